@@ -1,0 +1,23 @@
+import { json, type Tx } from "@/lib/platform/db";
+import type { Actor } from "./actor";
+
+export type LoggedAction = {
+  /** `subject.verb`, such as `publish.approve` or `store.save`. */
+  action: `${string}.${string}`;
+  subjectId: string;
+  pipeline?: string;
+  details?: object;
+};
+
+/** Call this in the transaction that makes the change, so that neither exists without the other. */
+export async function logAction(tx: Tx, actor: Actor, entry: LoggedAction): Promise<void> {
+  await tx.action.create({
+    data: {
+      ...entry,
+      actorId: actor.id,
+      actorName: actor.name,
+      subjectType: entry.action.slice(0, entry.action.indexOf(".")),
+      details: json(entry.details ?? {}),
+    },
+  });
+}

@@ -1,0 +1,14 @@
+export const ROLES = ["viewer", "approver", "admin"] as const;
+export type Role = (typeof ROLES)[number];
+
+/** Who is acting. `id` is stable and unique across kinds; `name` is what the action log shows. */
+export type Actor =
+  | { kind: "user" | "admin_token"; id: string; name: string; role: Role }
+  | { kind: "pipeline_token"; id: string; name: string; pipelines: readonly string[] }
+  | { kind: "system"; id: string; name: string };
+
+export const SYSTEM: Actor = { kind: "system", id: "system", name: "Tidegate" };
+
+export function hasRole(actor: Actor, role: Role): boolean {
+  return "role" in actor && ROLES.indexOf(actor.role) >= ROLES.indexOf(role);
+}

@@ -1,0 +1,83 @@
+import type { z } from "zod";
+import { forbidden } from "@/lib/platform/errors";
+import { errorResponse, jsonResponse, MEGABYTE, Reply, readBody } from "@/lib/platform/http";
+import { parseJson } from "@/lib/platform/json";
+import { decodeText } from "@/lib/platform/text";
+import { validate } from "@/lib/platform/validate";
+import { type Actor, hasRole, type Role } from "./actor";
+import { authenticate } from "./authenticate";
+
+const MAX_JSON_BYTES = 2 * MEGABYTE;
+
+export type RouteSpec<Params = unknown, Query = unknown, Body = unknown, Result = unknown> = {
+  summary: string;
+  /** The least role that a person needs. */
+  role: Role;
+  /** Lets pipeline tokens in: any of them, or those of the pipeline that this function names. */
+  token?: "any" | ((params: Params) => string | Promise<string>);
+  params?: z.ZodType<Params>;
+  query?: z.ZodType<Query>;
+  /** A JSON body. A route that takes a file leaves this out, and reads `request` itself. */
+  body?: z.ZodType<Body>;
+  /** Also a filter: a field that is not in the schema never leaves. */
+  returns: z.ZodType<Result>;
+};
+
+export type RouteInput<Params, Query, Body> = {
+  actor: Actor;
+  params: Params;
+  query: Query;
+  body: Body;
+  request: Request;
+};
+
+export type RouteHandler = (request: Request, context: { params: Promise<unknown> }) => Promise<Response>;
+
+async function authorize<Params>(
+  actor: Actor,
+  { role, token }: Pick<RouteSpec<Params>, "role" | "token">,
+  params: () => Params,
+): Promise<void> {
+  if (actor.kind !== "pipeline_token") {
+    if (!hasRole(actor, role)) throw forbidden(`This needs the ${role} role.`);
+    return;
+  }
+  if (!token) throw forbidden(`A pipeline token cannot do this. It needs the ${role} role.`);
+  if (token !== "any" && !actor.pipelines.includes(await token(params()))) {
+    throw forbidden("This token belongs to another pipeline.");
+  }
+}
+
+async function readJson(request: Request): Promise<unknown> {
+  const text = decodeText(await readBody(request, MAX_JSON_BYTES), "The JSON body");
+  return text.trim() === "" ? {} : parseJson(text, "The body");
+}
+
+/** Checks the caller, validates the input, runs the handler and shapes the reply or the error. */
+export function route<Params = undefined, Query = undefined, Body = undefined, Result = unknown>(
+  spec: RouteSpec<Params, Query, Body, Result>,
+  handler: (
+    input: RouteInput<Params, Query, Body>,
+  ) => Promise<NoInfer<Result> | Reply<NoInfer<Result>> | Response>,
+): RouteHandler & { spec: RouteSpec<Params, Query, Body, Result> } {
+  const serve: RouteHandler = async (request, context) => {
+    try {
+      const actor = await authenticate(request);
+      const path = await context.params;
+      const params = () => (spec.params && validate(spec.params, path, "The path")) as Params;
+      await authorize(actor, spec, params);
+
+      const search = Object.fromEntries(new URL(request.url).searchParams);
+      const query = (spec.query && validate(spec.query, search, "The query")) as Query;
+      const body = (spec.body && validate(spec.body, await readJson(request), "The body")) as Body;
+      const outcome = await handler({ actor, params: params(), query, body, request });
+
+      if (outcome instanceof Response) return outcome;
+      const reply = outcome instanceof Reply ? outcome : new Reply(200, outcome);
+      return jsonResponse(reply.status, spec.returns.parse(reply.body));
+    } catch (error) {
+      return errorResponse(error);
+    }
+  };
+  return Object.assign(serve, { spec });
+}

@@ -1,0 +1,86 @@
+import { z } from "zod";
+
+export const STATUSES = ["pass", "warn", "fail", "error", "skipped", "missing"] as const;
+export type Status = (typeof STATUSES)[number];
+
+/** Some of the failing rows. Values are text, so that no number loses a digit. */
+export const Sample = z.object({
+  columns: z.array(z.string()),
+  rows: z.array(z.array(z.string().nullable())),
+});
+export type Sample = z.infer<typeof Sample>;
+
+/** A table outside the version that a check read. */
+export const TableRead = z.object({ target: z.string(), table: z.string() });
+export type TableRead = z.infer<typeof TableRead>;
+
+/** The outcome of one check, before it is stored. A check is known by its table and its name. */
+export type NewResult = {
+  name: string;
+  table: string | null;
+  column?: string | null;
+  type: string;
+  status: Status;
+  blocking: boolean;
+  /** False for what blocks without being a check. Such a result stays out of every pass rate. */
+  counted?: boolean;
+  waivable?: boolean;
+  failedRows?: number | null;
+  totalRows?: number | null;
+  /** What the check measured, where that is not a count of failing rows. */
+  value?: number | null;
+  message?: string | null;
+  sample?: Sample;
+  reads?: TableRead[];
+  /** When the check ran, if that was not just now. */
+  at?: Date;
+};
+
+export const ResultView = z.object({
+  name: z.string(),
+  table: z.string().nullable(),
+  column: z.string().nullable(),
+  type: z.string(),
+  status: z.enum(STATUSES),
+  source: z.enum(["verified", "reported"]),
+  blocking: z.boolean(),
+  /** Whether it stands in the way now: blocking, not passed and not waived. */
+  blocks: z.boolean(),
+  waivable: z.boolean(),
+  waived: z.boolean(),
+  failedRows: z.number().nullable(),
+  totalRows: z.number().nullable(),
+  value: z.number().nullable(),
+  message: z.string().nullable(),
+  sample: Sample.nullable(),
+  /** Tables that it read which no pipeline publishes: on those it holds only as of its audit. */
+  unversionedReads: z.array(z.string()),
+  at: z.iso.datetime(),
+});
+export type ResultView = z.infer<typeof ResultView>;
+
+export const Counts = z.object({
+  pass: z.number(),
+  warn: z.number(),
+  fail: z.number(),
+  error: z.number(),
+  skipped: z.number(),
+  missing: z.number(),
+});
+export type Counts = z.infer<typeof Counts>;
+
+export function countStatuses(results: readonly { status: Status }[]): Counts {
+  const counts: Counts = { pass: 0, warn: 0, fail: 0, error: 0, skipped: 0, missing: 0 };
+  for (const { status } of results) counts[status] += 1;
+  return counts;
+}
+
+/** A tool's result file, understood. Equal content gives an equal `digest`, however it was saved. */
+export type Report = { format: string; digest: string; results: NewResult[] };
+
+export const ReportReceipt = z.object({
+  id: z.string(),
+  format: z.string(),
+  counts: Counts.omit({ missing: true }),
+});
+export type ReportReceipt = z.infer<typeof ReportReceipt>;

@@ -1,0 +1,35 @@
+import { once } from "node:events";
+import { createServer, type RequestListener } from "node:http";
+import type { AddressInfo } from "node:net";
+import { config } from "@/lib/platform/config";
+import { closeDatabase } from "@/lib/platform/db";
+import { migrate } from "@/lib/platform/migrate";
+import { startBackground } from "./background";
+
+export type ServerOptions = {
+  host: string;
+  port: number;
+  /** Answers the pages and the API routes: Next, except in tests that need no pages. */
+  app: RequestListener;
+};
+
+export type Server = { url: string; stop(): Promise<void> };
+
+export async function startServer({ host, port, app }: ServerOptions): Promise<Server> {
+  await migrate(config.databaseUrl);
+  const background = await startBackground();
+
+  const http = createServer(app);
+  await once(http.listen(port, host), "listening");
+  const url = `http://${host}:${(http.address() as AddressInfo).port}`;
+  process.env.TIDEGATE_PUBLIC_URL ||= url;
+
+  return {
+    url,
+    async stop() {
+      await new Promise((resolve) => http.close(resolve));
+      await background.stop();
+      await closeDatabase();
+    },
+  };
+}

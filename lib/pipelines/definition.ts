@@ -1,0 +1,57 @@
+import { z } from "zod";
+import { Duration } from "@/lib/platform/duration";
+import { Check, Identifier } from "./checks";
+
+/** The name of a pipeline or a store. It appears in addresses and on command lines. */
+export const Name = z
+  .string()
+  .regex(
+    /^[A-Za-z0-9][\w.-]{0,99}$/,
+    "must be up to 100 letters, digits, `_`, `.` or `-`, and start with a letter or digit",
+  );
+
+export const TableDefinition = z.strictObject({
+  name: Identifier,
+  key: z.array(Identifier).min(1).optional(),
+  load: z.enum(["swap"]).default("swap"),
+  start: z.enum(["empty", "copy"]).default("empty"),
+  checks: z.array(Check).max(500).default([]),
+});
+export type TableDefinition = z.output<typeof TableDefinition>;
+
+export const Definition = z
+  .strictObject({
+    name: Name,
+    description: z.string().max(2000).optional(),
+    store: Name.optional(),
+    target: Identifier.optional(),
+    owner: z.string().min(1).max(200).optional(),
+    tier: z.number().int().min(0).max(9).optional(),
+    tags: z.array(z.string().min(1).max(100)).max(50).default([]),
+    approval: z.enum(["manual", "auto"]).default("manual"),
+    freshness: Duration.optional(),
+    schemaChanges: z.enum(["strict", "additive", "any"]).default("additive"),
+    otherTables: z.enum(["ignore", "publish"]).default("ignore"),
+    missingTables: z.enum(["block", "keep"]).default("block"),
+    checkTimeout: Duration.default("10m"),
+    tables: z.array(TableDefinition).max(1000).default([]),
+  })
+  .superRefine((definition, context) => {
+    const refuse = (path: PropertyKey[], message: string): void =>
+      context.addIssue({ code: "custom", path, message });
+    if (definition.store && !definition.target) refuse(["target"], "is required with `store`");
+    if (definition.target && !definition.store) refuse(["store"], "is required with `target`");
+    definition.tables.forEach((table, at) => {
+      if (definition.tables.findIndex(({ name }) => name === table.name) < at) {
+        refuse(["tables", at, "name"], `\`${table.name}\` is listed twice`);
+      }
+      table.checks.forEach(({ name }, index) => {
+        if (name && table.checks.findIndex((other) => other.name === name) < index) {
+          refuse(["tables", at, "checks", index, "name"], `two checks of this table are named \`${name}\``);
+        }
+      });
+    });
+  });
+export type Definition = z.output<typeof Definition>;
+/** A definition as a person writes it, with the defaults left out. */
+export type DefinitionInput = z.input<typeof Definition>;

@@ -1,0 +1,25 @@
+function required(name: string): string {
+  const value = process.env[name];
+  if (!value) throw new Error(`${name} is not set`);
+  return value;
+}
+
+/**
+ * Settings, read on use. Start-up fills in the defaults through the environment, which is the one
+ * thing that the server's bundle and Next's bundle share.
+ */
+export const config = {
+  get databaseUrl(): string {
+    return required("DATABASE_URL");
+  },
+  get secret(): string {
+    return required("TIDEGATE_SECRET");
+  },
+  get adminToken(): string | undefined {
+    return process.env.TIDEGATE_ADMIN_TOKEN || undefined;
+  },
+  /** The address at which people reach the dashboard, with no trailing slash. */
+  get publicUrl(): string {
+    return required("TIDEGATE_PUBLIC_URL").replace(/\/+$/, "");
+  },
+};

@@ -1,0 +1,59 @@
+import { PrismaPg } from "@prisma/adapter-pg";
+import pg from "pg";
+import { type Prisma, PrismaClient } from "@/lib/generated/prisma/client";
+import { config } from "./config";
+import { log } from "./log";
+
+/** The database, or a transaction on it. */
+export type Tx = Prisma.TransactionClient;
+
+const pools = new Set<pg.Pool>();
+let client: PrismaClient | undefined;
+
+/** A pool of its own, for work that must not queue behind the dashboard's queries or starve them. */
+export function createPool(max: number): pg.Pool {
+  const pool = new pg.Pool({
+    connectionString: config.databaseUrl,
+    max,
+    connectionTimeoutMillis: 15_000,
+    // Prisma reads and writes times without their offset.
+    options: "-c timezone=UTC",
+  });
+  // A lost connection fails its own query; unheard, the same event would end the process.
+  const ignore = (err: Error): void => log.debug({ err }, "database connection lost");
+  pool.on("error", ignore).on("connect", (connection) => connection.on("error", ignore));
+  pools.add(pool);
+  return pool;
+}
+
+export function db(): PrismaClient {
+  client ??= new PrismaClient({ adapter: new PrismaPg(createPool(12)) });
+  return client;
+}
+
+export function transaction<T>(work: (tx: Tx) => Promise<T>): Promise<T> {
+  return db().$transaction(work, { maxWait: 15_000, timeout: 60_000 });
+}
+
+/** Takes turns with every other transaction that names the same thing, on any replica. */
+export async function lockName(tx: Tx, ...name: string[]): Promise<void> {
+  await tx.$executeRaw`SELECT pg_advisory_xact_lock(hashtextextended(${JSON.stringify(name)}, 0))`;
+}
+
+/** The database's clock, which all replicas share. */
+export async function databaseNow(tx: Tx): Promise<Date> {
+  const [row] = await tx.$queryRaw<[{ now: Date }]>`SELECT clock_timestamp() AS now`;
+  return row.now;
+}
+
+/** A value for a JSON column, as Prisma's types want it. */
+export function json(value: object): Prisma.InputJsonValue {
+  return value as Prisma.InputJsonValue;
+}
+
+export async function closeDatabase(): Promise<void> {
+  await client?.$disconnect();
+  client = undefined;
+  await Promise.all([...pools].filter((pool) => !pool.ending).map((pool) => pool.end()));
+  pools.clear();
+}

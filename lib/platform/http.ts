@@ -1,0 +1,43 @@
+import { AppError, tooLarge } from "./errors";
+import { log } from "./log";
+
+export const MEGABYTE = 1024 * 1024;
+
+/** A reply whose status is not 200. */
+export class Reply<Body> {
+  constructor(
+    readonly status: number,
+    readonly body: Body,
+  ) {}
+}
+
+export function jsonResponse(status: number, body: unknown, headers: Record<string, string> = {}): Response {
+  return Response.json(body, { status, headers: { "cache-control": "no-store", ...headers } });
+}
+
+/** What to tell the caller about a failure. The cause of an unexpected one goes to the log alone. */
+export function toAppError(error: unknown): AppError {
+  if (error instanceof AppError) return error;
+  log.error({ err: error }, "request failed");
+  return new AppError(500, "internal", "Tidegate hit an unexpected error. The server's log has the cause.");
+}
+
+export function errorResponse(error: unknown): Response {
+  const { status, code, message, headers } = toAppError(error);
+  return jsonResponse(status, { error: { code, message } }, headers);
+}
+
+export async function readBody(request: Request, maxBytes: number): Promise<Buffer> {
+  const refusal = (): AppError =>
+    tooLarge(`The body is past the body size limit of ${maxBytes / MEGABYTE} MB.`);
+  if (Number(request.headers.get("content-length")) > maxBytes) throw refusal();
+  const reader = request.body?.getReader();
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for (let read = await reader?.read(); read && !read.done; read = await reader?.read()) {
+    size += read.value.length;
+    if (size > maxBytes) throw refusal();
+    chunks.push(read.value);
+  }
+  return Buffer.concat(chunks);
+}

@@ -1,0 +1,43 @@
+import type { z } from "zod";
+import type { Tx } from "./db";
+
+/** Slow jobs have workers of their own, so that a long audit never delays a publish. */
+export type Lane = "quick" | "slow";
+
+export type Job<Payload> = { name: string; lane: Lane; payload: z.ZodType<Payload> };
+
+/** `signal` aborts when the process shuts down. A handler may run twice, even at the same time. */
+export type JobHandler = {
+  name: string;
+  lane: Lane;
+  run(payload: unknown, signal: AbortSignal): Promise<void>;
+};
+
+/** Work that every replica does at an interval. */
+export type Chore = { name: string; everyMs: number; run(): Promise<unknown> };
+
+export function handle<Payload>(
+  job: Job<Payload>,
+  run: (payload: Payload, signal: AbortSignal) => Promise<void>,
+): JobHandler {
+  return {
+    name: job.name,
+    lane: job.lane,
+    run: (payload, signal) => run(job.payload.parse(payload), signal),
+  };
+}
+
+/** The job exists if and only if `tx` commits. One that still waits with this payload is replaced. */
+export async function enqueue<Payload>(
+  tx: Tx,
+  job: Job<Payload>,
+  payload: Payload,
+  delayMs = 0,
+): Promise<void> {
+  const body = JSON.stringify(payload);
+  await tx.$executeRaw`
+    SELECT graphile_worker.add_job(
+      ${job.name}, ${body}::json,
+      run_at => now() + ${delayMs}::float8 * interval '1 millisecond',
+      job_key => ${job.name} || ':' || md5(${body}::text))`;
+}

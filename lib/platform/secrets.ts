@@ -1,0 +1,31 @@
+import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from "node:crypto";
+import { config } from "./config";
+import { conflict } from "./errors";
+
+const FORMAT = "v1";
+
+function key(): Buffer {
+  return Buffer.from(hkdfSync("sha256", config.secret, "", "tidegate secrets at rest", 32));
+}
+
+export function encrypt(plain: string): string {
+  const nonce = randomBytes(12);
+  const cipher = createCipheriv("aes-256-gcm", key(), nonce);
+  const body = Buffer.concat([cipher.update(plain, "utf8"), cipher.final()]);
+  return `${FORMAT}.${Buffer.concat([nonce, cipher.getAuthTag(), body]).toString("base64url")}`;
+}
+
+/** `what` names the owner of the secret in the error, such as "store `warehouse`". */
+export function decrypt(encrypted: string, what: string): string {
+  const bytes = Buffer.from(encrypted.slice(FORMAT.length + 1), "base64url");
+  try {
+    const decipher = createDecipheriv("aes-256-gcm", key(), bytes.subarray(0, 12));
+    decipher.setAuthTag(bytes.subarray(12, 28));
+    return Buffer.concat([decipher.update(bytes.subarray(28)), decipher.final()]).toString("utf8");
+  } catch {
+    throw conflict(
+      "secret_changed",
+      `Cannot decrypt ${what}: it was saved under another TIDEGATE_SECRET. Restore that secret, or save it again.`,
+    );
+  }
+}

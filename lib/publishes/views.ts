@@ -1,0 +1,120 @@
+import { z } from "zod";
+import { Counts, ResultView } from "@/lib/audits/results";
+import { Column, Guarantees, HandoverPlan } from "@/lib/stores/views";
+import { STATES } from "./states";
+
+const Time = z.iso.datetime();
+
+export const PublishSummary = z.object({
+  id: z.string(),
+  pipeline: z.string(),
+  key: z.string(),
+  attempt: z.number(),
+  origin: z.enum(["pipeline", "adoption"]),
+  state: z.enum(STATES),
+  /** Where it stands, in one sentence. Names in it are set in backticks. */
+  verdict: z.string(),
+  /** Why it is in this state, where the state alone does not say. */
+  reason: z.string().nullable(),
+  /** What slow work is doing or waiting for. */
+  progress: z.string().nullable(),
+  /** Why it needs a person, whatever the policy. */
+  hold: z.string().nullable(),
+  store: z.string(),
+  target: z.string(),
+  branch: z.string(),
+  evidence: z.string().nullable(),
+  counts: Counts,
+  waivedChecks: z.number(),
+  owner: z.string().nullable(),
+  tier: z.number().nullable(),
+  sample: z.boolean(),
+  /** The review page. */
+  url: z.string(),
+  openedBy: z.string(),
+  createdAt: Time,
+  submittedAt: Time.nullable(),
+  auditedAt: Time.nullable(),
+  approvedAt: Time.nullable(),
+  publishedAt: Time.nullable(),
+  rolledBackAt: Time.nullable(),
+  stateAt: Time,
+});
+export type PublishSummary = z.infer<typeof PublishSummary>;
+
+export const PublishRef = z.object({
+  id: z.string(),
+  pipeline: z.string(),
+  key: z.string(),
+  publishedAt: Time.nullable(),
+});
+export type PublishRef = z.infer<typeof PublishRef>;
+
+export const PublishTableView = z.object({
+  name: z.string(),
+  load: z.string(),
+  /** "Before" is what was live at the audit, and null for a table's first publish. */
+  rowsBefore: z.number().nullable(),
+  rowsAfter: z.number().nullable(),
+  columnsBefore: z.array(Column).nullable(),
+  columnsAfter: z.array(Column),
+  /** Its name in lineage. */
+  dataset: z.object({ namespace: z.string(), name: z.string() }),
+  /** How to query the sealed table, while it is kept. */
+  sealedName: z.string().nullable(),
+  /** The publish that consumers read now. */
+  live: PublishRef.nullable(),
+  /** For a live publish: the one that a rollback brings back. With none, the table is left empty. */
+  previous: PublishRef.nullable(),
+});
+export type PublishTableView = z.infer<typeof PublishTableView>;
+
+export const WaiverView = z.object({
+  table: z.string().nullable(),
+  check: z.string(),
+  reason: z.string(),
+  by: z.string(),
+  createdAt: Time,
+  expiresAt: Time,
+});
+export type WaiverView = z.infer<typeof WaiverView>;
+
+export const TimelineEntry = z.object({
+  at: Time,
+  actor: z.string(),
+  /** `open`, `report`, `waive`, `eject`, or the name of a transition. */
+  event: z.string(),
+  /** The state that it led to, if it changed the state. */
+  state: z.enum(STATES).nullable(),
+  note: z.string().nullable(),
+});
+export type TimelineEntry = z.infer<typeof TimelineEntry>;
+
+export const PublishView = PublishSummary.extend({
+  version: z.string().nullable(),
+  revision: z.number(),
+  approval: z.enum(["manual", "auto"]),
+  results: z.array(ResultView),
+  tables: z.array(PublishTableView),
+  approvals: z.array(
+    z.object({ by: z.string(), evidence: z.string(), comment: z.string().nullable(), at: Time }),
+  ),
+  waivers: z.array(WaiverView),
+  timeline: z.array(TimelineEntry),
+  guarantees: Guarantees,
+  /** When the pipeline's live data was published, and how old it may get. */
+  production: z.object({ publishedAt: Time.nullable(), freshnessSeconds: z.number().nullable() }),
+  /** What its state allows, for a caller with the approver role. */
+  actions: z.array(z.enum(["approve", "reject", "reaudit", "waive", "rollback"])),
+  /** Why a published version cannot be rolled back now. */
+  rollbackObstacle: z.string().nullable(),
+});
+export type PublishView = z.infer<typeof PublishView>;
+
+export const HandoverView = HandoverPlan.extend({
+  /** False for a dry run, and when there was nothing to do. */
+  applied: z.boolean(),
+  /** For an adoption, the publish that stands for the first version. */
+  publishId: z.string().nullable(),
+});
+export type HandoverView = z.infer<typeof HandoverView>;

@@ -1,0 +1,52 @@
+import { z } from "zod";
+
+export const Column = z.object({ name: z.string(), type: z.string() });
+export type Column = z.infer<typeof Column>;
+
+/** What a store can promise, and what it cannot. */
+export const Guarantees = z.object({
+  /** Several tables go live together or not at all. */
+  atomicTables: z.boolean(),
+  /** The writer cannot change a version after submit. */
+  sealedVersion: z.boolean(),
+  /** The store itself refuses an operation when the target is not as expected. */
+  compareAndSwap: z.boolean(),
+  /** Tidegate reads the data and runs the checks itself. */
+  verifiedAudits: z.boolean(),
+  /** Tidegate restores the earlier data itself. */
+  rollback: z.boolean(),
+  /** Limits that a person should know of before approving. */
+  notes: z.array(z.string()),
+});
+export type Guarantees = z.infer<typeof Guarantees>;
+
+export const StoreView = z.object({
+  name: z.string(),
+  kind: z.string(),
+  /** As saved, without passwords. */
+  settings: z.record(z.string(), z.unknown()),
+  guarantees: Guarantees,
+  pipelines: z.array(z.string()),
+  updatedAt: z.iso.datetime(),
+});
+export type StoreView = z.infer<typeof StoreView>;
+
+export const StoreProblem = z.object({
+  message: z.string(),
+  /** A statement or command that puts it right. */
+  fix: z.string().optional(),
+});
+export type StoreProblem = z.infer<typeof StoreProblem>;
+
+export const ConnectionTest = z.object({ ok: z.boolean(), problems: z.array(StoreProblem) });
+export type ConnectionTest = z.infer<typeof ConnectionTest>;
+
+/** What adopting or ejecting a pipeline's tables would do. It cannot run while it has problems. */
+export const HandoverPlan = z.object({
+  tables: z.array(
+    z.object({ name: z.string(), steps: z.array(z.string()), problems: z.array(StoreProblem) }),
+  ),
+  /** Tables that it leaves alone, and why. */
+  skipped: z.array(z.object({ name: z.string(), reason: z.string() })),
+});
+export type HandoverPlan = z.infer<typeof HandoverPlan>;

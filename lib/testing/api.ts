@@ -1,0 +1,50 @@
+export const ADMIN_TOKEN = "admin-token-for-tests-only-0123456789";
+export const SECRET = "a-secret-for-tests-only-0123456789abcdef";
+
+export type ApiReply<Body> = { status: number; body: Body; headers: Headers };
+
+export type TestApi = {
+  /** Any status. A string, bytes or a form goes as it is, and anything else as JSON. */
+  call<Body = { error: { code: string; message: string } }>(
+    method: string,
+    path: string,
+    body?: unknown,
+  ): Promise<ApiReply<Body>>;
+  /** These throw unless the reply is 2xx. */
+  get<Body>(path: string): Promise<Body>;
+  post<Body>(path: string, body?: unknown): Promise<Body>;
+  put<Body>(path: string, body: unknown): Promise<Body>;
+};
+
+function encode(body: unknown): BodyInit | undefined {
+  const asItIs = typeof body === "string" || body instanceof Uint8Array || body instanceof FormData;
+  return body === undefined || asItIs ? (body as BodyInit | undefined) : JSON.stringify(body);
+}
+
+/** Calls `/api/v1` at `url`, as the admin token unless other headers are given. */
+export function testApi(
+  url: string,
+  headers: Record<string, string> = { authorization: `Bearer ${ADMIN_TOKEN}` },
+): TestApi {
+  const call = async <Body>(method: string, path: string, body?: unknown): Promise<ApiReply<Body>> => {
+    const response = await fetch(`${url}/api/v1${path}`, { method, headers, body: encode(body) });
+    const isJson = response.headers.get("content-type")?.includes("json");
+    return {
+      status: response.status,
+      headers: response.headers,
+      body: await response[isJson ? "json" : "text"](),
+    };
+  };
+  const succeed = async <Body>(method: string, path: string, body?: unknown): Promise<Body> => {
+    const reply = await call<Body>(method, path, body);
+    if (reply.status >= 300)
+      throw new Error(`${method} ${path}: ${reply.status} ${JSON.stringify(reply.body)}`);
+    return reply.body;
+  };
+  return {
+    call,
+    get: (path) => succeed("GET", path),
+    post: (path, body) => succeed("POST", path, body),
+    put: (path, body) => succeed("PUT", path, body),
+  };
+}
