@@ -1,0 +1,45 @@
+const MINUTE = 60;
+const HOUR = 3600;
+const DAY = 86_400;
+
+export function formatNumber(value: number): string {
+  return value.toLocaleString("en-US", { maximumFractionDigits: 2 });
+}
+
+/** "1 row", "1,200 rows". */
+export function plural(count: number, noun: string, nouns = `${noun}s`): string {
+  return `${formatNumber(count)} ${count === 1 ? noun : nouns}`;
+}
+
+/** Rounding never turns "some" into 0% or "nearly all" into 100%. */
+export function formatPercent(part: number, whole: number): string {
+  if (whole === 0) return "no data";
+  const percent = (part / whole) * 100;
+  if (percent > 0 && percent < 0.1) return "<0.1%";
+  if (percent > 99.9 && percent < 100) return ">99.9%";
+  return `${percent.toLocaleString("en-US", { maximumFractionDigits: 1 })}%`;
+}
+
+/** "40 s", "9 h", "3 d": the same units as in the server's sentences. */
+export function formatDuration(seconds: number): string {
+  if (seconds > 0 && seconds < 1) return `${Math.round(seconds * 1000)} ms`;
+  if (seconds < 2 * MINUTE) return `${Math.round(seconds)} s`;
+  if (seconds < 2 * HOUR) return `${Math.round(seconds / MINUTE)} min`;
+  if (seconds < 3 * DAY) return `${Math.round(seconds / HOUR)} h`;
+  return `${Math.round(seconds / DAY)} d`;
+}
+
+export function secondsSince(time: string, now: number): number {
+  return Math.round((now - Date.parse(time)) / 1000);
+}
+
+export function formatRelative(time: string, now: number): string {
+  const seconds = secondsSince(time, now);
+  if (Math.abs(seconds) < 10) return "just now";
+  return seconds > 0 ? `${formatDuration(seconds)} ago` : `in ${formatDuration(-seconds)}`;
+}
+
+/** In the viewer's time zone, which it names. */
+export function formatExact(time: string): string {
+  return new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "long" });
+}

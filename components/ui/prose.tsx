@@ -1,0 +1,17 @@
+import type { ReactNode } from "react";
+
+export function Code({ children }: { children: ReactNode }) {
+  return (
+    <code className="wrap-anywhere rounded bg-ink/7 box-decoration-clone px-1 py-px font-mono text-[0.92em]">
+      {children}
+    </code>
+  );
+}
+
+/** A sentence from the API, with its `backticked` names set as code. Nothing else is markup. */
+export function Prose({ text }: { text: string }) {
+  return text.split(/`([^`]+)`/).map((part, index) =>
+    // biome-ignore lint/suspicious/noArrayIndexKey: a part has no identity but its place
+    index % 2 === 1 ? <Code key={index}>{part}</Code> : part,
+  );
+}

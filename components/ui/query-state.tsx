@@ -1,0 +1,62 @@
+"use client";
+
+import type { ReactNode } from "react";
+import { Button } from "./button";
+import { Callout, ErrorCallout } from "./callout";
+
+export function Loading() {
+  return (
+    <div role="status" className="space-y-3 p-4 motion-safe:animate-pulse">
+      <span className="sr-only">Loading</span>
+      <div className="h-4 w-1/3 rounded bg-hover" />
+      <div className="h-4 w-4/5 rounded bg-hover" />
+      <div className="h-4 w-3/5 rounded bg-hover" />
+    </div>
+  );
+}
+
+type QueryStateProps<Data> = {
+  query: { data: Data | undefined; error: Error | null; refetch: () => unknown };
+  /** Shown in place of an empty list, or of whatever `isEmpty` picks. */
+  empty?: ReactNode;
+  isEmpty?: (data: Data) => boolean;
+  children: (data: Data) => ReactNode;
+};
+
+const isEmptyList = (data: unknown) => Array.isArray(data) && data.length === 0;
+
+/** The loading, error and empty states of a query. When a refresh fails, the last answer stays, marked as such. */
+export function QueryState<Data>({ query, empty, isEmpty = isEmptyList, children }: QueryStateProps<Data>) {
+  const { data, error } = query;
+  const retry = (
+    <Button size="sm" onClick={() => query.refetch()}>
+      Try again
+    </Button>
+  );
+  if (data === undefined)
+    return error ? <ErrorCallout error={error} action={retry} className="m-3" /> : <Loading />;
+  return (
+    <>
+      {error && (
+        <Callout tone="warning" role="status" action={retry} className="m-3">
+          This may be out of date. {error.message}
+        </Callout>
+      )}
+      {empty !== undefined && isEmpty(data) ? empty : children(data)}
+    </>
+  );
+}
+
+type PagedQuery = { hasNextPage: boolean; isFetchingNextPage: boolean; fetchNextPage: () => unknown };
+
+/** The foot of a paged list, for as long as there is more. */
+export function LoadMore({ query }: { query: PagedQuery }) {
+  if (!query.hasNextPage) return null;
+  return (
+    <div className="border-t p-1.5 text-center">
+      <Button variant="ghost" size="sm" busy={query.isFetchingNextPage} onClick={() => query.fetchNextPage()}>
+        Show more
+      </Button>
+    </div>
+  );
+}

@@ -1,0 +1,26 @@
+"use client";
+
+import { useEffect, useReducer } from "react";
+import { formatDuration, formatExact, formatRelative, secondsSince } from "./format";
+
+const TICK_MS = 10_000;
+
+/** The present time. The component that asks is rendered again as it moves on. */
+export function useNow(): number {
+  const [, tick] = useReducer((ticks: number) => ticks + 1, 0);
+  useEffect(() => {
+    const timer = setInterval(tick, TICK_MS);
+    return () => clearInterval(timer);
+  }, []);
+  return Date.now();
+}
+
+/** "9 h ago", or with `age` just "9 h". The exact time and zone show on hover. */
+export function RelativeTime({ time, age }: { time: string; age?: boolean }) {
+  const now = useNow();
+  return (
+    <time dateTime={time} title={formatExact(time)} className="whitespace-nowrap">
+      {age ? formatDuration(Math.max(0, secondsSince(time, now))) : formatRelative(time, now)}
+    </time>
+  );
+}

@@ -1,0 +1,38 @@
+"use client";
+
+import { Tabs as Radix } from "radix-ui";
+import type { ReactNode } from "react";
+import { Count } from "./card";
+import { useUrlState } from "./url-state";
+
+export type Tab = { id: string; label: string; count?: number; content: ReactNode };
+
+/** The chosen tab lives in the address, under `param`. Only its content is rendered. */
+export function Tabs({ label, tabs, param = "tab" }: { label: string; tabs: Tab[]; param?: string }) {
+  const [chosen, choose] = useUrlState(param, tabs[0]?.id);
+  const current = tabs.find(({ id }) => id === chosen) ?? tabs[0];
+  return (
+    <Radix.Root value={current?.id} onValueChange={choose}>
+      <Radix.List
+        aria-label={label}
+        className="mb-5 flex gap-5 overflow-x-auto shadow-[inset_0_-1px_var(--color-line)]"
+      >
+        {tabs.map((tab) => (
+          <Radix.Trigger
+            key={tab.id}
+            value={tab.id}
+            className="flex h-9 shrink-0 items-center gap-1.5 border-transparent border-b-2 font-medium text-muted -outline-offset-2 hover:text-ink aria-selected:border-accent aria-selected:text-ink"
+          >
+            {tab.label}
+            {tab.count !== undefined && <Count value={tab.count} />}
+          </Radix.Trigger>
+        ))}
+      </Radix.List>
+      {tabs.map((tab) => (
+        <Radix.Content key={tab.id} value={tab.id} className="outline-offset-4">
+          {tab.content}
+        </Radix.Content>
+      ))}
+    </Radix.Root>
+  );
+}

@@ -1,0 +1,26 @@
+import { useMutation } from "@tanstack/react-query";
+import type { Role } from "@/lib/access/actor";
+import { POLL, request, useApi } from "./http";
+
+export type { Role };
+export type Me = { id: string; name: string; role: Role; kind: string };
+
+const RANK: Record<Role, number> = { viewer: 0, approver: 1, admin: 2 };
+
+export function useMe() {
+  return useApi<Me>("/me", {}, { refetchInterval: POLL.slow });
+}
+
+/** Decides only what is shown: the server checks the role again on every call. */
+export function useHasRole(role: Role): boolean {
+  const me = useMe().data;
+  return me !== undefined && RANK[me.role] >= RANK[role];
+}
+
+export function useSignOut() {
+  return useMutation({
+    mutationFn: () => request("POST", "/api/auth/sign-out", {}),
+    // A full load, so that nothing of this person's stays in memory.
+    onSuccess: () => window.location.assign("/sign-in"),
+  });
+}

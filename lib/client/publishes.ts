@@ -1,0 +1,49 @@
+import { useQuery } from "@tanstack/react-query";
+import { IN_PROGRESS, type State } from "@/lib/publishes/states";
+import type { PublishSummary, PublishView } from "@/lib/publishes/views";
+import { api, POLL, useAction, useApi, usePagedList } from "./http";
+
+export type { Counts, ResultView, Sample, Status } from "@/lib/audits/results";
+export type { PublishRef, PublishTableView, TimelineEntry, WaiverView } from "@/lib/publishes/views";
+export type { Column, Guarantees } from "@/lib/stores/views";
+export type { PublishSummary, PublishView, State };
+
+export type PublishCounts = Record<"pending" | "blocked" | "stale" | "unknown", number>;
+export type PublishFilter = {
+  state?: readonly State[];
+  pipeline?: string;
+  order?: "oldest" | "newest";
+  limit?: number;
+};
+
+/** The review page, and also the publish's path in the API. */
+export const publishHref = (id: string) => `/publishes/${encodeURIComponent(id)}`;
+
+export function usePublishes(filter: PublishFilter) {
+  return usePagedList<PublishSummary>("/publishes", filter);
+}
+
+export function usePublishCounts() {
+  return useApi<PublishCounts>("/publishes/counts");
+}
+
+export function usePublish(id: string) {
+  return useQuery({
+    queryKey: [publishHref(id)],
+    queryFn: ({ signal }) => api.get<PublishView>(publishHref(id), {}, signal),
+    refetchInterval: ({ state }) =>
+      state.data && IN_PROGRESS.includes(state.data.state) ? POLL.busy : POLL.normal,
+  });
+}
+
+type Decisions = {
+  approve: { evidence: string; comment?: string };
+  reject: { reason: string };
+  rollback: { reason: string };
+  reaudit: undefined;
+  waivers: { table: string | null; check: string; reason: string; expiresAt: string };
+};
+
+export function useDecision<Name extends keyof Decisions>(id: string, name: Name) {
+  return useAction((body: Decisions[Name]) => api.post<PublishView>(`${publishHref(id)}/${name}`, body));
+}
