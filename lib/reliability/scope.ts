@@ -1,0 +1,45 @@
+import { z } from "zod";
+import { Prisma } from "@/lib/generated/prisma/client";
+import { db } from "@/lib/platform/db";
+import { invalid, notFound } from "@/lib/platform/errors";
+
+/** `?from=&to=` with nothing filled in means the same as leaving them out. */
+export const optional = <Schema extends z.ZodType>(schema: Schema) =>
+  z.preprocess((value) => (value === "" ? undefined : value), schema.optional());
+
+const Moment = z
+  .string()
+  // An unescaped `+` in an offset reaches us as a space.
+  .transform((text) => text.replace(/ (\d\d:\d\d)$/, "+$1"))
+  .pipe(
+    z.union([z.iso.datetime({ offset: true }), z.iso.date()], {
+      error: "must be a time such as 2026-03-27T09:00:00Z, or a date",
+    }),
+  )
+  .transform((text) => new Date(text))
+  .refine((time) => time.getUTCFullYear() >= 1 && time.getUTCFullYear() <= 9999, "is out of range");
+
+/** What a figure covers: `from` is inside the window, and `to` is outside it. */
+export const Scope = z.object({
+  from: optional(Moment),
+  to: optional(Moment),
+  pipeline: optional(z.string()),
+});
+export type Scope = z.output<typeof Scope>;
+
+export async function checkScope({ from, to, pipeline }: Scope): Promise<void> {
+  if (from && to && from > to) throw invalid("`from` is later than `to`. Swap them.");
+  if (pipeline && !(await db().pipeline.count({ where: { name: pipeline } }))) {
+    throw notFound(`There is no pipeline named \`${pipeline}\`.`);
+  }
+}
+
+/** A condition on any rows that have `at` and `pipeline`. */
+export function inScope({ from, to, pipeline }: Scope): Prisma.Sql {
+  const conditions = [
+    from && Prisma.sql`at >= ${from}`,
+    to && Prisma.sql`at < ${to}`,
+    pipeline && Prisma.sql`pipeline = ${pipeline}`,
+  ].filter((condition) => typeof condition === "object");
+  return conditions.length > 0 ? Prisma.join(conditions, " AND ") : Prisma.sql`true`;
+}
