@@ -3,22 +3,52 @@ import { config } from "@/lib/platform/config";
 import { unauthenticated } from "@/lib/platform/errors";
 import { sha256 } from "@/lib/platform/ids";
 import type { Actor } from "./actor";
+import { requireSameOrigin } from "./same-origin";
+import { authenticatePipelineToken } from "./tokens";
 
 const ADMIN_TOKEN: Actor = { kind: "admin_token", id: "admin-token", name: "Admin token", role: "admin" };
+const CACHE_MS = 1000;
 
-function isAdminToken(token: string): boolean {
-  const expected = config.adminToken;
-  return expected !== undefined && timingSafeEqual(Buffer.from(sha256(token)), Buffer.from(sha256(expected)));
-}
+/** Holds promises, so that a burst of events shares one lookup. */
+const recentTokens = new Map<string, Promise<Actor>>();
 
-/** Who sent this `Authorization` header. Cheap enough to call for every lineage event. */
-export async function authenticateBearer(header: string | null | undefined): Promise<Actor> {
+function hashOfBearer(header: string | null | undefined): string {
   const token = /^Bearer +(\S+) *$/i.exec(header ?? "")?.[1];
   if (!token) throw unauthenticated("Sign in, or send a token as `Authorization: Bearer <token>`.");
-  if (isAdminToken(token)) return ADMIN_TOKEN;
-  throw unauthenticated("This token is not valid.");
+  return sha256(token);
 }
 
-export function authenticate(request: Request): Promise<Actor> {
-  return authenticateBearer(request.headers.get("authorization"));
+async function authenticateToken(hash: string): Promise<Actor> {
+  const { adminToken } = config;
+  if (adminToken && timingSafeEqual(Buffer.from(hash), Buffer.from(sha256(adminToken)))) return ADMIN_TOKEN;
+  return authenticatePipelineToken(hash);
+}
+
+/**
+ * Who sent this `Authorization` header. Cheap enough to call for every lineage event, at the price
+ * that a token works here for up to a second after it is revoked.
+ */
+export async function authenticateBearer(header: string | null | undefined): Promise<Actor> {
+  const hash = hashOfBearer(header);
+  let actor = recentTokens.get(hash);
+  if (!actor) {
+    actor = authenticateToken(hash);
+    recentTokens.set(hash, actor);
+    const forget = () => recentTokens.delete(hash);
+    actor.then(() => setTimeout(forget, CACHE_MS).unref(), forget);
+  }
+  return actor;
+}
+
+/** Who sent this request: its bearer token if it has one, else its sign-in. Nothing here is cached. */
+export async function authenticate(request: Request): Promise<Actor> {
+  const header = request.headers.get("authorization");
+  // A proxy's own Basic sign-in also travels in this header, and must not hide the cookie.
+  if (/^Bearer\b/i.test(header ?? "") || !request.headers.has("cookie")) {
+    return authenticateToken(hashOfBearer(header));
+  }
+  requireSameOrigin(request);
+  // Loaded on first use: the ingest handler shares this file, and has no need of better-auth.
+  const { authenticateSession } = await import("./sessions");
+  return authenticateSession(request);
 }

@@ -48,7 +48,7 @@ async function authorize<Params>(
   }
 }
 
-async function readJson(request: Request): Promise<unknown> {
+export async function readJson(request: Request): Promise<unknown> {
   const text = decodeText(await readBody(request, MAX_JSON_BYTES), "The JSON body");
   return text.trim() === "" ? {} : parseJson(text, "The body");
 }

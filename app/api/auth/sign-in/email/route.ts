@@ -1,0 +1,9 @@
+import { z } from "zod";
+import { publicRoute } from "@/lib/access/public-route";
+import { signIn } from "@/lib/access/sessions";
+import { Credentials } from "@/lib/access/views";
+
+export const POST = publicRoute(
+  { summary: "Sign in, and get a session cookie", body: Credentials, returns: z.object({}) },
+  ({ body, request }) => signIn(body, request),
+);

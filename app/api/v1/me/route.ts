@@ -1,0 +1,8 @@
+import { route } from "@/lib/access/route";
+import { describeActor } from "@/lib/access/users";
+import { MeView } from "@/lib/access/views";
+
+export const GET = route(
+  { summary: "Say who is calling", role: "viewer", token: "any", returns: MeView },
+  ({ actor }) => describeActor(actor),
+);

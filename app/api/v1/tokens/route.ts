@@ -1,0 +1,15 @@
+import { route } from "@/lib/access/route";
+import { createToken, listTokens } from "@/lib/access/tokens";
+import { CreatedToken, NewToken, TokenView } from "@/lib/access/views";
+import { Reply } from "@/lib/platform/http";
+import { pageOf, SerialPageQuery } from "@/lib/platform/paging";
+
+export const GET = route(
+  { summary: "List pipeline tokens", role: "admin", query: SerialPageQuery, returns: pageOf(TokenView) },
+  ({ query }) => listTokens(query),
+);
+
+export const POST = route(
+  { summary: "Create a pipeline token", role: "admin", body: NewToken, returns: CreatedToken },
+  async ({ actor, body }) => new Reply(201, await createToken(actor, body)),
+);

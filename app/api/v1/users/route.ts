@@ -1,0 +1,16 @@
+import { inviteUser } from "@/lib/access/links";
+import { route } from "@/lib/access/route";
+import { listUsers } from "@/lib/access/users";
+import { InvitationView, NewUser, UserView } from "@/lib/access/views";
+import { Reply } from "@/lib/platform/http";
+import { PageQuery, pageOf } from "@/lib/platform/paging";
+
+export const GET = route(
+  { summary: "List users", role: "admin", query: PageQuery, returns: pageOf(UserView) },
+  ({ query }) => listUsers(query),
+);
+
+export const POST = route(
+  { summary: "Invite a user", role: "admin", body: NewUser, returns: InvitationView },
+  async ({ actor, body }) => new Reply(201, await inviteUser(actor, body)),
+);

@@ -1,0 +1,48 @@
+import { isAPIError } from "better-auth/api";
+import { transaction } from "@/lib/platform/db";
+import { unauthenticated } from "@/lib/platform/errors";
+import { jsonResponse } from "@/lib/platform/http";
+import { logAction } from "./action-log";
+import type { Actor } from "./actor";
+import { auth } from "./auth";
+import { countSignInAttempt, forgetSignInAttempts } from "./throttle";
+import { userActor } from "./users";
+import type { Credentials } from "./views";
+
+/** better-auth's own reply repeats the session's token, which no script on the page should see. */
+function replyWithCookies(headers: Headers): Response {
+  const response = jsonResponse(200, {});
+  for (const cookie of headers.getSetCookie()) response.headers.append("set-cookie", cookie);
+  return response;
+}
+
+function explainRefusal(error: unknown): never {
+  if (!isAPIError(error) || error.statusCode !== 401) throw error;
+  throw unauthenticated("The e-mail address or the password is wrong, or this user is deactivated.");
+}
+
+export async function signIn(credentials: Credentials, request: Request): Promise<Response> {
+  await countSignInAttempt(credentials.email);
+  const { headers, response } = await auth()
+    .signInEmail({ body: credentials, headers: request.headers, returnHeaders: true })
+    .catch(explainRefusal);
+  const actor = userActor(response.user);
+  await transaction(async (tx) => {
+    await forgetSignInAttempts(tx, credentials.email);
+    await tx.session.deleteMany({ where: { userId: actor.id, expiresAt: { lt: new Date() } } });
+    await logAction(tx, actor, { action: "user.sign_in", subjectId: actor.id });
+  });
+  return replyWithCookies(headers);
+}
+
+export async function signOut(request: Request): Promise<Response> {
+  const { headers } = await auth().signOut({ headers: request.headers, returnHeaders: true });
+  return replyWithCookies(headers);
+}
+
+/** Reads the user on every request, so that a new role or a deactivation holds at once. */
+export async function authenticateSession(request: Request): Promise<Actor> {
+  const session = await auth().getSession({ headers: request.headers });
+  if (!session || session.user.deactivatedAt) throw unauthenticated("You are not signed in. Sign in again.");
+  return userActor(session.user);
+}
