@@ -1,0 +1,93 @@
+import { invalid } from "@/lib/platform/errors";
+import type { NewResult, Status } from "../results";
+import { isManifest, kindOf, subjectOf } from "./dbt-manifest";
+import type { Format } from "./format";
+import { asCount, asList, asText, asTime, field, isRecord } from "./loose";
+
+const TEST_STATUSES = new Map<string, Status>([
+  ["pass", "pass"],
+  ["warn", "warn"],
+  ["fail", "fail"],
+  ["error", "error"],
+  ["runtime error", "error"],
+  ["skipped", "skipped"],
+  ["no-op", "skipped"],
+  ["reused", "skipped"],
+]);
+const BUILT = ["success", "pass", "warn", "no-op", "reused"];
+const COMMANDS_THAT_TEST = ["build", "test", "retry"];
+
+const idOf = (entry: unknown): string => asText(field(entry, "unique_id")) ?? "";
+const statusOf = (entry: unknown): string => asText(field(entry, "status"))?.toLowerCase() ?? "";
+const isTest = (entry: unknown): boolean => ["test", "unit_test"].includes(kindOf(idOf(entry)));
+
+function testOutcome(entry: unknown): Pick<NewResult, "status" | "failedRows" | "message"> {
+  const status = TEST_STATUSES.get(statusOf(entry));
+  if (!status) {
+    return { status: "error", message: `dbt gave the status \`${statusOf(entry)}\`, which is not a pass.` };
+  }
+  const message = field(entry, "message");
+  // A unit test's `failures` is 0 or 1, not rows. The first schema has its count in `message`.
+  const countsRows = kindOf(idOf(entry)) === "test" && status !== "error" && status !== "skipped";
+  const failedRows = countsRows ? (asCount(field(entry, "failures")) ?? asCount(message)) : null;
+  return { status, failedRows, message: asText(message) };
+}
+
+function buildOutcome(entry: unknown): Pick<NewResult, "status" | "counted" | "message"> {
+  const skipped = statusOf(entry) === "skipped";
+  const fallback = skipped ? "dbt skipped it." : `dbt gave the status \`${statusOf(entry)}\`.`;
+  return {
+    status: skipped ? "skipped" : "error",
+    counted: false,
+    message: asText(field(entry, "message")) ?? fallback,
+  };
+}
+
+function finishedAt(entry: unknown): Date | undefined {
+  return asList(field(entry, "timing"))
+    .map((step) => asTime(field(step, "completed_at")))
+    .findLast(Boolean);
+}
+
+export const dbt: Format = {
+  name: "dbt",
+  title: "dbt's run_results.json",
+  isCompanion: isManifest,
+
+  detect(content) {
+    const results = field(content, "results");
+    const schema = asText(field(content, "metadata", "dbt_schema_version"));
+    if (!Array.isArray(results)) return false;
+    return schema ? schema.includes("run-results") : results.some(idOf);
+  },
+
+  read({ label, content }, [manifest]) {
+    const entries = asList(field(content, "results"));
+    const broken = entries.findIndex((entry) => !isRecord(entry));
+    if (broken >= 0) throw invalid(`${label} is damaged: results[${broken}] is not an object.`);
+
+    // `compile` and `docs generate` mark as `success` the tests that they compiled and never ran.
+    const command = asText(field(content, "args", "which"));
+    const onlyCompiled =
+      !COMMANDS_THAT_TEST.includes(command ?? "") &&
+      entries.filter(isTest).every((entry) => statusOf(entry) === "success");
+    const generatedAt = asTime(field(content, "metadata", "generated_at"));
+
+    const results = entries
+      .filter((entry) => (isTest(entry) ? !onlyCompiled : !BUILT.includes(statusOf(entry))))
+      // dbt lists results as its threads finish. Tests that share a name must be numbered alike each time.
+      .toSorted((a, b) => Number(idOf(a) > idOf(b)) - Number(idOf(a) < idOf(b)))
+      .map((entry) => {
+        const outcome = isTest(entry) ? testOutcome(entry) : buildOutcome(entry);
+        const at = finishedAt(entry) ?? generatedAt;
+        return { ...subjectOf(manifest?.content, idOf(entry)), ...outcome, blocking: true, at };
+      });
+    if (results.length === 0) {
+      const cause = entries.some(isTest)
+        ? "its tests were compiled but never ran, as in `dbt compile` and `dbt docs generate`"
+        : "dbt ran no test, and no model failed";
+      throw invalid(`${label} holds no audit: ${cause}. Send the results of \`dbt build\` or \`dbt test\`.`);
+    }
+    return { run: asText(field(content, "metadata", "invocation_id")), results };
+  },
+};

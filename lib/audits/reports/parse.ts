@@ -1,0 +1,68 @@
+import { createHash } from "node:crypto";
+import { stripVTControlCharacters } from "node:util";
+import { invalid } from "@/lib/platform/errors";
+import { parseJson } from "@/lib/platform/json";
+import { decodeText, storable, truncate } from "@/lib/platform/text";
+import type { NewResult, Report } from "../results";
+import { dbt } from "./dbt";
+import type { Format } from "./format";
+
+const FORMATS: Format[] = [dbt];
+const MAX_NAME = 250;
+const MAX_MESSAGE = 4000;
+
+export const MAX_REPORT_MEGABYTES = 128;
+
+export type ReportFile = { label: string; bytes: Uint8Array };
+
+const tidyName = (name: string): string => truncate(storable(name), MAX_NAME);
+
+function tidy(result: NewResult): NewResult {
+  const { name, table, column, type, message } = result;
+  return {
+    ...result,
+    name: tidyName(name),
+    table: table && tidyName(table),
+    column: column && tidyName(column),
+    type: tidyName(type),
+    message: message && truncate(storable(stripVTControlCharacters(message)), MAX_MESSAGE),
+  };
+}
+
+/** A check is known by its table and name, so a pass must not hide a failure that shares both. */
+function numberNamesakes(results: NewResult[]): NewResult[] {
+  const uses = new Map<string, number>();
+  const claim = (table: string | null, name: string): string => {
+    const key = JSON.stringify([table, name]);
+    const count = (uses.get(key) ?? 0) + 1;
+    uses.set(key, count);
+    return count === 1 ? name : claim(table, `${name} (${count})`);
+  };
+  return results.map((result) => ({ ...result, name: claim(result.table, result.name) }));
+}
+
+/** Understands one result file and its companions, in any order and under any names. */
+export function parseReport(files: ReportFile[]): Report {
+  const documents = files.map(({ label, bytes }) => ({
+    label,
+    content: parseJson(decodeText(bytes, label), label),
+  }));
+  const format = FORMATS.find(({ detect }) => documents.some(({ content }) => detect(content)));
+  const document = documents.find(({ content }) => format?.detect(content));
+  if (!format || !document) {
+    const known = FORMATS.map(({ title }) => title).join(", ");
+    throw invalid(`${documents[0]?.label ?? "The body"} is not a result file. Tidegate reads ${known}.`);
+  }
+  const companions = documents.filter((other) => other !== document);
+  const stray = companions.find(({ content }) => !format.isCompanion(content));
+  if (stray) {
+    throw invalid(`${stray.label} does not belong with ${format.title}. Send one result file a request.`);
+  }
+
+  const { run, results: read } = format.read(document, companions);
+  const results = numberNamesakes(read.map(tidy));
+  const digest = createHash("sha256")
+    .update(JSON.stringify([format.name, run, results]))
+    .digest("hex");
+  return { format: format.name, digest, results };
+}
