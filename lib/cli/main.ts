@@ -1,6 +1,11 @@
 import { Command } from "commander";
 import { messageOf } from "@/lib/platform/errors";
 import { version } from "@/package.json";
+import { note } from "./client/terminal";
+import { applyCommand } from "./commands/apply";
+import { approveCommand, rejectCommand, rollbackCommand, showCommand } from "./commands/decide";
+import { handoverCommand } from "./commands/handover";
+import { runCommand } from "./commands/run";
 import { serveCommand } from "./commands/serve";
 
 const program = new Command("tidegate")
@@ -9,10 +14,18 @@ const program = new Command("tidegate")
   .enablePositionalOptions();
 
 program.addCommand(serveCommand());
+program.addCommand(applyCommand());
+program.addCommand(runCommand());
+program.addCommand(handoverCommand("adopt"));
+program.addCommand(handoverCommand("eject"));
+program.addCommand(showCommand());
+program.addCommand(approveCommand());
+program.addCommand(rejectCommand());
+program.addCommand(rollbackCommand());
 
 try {
   await program.parseAsync();
 } catch (error) {
-  console.error(`tidegate: ${messageOf(error)}`);
+  note(messageOf(error));
   process.exit(1);
 }

@@ -32,7 +32,7 @@ function tableOf(manifest: unknown, id: string): string {
   return asText(field(node, "alias")) ?? asText(field(node, "name")) ?? nameOf(id);
 }
 
-/** The id of what a test tests. A relationships test depends on two nodes, and belongs to one. */
+/** The id of what a test tests, or else its bare name. A relationships test depends on two nodes, and belongs to one. */
 function testedNode(test: unknown): string | undefined {
   const attached = asText(field(test, "attached_node"));
   if (attached) return attached;
@@ -43,7 +43,7 @@ function testedNode(test: unknown): string | undefined {
   const jinja = asText(field(test, "test_metadata", "kwargs", "model")) ?? "";
   const call = /\b(?:ref|source)\(([^()]{1,500})\)/.exec(jinja)?.[1];
   const name = call?.replace(/['"\s]/g, "").replace(",", ".") ?? asText(field(test, "model"));
-  return parents.find((id) => nameOf(id) === name);
+  return parents.find((id) => nameOf(id) === name) ?? name ?? undefined;
 }
 
 /** Works without a manifest, or with one from another run: it then tells what the id alone does. */

@@ -1,0 +1,105 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { AppError, messageOf } from "@/lib/platform/errors";
+import { note } from "./terminal";
+
+const DEFAULT_URL = "http://127.0.0.1:4700";
+/** A server that never answered is probably the wrong address. One that did is probably restarting. */
+const PATIENCE_MS = { beforeContact: 3000, afterContact: 60_000 };
+const PASSING_STATUSES = [502, 503, 504];
+
+export type ApiReply<Body> = { status: number; body: Body };
+type Attempt = { status: number; text: string; headers: Headers } | { fault: string };
+
+function baseUrl(setting: string): string {
+  const url = URL.parse(setting);
+  if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password) {
+    throw new Error(`TIDEGATE_URL must be an address such as ${DEFAULT_URL}, with no user or password.`);
+  }
+  return url.origin + url.pathname.replace(/(\/api\/v1)?\/*$/, "");
+}
+
+function parseOrNull(text: string): { error?: { code: string; message?: string } } | null {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return null;
+  }
+}
+
+/** Builds a path in which each value stays one segment. */
+export function path(parts: TemplateStringsArray, ...values: string[]): string {
+  return String.raw(parts, ...values.map(encodeURIComponent));
+}
+
+/** Tidegate's API. Every call of it can be repeated, so any is retried after a fault that may pass. */
+export class Api {
+  readonly url: string;
+  private readonly token: string;
+  private patienceMs = PATIENCE_MS.beforeContact;
+
+  constructor(env: NodeJS.ProcessEnv = process.env) {
+    this.url = baseUrl(env.TIDEGATE_URL?.trim() || DEFAULT_URL);
+    this.token = env.TIDEGATE_TOKEN?.trim() ?? "";
+    if (!this.token) throw new Error("TIDEGATE_TOKEN is not set. Make a token in Settings, and export it.");
+    // Checked here because fetch would quote the token in its own error.
+    if (/[^ -~]/.test(this.token)) throw new Error("TIDEGATE_TOKEN holds a character that no token has.");
+  }
+
+  async get<Body>(route: string): Promise<Body> {
+    return (await this.call<Body>("GET", route)).body;
+  }
+
+  async post<Body>(route: string, body: object = {}): Promise<Body> {
+    return (await this.call<Body>("POST", route, body)).body;
+  }
+
+  /** Throws an `AppError` when Tidegate refuses. */
+  async call<Body>(method: string, route: string, body?: object): Promise<ApiReply<Body>> {
+    let deadline: number | undefined;
+    for (let tries = 0; ; tries++) {
+      const attempt = await this.attempt(method, route, body);
+      if ("status" in attempt) {
+        this.patienceMs = PATIENCE_MS.afterContact;
+        if (!PASSING_STATUSES.includes(attempt.status)) return this.interpret(attempt);
+      }
+      deadline ??= Date.now() + this.patienceMs;
+      if (Date.now() >= deadline) {
+        if ("status" in attempt) return this.interpret(attempt);
+        throw new Error(
+          `Cannot reach Tidegate at ${this.url}: ${attempt.fault}. Start it, or set TIDEGATE_URL.`,
+        );
+      }
+      if (tries === 4) note(`Tidegate at ${this.url} is not answering. Still trying.`);
+      await sleep(Math.min(250 * 2 ** tries, 3000));
+    }
+  }
+
+  private async attempt(method: string, route: string, body?: object): Promise<Attempt> {
+    const isForm = body instanceof FormData;
+    try {
+      const response = await fetch(`${this.url}/api/v1${route}`, {
+        method,
+        redirect: "manual",
+        headers: {
+          authorization: `Bearer ${this.token}`,
+          ...(!isForm && { "content-type": "application/json" }),
+        },
+        body: isForm ? body : JSON.stringify(body),
+      });
+      return { status: response.status, headers: response.headers, text: await response.text() };
+    } catch (error) {
+      return { fault: messageOf((error as Error).cause ?? error) };
+    }
+  }
+
+  private interpret<Body>({ status, text, headers }: Exclude<Attempt, { fault: string }>): ApiReply<Body> {
+    const body = parseOrNull(text);
+    if (status < 300 && body) return { status, body: body as Body };
+    if (body?.error?.message) {
+      const hint = status === 401 ? " Check TIDEGATE_TOKEN." : "";
+      throw new AppError(status, body.error.code, body.error.message + hint);
+    }
+    const answer = headers.has("location") ? `a redirect to ${headers.get("location")}` : `HTTP ${status}`;
+    throw new Error(`${this.url} answered with ${answer}, and not as Tidegate does. Check TIDEGATE_URL.`);
+  }
+}

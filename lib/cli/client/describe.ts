@@ -1,0 +1,67 @@
+import { type ResultView, STATUSES } from "@/lib/audits/results";
+import { plural, truncate } from "@/lib/platform/text";
+import type { PublishView } from "@/lib/publishes/views";
+import type { HandoverPlan } from "@/lib/stores/views";
+import { alignColumns } from "./terminal";
+
+const SAMPLE = { rows: 5, columns: 8, cellLength: 30 };
+const MESSAGE_LINES = 10;
+
+const indent = (lines: string[]): string[] => lines.map((line) => `  ${line}`);
+
+function describeSample({ sample }: ResultView): string[] {
+  if (!sample?.rows.length) return [];
+  const rows = [sample.columns, ...sample.rows.slice(0, SAMPLE.rows)];
+  return alignColumns(
+    rows.map((row) =>
+      row.slice(0, SAMPLE.columns).map((cell) => truncate(cell ?? "NULL", SAMPLE.cellLength)),
+    ),
+  );
+}
+
+function describeResult(result: ResultView): string[] {
+  const { status, table, name, failedRows, waived, message } = result;
+  const rows = failedRows ? ` (${plural(failedRows, "failing row")})` : "";
+  const details = [...(message?.split(/\r?\n/, MESSAGE_LINES) ?? []), ...describeSample(result)];
+  return [
+    `${status.toUpperCase().padEnd(7)} ${table ? `${table}: ` : ""}${name}${rows}${waived ? ", waived" : ""}`,
+    ...details.map((line) => `        ${line}`),
+  ];
+}
+
+export function titleOf({ pipeline, key, attempt }: PublishView): string {
+  return `${pipeline}, key ${key}, attempt ${attempt}`;
+}
+
+/** The verdict comes last, where the end of a scheduler's log shows it. */
+export function describePublish(publish: PublishView, baseUrl: string): string[] {
+  const { counts, results, tables, state, verdict, reason } = publish;
+  const tally = STATUSES.filter((status) => counts[status]).map((status) => `${counts[status]} ${status}`);
+  const unpassed = results.filter(({ status }) => status !== "pass");
+  const sizes = tables.map(({ name, rowsBefore, rowsAfter }) => [
+    name,
+    `${rowsBefore?.toLocaleString("en-US") ?? "new"} -> ${rowsAfter === null ? "?" : plural(rowsAfter, "row")}`,
+  ]);
+  return [
+    `Publish ${publish.id}: ${titleOf(publish)}`,
+    ...(sizes.length ? ["Tables:", ...indent(alignColumns(sizes))] : []),
+    ...(tally.length ? [`Results: ${tally.join(", ")}`] : []),
+    ...indent(unpassed.flatMap(describeResult)),
+    `${state.toUpperCase()}: ${verdict}`,
+    ...(reason && !verdict.includes(reason) ? [`Reason: ${reason}`] : []),
+    `Review: ${URL.canParse(publish.url) ? publish.url : baseUrl + publish.url}`,
+  ];
+}
+
+export function describePlan({ tables, skipped }: HandoverPlan): string[] {
+  return [
+    ...tables.flatMap(({ name, steps, problems }) => [
+      name,
+      ...indent(steps.map((step) => `- ${step}`)),
+      ...indent(
+        problems.flatMap(({ message, fix }) => [`PROBLEM: ${message}`, ...indent(fix?.split("\n") ?? [])]),
+      ),
+    ]),
+    ...skipped.map(({ name, reason }) => `${name} is left alone: ${reason}`),
+  ];
+}

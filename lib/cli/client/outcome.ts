@@ -1,0 +1,60 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { IN_PROGRESS, type State } from "@/lib/publishes/states";
+import type { PublishView } from "@/lib/publishes/views";
+import { type Api, path } from "./api";
+import { describePublish } from "./describe";
+import { note, print, printJson } from "./terminal";
+
+/** Schedulers branch on these, so they never change. */
+export const EXIT = {
+  published: 0,
+  error: 1,
+  pending: 10,
+  blocked: 11,
+  writerFailed: 12,
+  notPublished: 13,
+  undecided: 14,
+} as const;
+
+export const EXIT_OF_STATE: Record<State, number> = {
+  published: EXIT.published,
+  pending: EXIT.pending,
+  blocked: EXIT.blocked,
+  rejected: EXIT.notPublished,
+  stale: EXIT.notPublished,
+  abandoned: EXIT.notPublished,
+  failed: EXIT.notPublished,
+  rolled_back: EXIT.notPublished,
+  writing: EXIT.undecided,
+  auditing: EXIT.undecided,
+  publishing: EXIT.undecided,
+  rolling_back: EXIT.undecided,
+  unknown: EXIT.undecided,
+};
+
+export type Following = { through?: readonly State[]; timeoutMs?: number };
+
+/** Polls for as long as the publish is in one of the states of `through`, and tells its progress. */
+export async function follow(
+  api: Api,
+  start: PublishView,
+  { through = IN_PROGRESS, timeoutMs = Number.POSITIVE_INFINITY }: Following = {},
+): Promise<PublishView> {
+  const deadline = Date.now() + timeoutMs;
+  let publish = start;
+  let told = "";
+  for (let pause = 100; through.includes(publish.state) && Date.now() < deadline; pause *= 1.3) {
+    const detail = publish.state === "pending" ? `waiting for approval at ${publish.url}` : publish.progress;
+    const progress = detail ? `${publish.state}: ${detail}` : publish.state;
+    if (progress !== told) note(progress);
+    told = progress;
+    await sleep(Math.min(pause, 3000, deadline - Date.now()));
+    publish = await api.get<PublishView>(path`/publishes/${publish.id}`);
+  }
+  return publish;
+}
+
+export function printPublish(api: Api, publish: PublishView, { json }: { json?: boolean }): void {
+  if (json) printJson(publish);
+  else print(describePublish(publish, api.url));
+}

@@ -1,0 +1,47 @@
+import { readFile, stat } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { MAX_REPORT_MEGABYTES, parseReport, type ReportFile } from "@/lib/audits/reports/parse";
+import { type Api, path } from "./api";
+import { note } from "./terminal";
+
+/** A file that the command is to write, and what lay there before it ran. */
+export type PromisedReport = { file: string; before: string | null };
+
+/** Compares a file with itself, since the clock of a mounted volume may differ from ours. */
+async function fingerprint(file: string): Promise<string | null> {
+  const found = await stat(file, { bigint: true }).catch(() => null);
+  return found && `${found.ino}:${found.size}:${found.mtimeNs}`;
+}
+
+export async function promiseReport(file: string): Promise<PromisedReport> {
+  return { file, before: await fingerprint(file) };
+}
+
+export async function wasWritten({ file, before }: PromisedReport): Promise<boolean> {
+  const now = await fingerprint(file);
+  return now !== null && now !== before;
+}
+
+async function withManifest(file: string): Promise<ReportFile[]> {
+  const report = { label: file, bytes: await readFile(file) };
+  const label = join(dirname(file), "manifest.json");
+  const size = (await stat(label).catch(() => null))?.size;
+  if (size === undefined) return [report];
+  if (size + report.bytes.length > (MAX_REPORT_MEGABYTES - 1) * 2 ** 20) {
+    note(`${label} is too large to send, so the results will not be tied to their tables.`);
+    return [report];
+  }
+  return [report, { label, bytes: await readFile(label) }];
+}
+
+/** Sends a result file, and tells whether it holds something that blocks. */
+export async function sendReport(api: Api, publishId: string, file: string): Promise<boolean> {
+  const files = await withManifest(file);
+  const { results } = parseReport(files);
+  const form = new FormData();
+  for (const [at, { bytes }] of files.entries()) {
+    form.append(at === 0 ? "results" : "manifest", new Blob([bytes as BlobPart]));
+  }
+  await api.post(path`/publishes/${publishId}/audits`, form);
+  return results.some(({ blocking, status }) => blocking && status !== "pass" && status !== "warn");
+}

@@ -1,0 +1,58 @@
+import { spawn } from "node:child_process";
+
+const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+const GRACE_MS = 10_000;
+
+export type WriterEnd =
+  | { kind: "exited"; code: number }
+  | { kind: "killed"; signal: string }
+  | { kind: "not_started"; cause: string };
+
+/** Turns a signal to this process into an abort whose reason is its name, until `release`. */
+export function catchSignals(): { stop: AbortSignal; release(): void } {
+  const controller = new AbortController();
+  const onSignal = (signal: NodeJS.Signals): void => controller.abort(signal);
+  for (const signal of STOP_SIGNALS) process.on(signal, onSignal);
+  return {
+    stop: controller.signal,
+    release() {
+      for (const signal of STOP_SIGNALS) process.off(signal, onSignal);
+    },
+  };
+}
+
+export type WriterOptions = { env: Record<string, string>; stdout: NodeJS.WriteStream; stop: AbortSignal };
+
+/** Runs the user's command, with no shell. */
+export function runWriter([program = "", ...args]: string[], options: WriterOptions): Promise<WriterEnd> {
+  const { env, stdout, stop } = options;
+  // In a group of its own, its children can be stopped with it. At a terminal it must stay in ours to
+  // ask for a password, and there Ctrl-C reaches them all.
+  const detached = !process.stdin.isTTY && process.platform !== "win32";
+  const child = spawn(program, args, {
+    detached,
+    env: { ...process.env, ...env },
+    stdio: ["inherit", stdout, "inherit"],
+  });
+  const send = (signal: NodeJS.Signals): void => {
+    try {
+      if (child.pid) process.kill(detached ? -child.pid : child.pid, signal);
+    } catch {
+      // It has ended already.
+    }
+  };
+  const onStop = (): void => {
+    send(stop.reason);
+    setTimeout(() => send("SIGKILL"), GRACE_MS).unref();
+  };
+  stop.addEventListener("abort", onStop);
+
+  return new Promise<WriterEnd>((resolve) => {
+    child.on("error", ({ code, message }: NodeJS.ErrnoException) =>
+      resolve({ kind: "not_started", cause: code === "ENOENT" ? "there is no such program" : message }),
+    );
+    child.on("exit", (code, signal) =>
+      resolve(code === null ? { kind: "killed", signal: String(signal) } : { kind: "exited", code }),
+    );
+  }).finally(() => stop.removeEventListener("abort", onStop));
+}

@@ -1,0 +1,84 @@
+import { Command } from "commander";
+import { listNames } from "@/lib/platform/text";
+import type { State } from "@/lib/publishes/states";
+import type { PublishView } from "@/lib/publishes/views";
+import { Api, path } from "../client/api";
+import { describePublish } from "../client/describe";
+import { EXIT, EXIT_OF_STATE, follow, printPublish } from "../client/outcome";
+import { confirm, note } from "../client/terminal";
+
+type Options = { json?: boolean; yes?: boolean; reason?: string; comment?: string; evidence?: string };
+
+function publishCommand(name: string, description: string): Command {
+  return new Command(name)
+    .description(description)
+    .argument("<publish>", "the id of a publish")
+    .option("--json", "print the publish as JSON");
+}
+
+const load = (api: Api, id: string): Promise<PublishView> => api.get(path`/publishes/${id}`);
+
+/** Waits for a decision to take effect. The command succeeds only if it leads to `goal`. */
+async function conclude(api: Api, decided: PublishView, goal: State, options: Options): Promise<void> {
+  const publish = await follow(api, decided);
+  printPublish(api, publish, options);
+  if (publish.state !== goal) process.exitCode = EXIT_OF_STATE[publish.state] || EXIT.error;
+}
+
+export function showCommand(): Command {
+  return publishCommand("show", "print a publish with its results").action(
+    async (id: string, options: Options) => {
+      const api = new Api();
+      printPublish(api, await load(api, id), options);
+    },
+  );
+}
+
+export function approveCommand(): Command {
+  return publishCommand("approve", "approve a pending publish, and wait until it is live")
+    .option("--comment <text>")
+    .option("--evidence <digest>", "approve only this evidence, and do not ask")
+    .option("-y, --yes", "approve the present evidence, and do not ask")
+    .action(async (id: string, options: Options) => {
+      const api = new Api();
+      const publish = await load(api, id);
+      const evidence = options.evidence ?? publish.evidence;
+      if (!evidence) throw new Error(`Publish ${id} is ${publish.state}, and has no audit to approve.`);
+      if (publish.state === "pending" && !options.yes && !options.evidence) {
+        for (const line of describePublish(publish, api.url)) note(line);
+        await confirm(
+          `Publish ${listNames(publish.tables.map(({ name }) => name))} to \`${publish.target}\`?`,
+        );
+      }
+      const body = { evidence, comment: options.comment };
+      await conclude(api, await api.post(path`/publishes/${id}/approve`, body), "published", options);
+    });
+}
+
+export function rejectCommand(): Command {
+  return publishCommand("reject", "reject a publish, so that it never goes live")
+    .requiredOption("--reason <text>")
+    .action(async (id: string, options: Options) => {
+      const api = new Api();
+      const rejected = await api.post<PublishView>(path`/publishes/${id}/reject`, { reason: options.reason });
+      await conclude(api, rejected, "rejected", options);
+    });
+}
+
+export function rollbackCommand(): Command {
+  return publishCommand("rollback", "bring back the data that a live publish replaced")
+    .requiredOption("--reason <text>")
+    .option("-y, --yes", "do not ask")
+    .action(async (id: string, options: Options) => {
+      const api = new Api();
+      const publish = await load(api, id);
+      if (publish.state === "published" && !options.yes) {
+        for (const { name, previous } of publish.tables) {
+          note(previous ? `${name} returns to key ${previous.key}` : `${name} is left empty`);
+        }
+        await confirm(`Roll back \`${publish.key}\` in \`${publish.target}\`?`);
+      }
+      const body = { reason: options.reason };
+      await conclude(api, await api.post(path`/publishes/${id}/rollback`, body), "rolled_back", options);
+    });
+}
