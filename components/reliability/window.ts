@@ -1,0 +1,38 @@
+export const RANGES = [7, 30, 90, 365];
+export const DEFAULT_RANGE = 30;
+
+/** Whole days of the viewer's calendar, as `2026-03-27`. Both ends are inside. */
+export type Window = { first: string; last: string };
+
+const isDay = (text: string | null): text is string =>
+  text !== null && /^\d{4}-\d\d-\d\d$/.test(text) && !Number.isNaN(Date.parse(text));
+
+/** By the calendar, since a day does not always have 24 hours. */
+export function midnight(day: string, daysLater = 0): Date {
+  const time = new Date(`${day}T00:00`);
+  return new Date(time.getFullYear(), time.getMonth(), time.getDate() + daysLater);
+}
+
+const dayOf = (time: Date): string => time.toLocaleDateString("sv-SE");
+
+/** `range` is null when the address names the days itself. */
+export function windowOf(search: URLSearchParams, now: number): Window & { range: number | null } {
+  const [from, to] = [search.get("from"), search.get("to")];
+  if (isDay(from) && isDay(to)) {
+    return from <= to ? { first: from, last: to, range: null } : { first: to, last: from, range: null };
+  }
+  const range = RANGES.find((days) => String(days) === search.get("days")) ?? DEFAULT_RANGE;
+  const last = dayOf(new Date(now));
+  return { first: dayOf(midnight(last, 1 - range)), last, range };
+}
+
+export function formatDay(day: string): string {
+  return midnight(day).toLocaleDateString("en-US", { month: "short", day: "numeric" });
+}
+
+export function formatWindow({ first, last }: Window): string {
+  return new Intl.DateTimeFormat("en-US", { dateStyle: "medium" }).formatRange(
+    midnight(first),
+    midnight(last),
+  );
+}
