@@ -5,6 +5,7 @@ export default defineConfig({
   resolve: { alias: { "@": fileURLToPath(new URL(".", import.meta.url)) } },
   test: {
     include: ["{app,components,lib,scripts}/**/*.test.{ts,tsx}"],
+    globalSetup: "lib/testing/cluster.ts",
     env: { TIDEGATE_LOG_LEVEL: process.env.TIDEGATE_LOG_LEVEL ?? "error" },
     testTimeout: 120_000,
     hookTimeout: 120_000,

@@ -1,6 +1,7 @@
 import type { RequestListener } from "node:http";
 import { log } from "@/lib/platform/log";
 import { packageRoot } from "@/lib/platform/paths";
+import { withApiErrors } from "./api-routes";
 
 /** Next's built pages and API routes, as a handler for our own server. */
 export async function loadPages(hostname: string, port: number): Promise<RequestListener> {
@@ -9,10 +10,10 @@ export async function loadPages(hostname: string, port: number): Promise<Request
   const app = next({ dev: false, dir: packageRoot(), hostname, port });
   await app.prepare();
   const handle = app.getRequestHandler();
-  return (request, response) => {
+  return withApiErrors((request, response) => {
     handle(request, response).catch((err: unknown) => {
       log.error({ err }, "request failed");
       response.destroy();
     });
-  };
+  });
 }

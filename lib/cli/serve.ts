@@ -1,13 +1,62 @@
+import type { RequestListener } from "node:http";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { unavailable } from "@/lib/platform/errors";
+import { homeFolder, keptSecret } from "@/lib/platform/home";
+import { sendError } from "./api-routes";
+import { openDatabase } from "./database";
 import { loadPages } from "./pages";
 import { startServer } from "./server";
+import { checkSecret, checkSettings, localUrl } from "./settings.mjs";
 
-export async function serve(): Promise<void> {
-  const host = process.env.HOST || "127.0.0.1";
-  const port = Number(process.env.PORT || 4700);
-  const server = await startServer({ host, port, app: await loadPages(host, port) });
-  console.log(`Tidegate is ready at ${server.url}`);
+/** Under the 30 s after which most supervisors kill. A job that is cut off is taken up again. */
+const DRAIN_MS = 25_000;
 
-  await new Promise((resolve) => process.on("SIGTERM", resolve).on("SIGINT", resolve));
-  await server.stop();
+export type ServeOptions = { loadApp?: typeof loadPages };
+
+function stopRequested(): Promise<unknown> {
+  // The listeners stay: Ctrl-C arrives twice under npm, and the second must not cut the drain short.
+  return new Promise((resolve) => {
+    for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, resolve);
+  });
+}
+
+function generatedSecret(home: string): string {
+  const secret = keptSecret(home, "secret");
+  checkSecret(secret, join(home, "secret"));
+  return secret;
+}
+
+function unhealthyUntil(isReady: () => boolean, app: RequestListener): RequestListener {
+  return (request, response) => {
+    if (isReady() || !request.url?.startsWith("/api/health")) app(request, response);
+    else sendError(response, unavailable("Tidegate is still starting."));
+  };
+}
+
+export async function serve({ loadApp = loadPages }: ServeOptions = {}): Promise<never> {
+  const { env } = process;
+  const address = await checkSettings(env);
+  const home = homeFolder();
+  env.TIDEGATE_SECRET ||= generatedSecret(home);
+  env.TIDEGATE_PUBLIC_URL ||= localUrl(address);
+
+  const stopping = stopRequested();
+  const database = await openDatabase(home);
+  env.DATABASE_URL = database.url;
+  try {
+    console.error("Starting the server and the worker…");
+    let ready = false;
+    const app = unhealthyUntil(() => ready, await loadApp(address.host, address.port));
+    const server = await startServer({ ...address, app });
+    ready = true;
+    console.log(`Tidegate is ready at ${server.url}`);
+
+    await stopping;
+    console.error("Stopping…");
+    await Promise.race([server.stop(), sleep(DRAIN_MS)]);
+  } finally {
+    await database.stop();
+  }
   process.exit(0);
 }

@@ -5,6 +5,8 @@ import { config } from "@/lib/platform/config";
 import { closeDatabase } from "@/lib/platform/db";
 import { migrate } from "@/lib/platform/migrate";
 import { startBackground } from "./background";
+import { drain } from "./drain";
+import { localUrl } from "./settings.mjs";
 
 export type ServerOptions = {
   host: string;
@@ -20,14 +22,16 @@ export async function startServer({ host, port, app }: ServerOptions): Promise<S
   const background = await startBackground();
 
   const http = createServer(app);
+  // Longer than a proxy or a client keeps an idle connection, so that they close it first.
+  http.keepAliveTimeout = 65_000;
   await once(http.listen(port, host), "listening");
-  const url = `http://${host}:${(http.address() as AddressInfo).port}`;
+  const url = localUrl({ host, port: (http.address() as AddressInfo).port });
   process.env.TIDEGATE_PUBLIC_URL ||= url;
 
   return {
     url,
     async stop() {
-      await new Promise((resolve) => http.close(resolve));
+      await drain(http);
       await background.stop();
       await closeDatabase();
     },

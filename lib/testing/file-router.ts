@@ -1,28 +1,20 @@
-import { readdirSync } from "node:fs";
 import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
-import { dirname, join, sep } from "node:path";
 import { Readable } from "node:stream";
 import { pathToFileURL } from "node:url";
 import type { RouteHandler } from "@/lib/access/route";
-import { packageRoot } from "@/lib/platform/paths";
+import { type ApiRoute, listApiRoutes, withApiErrors } from "@/lib/cli/api-routes";
 
-export type RouteFile = { path: string; load(): Promise<Record<string, RouteHandler | undefined>> };
+export type RouteFile = ApiRoute & { load(): Promise<Record<string, RouteHandler | undefined>> };
 
-/** Every `app/api/**\/route.ts`, with fixed paths before those that have parameters. */
 export function listRoutes(): RouteFile[] {
-  const folder = join(packageRoot(), "app", "api");
-  return readdirSync(folder, { recursive: true, encoding: "utf8" })
-    .filter((file) => file.endsWith(`${sep}route.ts`))
-    .map((file) => ({
-      path: `/api/${dirname(file).replaceAll(sep, "/")}`,
-      load: () => import(/* @vite-ignore */ pathToFileURL(join(folder, file)).href),
-    }))
-    .sort((a, b) => a.path.split("[").length - b.path.split("[").length);
+  return listApiRoutes().map((route) => ({
+    ...route,
+    load: () => import(/* @vite-ignore */ pathToFileURL(route.file).href),
+  }));
 }
 
-function matchParams(template: string, pathname: string): Record<string, string> | undefined {
-  const pattern = template.replace(/\[\.\.\.(\w+)\]/g, "(?<$1>.+)").replace(/\[(\w+)\]/g, "(?<$1>[^/]+)");
-  const match = new RegExp(`^${pattern}$`).exec(pathname);
+function matchParams(pattern: RegExp, pathname: string): Record<string, string> | undefined {
+  const match = pattern.exec(pathname);
   if (!match) return undefined;
   return Object.fromEntries(
     Object.entries(match.groups ?? {}).map(([key, raw]) => [key, decodeURIComponent(raw)]),
@@ -49,17 +41,17 @@ async function send(response: Response, outgoing: ServerResponse): Promise<void>
 export function fileRouter(): RequestListener {
   const routes = listRoutes();
   const answer = async (request: Request): Promise<Response> => {
-    for (const { path, load } of routes) {
-      const params = matchParams(path, new URL(request.url).pathname);
+    for (const { pattern, load } of routes) {
+      const params = matchParams(pattern, new URL(request.url).pathname);
       if (!params) continue;
       const handler = (await load())[request.method];
       return handler?.(request, { params: Promise.resolve(params) }) ?? new Response(null, { status: 405 });
     }
     return new Response(null, { status: 404 });
   };
-  return (incoming, outgoing) => {
+  return withApiErrors((incoming, outgoing) => {
     answer(toRequest(incoming))
       .catch((error: unknown) => new Response(String(error), { status: 500 }))
       .then((response) => send(response, outgoing));
-  };
+  });
 }

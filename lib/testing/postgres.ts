@@ -4,7 +4,7 @@ import { newId } from "@/lib/platform/ids";
 /** A superuser's address on the cluster that the tests share. */
 export function clusterUrl(): string {
   const url = process.env.TIDEGATE_TEST_DATABASE_URL;
-  if (!url) throw new Error("TIDEGATE_TEST_DATABASE_URL is not set. Run the tests with `npm test`.");
+  if (!url) throw new Error("TIDEGATE_TEST_DATABASE_URL is not set. Run this through Vitest or Playwright.");
   return url;
 }
 

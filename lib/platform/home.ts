@@ -1,0 +1,35 @@
+import { randomBytes } from "node:crypto";
+import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import { messageOf } from "./errors";
+
+export function homeFolder(): string {
+  // A unit file or a quoted value leaves the tilde to us.
+  return resolve((process.env.TIDEGATE_HOME || "~/.tidegate").replace(/^~(?=\/|$)/, () => homedir()));
+}
+
+function createOnce(path: string, content: string): void {
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  // A link appears whole or not at all, and fails if another start got there first.
+  const draft = `${path}.${process.pid}`;
+  writeFileSync(draft, content, { mode: 0o600, flush: true });
+  try {
+    linkSync(draft, path);
+  } catch (error) {
+    if (!existsSync(path)) throw error;
+  } finally {
+    rmSync(draft);
+  }
+}
+
+/** A random value that is made once, and kept in a file that only this user can read. */
+export function keptSecret(home: string, name: string): string {
+  const path = join(home, name);
+  try {
+    if (!existsSync(path)) createOnce(path, `${randomBytes(32).toString("hex")}\n`);
+    return readFileSync(path, "utf8").trim();
+  } catch (error) {
+    throw new Error(`Cannot use ${home} (${messageOf(error)}). Set TIDEGATE_HOME to a folder of your own.`);
+  }
+}

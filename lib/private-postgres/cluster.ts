@@ -1,0 +1,55 @@
+import { join } from "node:path";
+import pg from "pg";
+import { messageOf } from "@/lib/platform/errors";
+import { keptSecret } from "@/lib/platform/home";
+import { prepareDataFolder, SUPERUSER } from "./data-folder";
+import { startPostmaster, stopPostmaster } from "./postmaster";
+
+const DATABASE = "tidegate";
+const LOCK_NOT_AVAILABLE = "55P03";
+
+/** `url` is on loopback, and its role is a superuser with a generated password. */
+export type PrivatePostgres = { url: string; stop(): Promise<void> };
+
+/** Whoever holds this lock will stop the server. It ends with the connection, so `kill -9` frees it. */
+async function claim(client: pg.Client, home: string): Promise<void> {
+  try {
+    await client.query(
+      "SET lock_timeout = '2s'; SELECT pg_advisory_lock(hashtext('tidegate home')); RESET lock_timeout",
+    );
+  } catch (error) {
+    if ((error as pg.DatabaseError).code !== LOCK_NOT_AVAILABLE) throw error;
+    throw new Error(
+      `Another Tidegate is using ${home}. Stop it, or set TIDEGATE_HOME to another folder. Replicas share a DATABASE_URL instead.`,
+    );
+  }
+}
+
+/** Runs the cluster under `home` with the machine's own Postgres. `settings` are Postgres's own. */
+export async function startPrivatePostgres(
+  home: string,
+  settings: Record<string, string> = {},
+): Promise<PrivatePostgres> {
+  const password = keptSecret(home, "postgres-password");
+  const folder = await prepareDataFolder(home, password);
+  const port = await startPostmaster(folder, join(home, "postgres-port"), settings);
+  const urlOf = (database: string): string =>
+    `postgresql://${SUPERUSER}:${encodeURIComponent(password)}@127.0.0.1:${port}/${database}`;
+
+  const client = new pg.Client({ connectionString: urlOf("postgres"), connectionTimeoutMillis: 15_000 });
+  client.on("error", () => undefined);
+  await client.connect().catch((error: unknown) => {
+    throw new Error(
+      `Cannot sign in to the private Postgres with ${join(home, "postgres-password")}: ${messageOf(error)}.`,
+    );
+  });
+  try {
+    await claim(client, home);
+    const { rowCount } = await client.query("SELECT FROM pg_database WHERE datname = $1", [DATABASE]);
+    if (!rowCount) await client.query(`CREATE DATABASE ${DATABASE}`);
+  } catch (error) {
+    await client.end();
+    throw error;
+  }
+  return { url: urlOf(DATABASE), stop: () => stopPostmaster(folder).finally(() => client.end()) };
+}

@@ -1,0 +1,9 @@
+// `tidegate serve` with no pages, straight from the sources.
+import { serve } from "@/lib/cli/serve";
+import { messageOf } from "@/lib/platform/errors";
+import { fileRouter } from "./file-router";
+
+await serve({ loadApp: async () => fileRouter() }).catch((error: unknown) => {
+  console.error(`tidegate: ${messageOf(error)}`);
+  process.exit(1);
+});
