@@ -4,7 +4,7 @@ import { fileURLToPath } from "node:url";
 export default {
   poweredByHeader: false,
   // Left external, these become symlinks under .next, which `npm pack` drops.
-  transpilePackages: ["pg", "@prisma/client", "pino", "thread-stream"],
+  transpilePackages: ["pg", "@prisma/client", "pino"],
   turbopack: { root: fileURLToPath(new URL(".", import.meta.url)) },
   // `npm run typecheck` does this.
   typescript: { ignoreBuildErrors: true },
