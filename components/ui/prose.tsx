@@ -10,8 +10,7 @@ export function Code({ children }: { children: ReactNode }) {
 
 /** A sentence from the API, with its `backticked` names set as code. Nothing else is markup. */
 export function Prose({ text }: { text: string }) {
-  return text.split(/`([^`]+)`/).map((part, index) =>
-    // biome-ignore lint/suspicious/noArrayIndexKey: a part has no identity but its place
-    index % 2 === 1 ? <Code key={index}>{part}</Code> : part,
-  );
+  return text
+    .split(/`([^`]+)`/)
+    .map((part, index) => (index % 2 === 1 ? <Code key={index}>{part}</Code> : part));
 }

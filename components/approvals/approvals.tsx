@@ -1,0 +1,78 @@
+"use client";
+
+import { Inbox } from "lucide-react";
+import { Section } from "@/components/ui/card";
+import { EmptyState } from "@/components/ui/empty-state";
+import { plural } from "@/components/ui/format";
+import { PageHeader } from "@/components/ui/page-header";
+import { type PublishCounts, usePublishCounts, usePublishes } from "@/lib/client/publishes";
+import { PublishList } from "./publish-list";
+
+const needingAttention = ({ blocked, stale, unknown }: PublishCounts) => blocked + stale + unknown;
+
+function summarize(counts: PublishCounts): string {
+  const { pending } = counts;
+  const stuck = needingAttention(counts);
+  const waiting = pending === 0 ? "Nothing waits" : plural(pending, "publish waits", "publishes wait");
+  const attention = stuck === 0 ? "" : ` ${plural(stuck, "publish needs", "publishes need")} attention.`;
+  return `${waiting} for approval.${attention}`;
+}
+
+function Nothing({ children }: { children: string }) {
+  return <p className="px-4 py-3 text-muted">{children}</p>;
+}
+
+function NothingWaits() {
+  const neverPublished = usePublishes({ limit: 1 }).data?.length === 0;
+  return neverPublished ? (
+    <EmptyState icon={Inbox} title="No publishes yet" command="tidegate run PIPELINE --key KEY -- COMMAND">
+      Run a pipeline through the gate. It writes to a branch, and waits here once its audit has passed.
+    </EmptyState>
+  ) : (
+    <EmptyState icon={Inbox} title="Nothing to approve">
+      A publish appears here when its audit has passed and it needs a person.
+    </EmptyState>
+  );
+}
+
+/** Shown only while there is work under way. */
+function InProgress() {
+  const filter = { state: ["writing", "auditing", "publishing", "rolling_back"], limit: 10 } as const;
+  if (!usePublishes(filter).data?.length) return null;
+  return (
+    <Section title="In progress">
+      <PublishList filter={filter} empty={null} />
+    </Section>
+  );
+}
+
+export function Approvals() {
+  const counts = usePublishCounts().data;
+  return (
+    <>
+      <PageHeader title="Approvals" description={counts ? summarize(counts) : "\u00a0"} />
+      <div className="space-y-8">
+        <Section
+          title="Waiting for approval"
+          count={counts?.pending}
+          actions={<span className="text-muted text-xs">Oldest first</span>}
+        >
+          <PublishList filter={{ state: ["pending"], order: "oldest" }} empty={<NothingWaits />} />
+        </Section>
+        <Section title="Needs attention" count={counts && needingAttention(counts)}>
+          <PublishList
+            filter={{ state: ["blocked", "stale", "unknown"], order: "newest", limit: 20 }}
+            empty={<Nothing>No publish is blocked, stale or unknown.</Nothing>}
+          />
+        </Section>
+        <InProgress />
+        <Section title="Recent decisions">
+          <PublishList
+            filter={{ state: ["published", "rolled_back", "rejected", "failed"], order: "newest", limit: 8 }}
+            empty={<Nothing>Nothing has been published or rejected yet.</Nothing>}
+          />
+        </Section>
+      </div>
+    </>
+  );
+}

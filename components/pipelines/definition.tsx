@@ -1,0 +1,94 @@
+import { Badge } from "@/components/ui/badge";
+import { Card, Section } from "@/components/ui/card";
+import { Fact, Facts } from "@/components/ui/facts";
+import { Prose } from "@/components/ui/prose";
+import { RelativeTime } from "@/components/ui/relative-time";
+import type { PipelineView, TableDefinition } from "@/lib/client/pipelines";
+import { describeCheck } from "./describe-check";
+import { HandoverButtons } from "./handover";
+
+const SCHEMA_CHANGES = { strict: "None allowed", additive: "Added columns only", any: "Any" };
+
+function Rule({ name, rule, blocks }: { name: string; rule: string; blocks: boolean }) {
+  return (
+    <li className="flex flex-wrap items-start gap-x-4 gap-y-0.5 px-4 py-2">
+      <span className="wrap-anywhere text-muted max-sm:w-full sm:w-40">{name}</span>
+      <span className="wrap-anywhere min-w-0 flex-1">
+        <Prose text={rule} />
+      </span>
+      <Badge tone={blocks ? "neutral" : "warning"}>{blocks ? "Blocks" : "Warns"}</Badge>
+    </li>
+  );
+}
+
+function TableChecks({ table }: { table: TableDefinition }) {
+  return (
+    <Card>
+      <div className="flex flex-wrap items-baseline justify-between gap-x-4 bg-subtle px-4 py-2">
+        <h3 className="wrap-anywhere font-medium">{table.name}</h3>
+        <span className="text-muted text-xs">
+          Loads by {table.load}
+          {table.start === "copy" && ", from a copy of the live table"}
+        </span>
+      </div>
+      <ul className="divide-y border-t">
+        {table.key && (
+          <Rule name="key" rule={`\`${table.key.join(", ")}\` is unique and never null`} blocks />
+        )}
+        {table.checks.map((check, index) => (
+          <Rule
+            key={index}
+            name={check.name ?? check.type}
+            rule={describeCheck(check)}
+            blocks={check.severity === "block"}
+          />
+        ))}
+        {!table.key && table.checks.length === 0 && (
+          <li className="px-4 py-2 text-muted">This table has no checks of its own.</li>
+        )}
+      </ul>
+    </Card>
+  );
+}
+
+export function PipelineDefinition({ pipeline }: { pipeline: PipelineView }) {
+  const { definition } = pipeline;
+  return (
+    <div className="grid items-start gap-x-10 gap-y-7 xl:grid-cols-[minmax(0,1fr)_19rem]">
+      <Section title="Tables and checks">
+        <div className="space-y-3">
+          {definition.tables.map((table) => (
+            <TableChecks key={table.name} table={table} />
+          ))}
+          {definition.tables.length === 0 && (
+            <Card className="px-4 py-3 text-muted">The definition lists no tables.</Card>
+          )}
+        </div>
+      </Section>
+      <div className="space-y-7">
+        <Section title="Policy">
+          <Facts>
+            <Fact label="Revision">
+              {pipeline.revision}, <RelativeTime time={pipeline.updatedAt} />
+            </Fact>
+            <Fact label="Freshness limit">{definition.freshness ?? "None"}</Fact>
+            {pipeline.store && (
+              <>
+                <Fact label="Approval">{definition.approval === "auto" ? "Automatic" : "Manual"}</Fact>
+                <Fact label="Schema changes">{SCHEMA_CHANGES[definition.schemaChanges]}</Fact>
+                <Fact label="Other tables">
+                  {definition.otherTables === "publish" ? "Published too" : "Ignored"}
+                </Fact>
+                <Fact label="Missing tables">
+                  {definition.missingTables === "keep" ? "The live one is kept" : "Block"}
+                </Fact>
+                <Fact label="Check timeout">{definition.checkTimeout}</Fact>
+              </>
+            )}
+          </Facts>
+        </Section>
+        {pipeline.store && <HandoverButtons pipeline={pipeline.name} />}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,119 @@
+"use client";
+
+import { useState } from "react";
+import { Button } from "@/components/ui/button";
+import { Callout } from "@/components/ui/callout";
+import { Card, Section } from "@/components/ui/card";
+import { CopyCommand } from "@/components/ui/copy-command";
+import { ConfirmDialog } from "@/components/ui/dialog";
+import { Code, Prose } from "@/components/ui/prose";
+import { QueryState } from "@/components/ui/query-state";
+import { useHasRole } from "@/lib/client/me";
+import { type Handover, type HandoverView, useHandover, useHandoverPlan } from "@/lib/client/pipelines";
+
+const WORDING = {
+  adopt: {
+    verb: "Adopt",
+    effect:
+      "Existing tables come under the gate as the first version. Their grants and the views that depend on them stay.",
+    done: "The tables are under the gate.",
+  },
+  eject: {
+    verb: "Eject",
+    effect:
+      "The live version becomes plain tables again. Their grants and the views that depend on them stay.",
+    done: "The tables are plain tables again.",
+  },
+};
+
+function Plan({ plan }: { plan: HandoverView }) {
+  return (
+    <div className="space-y-3">
+      {plan.tables.length === 0 && <Callout>There is nothing to do.</Callout>}
+      {plan.tables.map(({ name, steps, problems }) => (
+        <Card key={name} className="wrap-anywhere space-y-2 px-3 py-2.5">
+          <p className="font-medium">{name}</p>
+          <ol className="list-decimal space-y-1 pl-5">
+            {steps.map((step) => (
+              <li key={step}>
+                <Prose text={step} />
+              </li>
+            ))}
+          </ol>
+          {problems.map(({ message, fix }) => (
+            <Callout key={message} tone="danger">
+              <Prose text={message} />
+              {fix && <CopyCommand command={fix} className="mt-2" />}
+            </Callout>
+          ))}
+        </Card>
+      ))}
+      {plan.skipped.map(({ name, reason }) => (
+        <p key={name} className="text-muted">
+          <Code>{name}</Code> is left alone: <Prose text={reason} />
+        </p>
+      ))}
+    </div>
+  );
+}
+
+type HandoverDialogProps = { pipeline: string; handover: Handover; onDone: () => void; onClose: () => void };
+
+function HandoverDialog({ pipeline, handover, onDone, onClose }: HandoverDialogProps) {
+  const plan = useHandoverPlan(pipeline, handover);
+  const apply = useHandover(pipeline, handover);
+  const tables = plan.data?.tables ?? [];
+  const { verb, effect } = WORDING[handover];
+
+  async function confirm() {
+    const { applied } = await apply.mutateAsync();
+    if (!applied)
+      throw new Error("Nothing was changed, because the plan no longer holds. The new one is above.");
+    onDone();
+  }
+
+  return (
+    <ConfirmDialog
+      wide
+      title={`${verb} the tables of ${pipeline}?`}
+      description={effect}
+      confirmLabel={`${verb} tables`}
+      variant={handover === "eject" ? "danger" : "primary"}
+      disabled={tables.length === 0 || tables.some(({ problems }) => problems.length > 0)}
+      onConfirm={confirm}
+      onClose={onClose}
+    >
+      <QueryState query={plan}>{(shown) => <Plan plan={shown} />}</QueryState>
+    </ConfirmDialog>
+  );
+}
+
+export function HandoverButtons({ pipeline }: { pipeline: string }) {
+  const [open, setOpen] = useState<Handover>();
+  const [done, setDone] = useState<Handover>();
+  if (!useHasRole("admin")) return null;
+  return (
+    <Section
+      title="Existing tables"
+      description="Bring them under the gate, or take them out again. You see the plan first."
+    >
+      <div className="flex gap-2">
+        <Button onClick={() => setOpen("adopt")}>Adopt</Button>
+        <Button onClick={() => setOpen("eject")}>Eject</Button>
+      </div>
+      {done && (
+        <Callout tone="success" role="status" className="mt-3">
+          {WORDING[done].done}
+        </Callout>
+      )}
+      {open && (
+        <HandoverDialog
+          pipeline={pipeline}
+          handover={open}
+          onDone={() => setDone(open)}
+          onClose={() => setOpen(undefined)}
+        />
+      )}
+    </Section>
+  );
+}

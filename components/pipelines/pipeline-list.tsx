@@ -1,0 +1,170 @@
+"use client";
+
+import { Workflow } from "lucide-react";
+import Link from "next/link";
+import { useState } from "react";
+import { Badge, SampleBadge } from "@/components/ui/badge";
+import { Card } from "@/components/ui/card";
+import { EmptyState } from "@/components/ui/empty-state";
+import { Input } from "@/components/ui/field";
+import { plural } from "@/components/ui/format";
+import { PageHeader } from "@/components/ui/page-header";
+import { LoadMore, QueryState } from "@/components/ui/query-state";
+import { useNow } from "@/components/ui/relative-time";
+import { StatusBadge, StatusIcon, statusLook } from "@/components/ui/status-badge";
+import { Table, Td, Th, Tr } from "@/components/ui/table";
+import { useUrlState } from "@/components/ui/url-state";
+import { type PipelineSummary, pipelineHref, usePipelines } from "@/lib/client/pipelines";
+import { publishHref } from "@/lib/client/publishes";
+import { Freshness, isLate } from "./freshness";
+
+function summarize(pipelines: PipelineSummary[], now: number): string {
+  if (pipelines.length === 0) return "No pipeline is defined.";
+  const blocked = pipelines.filter(({ recent }) => recent[0]?.state === "blocked").length;
+  const late = pipelines.filter((pipeline) => isLate(pipeline, now)).length;
+  return `${plural(pipelines.length, "pipeline")}: ${blocked || "none"} blocked, ${late || "none"} late.`;
+}
+
+function matches({ name, owner, store, target, tags }: PipelineSummary, search: string): boolean {
+  const wanted = search.trim().toLowerCase();
+  return [name, owner, store, target, ...tags].some((text) => text?.toLowerCase().includes(wanted));
+}
+
+function History({ recent }: Pick<PipelineSummary, "recent">) {
+  return (
+    <span className="flex">
+      {recent.toReversed().map(({ id, key, state }) => {
+        const label = `${key}: ${statusLook(state).label}`;
+        return (
+          <Link
+            key={id}
+            href={publishHref(id)}
+            title={label}
+            aria-label={label}
+            className="rounded p-0.5 hover:bg-hover"
+          >
+            <StatusIcon status={state} className="size-3.5" />
+          </Link>
+        );
+      })}
+    </span>
+  );
+}
+
+function PipelineRow({ pipeline }: { pipeline: PipelineSummary }) {
+  const [latest] = pipeline.recent;
+  return (
+    <Tr>
+      <Td>
+        <div className="flex flex-wrap items-center gap-x-2">
+          <Link href={pipelineHref(pipeline.name)} className="name-link">
+            {pipeline.name}
+          </Link>
+          {pipeline.sample && <SampleBadge />}
+        </div>
+        <p className="text-muted text-xs">
+          {pipeline.store ? `${pipeline.target} in ${pipeline.store}` : "Observed only"}
+        </p>
+      </Td>
+      <Td secondary>
+        {pipeline.owner ?? <span className="text-muted">No owner</span>}
+        {pipeline.tier !== null && <p className="text-muted text-xs">Tier {pipeline.tier}</p>}
+      </Td>
+      <Td secondary>
+        {pipeline.store && (pipeline.approval === "auto" ? "Automatic" : "Manual")}{" "}
+        {pipeline.hold && (
+          <Badge tone="warning" title={pipeline.hold}>
+            On hold
+          </Badge>
+        )}
+      </Td>
+      <Td>
+        {latest ? (
+          <Link
+            href={publishHref(latest.id)}
+            title={latest.key}
+            className="inline-flex rounded-full align-middle"
+          >
+            <StatusBadge status={latest.state} />
+          </Link>
+        ) : (
+          <span className="text-muted">None</span>
+        )}
+      </Td>
+      <Td secondary>
+        <History recent={pipeline.recent} />
+      </Td>
+      <Td>
+        <Freshness pipeline={pipeline} />
+      </Td>
+    </Tr>
+  );
+}
+
+function PipelineTable({ pipelines }: { pipelines: PipelineSummary[] }) {
+  if (pipelines.length === 0) return <EmptyState title="No pipeline matches this filter" />;
+  return (
+    <Table
+      label="Pipelines"
+      head={
+        <>
+          <Th>Pipeline</Th>
+          <Th secondary>Owner</Th>
+          <Th secondary>Approval</Th>
+          <Th>Latest</Th>
+          <Th secondary>History</Th>
+          <Th>Live data</Th>
+        </>
+      }
+    >
+      {pipelines.map((pipeline) => (
+        <PipelineRow key={pipeline.name} pipeline={pipeline} />
+      ))}
+    </Table>
+  );
+}
+
+export function PipelineList() {
+  const query = usePipelines();
+  const now = useNow();
+  const [search, setSearch] = useUrlState("q");
+  const [initialSearch] = useState(search);
+  return (
+    <>
+      <PageHeader
+        title="Pipelines"
+        description={query.data ? summarize(query.data, now) : "\u00a0"}
+        actions={
+          <Input
+            type="search"
+            aria-label="Filter pipelines"
+            placeholder="Filter by name, owner or tag"
+            // The address changes a moment after each key, which would move the caret of a controlled input.
+            defaultValue={initialSearch}
+            onChange={(event) => setSearch(event.target.value)}
+            className="min-w-64"
+          />
+        }
+      />
+      <Card>
+        <QueryState
+          query={query}
+          empty={
+            <EmptyState icon={Workflow} title="No pipelines yet" command="tidegate apply pipeline.yaml">
+              Add a store in{" "}
+              <Link href="/settings" className="link">
+                Settings
+              </Link>
+              , then apply a file that names the pipeline's target, tables and checks.
+            </EmptyState>
+          }
+        >
+          {(pipelines) => (
+            <PipelineTable pipelines={pipelines.filter((pipeline) => matches(pipeline, search))} />
+          )}
+        </QueryState>
+        <LoadMore query={query} />
+      </Card>
+    </>
+  );
+}

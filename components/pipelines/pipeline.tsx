@@ -1,0 +1,101 @@
+"use client";
+
+import { GitBranch } from "lucide-react";
+import type { ReactNode } from "react";
+import { PublishList } from "@/components/approvals/publish-list";
+import { Badge, SampleBadge } from "@/components/ui/badge";
+import { Callout } from "@/components/ui/callout";
+import { EmptyState } from "@/components/ui/empty-state";
+import { PageHeader } from "@/components/ui/page-header";
+import { Code, Prose } from "@/components/ui/prose";
+import { QueryState } from "@/components/ui/query-state";
+import { type Tab, Tabs } from "@/components/ui/tabs";
+import { type PipelineView, usePipeline } from "@/lib/client/pipelines";
+import { PipelineDefinition } from "./definition";
+import { Freshness } from "./freshness";
+
+function Stat({ label, children }: { label: string; children: ReactNode }) {
+  return (
+    <div className="wrap-anywhere min-w-0">
+      <dt className="text-muted text-xs">{label}</dt>
+      <dd className="mt-0.5">{children}</dd>
+    </div>
+  );
+}
+
+function Stats({ pipeline }: { pipeline: PipelineView }) {
+  return (
+    <dl className="mb-5 flex flex-wrap gap-x-10 gap-y-3">
+      {pipeline.store && (
+        <>
+          <Stat label="Live data">
+            <Freshness pipeline={pipeline} />
+          </Stat>
+          <Stat label="Target">
+            <Code>{pipeline.target}</Code> in {pipeline.store}
+          </Stat>
+          <Stat label="Approval">{pipeline.approval === "auto" ? "Automatic" : "Manual"}</Stat>
+        </>
+      )}
+      <Stat label="Owner">{pipeline.owner ?? "No owner"}</Stat>
+      {pipeline.tier !== null && <Stat label="Tier">{pipeline.tier}</Stat>}
+      {pipeline.tags.length > 0 && <Stat label="Tags">{pipeline.tags.join(", ")}</Stat>}
+    </dl>
+  );
+}
+
+function Publishes({ pipeline }: { pipeline: string }) {
+  return (
+    <PublishList
+      filter={{ pipeline, order: "newest", limit: 25 }}
+      empty={
+        <EmptyState
+          icon={GitBranch}
+          title="No publishes yet"
+          command={`tidegate run ${pipeline} --key KEY -- COMMAND`}
+        >
+          Run your load through the gate. It finds the branch to write to in <Code>TIDEGATE_BRANCH</Code>.
+        </EmptyState>
+      }
+    />
+  );
+}
+
+function tabsOf(pipeline: PipelineView): Tab[] {
+  const gated: Tab[] = [
+    { id: "publishes", label: "Publishes", content: <Publishes pipeline={pipeline.name} /> },
+  ];
+  return [
+    ...(pipeline.store ? gated : []),
+    { id: "definition", label: "Definition", content: <PipelineDefinition pipeline={pipeline} /> },
+  ];
+}
+
+export function Pipeline({ name }: { name: string }) {
+  return (
+    <QueryState query={usePipeline(name)}>
+      {(pipeline) => (
+        <>
+          <PageHeader
+            crumbs={[{ label: "Pipelines", href: "/pipelines" }]}
+            title={pipeline.name}
+            description={pipeline.description}
+            badges={
+              <>
+                {!pipeline.store && <Badge>Observed only</Badge>}
+                {pipeline.sample && <SampleBadge />}
+              </>
+            }
+          />
+          <Stats pipeline={pipeline} />
+          {pipeline.hold && (
+            <Callout tone="warning" title="The next publish needs a person" className="mb-5">
+              <Prose text={pipeline.hold} />
+            </Callout>
+          )}
+          <Tabs label="Pipeline" tabs={tabsOf(pipeline)} />
+        </>
+      )}
+    </QueryState>
+  );
+}

@@ -1,0 +1,75 @@
+"use client";
+
+import { Callout } from "@/components/ui/callout";
+import { ConfirmDialog } from "@/components/ui/dialog";
+import { plural } from "@/components/ui/format";
+import { Code, Prose } from "@/components/ui/prose";
+import { ApiError } from "@/lib/client/http";
+import { type PublishTableView, type PublishView, useDecision } from "@/lib/client/publishes";
+import { EvidenceChanged, type EvidencePin } from "./evidence-pin";
+import { RowChange } from "./row-change";
+import { diffColumns, summarizeColumns } from "./schema-diff";
+import { TableEffects } from "./table-effects";
+
+const EVIDENCE_CHANGED =
+  "Nothing was approved, because the evidence changed first. Close this and review the new results.";
+
+function Effect({ table }: { table: PublishTableView }) {
+  const schemaChange = summarizeColumns(diffColumns(table.columnsBefore, table.columnsAfter));
+  return (
+    <>
+      <RowChange before={table.rowsBefore} after={table.rowsAfter} />
+      {schemaChange && <span className="w-full text-warning">{schemaChange}</span>}
+    </>
+  );
+}
+
+type ApproveDialogProps = { publish: PublishView; pin: EvidencePin; onClose: () => void };
+
+export function ApproveDialog({ publish, pin, onClose }: ApproveDialogProps) {
+  const approve = useDecision(publish.id, "approve");
+  const overtaken = !publish.actions.includes("approve") && !approve.isPending && !approve.isSuccess;
+  const together = publish.tables.length > 1 && publish.guarantees.atomicTables;
+
+  async function confirm(comment: string) {
+    try {
+      await approve.mutateAsync({ evidence: pin.evidence ?? "", comment: comment || undefined });
+    } catch (error) {
+      throw error instanceof ApiError && error.code === "evidence_changed"
+        ? new Error(EVIDENCE_CHANGED)
+        : error;
+    }
+  }
+
+  return (
+    <ConfirmDialog
+      title={`Publish ${publish.key} to production?`}
+      description={
+        <>
+          Consumers of <Code>{publish.target}</Code> in {publish.store} will read this version
+          {together ? `, all ${publish.tables.length} tables at once.` : "."}
+        </>
+      }
+      confirmLabel="Approve and publish"
+      variant="success"
+      reason={{ label: "Comment", optional: true }}
+      disabled={pin.changes !== null || overtaken}
+      onConfirm={confirm}
+      onClose={onClose}
+    >
+      {pin.changes && <EvidenceChanged changes={pin.changes} />}
+      {overtaken && (
+        <Callout tone="warning" role="alert" title="This publish no longer waits for approval">
+          <Prose text={publish.verdict} />
+        </Callout>
+      )}
+      <TableEffects publish={publish}>{(table) => <Effect table={table} />}</TableEffects>
+      {publish.waivedChecks > 0 && (
+        <Callout tone="warning">It goes live with {plural(publish.waivedChecks, "waived check")}.</Callout>
+      )}
+      {!publish.guarantees.rollback && (
+        <Callout tone="warning">Tidegate cannot roll this store back.</Callout>
+      )}
+    </ConfirmDialog>
+  );
+}

@@ -1,0 +1,80 @@
+import clsx from "clsx";
+import { Badge } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
+import { formatNumber, formatPercent, plural } from "@/components/ui/format";
+import { Prose } from "@/components/ui/prose";
+import { RelativeTime } from "@/components/ui/relative-time";
+import { StatusIcon, statusLook } from "@/components/ui/status-badge";
+import { TONE_TEXT } from "@/components/ui/tone";
+import type { ResultView, WaiverView } from "@/lib/client/publishes";
+import { FailingRows } from "./failing-rows";
+
+const SOURCES = {
+  verified: { label: "Verified", title: "Tidegate ran this check on the sealed version" },
+  reported: { label: "Reported", title: "Another tool ran this check and sent its result" },
+};
+
+function describeRows({ failedRows, totalRows }: ResultView): string | null {
+  if (!failedRows) return null;
+  if (!totalRows) return plural(failedRows, "row");
+  return `${formatNumber(failedRows)} of ${plural(totalRows, "row")} (${formatPercent(failedRows, totalRows)})`;
+}
+
+type CheckResultProps = { result: ResultView; waiver?: WaiverView; onWaive?: () => void };
+
+export function CheckResult({ result, waiver, onWaive }: CheckResultProps) {
+  const { label, tone } = statusLook(result.status);
+  const source = SOURCES[result.source];
+  const rows = describeRows(result);
+  return (
+    <li className="space-y-2 px-4 py-2.5">
+      <div className="flex items-start gap-2">
+        <StatusIcon status={result.status} className="mt-0.5 size-4" />
+        <div className="wrap-anywhere min-w-0 flex-1">
+          <div className="flex flex-wrap items-center gap-x-2 gap-y-0.5">
+            <span className="font-medium">{result.name}</span>
+            {result.table && <span className="text-muted">{result.table}</span>}
+            {result.waived && <Badge tone="warning">Waived</Badge>}
+            {!result.blocking && result.status !== "pass" && <Badge>Does not block</Badge>}
+            <span className="flex items-center gap-3 text-xs max-sm:w-full sm:ml-auto">
+              <span className={clsx("font-medium tabular-nums", TONE_TEXT[tone])}>
+                {label}
+                {rows && `: ${rows}`}
+              </span>
+              <span title={source.title} className="text-muted sm:w-14 sm:text-right">
+                {source.label}
+              </span>
+            </span>
+          </div>
+          {result.message && (
+            <p className="mt-0.5 whitespace-pre-line text-muted">
+              <Prose text={result.message} />
+            </p>
+          )}
+          {result.unversionedReads.length > 0 && (
+            <p className="mt-0.5 text-muted">
+              Holds as of its audit, <RelativeTime time={result.at} />: it read{" "}
+              {result.unversionedReads.join(", ")}, which no pipeline publishes.
+            </p>
+          )}
+          {waiver && (
+            <p className="mt-0.5 text-muted">
+              {waiver.by} waived it: “{waiver.reason}”. The waiver {result.waived ? "expires" : "expired"}{" "}
+              <RelativeTime time={waiver.expiresAt} />.
+            </p>
+          )}
+        </div>
+      </div>
+      {result.sample && result.sample.rows.length > 0 && (
+        <div className="sm:pl-6">
+          <FailingRows result={result} sample={result.sample} />
+        </div>
+      )}
+      {onWaive && (
+        <Button size="sm" onClick={onWaive} aria-label={`Waive ${result.name}`} className="sm:ml-6">
+          Waive
+        </Button>
+      )}
+    </li>
+  );
+}

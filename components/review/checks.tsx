@@ -1,0 +1,58 @@
+"use client";
+
+import { useState } from "react";
+import { ResultCounts, WORST_FIRST } from "@/components/approvals/result-counts";
+import { Card, Section } from "@/components/ui/card";
+import { Disclosure } from "@/components/ui/disclosure";
+import { plural } from "@/components/ui/format";
+import { useHasRole } from "@/lib/client/me";
+import type { PublishView, ResultView } from "@/lib/client/publishes";
+import { CheckResult } from "./check-result";
+import { resultKey } from "./evidence";
+import { WaiveDialog } from "./waive-dialog";
+
+/** More passed checks than this are folded, so that they do not push the tables out of view. */
+const FEW_CHECKS = 8;
+
+function mostUrgentFirst(a: ResultView, b: ResultView): number {
+  return Number(b.blocks) - Number(a.blocks) || WORST_FIRST.indexOf(a.status) - WORST_FIRST.indexOf(b.status);
+}
+
+function whyNoResults({ state, origin }: PublishView): string {
+  if (origin === "adoption") return "These tables were adopted as they stood, with no audit.";
+  if (state === "writing") return "The checks run when the pipeline submits its branch.";
+  return state === "auditing" ? "The checks are running." : "No check has run on this publish.";
+}
+
+export function Checks({ publish }: { publish: PublishView }) {
+  const [waiving, setWaiving] = useState<ResultView>();
+  const mayWaive = useHasRole("approver") && publish.actions.includes("waive");
+  const passed = publish.results.filter(({ status }) => status === "pass");
+  const others = publish.results.filter(({ status }) => status !== "pass").sort(mostUrgentFirst);
+  const folded = passed.length > (others.length > 0 ? 1 : FEW_CHECKS);
+
+  const rowOf = (result: ResultView) => (
+    <CheckResult
+      key={resultKey(result)}
+      result={result}
+      waiver={publish.waivers.findLast(({ table, check }) => table === result.table && check === result.name)}
+      onWaive={mayWaive && result.blocks && result.waivable ? () => setWaiving(result) : undefined}
+    />
+  );
+  const listed = folded ? others : [...others, ...passed];
+
+  return (
+    <Section title="Checks" actions={<ResultCounts counts={publish.counts} />}>
+      <Card className="divide-y">
+        {publish.results.length === 0 && <p className="px-4 py-3 text-muted">{whyNoResults(publish)}</p>}
+        {listed.length > 0 && <ul className="divide-y">{listed.map(rowOf)}</ul>}
+        {folded && (
+          <Disclosure summary={<span className="text-muted">{plural(passed.length, "check")} passed</span>}>
+            <ul className="divide-y border-t">{passed.map(rowOf)}</ul>
+          </Disclosure>
+        )}
+      </Card>
+      {waiving && <WaiveDialog publish={publish} result={waiving} onClose={() => setWaiving(undefined)} />}
+    </Section>
+  );
+}

@@ -1,0 +1,89 @@
+"use client";
+
+import { ConfirmDialog } from "@/components/ui/dialog";
+import { Code } from "@/components/ui/prose";
+import { type PublishView, useDecision } from "@/lib/client/publishes";
+import { TableEffects } from "./table-effects";
+import { PublishLink } from "./tables";
+
+type DecisionProps = { publish: PublishView; onClose: () => void };
+
+export function RejectDialog({ publish, onClose }: DecisionProps) {
+  const reject = useDecision(publish.id, "reject");
+  return (
+    <ConfirmDialog
+      title={`Reject ${publish.key}?`}
+      description="This version will never go live, and that cannot be undone."
+      confirmLabel="Reject publish"
+      variant="danger"
+      reason={{ label: "Reason", placeholder: `What should ${publish.owner ?? "the pipeline's owner"} fix?` }}
+      onConfirm={(reason) => reject.mutateAsync({ reason })}
+      onClose={onClose}
+    >
+      <p>
+        Production does not change: consumers of <Code>{publish.target}</Code> keep the data that they have
+        until {publish.pipeline} publishes again. It may make a new attempt at the same key.
+      </p>
+    </ConfirmDialog>
+  );
+}
+
+export function RollbackDialog({ publish, onClose }: DecisionProps) {
+  const rollBack = useDecision(publish.id, "rollback");
+  return (
+    <ConfirmDialog
+      title={`Roll back ${publish.key}?`}
+      description={
+        <>
+          Consumers of <Code>{publish.target}</Code> in {publish.store} will stop reading this version.
+        </>
+      }
+      confirmLabel="Roll back"
+      variant="danger"
+      reason={{ label: "Reason", placeholder: "What is wrong with this data?" }}
+      onConfirm={(reason) => rollBack.mutateAsync({ reason })}
+      onClose={onClose}
+    >
+      <TableEffects publish={publish}>
+        {({ previous }) =>
+          previous ? (
+            <span>
+              Returns to <PublishLink publish={previous} />
+            </span>
+          ) : (
+            <span className="font-medium text-danger">Is left empty: it has no earlier version</span>
+          )
+        }
+      </TableEffects>
+      <p>
+        Tables that were already built from this version keep their rows. The next publish of{" "}
+        {publish.pipeline} will need a person, whatever its policy.
+      </p>
+    </ConfirmDialog>
+  );
+}
+
+function afterPassing({ state, approval, hold, waivedChecks }: PublishView): string {
+  const needsPerson = approval === "manual" || state === "stale" || hold !== null || waivedChecks > 0;
+  return needsPerson
+    ? "If they pass, it waits for approval. Production does not change until then."
+    : "This pipeline has automatic approval: if they pass, this version can go live at once.";
+}
+
+export function ReauditDialog({ publish, onClose }: DecisionProps) {
+  const reaudit = useDecision(publish.id, "reaudit");
+  return (
+    <ConfirmDialog
+      title={`Audit ${publish.key} again?`}
+      description="The pipeline's checks run again on the same sealed version, against what is live now."
+      confirmLabel="Audit again"
+      onConfirm={() => reaudit.mutateAsync(undefined)}
+      onClose={onClose}
+    >
+      <p>{afterPassing(publish)}</p>
+      {publish.state === "stale" && (
+        <p>Approving it then replaces what has gone live since this branch was cut.</p>
+      )}
+    </ConfirmDialog>
+  );
+}

@@ -1,0 +1,49 @@
+"use client";
+
+import { Check, RefreshCw, Undo2 } from "lucide-react";
+import { useState } from "react";
+import { Button } from "@/components/ui/button";
+import { useHasRole } from "@/lib/client/me";
+import type { PublishView } from "@/lib/client/publishes";
+import { ApproveDialog } from "./approve-dialog";
+import { ReauditDialog, RejectDialog, RollbackDialog } from "./decision-dialogs";
+import type { EvidencePin } from "./evidence-pin";
+
+type Action = PublishView["actions"][number];
+
+/** The buttons that the publish's state allows. An open dialog outlives its button, so it can say what happened. */
+export function Decisions({ publish, pin }: { publish: PublishView; pin: EvidencePin }) {
+  const [open, setOpen] = useState<Action>();
+  if (!useHasRole("approver")) return null;
+  const allows = (action: Action) => publish.actions.includes(action);
+  const dialog = { publish, onClose: () => setOpen(undefined) };
+  return (
+    <div className="flex flex-wrap gap-2 empty:hidden max-sm:w-full max-sm:*:grow">
+      {allows("reaudit") && (
+        <Button icon={RefreshCw} onClick={() => setOpen("reaudit")}>
+          Audit again
+        </Button>
+      )}
+      {allows("reject") && <Button onClick={() => setOpen("reject")}>Reject</Button>}
+      {allows("rollback") && (
+        <Button icon={Undo2} onClick={() => setOpen("rollback")}>
+          Roll back
+        </Button>
+      )}
+      {allows("approve") && (
+        <Button
+          variant="success"
+          icon={Check}
+          disabled={pin.changes !== null}
+          onClick={() => setOpen("approve")}
+        >
+          Approve
+        </Button>
+      )}
+      {open === "approve" && <ApproveDialog {...dialog} pin={pin} />}
+      {open === "reject" && <RejectDialog {...dialog} />}
+      {open === "rollback" && <RollbackDialog {...dialog} />}
+      {open === "reaudit" && <ReauditDialog {...dialog} />}
+    </div>
+  );
+}

@@ -1,0 +1,39 @@
+import Link from "next/link";
+import { Section } from "@/components/ui/card";
+import { Fact, Facts } from "@/components/ui/facts";
+import { pipelineHref } from "@/lib/client/pipelines";
+import type { PublishView } from "@/lib/client/publishes";
+
+const DIGEST_LENGTH = 12;
+
+export function Details({ publish }: { publish: PublishView }) {
+  return (
+    <Section title="Details">
+      <Facts>
+        <Fact label="Owner">{publish.owner ?? "No owner"}</Fact>
+        {publish.tier !== null && <Fact label="Tier">{publish.tier}</Fact>}
+        <Fact label="Approval">{publish.approval === "auto" ? "Automatic" : "Manual"}</Fact>
+        <Fact label="Definition">
+          <Link href={`${pipelineHref(publish.pipeline)}?tab=definition`} className="link">
+            Revision {publish.revision}
+          </Link>
+        </Fact>
+        <Fact label="Branch">
+          <span className="font-mono text-xs">{publish.branch}</span>
+        </Fact>
+        {publish.version && (
+          <Fact label="Version">
+            <span className="font-mono text-xs">{publish.version}</span>
+          </Fact>
+        )}
+        {publish.evidence && (
+          <Fact label="Evidence">
+            <span title={publish.evidence} className="font-mono text-xs">
+              {publish.evidence.slice(0, DIGEST_LENGTH)}
+            </span>
+          </Fact>
+        )}
+      </Facts>
+    </Section>
+  );
+}

@@ -1,0 +1,30 @@
+import { expect, test } from "vitest";
+import { describeChanges } from "./evidence";
+
+const result = (name, status, failedRows = 0) => ({
+  name,
+  table: "orders",
+  source: "verified",
+  status,
+  failedRows,
+});
+
+test("a change of evidence names what differs, and nothing else", () => {
+  const shown = {
+    revision: 1,
+    tables: [{ name: "orders", live: { id: "a" } }],
+    results: [result("same", "pass"), result("worse", "pass"), result("gone", "pass")],
+  };
+  const current = {
+    revision: 2,
+    tables: [{ name: "orders", live: { id: "b" } }],
+    results: [result("same", "pass"), result("worse", "fail", 12), result("added", "pass")],
+  };
+  expect(describeChanges(shown, current)).toEqual([
+    "The pipeline's definition went from revision 1 to 2.",
+    "Another version of `orders` is live now.",
+    "`worse` on `orders` went from passed to failed (12 rows).",
+    "`added` on `orders` is new: passed.",
+    "`gone` on `orders` is no longer part of the audit.",
+  ]);
+});

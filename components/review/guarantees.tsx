@@ -1,0 +1,36 @@
+import { Check, TriangleAlert } from "lucide-react";
+import { Section } from "@/components/ui/card";
+import { Prose } from "@/components/ui/prose";
+import type { Guarantees } from "@/lib/client/publishes";
+
+const WORDING: [Exclude<keyof Guarantees, "notes">, string, string][] = [
+  ["sealedVersion", "The audited version cannot change", "The writer can change data after the audit"],
+  ["verifiedAudits", "Tidegate runs the checks itself", "Results are reported, not verified"],
+  ["atomicTables", "All tables go live, or none", "Tables go live one by one"],
+  ["compareAndSwap", "The store refuses a stale publish", "The store cannot refuse a stale publish"],
+  ["rollback", "Rollback restores the earlier data", "Tidegate cannot roll back"],
+];
+
+export function StoreGuarantees({ guarantees }: { guarantees: Guarantees }) {
+  return (
+    <Section title="Store guarantees">
+      <ul className="space-y-1.5">
+        {WORDING.map(([name, kept, lacking]) => (
+          <li key={name} className="flex gap-2.5">
+            {guarantees[name] ? (
+              <Check aria-hidden className="mt-0.5 size-4 shrink-0 text-success" />
+            ) : (
+              <TriangleAlert aria-hidden className="mt-0.5 size-4 shrink-0 text-warning" />
+            )}
+            {guarantees[name] ? kept : lacking}
+          </li>
+        ))}
+      </ul>
+      {guarantees.notes.map((note) => (
+        <p key={note} className="mt-2 text-muted text-xs">
+          <Prose text={note} />
+        </p>
+      ))}
+    </Section>
+  );
+}

@@ -1,0 +1,68 @@
+"use client";
+
+import { PublishBadges } from "@/components/approvals/publish-list";
+import { PageHeader } from "@/components/ui/page-header";
+import { Code } from "@/components/ui/prose";
+import { QueryState } from "@/components/ui/query-state";
+import { RelativeTime } from "@/components/ui/relative-time";
+import { StatusBadge } from "@/components/ui/status-badge";
+import { pipelineHref } from "@/lib/client/pipelines";
+import { type PublishView, usePublish } from "@/lib/client/publishes";
+import { Checks } from "./checks";
+import { Details } from "./details";
+import { StoreGuarantees } from "./guarantees";
+import { Tables } from "./tables";
+import { Timeline } from "./timeline";
+import { Verdict } from "./verdict";
+
+function Header({ publish }: { publish: PublishView }) {
+  return (
+    <PageHeader
+      crumbs={[
+        { label: "Pipelines", href: "/pipelines" },
+        { label: publish.pipeline, href: pipelineHref(publish.pipeline) },
+      ]}
+      title={
+        <>
+          {publish.pipeline} <span className="font-normal text-muted">/</span> {publish.key}
+        </>
+      }
+      badges={
+        <>
+          <StatusBadge status={publish.state} />
+          <PublishBadges publish={publish} />
+        </>
+      }
+      description={
+        <>
+          {publish.openedBy} opened this publish to <Code>{publish.target}</Code> in {publish.store}{" "}
+          <RelativeTime time={publish.createdAt} />
+        </>
+      }
+    />
+  );
+}
+
+function PublishReview({ publish }: { publish: PublishView }) {
+  return (
+    <>
+      <Header publish={publish} />
+      <Verdict publish={publish} />
+      <div className="grid items-start gap-x-10 gap-y-7 xl:grid-cols-[minmax(0,1fr)_19rem]">
+        <div className="min-w-0 space-y-7">
+          <Checks publish={publish} />
+          {publish.tables.length > 0 && <Tables publish={publish} />}
+        </div>
+        <div className="min-w-0 divide-y *:py-5 *:first:pt-0">
+          <Details publish={publish} />
+          <Timeline entries={publish.timeline} />
+          <StoreGuarantees guarantees={publish.guarantees} />
+        </div>
+      </div>
+    </>
+  );
+}
+
+export function Review({ id }: { id: string }) {
+  return <QueryState query={usePublish(id)}>{(publish) => <PublishReview publish={publish} />}</QueryState>;
+}

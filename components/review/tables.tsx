@@ -1,0 +1,120 @@
+import Link from "next/link";
+import { Badge } from "@/components/ui/badge";
+import { Card, Section } from "@/components/ui/card";
+import { CopyCommand } from "@/components/ui/copy-command";
+import { Disclosure } from "@/components/ui/disclosure";
+import { plural } from "@/components/ui/format";
+import { RelativeTime } from "@/components/ui/relative-time";
+import { Table, Td, Th, Tr } from "@/components/ui/table";
+import {
+  type PublishRef,
+  type PublishTableView,
+  type PublishView,
+  publishHref,
+} from "@/lib/client/publishes";
+import { RowChange } from "./row-change";
+import { type ColumnChange, diffColumns, summarizeColumns } from "./schema-diff";
+
+const CHANGES = {
+  added: <Badge tone="success">Added</Badge>,
+  dropped: <Badge tone="danger">Dropped</Badge>,
+  retyped: <Badge tone="warning">Retyped</Badge>,
+};
+
+export function PublishLink({ publish }: { publish: PublishRef }) {
+  return (
+    <>
+      <Link href={publishHref(publish.id)} className="link">
+        {publish.key}
+      </Link>
+      {publish.publishedAt && (
+        <>
+          , published <RelativeTime time={publish.publishedAt} />
+        </>
+      )}
+    </>
+  );
+}
+
+function Schema({ table, columns }: { table: string; columns: ColumnChange[] }) {
+  return (
+    <Card>
+      <Table
+        label={`Schema of ${table}`}
+        className="max-h-96"
+        head={
+          <>
+            <Th>Column</Th>
+            <Th>Before</Th>
+            <Th>After</Th>
+            <Th className="w-24">
+              <span className="sr-only">Change</span>
+            </Th>
+          </>
+        }
+      >
+        {columns.map(({ name, before, after, change }) => (
+          <Tr key={name} className="whitespace-nowrap font-mono text-xs *:py-1.5">
+            <Td>{name}</Td>
+            <Td className="text-muted">{before ?? "–"}</Td>
+            <Td className={change ? "" : "text-muted"}>{after ?? "–"}</Td>
+            <Td className="text-right">{change && CHANGES[change]}</Td>
+          </Tr>
+        ))}
+      </Table>
+    </Card>
+  );
+}
+
+function TableChanges({ table, publishId }: { table: PublishTableView; publishId: string }) {
+  const columns = diffColumns(table.columnsBefore, table.columnsAfter);
+  const schemaChange = summarizeColumns(columns);
+  const summary = (
+    <div className="flex flex-wrap items-center gap-x-3 gap-y-1">
+      <span className="wrap-anywhere font-medium">{table.name}</span>
+      {schemaChange ? (
+        <Badge tone="warning">{schemaChange}</Badge>
+      ) : (
+        <span className="text-muted text-xs">
+          {plural(columns.length, "column")}, {table.columnsBefore ? "schema unchanged" : "first publish"}
+        </span>
+      )}
+      <span className="sm:ml-auto">
+        <RowChange before={table.rowsBefore} after={table.rowsAfter} />
+      </span>
+    </div>
+  );
+  return (
+    <Disclosure summary={summary} open={schemaChange !== null}>
+      <div className="space-y-3 px-4 pt-1 pb-4 sm:pl-10">
+        {columns.length > 0 && <Schema table={table.name} columns={columns} />}
+        {table.sealedName && (
+          <div className="space-y-1">
+            <p className="text-muted text-xs">Query this exact version as</p>
+            <CopyCommand command={table.sealedName} label={`Copy the sealed name of ${table.name}`} />
+          </div>
+        )}
+        <p className="text-muted">
+          {table.live?.id === publishId && "Consumers read this version now. "}
+          {table.live && table.live.id !== publishId && (
+            <>
+              Consumers read <PublishLink publish={table.live} />.{" "}
+            </>
+          )}
+        </p>
+      </div>
+    </Disclosure>
+  );
+}
+
+export function Tables({ publish }: { publish: PublishView }) {
+  return (
+    <Section title="Tables" count={publish.tables.length}>
+      <Card className="divide-y">
+        {publish.tables.map((table) => (
+          <TableChanges key={table.name} table={table} publishId={publish.id} />
+        ))}
+      </Card>
+    </Section>
+  );
+}

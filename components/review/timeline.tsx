@@ -1,0 +1,76 @@
+import { Dot } from "lucide-react";
+import { Section } from "@/components/ui/card";
+import { Prose } from "@/components/ui/prose";
+import { RelativeTime } from "@/components/ui/relative-time";
+import { StatusIcon } from "@/components/ui/status-badge";
+import type { TimelineEntry } from "@/lib/client/publishes";
+
+const DEEDS: Record<string, string> = {
+  open: "opened the branch",
+  report: "reported results",
+  submit: "submitted it",
+  reaudit: "asked for a new audit",
+  reconsider: "had it weighed again",
+  waive: "waived a check",
+  block: "blocked it",
+  await_approval: "asked for approval",
+  auto_approve: "approved it by policy",
+  approve: "approved it",
+  reject: "rejected it",
+  abandon: "abandoned it",
+  overtake: "found it stale",
+  go_live: "published it",
+  fail: "could not publish it",
+  roll_back: "asked for a rollback",
+  finish_rollback: "rolled it back",
+  refuse_rollback: "could not roll it back",
+  lose_track: "lost track of the outcome",
+  resume_publish: "resumed the publish",
+  resume_rollback: "resumed the rollback",
+  adopt: "adopted the tables",
+  eject: "ejected the tables",
+};
+
+/** The icons of these states spin, which a step in the past must not. */
+const UNDER_WAY: readonly TimelineEntry["state"][] = ["auditing", "publishing", "rolling_back"];
+
+function Step({ entry }: { entry: TimelineEntry }) {
+  const icon = UNDER_WAY.includes(entry.state) ? null : entry.state;
+  return (
+    <li className="relative flex gap-2.5 pb-3 before:absolute before:top-5 before:bottom-0 before:left-2 before:border-l last:pb-0 last:before:hidden">
+      {icon ? (
+        <StatusIcon status={icon} className="mt-0.5 size-4" />
+      ) : (
+        <Dot aria-hidden strokeWidth={7} className="mt-0.5 size-4 shrink-0 text-muted" />
+      )}
+      <div className="wrap-anywhere min-w-0 flex-1">
+        <p className="flex justify-between gap-2">
+          <span>
+            <span className="font-medium">{entry.actor}</span>{" "}
+            {DEEDS[entry.event] ?? entry.event.replaceAll("_", " ")}
+          </span>
+          <span className="pt-px text-muted text-xs">
+            <RelativeTime time={entry.at} />
+          </span>
+        </p>
+        {entry.note && (
+          <p className="text-muted">
+            <Prose text={entry.note} />
+          </p>
+        )}
+      </div>
+    </li>
+  );
+}
+
+export function Timeline({ entries }: { entries: TimelineEntry[] }) {
+  return (
+    <Section title="Timeline">
+      <ol>
+        {entries.map((entry, index) => (
+          <Step key={index} entry={entry} />
+        ))}
+      </ol>
+    </Section>
+  );
+}

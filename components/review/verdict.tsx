@@ -1,0 +1,77 @@
+"use client";
+
+import clsx from "clsx";
+import { Button } from "@/components/ui/button";
+import { formatDuration, secondsSince } from "@/components/ui/format";
+import { Prose } from "@/components/ui/prose";
+import { RelativeTime, useNow } from "@/components/ui/relative-time";
+import { StatusIcon, statusLook } from "@/components/ui/status-badge";
+import { TONE_SURFACE } from "@/components/ui/tone";
+import { useMe } from "@/lib/client/me";
+import type { PublishView, State } from "@/lib/client/publishes";
+import { Decisions } from "./decisions";
+import { EvidenceChanged, useEvidencePin } from "./evidence-pin";
+
+const UNDECIDED: readonly State[] = ["writing", "auditing", "blocked", "pending", "stale", "failed"];
+
+function Production({ publishedAt, freshnessSeconds: limit }: PublishView["production"]) {
+  const now = useNow();
+  if (publishedAt === null) return <p>Production is untouched. This pipeline has no live publish.</p>;
+  const late = limit !== null && secondsSince(publishedAt, now) > limit;
+  return (
+    <p>
+      Production is untouched.{" "}
+      <span className={clsx(late && "font-medium text-danger")}>
+        Its data is <RelativeTime age time={publishedAt} /> old
+        {limit !== null && `${late ? ", past the limit of" : "; the limit is"} ${formatDuration(limit)}`}.
+      </span>
+    </p>
+  );
+}
+
+/** What explains the state, less anything that the verdict already says. */
+function notesOf({ state, verdict, reason, progress, hold, rollbackObstacle }: PublishView): string[] {
+  const notes = new Set([reason, progress, UNDECIDED.includes(state) ? hold : null, rollbackObstacle]);
+  return [...notes].filter((note): note is string => note !== null && !verdict.includes(note));
+}
+
+export function Verdict({ publish }: { publish: PublishView }) {
+  const pin = useEvidencePin(publish);
+  const isViewer = useMe().data?.role === "viewer";
+  const undecided = UNDECIDED.includes(publish.state);
+  return (
+    <section aria-label="Verdict" className="mb-7 space-y-3">
+      <div
+        className={clsx(
+          "flex flex-wrap items-center gap-x-6 gap-y-3 rounded-lg border p-4",
+          TONE_SURFACE[statusLook(publish.state).tone],
+        )}
+      >
+        <div className="flex min-w-0 grow basis-80 gap-3">
+          <StatusIcon status={publish.state} className="mt-px size-5" />
+          <div className="wrap-anywhere min-w-0 space-y-0.5">
+            <p aria-live="polite" className="font-semibold text-base">
+              <Prose text={publish.verdict} />
+            </p>
+            {undecided && <Production {...publish.production} />}
+            {notesOf(publish).map((note) => (
+              <p key={note}>
+                <Prose text={note} />
+              </p>
+            ))}
+            {isViewer && publish.actions.length > 0 && (
+              <p className="text-muted">Only an approver can act on this publish.</p>
+            )}
+          </div>
+        </div>
+        <Decisions publish={publish} pin={pin} />
+      </div>
+      {pin.changes && undecided && (
+        <EvidenceChanged
+          changes={pin.changes}
+          action={<Button onClick={pin.acknowledge}>I have reviewed the new results</Button>}
+        />
+      )}
+    </section>
+  );
+}

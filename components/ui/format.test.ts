@@ -1,0 +1,22 @@
+import { expect, test } from "vitest";
+import { formatPercent, formatRelative } from "./format";
+
+test.each([
+  [0, 0, "no data"],
+  [0, 10, "0%"],
+  [1, 1_000_000, "<0.1%"],
+  [1, 3, "33.3%"],
+  [999_999, 1_000_000, ">99.9%"],
+  [10, 10, "100%"],
+])("%d of %d reads as %s", (part, whole, text) => {
+  expect(formatPercent(part, whole)).toBe(text);
+});
+
+test.each([
+  ["2026-03-27T12:00:03Z", "just now"],
+  ["2026-03-27T11:59:20Z", "40 s ago"],
+  ["2026-03-27T03:00:00Z", "9 h ago"],
+  ["2026-03-31T12:00:00Z", "in 4 d"],
+])("at noon, %s is %s", (time, text) => {
+  expect(formatRelative(time, Date.parse("2026-03-27T12:00:00Z"))).toBe(text);
+});
