@@ -43,7 +43,9 @@ function testedNode(test: unknown): string | undefined {
   const jinja = asText(field(test, "test_metadata", "kwargs", "model")) ?? "";
   const call = /\b(?:ref|source)\(([^()]{1,500})\)/.exec(jinja)?.[1];
   const name = call?.replace(/['"\s]/g, "").replace(",", ".") ?? asText(field(test, "model"));
-  return parents.find((id) => nameOf(id) === name) ?? name ?? undefined;
+  if (name) return parents.find((id) => nameOf(id) === name) ?? name;
+  // dbt renders a generic test's own model after its arguments.
+  return field(test, "test_metadata", "name") === "relationships" ? parents.at(-1) : undefined;
 }
 
 /** Works without a manifest, or with one from another run: it then tells what the id alone does. */
