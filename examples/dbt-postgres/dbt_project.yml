@@ -1,0 +1,5 @@
+name: billing
+profile: billing
+
+flags:
+  send_anonymous_usage_stats: false

@@ -1,0 +1,4 @@
+{{ config(materialized='table') }}
+
+select id, name, region, plan
+from {{ source('raw', 'customers') }}

@@ -1,0 +1,13 @@
+billing:
+  target: warehouse
+  outputs:
+    warehouse:
+      type: postgres
+      host: "{{ env_var('PGHOST', '127.0.0.1') }}"
+      port: "{{ env_var('PGPORT', '5432') | int }}"
+      dbname: "{{ env_var('PGDATABASE', 'warehouse') }}"
+      user: "{{ env_var('PGUSER', 'etl') }}"
+      password: "{{ env_var('PGPASSWORD') }}"
+      # The branch under `tidegate run`, and production without it.
+      schema: "{{ env_var('TIDEGATE_BRANCH', 'finance') }}"
+      threads: 2
