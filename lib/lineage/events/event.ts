@@ -1,0 +1,131 @@
+import { invalid } from "@/lib/platform/errors";
+import { truncate } from "@/lib/platform/text";
+import { clean, type Name } from "./names";
+import { type Fields, fieldsOf, isFields, nameOf, textOf, timeOf } from "./values";
+
+export type Facets = ReadonlyMap<string, Fields>;
+
+export type EventDataset = Name & {
+  /** What is true of the dataset. */
+  facets: Facets;
+  /** What is true of this run's read or write: `inputFacets` or `outputFacets`. */
+  runFacets: Facets;
+};
+
+/** What can be understood of an event. Its names are clean; its facets are as sent, secrets included. */
+export type LineageEvent = {
+  type: string | undefined;
+  time: number | undefined;
+  job: (Name & { facets: Facets }) | undefined;
+  run: { runId: string; facets: Facets } | undefined;
+  inputs: EventDataset[];
+  outputs: EventDataset[];
+  dataset: EventDataset | undefined;
+  doubts: string[];
+};
+
+const EVENT_TYPES = new Set(["START", "RUNNING", "COMPLETE", "ABORT", "FAIL", "OTHER"]);
+const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
+const MAX_DOUBTS = 20;
+const NO_FACETS: Facets = new Map();
+
+const namesRun = (facet: Fields): boolean => Boolean(nameOf(facet.job) && textOf(fieldsOf(facet.run).runId));
+
+/** What the facets that we interpret must hold to be of use. */
+const WELL_FORMED = new Map<string, (facet: Fields) => boolean>([
+  ["schema", ({ fields }) => fields == null || Array.isArray(fields)],
+  ["columnLineage", ({ fields }) => fields == null || isFields(fields)],
+  ["symlinks", ({ identifiers }) => identifiers == null || Array.isArray(identifiers)],
+  ["dataQualityAssertions", ({ assertions }) => Array.isArray(assertions)],
+  ["nominalTime", ({ nominalStartTime }) => timeOf(nominalStartTime) !== undefined],
+  ["parent", namesRun],
+]);
+
+type Doubt = (doubt: string) => void;
+
+function readFacets(value: unknown, place: string, doubt: Doubt): Facets {
+  if (value == null) return NO_FACETS;
+  if (!isFields(value)) doubt(`${place} is not an object, so it was left out.`);
+  const facets = new Map<string, Fields>();
+  for (const [name, facet] of Object.entries(fieldsOf(value))) {
+    if (isFields(facet) && (facet._deleted === true || (WELL_FORMED.get(name)?.(facet) ?? true))) {
+      facets.set(name, facet);
+    } else if (facet !== null) doubt(`The facet ${place}.${name} is malformed, so it was left out.`);
+  }
+  return facets;
+}
+
+function readName(value: unknown, place: string, doubt: Doubt): Name | undefined {
+  const name = nameOf(value);
+  if (!name) doubt(`${place} has no name, so it was left out.`);
+  else if (!fieldsOf(value).namespace) doubt(`${place} has no namespace, so it is in \`default\`.`);
+  return name;
+}
+
+function readDataset(value: unknown, place: string, runFacets: string, doubt: Doubt): EventDataset[] {
+  const name = readName(value, place, doubt);
+  if (!name) return [];
+  const fields = fieldsOf(value);
+  return [
+    {
+      namespace: name.namespace,
+      name: name.name,
+      facets: readFacets(fields.facets, `${place}.facets`, doubt),
+      runFacets: readFacets(fields[runFacets], `${place}.${runFacets}`, doubt),
+    },
+  ];
+}
+
+function readDatasets(event: Fields, role: "input" | "output", doubt: Doubt): EventDataset[] {
+  const list = event[`${role}s`] ?? [];
+  if (Array.isArray(list)) {
+    return list.flatMap((item, index) => readDataset(item, `${role}s[${index}]`, `${role}Facets`, doubt));
+  }
+  doubt(`${role}s is not a list, so it was left out.`);
+  return [];
+}
+
+/** A UUID is the same in either case. Any other id is opaque. */
+export const normalRunId = (id: string): string => (UUID.test(id) ? id.toLowerCase() : id);
+
+function readRun(value: unknown, doubt: Doubt): LineageEvent["run"] {
+  if (value == null) return undefined;
+  const runId = textOf(fieldsOf(value).runId);
+  if (runId === undefined) {
+    doubt("run has no runId, so this counts as a job event.");
+    return undefined;
+  }
+  if (!UUID.test(runId)) doubt("run.runId is not a UUID.");
+  return { runId: normalRunId(runId), facets: readFacets(fieldsOf(value).facets, "run.facets", doubt) };
+}
+
+/** Takes whatever can be understood, and refuses only an event that is about nothing. */
+export function readEvent(event: unknown): LineageEvent {
+  if (Array.isArray(event)) throw invalid("This is a JSON list. Send several events to /api/v1/lineage/batch.");
+  if (!isFields(event)) throw invalid("An OpenLineage event must be a JSON object.");
+  const doubts: string[] = [];
+  const doubt: Doubt = (text) => void (doubts.length < MAX_DOUBTS && doubts.push(clean(truncate(text, 300))));
+
+  const jobName = event.job == null ? undefined : readName(event.job, "job", doubt);
+  const [dataset] = event.dataset == null ? [] : readDataset(event.dataset, "dataset", "inputFacets", doubt);
+  if (!jobName && !dataset) {
+    throw invalid("The event names no job and no dataset. It needs `job.name` or `dataset.name`.");
+  }
+
+  const time = timeOf(event.eventTime);
+  if (time === undefined) doubt("eventTime is missing or is no ISO 8601 time, so its arrival time is used.");
+  const type = textOf(event.eventType)?.toUpperCase();
+  if (type && !EVENT_TYPES.has(type)) doubt(`eventType ${type} is unknown, so it counts as OTHER.`);
+  if (!event.schemaURL) doubt("schemaURL is missing.");
+
+  return {
+    type,
+    time,
+    job: jobName && { ...jobName, facets: readFacets(fieldsOf(event.job).facets, "job.facets", doubt) },
+    run: jobName && readRun(event.run, doubt),
+    inputs: jobName ? readDatasets(event, "input", doubt) : [],
+    outputs: jobName ? readDatasets(event, "output", doubt) : [],
+    dataset,
+    doubts,
+  };
+}

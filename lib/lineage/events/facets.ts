@@ -1,0 +1,87 @@
+import { type EventDataset, type Facets, normalRunId } from "./event";
+import type { Name } from "./names";
+import { type Fields, fieldsOf, listOf, nameOf, textOf } from "./values";
+
+export type RunName = { job: Name; runId: string };
+
+function runNameOf(value: unknown): RunName | undefined {
+  const job = nameOf(fieldsOf(value).job);
+  const runId = textOf(fieldsOf(fieldsOf(value).run).runId);
+  return job && runId !== undefined ? { job, runId: normalRunId(runId) } : undefined;
+}
+
+/** Early Airflow integrations called the facet `parentRun`. */
+export function ancestorsOf(runFacets: Facets): { parent?: RunName; root?: RunName } {
+  const facet = runFacets.get("parent") ?? runFacets.get("parentRun");
+  return { parent: runNameOf(facet), root: runNameOf(facet?.root) };
+}
+
+export function symlinksOf(facets: Facets): Name[] {
+  return listOf(facets.get("symlinks")?.identifiers).flatMap((identifier) => nameOf(identifier) ?? []);
+}
+
+export type SchemaColumn = { name: string; type?: string; description?: string };
+
+/** Nested fields follow their parent, named by their path. A field that is listed twice counts once. */
+export function columnsOf(schema: Fields): SchemaColumn[] {
+  const columns = new Map<string, SchemaColumn>();
+  const visit = (fields: unknown, prefix: string): void => {
+    for (const field of listOf(fields)) {
+      const own = textOf(field.name);
+      if (own === undefined) continue;
+      const name = prefix + own;
+      if (!columns.has(name)) {
+        columns.set(name, { name, type: textOf(field.type), description: textOf(field.description) });
+      }
+      visit(field.fields, `${name}.`);
+    }
+  };
+  visit(schema.fields, "");
+  return [...columns.values()];
+}
+
+export type Transformation = { type?: string; subtype?: string; description?: string; masking: boolean };
+export type ColumnInput = { from: Name; fromColumn: string; toColumn?: string; transformations: Transformation[] };
+
+function inputsOf(inputs: unknown, toColumn: string | undefined, output: Fields): ColumnInput[] {
+  // Before version 1.1 of the facet, one transformation stood on the output field.
+  const older = [{ type: output.transformationType, description: output.transformationDescription }].filter(
+    ({ type, description }) => type || description,
+  );
+  return listOf(inputs).flatMap((input) => {
+    const from = nameOf(input);
+    const fromColumn = textOf(input.field);
+    if (!from || fromColumn === undefined) return [];
+    const own = listOf(input.transformations);
+    const transformations = (own.length ? own : older).map((step: Fields) => ({
+      type: textOf(step.type),
+      subtype: textOf(step.subtype),
+      description: textOf(step.description),
+      masking: step.masking === true || step.type === "MASKED",
+    }));
+    return [{ from, fromColumn, toColumn, transformations }];
+  });
+}
+
+export function columnInputsOf(columnLineage: Fields): ColumnInput[] {
+  return Object.entries(fieldsOf(columnLineage.fields))
+    .flatMap(([column, output]) => inputsOf(fieldsOf(output).inputFields, textOf(column), fieldsOf(output)))
+    .concat(inputsOf(columnLineage.dataset, undefined, {}));
+}
+
+export type Assertion = { assertion: string; name?: string; column?: string; success: boolean; severity?: string };
+
+/** Tools put assertions under `facets`, `inputFacets` or both, so the second place adds only what is new. */
+export function assertionsOf({ facets, runFacets }: EventDataset): Assertion[] {
+  const [first = [], second = []] = [runFacets, facets].map((place) =>
+    listOf(place.get("dataQualityAssertions")?.assertions).map((item) => ({
+      assertion: textOf(item.assertion) ?? "assertion",
+      name: textOf(item.name),
+      column: textOf(item.column),
+      success: item.success === true,
+      severity: textOf(item.severity)?.toLowerCase(),
+    })),
+  );
+  const seen = new Set(first.map((assertion) => JSON.stringify(assertion)));
+  return first.concat(second.filter((assertion) => !seen.has(JSON.stringify(assertion))));
+}

@@ -1,0 +1,39 @@
+import { hash } from "node:crypto";
+import { storable } from "@/lib/platform/text";
+import { redactText } from "./redact";
+
+export type Name = { namespace: string; name: string };
+export type NodeType = "dataset" | "job";
+
+/** The first 128 bits of a SHA-256, written as Postgres writes a uuid. */
+export function digest(content: string): string {
+  const hex = hash("sha256", content);
+  return `${hex.slice(0, 8)}-${hex.slice(8, 12)}-${hex.slice(12, 16)}-${hex.slice(16, 20)}-${hex.slice(20, 32)}`;
+}
+
+/** Text from an event as it is stored and shown. */
+export const clean = (text: string): string => redactText(storable(text));
+
+export const cleanName = ({ namespace, name }: Name): Name => ({
+  namespace: clean(namespace),
+  name: clean(name),
+});
+
+export const nameKey = (type: NodeType, { namespace, name }: Name): string =>
+  `${type}\0${namespace}\0${name}`;
+
+export const nodeId = (type: NodeType, name: Name): string => digest(nameKey(type, name));
+
+/** One run id under two jobs is two runs. */
+export const runKey = (jobId: string, runId: string): string => digest(`run\0${jobId}\0${runId}`);
+
+const POSTGRES = /^(?:jdbc:)?postgres(?:ql)?:\/\/(?:[^/]*@)?(\[[^\]]+\]|[^:/]+)(?::(\d+))?\/?$/i;
+const LOOPBACK = new Set(["localhost", "127.0.0.1", "[::1]"]);
+
+/** The one spelling of a Postgres server's namespace, of the several that tools use. */
+export function usualNamespace(namespace: string): string {
+  const [, host, port = "5432"] = POSTGRES.exec(namespace) ?? [];
+  if (!host) return namespace;
+  const lower = host.toLowerCase();
+  return `postgres://${LOOPBACK.has(lower) ? "localhost" : lower}:${port}`;
+}

@@ -1,0 +1,69 @@
+import type pg from "pg";
+import { unavailable } from "@/lib/platform/errors";
+import { MEGABYTE } from "@/lib/platform/http";
+import { log } from "@/lib/platform/log";
+import { APPEND, type Entry, packChunk } from "../log";
+
+/** One commit can wait for the disk while the next is packed. More would only make the groups smaller. */
+export const WRITERS = 2;
+/** Reading one event unpacks its whole chunk, so chunks stay small. */
+const CHUNK_BYTES = MEGABYTE;
+
+type Group = { entries: Entry[]; bytes: number; stored: Promise<void>; settle(outcome: Promise<void>): void };
+
+function newGroup(): Group {
+  let settle: Group["settle"] = () => undefined;
+  const stored = new Promise<void>((resolve) => {
+    settle = resolve;
+  });
+  return { entries: [], bytes: 0, stored, settle };
+}
+
+/** Events that arrive while a commit is under way share the next one. */
+export class GroupCommit {
+  private readonly waiting: Group[] = [];
+  private writers = 0;
+
+  constructor(
+    private readonly pool: pg.Pool,
+    private readonly onCommit: () => void,
+  ) {}
+
+  /** Resolves once every one of these events is durable. */
+  async append(entries: readonly Entry[]): Promise<void> {
+    const commits = new Set<Promise<void>>();
+    for (const entry of entries) {
+      let group = this.waiting.at(-1);
+      if (!group || group.bytes + entry.bytes.length > CHUNK_BYTES) {
+        group = newGroup();
+        this.waiting.push(group);
+      }
+      group.entries.push(entry);
+      group.bytes += entry.bytes.length;
+      commits.add(group.stored);
+    }
+    if (this.writers < WRITERS) void this.drain();
+    await Promise.all(commits);
+  }
+
+  private async drain(): Promise<void> {
+    this.writers++;
+    // Let the requests that are already readable join this group.
+    await new Promise(setImmediate);
+    for (let group = this.waiting.shift(); group; group = this.waiting.shift()) {
+      group.settle(this.commit(group.entries));
+      await group.stored.catch(() => undefined);
+    }
+    this.writers--;
+  }
+
+  private async commit(entries: Entry[]): Promise<void> {
+    try {
+      await this.pool.query({ name: "append-lineage", text: APPEND, values: await packChunk(entries) });
+    } catch (err) {
+      log.error({ err }, "lineage events could not be stored");
+      throw unavailable("Tidegate's database did not confirm the event. Send it again; a repeat counts once.");
+    }
+    this.onCommit();
+  }
+}

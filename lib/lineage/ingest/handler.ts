@@ -1,0 +1,118 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { hasRole } from "@/lib/access/actor";
+import { authenticateBearer } from "@/lib/access/authenticate";
+import { createPool } from "@/lib/platform/db";
+import { AppError, forbidden, unavailable } from "@/lib/platform/errors";
+import { toAppError } from "@/lib/platform/http";
+import { splitBatch } from "../events/json";
+import { MAX_OPEN_REQUESTS, maxOpenBytes } from "../limits";
+import { type Entry, toEntry } from "../log";
+import { readText } from "./body";
+import { GroupCommit, WRITERS } from "./group-commit";
+import { Refusals } from "./refusals";
+
+const PATH = /^\/api\/v1\/lineage(\/batch)?\/?(?:\?|$)/;
+/** A long batch lets other requests in after this many events. */
+const EVENTS_PER_TURN = 200;
+
+const overloaded = (): AppError =>
+  unavailable("Tidegate is taking in all the lineage that it can. Send the event again shortly.", 1);
+
+function reply(response: ServerResponse, status: number, body: object, headers = {}): void {
+  const text = JSON.stringify(body);
+  response.writeHead(status, {
+    "content-type": "application/json",
+    "content-length": Buffer.byteLength(text),
+    ...headers,
+  });
+  response.end(text);
+}
+
+async function senderOf(request: IncomingMessage): Promise<string> {
+  const actor = await authenticateBearer(request.headers.authorization);
+  if (actor.kind === "pipeline_token" || hasRole(actor, "admin")) return actor.name;
+  throw forbidden("Sending lineage needs a pipeline token or the admin role.");
+}
+
+/** Answers the two OpenLineage routes on the bare server: a framework's route costs more than the event. */
+export class Ingest {
+  private readonly commits: GroupCommit;
+  private readonly refusals = new Refusals();
+  private readonly maxOpenBytes = maxOpenBytes();
+  private openRequests = 0;
+  private openBytes = 0;
+
+  constructor(onCommit: () => void) {
+    this.commits = new GroupCommit(createPool(WRITERS), onCommit);
+  }
+
+  /** False for a request that is not ours. */
+  handle(request: IncomingMessage, response: ServerResponse): boolean {
+    const match = request.method === "POST" && PATH.exec(request.url ?? "");
+    if (!match) return false;
+    this.receive(request, Boolean(match[1])).then(
+      (body) => reply(response, 200, body),
+      (error: unknown) => {
+        const { status, code, message, headers } = toAppError(error);
+        reply(response, status, { error: { code, message } }, headers);
+      },
+    );
+    return true;
+  }
+
+  stop(): Promise<void> {
+    return this.refusals.saved();
+  }
+
+  private async receive(request: IncomingMessage, isBatch: boolean): Promise<object> {
+    if (this.openRequests >= MAX_OPEN_REQUESTS) throw overloaded();
+    this.openRequests++;
+    let reserved = 0;
+    let sender: string | undefined;
+    let text: string | undefined;
+    try {
+      sender = await senderOf(request);
+      text = await readText(request, (bytes) => {
+        if (this.openBytes + bytes > this.maxOpenBytes) throw overloaded();
+        this.openBytes += bytes;
+        reserved += bytes;
+      });
+      return await (isBatch ? this.storeBatch(text, sender) : this.storeEvent(text, sender));
+    } catch (error) {
+      if (sender && error instanceof AppError && error.status < 500) this.refusals.note(sender, error, text);
+      throw error;
+    } finally {
+      this.openRequests--;
+      this.openBytes -= reserved;
+    }
+  }
+
+  private async storeEvent(text: string, sender: string): Promise<object> {
+    const entry = toEntry(text, sender);
+    await this.commits.append([entry]);
+    return { id: entry.id, doubts: entry.doubts };
+  }
+
+  private async storeBatch(text: string, sender: string): Promise<object> {
+    const items = splitBatch(text);
+    const entries: Entry[] = [];
+    const failures: { index: number; reason: string; retriable: false }[] = [];
+    for (const [index, item] of items.entries()) {
+      if (index % EVENTS_PER_TURN === EVENTS_PER_TURN - 1) await new Promise(setImmediate);
+      try {
+        entries.push(toEntry(item, sender));
+      } catch (error) {
+        if (!(error instanceof AppError)) throw error;
+        failures.push({ index, reason: error.message, retriable: false });
+        this.refusals.note(sender, error, item);
+      }
+    }
+    await this.commits.append(entries);
+    const failed = failures.length;
+    return {
+      status: failed ? "partial_success" : "success",
+      summary: { received: items.length, successful: entries.length, failed, retriable: 0, non_retriable: failed },
+      failed_events: failures,
+    };
+  }
+}

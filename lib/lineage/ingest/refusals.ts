@@ -1,0 +1,51 @@
+import { db } from "@/lib/platform/db";
+import type { AppError } from "@/lib/platform/errors";
+import { log } from "@/lib/platform/log";
+import { storable } from "@/lib/platform/text";
+
+const KEPT = 1000;
+const MAX_WAITING = 100;
+const EXCERPT_LENGTH = 1000;
+const PLAIN_KEYS = new Set(['"eventType"', '"eventTime"', '"runId"']);
+
+/** Text that cannot be parsed cannot be searched for secrets, so the excerpt shows keys and few values. */
+function outline(text: string): string {
+  let key = "";
+  const start = storable(text.slice(0, EXCERPT_LENGTH));
+  return start.replace(/("(?:[^"\\]|\\.)*"?)(\s*:)?|[^\s"{}[\],]+/gs, (token, quoted?: string, colon?: string) => {
+    const shown = Boolean(colon) || (quoted !== undefined && PLAIN_KEYS.has(key));
+    key = colon ? (quoted ?? "") : "";
+    return shown ? token : "…";
+  });
+}
+
+type Refusal = { sender: string; status: number; cause: string; excerpt: string | null };
+
+/** Keeps the latest refusals for the inspector. A flood is sampled, and never slows ingest. */
+export class Refusals {
+  private waiting: Refusal[] = [];
+  private saving: Promise<void> | undefined;
+
+  note(sender: string, { status, message }: AppError, text?: string): void {
+    if (this.waiting.length >= MAX_WAITING) return;
+    this.waiting.push({ sender, status, cause: storable(message), excerpt: text ? outline(text) : null });
+    this.saving ??= this.save();
+  }
+
+  async saved(): Promise<void> {
+    await this.saving;
+  }
+
+  private async save(): Promise<void> {
+    while (this.waiting.length) {
+      try {
+        await db().lineageRefusal.createMany({ data: this.waiting.splice(0) });
+        await db().$executeRaw`
+          DELETE FROM lineage_refusals WHERE id <= (SELECT max(id) FROM lineage_refusals) - ${KEPT}::int`;
+      } catch (err) {
+        log.warn({ err }, "refused lineage events could not be recorded");
+      }
+    }
+    this.saving = undefined;
+  }
+}

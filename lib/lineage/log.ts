@@ -1,0 +1,100 @@
+import { promisify } from "node:util";
+import { brotliCompress, brotliDecompress, constants } from "node:zlib";
+import type { Tx } from "@/lib/platform/db";
+import { readEvent } from "./events/event";
+import { parseEventJson, parseLoggedJson } from "./events/json";
+import { digest, type Name, nodeId, runKey } from "./events/names";
+import { redact } from "./events/redact";
+
+/** An event that is fit for the log. */
+export type Entry = {
+  id: string;
+  bytes: Buffer;
+  nodeId: string;
+  runId: string | undefined;
+  sender: string;
+  doubts: string[];
+};
+
+/** Throws a 400 or a 413 for text that is no event. */
+export function toEntry(text: string, sender: string): Entry {
+  const value = parseEventJson(text);
+  const { job, run, dataset, doubts } = readEvent(value);
+  const node = job ? nodeId("job", job) : nodeId("dataset", dataset as Name);
+  return {
+    // Of the value and not the text, so that spacing and escapes do not make a repeat look new.
+    id: digest(JSON.stringify(value)),
+    bytes: Buffer.from(text),
+    nodeId: node,
+    runId: run && runKey(node, run.runId),
+    sender,
+    doubts,
+  };
+}
+
+const compress = promisify(brotliCompress);
+const decompress = promisify(brotliDecompress);
+
+/**
+ * One statement, so one round trip and one commit. Inserting in id order keeps two commits that share
+ * events from deadlocking, and a chunk of nothing but repeats is not stored.
+ */
+export const APPEND = `
+  WITH chunk AS (SELECT nextval('lineage_chunks_id_seq') AS id),
+  fresh AS (
+    INSERT INTO lineage_events (id, chunk_id, start, length, node_id, run_id, sender, doubts)
+    SELECT e.id, chunk.id, e.start, e.length, e."nodeId", e."runId", e.sender, e.doubts
+    FROM chunk, json_to_recordset($1::text::json)
+      AS e(id uuid, start int, length int, "nodeId" uuid, "runId" uuid, sender text, doubts jsonb)
+    ORDER BY e.id
+    ON CONFLICT DO NOTHING
+    RETURNING chunk_id, length),
+  pending AS (
+    INSERT INTO lineage_pending SELECT chunk_id, count(*), sum(length) FROM fresh GROUP BY chunk_id
+    RETURNING chunk_id)
+  INSERT INTO lineage_chunks (id, body) SELECT chunk_id, $2::bytea FROM pending`;
+
+/** The values for `APPEND`. */
+export async function packChunk(entries: readonly Entry[]): Promise<[index: string, body: Buffer]> {
+  let size = 0;
+  const index = entries.map(({ id, bytes, nodeId, runId, sender, doubts }) => {
+    const start = size;
+    size += bytes.length;
+    return { id, start, length: bytes.length, nodeId, runId, sender, doubts: doubts.length ? doubts : null };
+  });
+  const params = { [constants.BROTLI_PARAM_QUALITY]: 2, [constants.BROTLI_PARAM_SIZE_HINT]: size };
+  const body = await compress(Buffer.concat(entries.map((entry) => entry.bytes)), { params });
+  return [JSON.stringify(index), body];
+}
+
+export function unpackChunk(body: Uint8Array): Promise<Buffer> {
+  return decompress(body, { chunkSize: 128 * 1024 });
+}
+
+/** Logs events of Tidegate's own making, if and only if `tx` commits. */
+export async function appendEvents(tx: Tx, sender: string, events: readonly object[]): Promise<void> {
+  const entries = events.map((event) => toEntry(JSON.stringify(event), sender));
+  await tx.$executeRawUnsafe(APPEND, ...(await packChunk(entries)));
+}
+
+export type Place = { chunkId: bigint; start: number; length: number };
+
+/** Each of these rows of `lineage_events` with its event, secrets hidden. One that has just expired is left out. */
+export async function readLogged<Row extends Place>(
+  tx: Tx,
+  rows: readonly Row[],
+): Promise<(Row & { receivedAt: Date; event: unknown })[]> {
+  const chunks = await tx.lineageChunk.findMany({ where: { id: { in: rows.map((row) => row.chunkId) } } });
+  const found = new Map<Row, { receivedAt: Date; event: unknown }>();
+  for (const { id, body, receivedAt } of chunks) {
+    const bytes = await unpackChunk(body);
+    for (const row of rows.filter(({ chunkId }) => chunkId === id)) {
+      const text = bytes.toString("utf8", row.start, row.start + row.length);
+      found.set(row, { receivedAt, event: redact(parseLoggedJson(text)) });
+    }
+  }
+  return rows.flatMap((row) => {
+    const logged = found.get(row);
+    return logged ? [{ ...row, ...logged }] : [];
+  });
+}

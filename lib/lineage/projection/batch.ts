@@ -1,0 +1,218 @@
+import { truncate } from "@/lib/platform/text";
+import type { EventDataset, Facets, LineageEvent } from "../events/event";
+import { type Assertion, ancestorsOf, assertionsOf, columnInputsOf, type RunName, symlinksOf } from "../events/facets";
+import { clean, digest, type Name, type NodeType, nameKey, runKey, usualNamespace } from "../events/names";
+import { type Fields, numberOf, textOf, timeOf } from "../events/values";
+import { OWN_NAMESPACE, type RunState } from "../views";
+import type { Branches } from "./branches";
+
+/** An event from the log. `time` is its own, or else its arrival. */
+export type Logged = { id: string; chunk: number; time: number; event: LineageEvent; branches: string[] };
+
+export const STANDING = { mentioned: 0, reported: 1, gated: 2 } as const;
+
+type Role = "input" | "output";
+/** Times are milliseconds since 1970. */
+type Span = { first: number; last: number; chunk: number };
+type NodeRow = Span &
+  Name & { id: string; type: NodeType; standing: number; ran?: number; declared?: number; parent?: string; parented?: number };
+type RunRow = {
+  id: string;
+  job: string;
+  name: string;
+  state: RunState;
+  reported: boolean;
+  at: number;
+  chunk: number;
+  started?: number;
+  ended?: number;
+  nominal_start?: number;
+  nominal_end?: number;
+  parent?: string;
+  root?: string;
+  error?: string;
+};
+export type Facet = { id: string; name: string; body: Fields };
+
+export type ReportedAssertions = {
+  eventId: string;
+  /** The id in `lineage_runs`. Several events of one run may repeat the same assertions. */
+  runId: string | undefined;
+  at: Date;
+  /** Under its production name. */
+  dataset: Name & { id: string };
+  /** Set where the table was on a branch: the results then belong to that publish. */
+  publishId: string | undefined;
+  assertions: Assertion[];
+};
+
+const END_STATES = new Map<string | undefined, RunState>([
+  ["COMPLETE", "completed"],
+  ["FAIL", "failed"],
+  ["ABORT", "aborted"],
+]);
+/** These describe one run, wherever a tool puts them, so they are read from that run's events. */
+const RUN_SCOPED = new Set(["dataQualityAssertions", "dataQualityMetrics", "outputStatistics", "stats", "version"]);
+
+const latest = (a: number | undefined, b: number | undefined): number | undefined =>
+  a === undefined || b === undefined ? (a ?? b) : Math.max(a, b);
+
+function widen<Row extends Span>(rows: Map<string, Row>, key: string, at: Logged, make: (span: Span) => Row): Row {
+  const row = rows.get(key) ?? make({ first: at.time, last: at.time, chunk: at.chunk });
+  row.first = Math.min(row.first, at.time);
+  row.last = Math.max(row.last, at.time);
+  row.chunk = Math.min(row.chunk, at.chunk);
+  rows.set(key, row);
+  return row;
+}
+
+/**
+ * The rows that some events add to the projection. Every merge, here and in SQL, is a minimum, a maximum
+ * or a union, which is why neither order nor repeats can matter.
+ */
+export class Batch {
+  readonly nodes = new Map<string, NodeRow>();
+  readonly aliases = new Map<string, Span & { dataset: string; alias: string }>();
+  readonly declaredEdges = new Map<string, Span & { job: string; role: Role; dataset: string }>();
+  readonly nodeFacets = new Map<string, Span & { node: string; facet: string; name: string; deleted: boolean }>();
+  readonly facets = new Map<string, Facet>();
+  readonly runs: RunRow[] = [];
+  readonly runDatasets = new Map<string, { run: string; role: Role; dataset: string; rows?: number; bytes?: number }>();
+  readonly runPublishes: { run: string; publish: string }[] = [];
+  readonly eventKeys: { id: string; node: string; run?: string }[] = [];
+  readonly assertions: ReportedAssertions[] = [];
+  private readonly facetsByContent = new Map<string, Facet & { sources: Name[] }>();
+
+  constructor(
+    readonly branches: Branches,
+    events: readonly Logged[],
+  ) {
+    for (const logged of events) this.addEvent(logged);
+  }
+
+  private addEvent(at: Logged): void {
+    const { job: named, run, inputs, outputs, dataset } = at.event;
+    if (dataset) this.addDataset(dataset, STANDING.reported, undefined, at);
+    if (!named) return;
+
+    const job = this.node("job", this.branches.job(named), STANDING.reported, at);
+    this.addFacets(job, named.facets, at);
+    const runId = run && this.addRun(job, run.runId, run.facets, at);
+    if (job.name !== named.name) this.eventKeys.push({ id: at.id, node: job.id, run: runId });
+    if (!run && inputs.length + outputs.length) job.declared = latest(job.declared, at.time);
+
+    const written = named.namespace === OWN_NAMESPACE ? STANDING.gated : STANDING.reported;
+    for (const input of inputs) this.addUse(job, runId, "input", input, STANDING.reported, at);
+    for (const output of outputs) this.addUse(job, runId, "output", output, written, at);
+  }
+
+  private addUse(job: NodeRow, run: string | undefined, role: Role, used: EventDataset, standing: number, at: Logged): void {
+    const { id: dataset, publishId } = this.addDataset(used, standing, run, at);
+    if (!run) {
+      widen(this.declaredEdges, job.id + role + dataset, at, (span) => ({ job: job.id, role, dataset, ...span }));
+      return;
+    }
+    const key = run + role + dataset;
+    const row = this.runDatasets.get(key) ?? { run, role, dataset };
+    const statistics = used.runFacets.get(`${role}Statistics`) ?? used.facets.get(`${role}Statistics`);
+    row.rows = latest(row.rows, numberOf(statistics?.rowCount));
+    row.bytes = latest(row.bytes, numberOf(statistics?.size));
+    this.runDatasets.set(key, row);
+    if (publishId && role === "output") this.runPublishes.push({ run, publish: publishId });
+  }
+
+  private addRun(job: NodeRow, name: string, facets: Facets, at: Logged): string {
+    const { parent, root } = ancestorsOf(facets);
+    const rootRun = root && this.addAncestor(root, at);
+    const parentRun = parent && this.addAncestor(parent, at);
+    job.ran = latest(job.ran, at.time);
+    if (parentRun && parentRun.job !== job.id) {
+      const since = job.parented ?? Number.NEGATIVE_INFINITY;
+      if (at.time > since || (at.time === since && parentRun.job > (job.parent ?? ""))) {
+        job.parent = parentRun.job;
+        job.parented = at.time;
+      }
+    }
+    const id = runKey(job.id, name);
+    const end = END_STATES.get(at.event.type);
+    const error = textOf(facets.get("errorMessage")?.message);
+    this.runs.push({
+      id,
+      job: job.id,
+      name,
+      state: end ?? "running",
+      reported: true,
+      at: at.time,
+      chunk: at.chunk,
+      started: at.event.type === "START" ? at.time : undefined,
+      ended: end && at.time,
+      nominal_start: timeOf(facets.get("nominalTime")?.nominalStartTime),
+      nominal_end: timeOf(facets.get("nominalTime")?.nominalEndTime),
+      parent: parentRun?.id === id ? undefined : parentRun?.id,
+      root: rootRun?.id === id ? undefined : rootRun?.id,
+      error: error && truncate(error, 2000),
+    });
+    return id;
+  }
+
+  private addAncestor({ job: name, runId }: RunName, at: Logged): RunRow {
+    const job = this.node("job", this.branches.job(name), STANDING.mentioned, at).id;
+    const run: RunRow = { id: runKey(job, runId), job, name: runId, state: "running", reported: false, at: at.time, chunk: at.chunk };
+    this.runs.push(run);
+    return run;
+  }
+
+  private addDataset(dataset: EventDataset, standing: number, runId: string | undefined, at: Logged): { id: string; publishId?: string } {
+    const { name, publishId } = this.branches.resolve(dataset);
+    const node = this.dataset(name, standing, at);
+    this.addFacets(node, dataset.facets, at);
+    for (const alias of symlinksOf(dataset.facets)) {
+      this.link(node, this.dataset(this.branches.resolve(alias).name, STANDING.mentioned, at), at);
+    }
+    const assertions = assertionsOf(dataset);
+    if (assertions.length) {
+      const on = { id: node.id, namespace: node.namespace, name: node.name };
+      this.assertions.push({ eventId: at.id, runId, at: new Date(at.time), dataset: on, publishId, assertions });
+    }
+    return { id: node.id, publishId };
+  }
+
+  private addFacets(node: NodeRow, facets: Facets, at: Logged): void {
+    for (const [name, body] of facets) {
+      if (RUN_SCOPED.has(name)) continue;
+      const content = `${name}\0${JSON.stringify(body)}`;
+      let facet = this.facetsByContent.get(content);
+      if (!facet) {
+        const inputs = name === "columnLineage" ? columnInputsOf(body) : [];
+        const sources = new Map(inputs.map(({ from }) => [nameKey("dataset", from), from]));
+        facet = { id: digest(content), name: clean(name), body, sources: [...sources.values()] };
+        this.facetsByContent.set(content, facet);
+        this.facets.set(facet.id, facet);
+      }
+      const row = { node: node.id, facet: facet.id, name: facet.name, deleted: body._deleted === true };
+      widen(this.nodeFacets, node.id + facet.id, at, (span) => Object.assign(row, span));
+      for (const source of facet.sources) this.dataset(this.branches.resolve(source).name, STANDING.mentioned, at);
+    }
+  }
+
+  /** Each spelling of a Postgres server is an alias of the usual one, and so of all the others. */
+  private dataset(name: Name, standing: number, at: Logged): NodeRow {
+    const node = this.node("dataset", name, standing, at);
+    const namespace = usualNamespace(name.namespace);
+    if (namespace !== name.namespace) {
+      this.link(node, this.node("dataset", { namespace, name: name.name }, STANDING.mentioned, at), at);
+    }
+    return node;
+  }
+
+  private link({ id: dataset }: NodeRow, { id: alias }: NodeRow, at: Logged): void {
+    if (dataset !== alias) widen(this.aliases, dataset + alias, at, (span) => ({ dataset, alias, ...span }));
+  }
+
+  private node(type: NodeType, { namespace, name }: Name, standing: number, at: Logged): NodeRow {
+    const key = nameKey(type, { namespace, name });
+    const node = widen(this.nodes, key, at, (span) => ({ id: digest(key), type, namespace, name, standing, ...span }));
+    node.standing = Math.max(node.standing, standing);
+    return node;
+  }
+}

@@ -1,0 +1,41 @@
+import type { Tx } from "@/lib/platform/db";
+import type { Name } from "../events/names";
+
+/** `database.branch.table`, where the database may be missing and any part may be quoted. */
+const ON_BRANCH = /^(.*?\.)??"?(wap_\w{0,63}_[0-9a-z]{12})"?\.(.+)$/s;
+const DBT_WORKING_SUFFIX = /__dbt_(?:tmp\d*|backup)$/;
+const BRANCH = /wap_\w{0,63}_[0-9a-z]{12}\b/g;
+
+const unquote = (name: string): string => name.replace(/^"(.*)"(\.?)$/s, "$1$2");
+
+export const branchesIn = (text: string): string[] => text.match(BRANCH) ?? [];
+
+/** Knows the branches that some events mention, and so the production name of each table on them. */
+export class Branches {
+  private constructor(private readonly publishes: ReadonlyMap<string, { id: string; target: string }>) {}
+
+  static async find(tx: Tx, names: Iterable<string>): Promise<Branches> {
+    const branches = [...new Set(names)];
+    const found = branches.length
+      ? await tx.$queryRaw<{ id: string; branch: string; target: string }[]>`
+          SELECT id, branch, target FROM publishes WHERE branch = ANY(${branches}::text[])`
+      : [];
+    return new Branches(new Map(found.map((publish) => [publish.branch, publish])));
+  }
+
+  resolve(dataset: Name): { name: Name; publishId?: string } {
+    const match = this.publishes.size ? ON_BRANCH.exec(dataset.name) : null;
+    const [, database = "", branch = "", table = ""] = match ?? [];
+    const publish = this.publishes.get(branch);
+    if (!publish) return { name: dataset };
+    const name = `${unquote(database)}${publish.target}.${unquote(table).replace(DBT_WORKING_SUFFIX, "")}`;
+    return { name: { namespace: dataset.namespace, name }, publishId: publish.id };
+  }
+
+  /** dbt names each job after its model's schema, which would make a new job of it on every branch. */
+  job(job: Name): Name {
+    if (!this.publishes.size) return job;
+    const name = job.name.replace(BRANCH, (branch) => this.publishes.get(branch)?.target ?? branch);
+    return { namespace: job.namespace, name };
+  }
+}

@@ -1,0 +1,119 @@
+import { Prisma } from "@/lib/generated/prisma/client";
+import { db, type Tx } from "@/lib/platform/db";
+import { messageOf } from "@/lib/platform/errors";
+import { MEGABYTE } from "@/lib/platform/http";
+import { log } from "@/lib/platform/log";
+import { truncate } from "@/lib/platform/text";
+import { readEvent } from "../events/event";
+import { parseLoggedJson } from "../events/json";
+import { clean } from "../events/names";
+import { fieldsOf } from "../events/values";
+import { unpackChunk } from "../log";
+import { Batch, type Logged, type ReportedAssertions } from "./batch";
+import { Branches, branchesIn } from "./branches";
+import { writeBatch } from "./write";
+
+const BATCH_CHUNKS = 1000;
+const BATCH_BYTES = 24 * MEGABYTE;
+/** SQLSTATE classes that tell of the database's own trouble, and nothing of the event. */
+const PASSING_TROUBLE = /^(08|25|40|53|55|57|58|XX)/;
+
+/**
+ * Receives a batch's assertions inside the transaction that projects it. A rebuild delivers them again,
+ * and in no set order, so it must be safe to repeat.
+ */
+export type AssertionListener = (tx: Tx, reported: readonly ReportedAssertions[]) => Promise<void>;
+
+/** Whatever changes the projection takes turns, on all replicas. Ingest never waits for this lock. */
+export function withProjectionLock<T>(work: (tx: Tx) => Promise<T>): Promise<T> {
+  return db().$transaction(
+    async (tx) => {
+      await tx.$executeRaw`SELECT pg_advisory_xact_lock(hashtextextended('lineage projection', 0)),
+        set_config('jit', 'off', true)`;
+      return work(tx);
+    },
+    { maxWait: 15_000, timeout: 600_000 },
+  );
+}
+
+async function setAside(tx: Tx, id: string, error: unknown): Promise<void> {
+  const fault = truncate(clean(messageOf(error).trim()), 500);
+  log.warn({ event: id, fault }, "a lineage event was set aside");
+  await tx.lineageEvent.updateMany({ where: { id }, data: { fault } });
+}
+
+type PendingChunk = { id: bigint; received_at: Date; body: Uint8Array; events: [string, number, number][] | null };
+
+function takeChunks(tx: Tx): Promise<PendingChunk[]> {
+  return tx.$queryRaw`
+    WITH next AS (
+      SELECT chunk_id, sum(bytes) OVER (ORDER BY chunk_id) - bytes AS before
+      FROM lineage_pending ORDER BY chunk_id LIMIT ${BATCH_CHUNKS}::int),
+    taken AS (
+      DELETE FROM lineage_pending
+      WHERE chunk_id = ANY(ARRAY(SELECT chunk_id FROM next WHERE before < ${BATCH_BYTES}::int))
+      RETURNING chunk_id)
+    SELECT chunk.*, (
+      SELECT json_agg(json_build_array(id, start, length)) FROM lineage_events WHERE chunk_id = chunk.id) AS events
+    FROM lineage_chunks chunk WHERE id = ANY(ARRAY(SELECT chunk_id FROM taken))`;
+}
+
+async function readChunk(tx: Tx, chunk: PendingChunk): Promise<Logged[]> {
+  const logged: Logged[] = [];
+  let unpacking: Promise<Buffer> | undefined;
+  for (const [id, start, length] of chunk.events ?? []) {
+    try {
+      unpacking ??= unpackChunk(chunk.body);
+      const text = (await unpacking).toString("utf8", start, start + length);
+      const event = readEvent(parseLoggedJson(text));
+      const time = event.time ?? chunk.received_at.getTime();
+      logged.push({ id, chunk: Number(chunk.id), time, event, branches: branchesIn(text) });
+    } catch (error) {
+      await setAside(tx, id, error);
+    }
+  }
+  return logged;
+}
+
+function isPassingTrouble(error: unknown): boolean {
+  if (!(error instanceof Prisma.PrismaClientKnownRequestError)) return false;
+  const { originalCode } = fieldsOf(fieldsOf(error.meta?.driverAdapterError).cause);
+  return typeof originalCode !== "string" || PASSING_TROUBLE.test(originalCode);
+}
+
+/** Halves a batch that fails until the event at fault stands alone, so that the rest go on. */
+async function digest(tx: Tx, events: Logged[], branches: Branches, listener?: AssertionListener): Promise<void> {
+  const [first] = events;
+  if (!first) return;
+  await tx.$executeRaw`SAVEPOINT batch`;
+  try {
+    const batch = new Batch(branches, events);
+    await writeBatch(tx, batch);
+    if (batch.assertions.length) await listener?.(tx, batch.assertions);
+  } catch (error) {
+    if (isPassingTrouble(error)) throw error;
+    await tx.$executeRaw`ROLLBACK TO SAVEPOINT batch`;
+    if (events.length === 1) return setAside(tx, first.id, error);
+    const half = events.length >> 1;
+    await digest(tx, events.slice(0, half), branches, listener);
+    await digest(tx, events.slice(half), branches, listener);
+  }
+}
+
+/**
+ * Projects the next batch, and says whether there was one. The chunks leave the queue in the same
+ * transaction, so a killed process loses nothing.
+ */
+export async function projectBatch(listener?: AssertionListener): Promise<boolean> {
+  if (!(await db().lineagePending.findFirst())) return false;
+  return withProjectionLock(async (tx) => {
+    // A commit that a crash undoes puts its chunks back in the queue, so it need not wait for the disk.
+    await tx.$executeRaw`SET LOCAL synchronous_commit = off`;
+    const chunks = await takeChunks(tx);
+    const events: Logged[] = [];
+    for (const chunk of chunks) for (const logged of await readChunk(tx, chunk)) events.push(logged);
+    const branches = await Branches.find(tx, events.flatMap((logged) => logged.branches));
+    await digest(tx, events, branches, listener);
+    return chunks.length > 0;
+  });
+}

@@ -1,0 +1,167 @@
+import { Prisma } from "@/lib/generated/prisma/client";
+import type { Tx } from "@/lib/platform/db";
+import { columnInputsOf, columnsOf } from "../events/facets";
+import { nodeId } from "../events/names";
+import { redact } from "../events/redact";
+import { mergeAliases } from "./aliases";
+import type { Batch, Facet } from "./batch";
+
+/** Any number of rows as one parameter, for use in FROM under the name `r`. */
+const rows = (values: Iterable<object>, columns: string): Prisma.Sql =>
+  Prisma.sql`json_to_recordset(${JSON.stringify([...values])}::text::json) AS r(${Prisma.raw(columns)})`;
+
+const time = (milliseconds: string): Prisma.Sql => Prisma.raw(`to_timestamp(${milliseconds} / 1000)`);
+
+const SPAN = "first float8, last float8, chunk bigint";
+const WIDEN = Prisma.raw(`
+  first_seen = least(old.first_seen, excluded.first_seen),
+  last_seen = greatest(old.last_seen, excluded.last_seen),
+  since_chunk = least(old.since_chunk, excluded.since_chunk)`);
+
+/** Gives the datasets that are new or have risen in standing, either of which can change the name shown. */
+async function writeNodes(tx: Tx, batch: Batch): Promise<string[]> {
+  const columns = `id uuid, type lineage_node_type, namespace text, name text, standing smallint,
+    ran float8, declared float8, parent uuid, parented float8, ${SPAN}`;
+  const risen = await tx.$queryRaw<{ id: string }[]>`
+    WITH written AS (
+      INSERT INTO lineage_nodes AS old (id, type, namespace, name, canonical_id, standing, first_seen, last_seen,
+        last_run_at, declared_at, parent_id, parent_at, since_chunk)
+      SELECT id, type, namespace, name, id, standing, ${time("first")}, ${time("last")},
+        ${time("ran")}, ${time("declared")}, parent, ${time("parented")}, chunk
+      FROM ${rows(batch.nodes.values(), columns)}
+      ON CONFLICT (id) DO UPDATE SET ${WIDEN},
+        standing = greatest(old.standing, excluded.standing),
+        last_run_at = greatest(old.last_run_at, excluded.last_run_at),
+        declared_at = greatest(old.declared_at, excluded.declared_at),
+        parent_at = greatest(old.parent_at, excluded.parent_at),
+        parent_id = CASE
+          WHEN old.parent_id IS NULL OR (excluded.parent_at, excluded.parent_id) > (old.parent_at, old.parent_id)
+          THEN excluded.parent_id ELSE old.parent_id END
+      RETURNING id, type, standing)
+    SELECT id FROM written WHERE type = 'dataset'
+      AND standing IS DISTINCT FROM (SELECT standing FROM lineage_nodes before WHERE before.id = written.id)`;
+  return risen.map(({ id }) => id);
+}
+
+async function writeAliases(tx: Tx, batch: Batch): Promise<string[]> {
+  if (!batch.aliases.size) return [];
+  const added = await tx.$queryRaw<{ id: string }[]>`
+    INSERT INTO lineage_aliases AS old
+    SELECT pair.a, pair.b, min(chunk)
+    FROM ${rows(batch.aliases.values(), "dataset uuid, alias uuid, chunk bigint")},
+      LATERAL (VALUES (dataset, alias), (alias, dataset)) pair(a, b)
+    GROUP BY 1, 2
+    ON CONFLICT (dataset_id, alias_id) DO UPDATE SET since_chunk = excluded.since_chunk
+      WHERE excluded.since_chunk < old.since_chunk
+    RETURNING dataset_id AS id`;
+  return added.map(({ id }) => id);
+}
+
+async function writeRuns(tx: Tx, batch: Batch): Promise<void> {
+  if (!batch.runs.length) return;
+  await tx.$executeRaw`
+    INSERT INTO lineage_run_datasets AS old
+    SELECT * FROM ${rows(batch.runDatasets.values(), "run uuid, role lineage_role, dataset uuid, rows float8, bytes float8")}
+    ON CONFLICT (run_id, role, dataset_id) DO UPDATE SET
+      row_count = greatest(old.row_count, excluded.row_count),
+      byte_count = greatest(old.byte_count, excluded.byte_count)
+    WHERE excluded.row_count IS NOT NULL OR excluded.byte_count IS NOT NULL`;
+
+  const columns = `id uuid, job uuid, name text, state lineage_run_state, reported boolean, at float8, chunk bigint,
+    started float8, ended float8, nominal_start float8, nominal_end float8, parent text, root text, error text`;
+  // An edge lasts as long as its run, so an event that names no dataset still renews the run's edges.
+  // OFFSET 0 keeps that a look-up for each run: on a young table the planner would rather scan it all.
+  await tx.$executeRaw`
+    WITH written AS (
+      INSERT INTO lineage_runs AS old
+      SELECT id, job, name, max(state), bool_or(reported), ${time("min(at)")}, ${time("max(at)")},
+        ${time("min(started)")}, ${time("max(ended)")}, ${time("min(nominal_start)")}, ${time("max(nominal_end)")},
+        max(parent COLLATE "C")::uuid, max(root COLLATE "C")::uuid, max(error COLLATE "C"), min(chunk)
+      FROM ${rows(batch.runs, columns)}
+      GROUP BY id, job, name
+      ON CONFLICT (id) DO UPDATE SET ${WIDEN},
+        state = greatest(old.state, excluded.state),
+        reported = old.reported OR excluded.reported,
+        started_at = least(old.started_at, excluded.started_at),
+        ended_at = greatest(old.ended_at, excluded.ended_at),
+        nominal_start = least(old.nominal_start, excluded.nominal_start),
+        nominal_end = greatest(old.nominal_end, excluded.nominal_end),
+        parent_id = greatest(old.parent_id, excluded.parent_id),
+        root_id = greatest(old.root_id, excluded.root_id),
+        error = greatest(old.error COLLATE "C", excluded.error)
+      RETURNING id, job_id, first_seen, last_seen, since_chunk)
+    INSERT INTO lineage_edges AS old (job_id, role, dataset_id, origin, first_seen, last_seen, since_chunk)
+    SELECT job_id, role, dataset_id, 'run', min(first_seen), max(last_seen), min(since_chunk)
+    FROM written, LATERAL (SELECT role, dataset_id FROM lineage_run_datasets WHERE run_id = written.id OFFSET 0) used
+    GROUP BY 1, 2, 3
+    ON CONFLICT (job_id, role, dataset_id, origin) DO UPDATE SET ${WIDEN}`;
+}
+
+async function writeDeclaredEdges(tx: Tx, batch: Batch): Promise<void> {
+  if (!batch.declaredEdges.size) return;
+  await tx.$executeRaw`
+    INSERT INTO lineage_edges AS old (job_id, role, dataset_id, origin, first_seen, last_seen, since_chunk)
+    SELECT job, role, dataset, 'declared', ${time("first")}, ${time("last")}, chunk
+    FROM ${rows(batch.declaredEdges.values(), `job uuid, role lineage_role, dataset uuid, ${SPAN}`)}
+    ON CONFLICT (job_id, role, dataset_id, origin) DO UPDATE SET ${WIDEN}`;
+}
+
+async function writeBranchLinks(tx: Tx, batch: Batch): Promise<void> {
+  if (!batch.runPublishes.length && !batch.eventKeys.length) return;
+  await tx.$executeRaw`
+    WITH renamed AS (
+      UPDATE lineage_events event SET node_id = r.node, run_id = r.run
+      FROM ${rows(batch.eventKeys, "id uuid, node uuid, run uuid")} WHERE event.id = r.id)
+    INSERT INTO lineage_run_publishes SELECT * FROM ${rows(batch.runPublishes, "publish text, run uuid")}
+    ON CONFLICT DO NOTHING`;
+}
+
+/** Only a facet that is new to its node is sent whole, and taken apart into columns. */
+async function writeFacets(tx: Tx, batch: Batch): Promise<void> {
+  if (!batch.nodeFacets.size) return;
+  // A row that was inserted, and not updated, has no xmax.
+  const fresh = await tx.$queryRaw<{ node_id: string; facet_id: string }[]>`
+    WITH written AS (
+      INSERT INTO lineage_node_facets AS old
+      SELECT node, facet, name, deleted, ${time("first")}, ${time("last")}, chunk
+      FROM ${rows(batch.nodeFacets.values(), `node uuid, facet uuid, name text, deleted boolean, ${SPAN}`)}
+      ON CONFLICT (node_id, facet_id) DO UPDATE SET ${WIDEN}
+      RETURNING node_id, facet_id, xmax = 0 AS inserted)
+    SELECT node_id, facet_id FROM written WHERE inserted`;
+  if (!fresh.length) return;
+
+  const uses = fresh.map((row) => ({ node: row.node_id, facet: batch.facets.get(row.facet_id) as Facet }));
+  const facets = [...new Set(uses.map(({ facet }) => facet))];
+  const bodies = facets.map(({ id, name, body }) => ({ id, body: redact(body, name) }));
+  const columns = facets
+    .filter(({ name }) => name === "schema")
+    .flatMap(({ id, body }) => columnsOf(body).map((column, position) => ({ id, position, ...column })));
+  const edges = uses
+    .filter(({ facet }) => facet.name === "columnLineage")
+    .flatMap(({ node, facet }) =>
+      columnInputsOf(facet.body).map(({ from, ...input }, position) => {
+        const source = nodeId("dataset", batch.branches.resolve(from).name);
+        return { id: facet.id, node, position, source, ...input };
+      }),
+    );
+  await tx.$executeRaw`
+    WITH bodies AS (
+      INSERT INTO lineage_facets SELECT * FROM ${rows(bodies, "id uuid, body jsonb")} ON CONFLICT DO NOTHING),
+    columns AS (
+      INSERT INTO lineage_columns
+      SELECT * FROM ${rows(columns, "id uuid, position int, name text, type text, description text")}
+      ON CONFLICT DO NOTHING)
+    INSERT INTO lineage_column_edges
+    SELECT * FROM ${rows(edges, `id uuid, node uuid, position int, "toColumn" text, source uuid, "fromColumn" text, transformations jsonb`)}
+    ON CONFLICT DO NOTHING`;
+}
+
+/** At most ten statements, however many events the batch holds. */
+export async function writeBatch(tx: Tx, batch: Batch): Promise<void> {
+  const risen = await writeNodes(tx, batch);
+  await mergeAliases(tx, risen.concat(await writeAliases(tx, batch)));
+  await writeRuns(tx, batch);
+  await writeDeclaredEdges(tx, batch);
+  await writeBranchLinks(tx, batch);
+  await writeFacets(tx, batch);
+}

@@ -1,0 +1,155 @@
+import { z } from "zod";
+import { PageQuery } from "@/lib/platform/paging";
+
+/** The namespace of the jobs that stand for Tidegate's own publishes, each named after its pipeline. */
+export const OWN_NAMESPACE = "tidegate";
+export const MAX_GRAPH_NODES = 5000;
+export const MAX_DEPTH = 100;
+
+const Time = z.iso.datetime();
+const QueryTime = z.iso.datetime({ offset: true }).transform((time) => new Date(time));
+const Named = z.object({ namespace: z.string(), name: z.string() });
+
+export const NodeRef = Named.extend({ id: z.string(), type: z.enum(["dataset", "job"]) });
+export type NodeRef = z.infer<typeof NodeRef>;
+
+export const NodeQuery = NodeRef.omit({ id: true });
+export type NodeQuery = z.infer<typeof NodeQuery>;
+
+export const Stats = z.object({
+  events: z.number(),
+  pendingEvents: z.number(),
+  /** Events that the projection could not digest. */
+  setAsideEvents: z.number(),
+  jobs: z.number(),
+  runs: z.number(),
+  datasets: z.number(),
+});
+export type Stats = z.infer<typeof Stats>;
+
+export const Direction = z.enum(["upstream", "downstream", "both"]);
+export type Direction = z.infer<typeof Direction>;
+
+export const GraphQuery = NodeQuery.extend({
+  direction: Direction.default("both"),
+  depth: z.coerce.number().int().min(0).max(MAX_DEPTH, `is past the depth limit of ${MAX_DEPTH}`).default(3),
+  limit: z.coerce
+    .number()
+    .int()
+    .min(1)
+    .max(MAX_GRAPH_NODES, `is past the graph size limit of ${MAX_GRAPH_NODES} nodes`)
+    .default(MAX_GRAPH_NODES),
+  from: QueryTime.optional(),
+  to: QueryTime.optional(),
+});
+export type GraphQuery = z.output<typeof GraphQuery>;
+
+export const GraphEdge = z.object({
+  from: z.string(),
+  to: z.string(),
+  lastSeen: Time,
+  /** Only a person has said so. */
+  manual: z.boolean(),
+});
+export type GraphEdge = z.infer<typeof GraphEdge>;
+
+export const GraphView = z.object({
+  /** The node that was asked for, which may be shown under another of its names. */
+  start: z.string().nullable(),
+  /** `parentId` is the job that a job runs under, which need not be among the nodes. */
+  nodes: z.array(NodeRef.extend({ parentId: z.string().nullable() })),
+  edges: z.array(GraphEdge),
+  truncated: z.boolean(),
+});
+export type GraphView = z.infer<typeof GraphView>;
+
+export const ImpactQuery = z.object({ datasets: z.array(Named).max(1000) });
+
+export const ImpactView = z.object({
+  /** Nearest first. `distance` counts jobs crossed; a job counts itself. */
+  items: z.array(
+    NodeRef.extend({
+      distance: z.number(),
+      pipeline: z.string().nullable(),
+      owners: z.array(z.string()),
+      tier: z.number().nullable(),
+    }),
+  ),
+  truncated: z.boolean(),
+});
+export type ImpactView = z.infer<typeof ImpactView>;
+
+export const RunState = z.enum(["running", "completed", "failed", "aborted"]);
+export type RunState = z.infer<typeof RunState>;
+
+export const RunsQuery = PageQuery.extend({
+  namespace: z.string().optional(),
+  job: z.string().optional(),
+  /** Runs that wrote a branch of this pipeline, or of this publish. */
+  pipeline: z.string().optional(),
+  publish: z.string().optional(),
+  /** The `id` of a run, for its children. */
+  parent: z.guid().optional(),
+  cursor: z
+    .string()
+    .regex(/^-?\d{1,15}_[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/, "must be the `next` of an earlier page")
+    .optional(),
+});
+export type RunsQuery = z.output<typeof RunsQuery>;
+
+export const RunView = z.object({
+  /** Unique, which `runId` need not be. */
+  id: z.string(),
+  runId: z.string(),
+  job: Named,
+  state: RunState,
+  /** Running as far as we know, but with no word for a day. */
+  silent: z.boolean(),
+  startedAt: Time.nullable(),
+  endedAt: Time.nullable(),
+  lastEventAt: Time,
+  error: z.string().nullable(),
+  parentId: z.string().nullable(),
+  /** The publishes whose branch it wrote. */
+  publishes: z.array(z.object({ id: z.string(), pipeline: z.string(), key: z.string() })),
+});
+export type RunView = z.infer<typeof RunView>;
+
+export const StatusQuery = z.object({
+  ids: z.array(z.guid()).max(MAX_GRAPH_NODES, `is past the graph size limit of ${MAX_GRAPH_NODES} nodes`),
+});
+
+export const NodeStatus = z.object({
+  id: z.string(),
+  /** A job's latest run, or the latest run of a job that writes the dataset. */
+  run: z.object({ id: z.string(), state: RunState, silent: z.boolean(), at: Time }).nullable(),
+  /** For a gated table or a pipeline's job. */
+  gate: z
+    .object({
+      pipeline: z.string(),
+      publishedAt: Time.nullable(),
+      /** The oldest publish that waits for a person, or else the latest. */
+      publish: z.object({ id: z.string(), key: z.string(), state: z.string(), at: Time }).nullable(),
+      /** The worst result of that publish's audit, for this table. */
+      audit: z.enum(["pass", "warn", "fail"]).nullable(),
+    })
+    .nullable(),
+});
+export type NodeStatus = z.infer<typeof NodeStatus>;
+
+export const NodeSearchQuery = z.object({
+  q: z.string().max(1000).default(""),
+  limit: PageQuery.shape.limit,
+});
+
+export const NodeView = NodeRef.extend({
+  aliases: z.array(Named),
+  parent: Named.nullable(),
+  description: z.string().nullable(),
+  owners: z.array(z.string()),
+  sql: z.string().nullable(),
+  columns: z.array(z.object({ name: z.string(), type: z.string().nullable(), description: z.string().nullable() })),
+  firstSeen: Time,
+  lastSeen: Time,
+});
+export type NodeView = z.infer<typeof NodeView>;
