@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createServer, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
+import { startLineage } from "@/lib/lineage/service";
 import { config } from "@/lib/platform/config";
 import { closeDatabase } from "@/lib/platform/db";
 import { migrate } from "@/lib/platform/migrate";
@@ -20,8 +21,9 @@ export type Server = { url: string; stop(): Promise<void> };
 export async function startServer({ host, port, app }: ServerOptions): Promise<Server> {
   await migrate(config.databaseUrl);
   const background = await startBackground();
+  const lineage = startLineage();
 
-  const http = createServer(app);
+  const http = createServer(lineage.before(app));
   // Longer than a proxy or a client keeps an idle connection, so that they close it first.
   http.keepAliveTimeout = 65_000;
   await once(http.listen(port, host), "listening");
@@ -32,7 +34,7 @@ export async function startServer({ host, port, app }: ServerOptions): Promise<S
     url,
     async stop() {
       await drain(http);
-      await background.stop();
+      await Promise.all([background.stop(), lineage.stop()]);
       await closeDatabase();
     },
   };

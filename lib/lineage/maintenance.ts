@@ -27,7 +27,10 @@ async function deleteNodeFacets(tx: Tx, condition: Prisma.Sql): Promise<void> {
 async function remergeAliases(tx: Tx): Promise<void> {
   const freed = await tx.$queryRaw<{ id: string }[]>`
     UPDATE lineage_nodes SET canonical_id = id WHERE canonical_id <> id RETURNING id`;
-  await mergeAliases(tx, freed.map(({ id }) => id));
+  await mergeAliases(
+    tx,
+    freed.map(({ id }) => id),
+  );
 }
 
 /**
@@ -56,7 +59,13 @@ export function rebuildProjection(): Promise<void> {
  * Removes the jobs and datasets of these namespaces and the own jobs of these pipelines, with their events
  * and runs. A dataset of another namespace goes too, if only those jobs touched it.
  */
-export function removeLineage({ namespaces, pipelines }: { namespaces: string[]; pipelines: string[] }): Promise<void> {
+export function removeLineage({
+  namespaces,
+  pipelines,
+}: {
+  namespaces: string[];
+  pipelines: string[];
+}): Promise<void> {
   const ownJobs = pipelines.map((name) => nodeId("job", { namespace: OWN_NAMESPACE, name }));
   return withProjectionLock(async (tx) => {
     const doomed = await tx.$queryRaw<{ id: string }[]>`

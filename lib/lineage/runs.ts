@@ -9,7 +9,14 @@ const SILENCE_MS = 24 * 60 * 60 * 1000;
 export const isSilent = (state: RunState, lastEventAt: Date): boolean =>
   state === "running" && Date.now() - lastEventAt.getTime() > SILENCE_MS;
 
-function* conditions({ namespace, job, pipeline, publish, parent, cursor }: RunsQuery): Generator<Prisma.Sql> {
+function* conditions({
+  namespace,
+  job,
+  pipeline,
+  publish,
+  parent,
+  cursor,
+}: RunsQuery): Generator<Prisma.Sql> {
   yield Prisma.sql`run.reported`;
   if (namespace !== undefined && job !== undefined) {
     yield Prisma.sql`run.job_id = ${nodeId("job", cleanName({ namespace, name: job }))}::uuid`;

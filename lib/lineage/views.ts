@@ -148,7 +148,9 @@ export const NodeView = NodeRef.extend({
   description: z.string().nullable(),
   owners: z.array(z.string()),
   sql: z.string().nullable(),
-  columns: z.array(z.object({ name: z.string(), type: z.string().nullable(), description: z.string().nullable() })),
+  columns: z.array(
+    z.object({ name: z.string(), type: z.string().nullable(), description: z.string().nullable() }),
+  ),
   firstSeen: Time,
   lastSeen: Time,
 });

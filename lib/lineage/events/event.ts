@@ -101,7 +101,8 @@ function readRun(value: unknown, doubt: Doubt): LineageEvent["run"] {
 
 /** Takes whatever can be understood, and refuses only an event that is about nothing. */
 export function readEvent(event: unknown): LineageEvent {
-  if (Array.isArray(event)) throw invalid("This is a JSON list. Send several events to /api/v1/lineage/batch.");
+  if (Array.isArray(event))
+    throw invalid("This is a JSON list. Send several events to /api/v1/lineage/batch.");
   if (!isFields(event)) throw invalid("An OpenLineage event must be a JSON object.");
   const doubts: string[] = [];
   const doubt: Doubt = (text) => void (doubts.length < MAX_DOUBTS && doubts.push(clean(truncate(text, 300))));

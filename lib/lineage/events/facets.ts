@@ -41,7 +41,12 @@ export function columnsOf(schema: Fields): SchemaColumn[] {
 }
 
 export type Transformation = { type?: string; subtype?: string; description?: string; masking: boolean };
-export type ColumnInput = { from: Name; fromColumn: string; toColumn?: string; transformations: Transformation[] };
+export type ColumnInput = {
+  from: Name;
+  fromColumn: string;
+  toColumn?: string;
+  transformations: Transformation[];
+};
 
 function inputsOf(inputs: unknown, toColumn: string | undefined, output: Fields): ColumnInput[] {
   // Before version 1.1 of the facet, one transformation stood on the output field.
@@ -69,7 +74,13 @@ export function columnInputsOf(columnLineage: Fields): ColumnInput[] {
     .concat(inputsOf(columnLineage.dataset, undefined, {}));
 }
 
-export type Assertion = { assertion: string; name?: string; column?: string; success: boolean; severity?: string };
+export type Assertion = {
+  assertion: string;
+  name?: string;
+  column?: string;
+  success: boolean;
+  severity?: string;
+};
 
 /** Tools put assertions under `facets`, `inputFacets` or both, so the second place adds only what is new. */
 export function assertionsOf({ facets, runFacets }: EventDataset): Assertion[] {

@@ -6,7 +6,8 @@ const URI_PASSWORD = /(:\/\/[^\s:/?#"']{0,256}:)(?!\d{1,5}[/?;,])[^\s"]{1,256}@/
 const ORACLE_PASSWORD = /(jdbc:oracle:\w{1,8}:[^\s/@]{1,128}\/)[^\s@]{1,256}@/gi;
 const SECRET_PARAMETER =
   /((?:password|passwd|pwd|secret|[?&;_]token|[?&]sig|signature|(?:account|access|api|secret)[_.-]?key)=)(?:'[^']{0,512}'|\{[^}]{0,512}\}|[^\s&;"']+)/gi;
-const SECRET_KEY = /passw(or)?d|secret|credential|authorization|(^|[_.-])(pwd|pass)$|token$|(access|account|api|private)[_.-]?key/i;
+const SECRET_KEY =
+  /passw(or)?d|secret|credential|authorization|(^|[_.-])(pwd|pass)$|token$|(access|account|api|private)[_.-]?key/i;
 const ENVIRONMENT_KEY = /^environment[-_]?(variables|properties)$/i;
 /** Maps whose keys are the user's column names, where `password` is a name and no secret. */
 const COLUMN_MAPS = new Set(["fields", "columnMetrics"]);

@@ -36,6 +36,8 @@ export function timeOf(value: unknown): number | undefined {
   const match = typeof value === "string" ? TIME.exec(value.trim()) : null;
   if (!match) return undefined;
   const [, day, minute = "00:00", second = ":00", fraction = "", zone = "+00", zoneMinutes = "00"] = match;
-  const time = Date.parse(`${day}T${minute}${second}.${fraction.padEnd(3, "0").slice(0, 3)}${zone}:${zoneMinutes}`);
+  const time = Date.parse(
+    `${day}T${minute}${second}.${fraction.padEnd(3, "0").slice(0, 3)}${zone}:${zoneMinutes}`,
+  );
   return time >= EARLIEST && time <= LATEST ? time : undefined;
 }

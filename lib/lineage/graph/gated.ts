@@ -6,7 +6,9 @@ export type Gated = { pipeline: string; table: string | null; owner: string | nu
 
 /** The pipeline behind each of these nodes that is a gated table, or a pipeline's own job. */
 export async function gatedNodes(ids: string[]): Promise<Map<string, Gated>> {
-  const rows = await db().$queryRaw<(Gated & { node: string; named: string; namespace: string; name: string })[]>`
+  const rows = await db().$queryRaw<
+    (Gated & { node: string; named: string; namespace: string; name: string })[]
+  >`
     SELECT node.canonical_id AS node, node.id AS named, coalesce(gated.dataset_namespace, '') AS namespace, node.name,
       pipeline.name AS pipeline, gated.name AS table, pipeline.owner, pipeline.tier
     FROM lineage_nodes node

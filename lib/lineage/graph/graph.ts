@@ -11,7 +11,14 @@ function toView(start: string | null, { nodes, edges, truncated }: Walked): Grap
   return { start, nodes: [...nodes.values()], edges: [...edges.values()], truncated };
 }
 
-export async function readGraph({ direction, depth, limit, from, to, ...name }: GraphQuery): Promise<GraphView> {
+export async function readGraph({
+  direction,
+  depth,
+  limit,
+  from,
+  to,
+  ...name
+}: GraphQuery): Promise<GraphView> {
   const start = await findNode(name);
   const headings = direction === "both" ? BOTH : [direction];
   return toView(start.id, await walk([start], { headings, depth, limit, window: { from, to } }));
@@ -24,6 +31,10 @@ export async function readOverview(): Promise<GraphView> {
     WHERE type = 'job' AND EXISTS (SELECT FROM lineage_edges WHERE job_id = job.id)
     ORDER BY namespace = ${OWN_NAMESPACE} DESC, last_seen DESC, id
     LIMIT ${OVERVIEW_JOBS + 1}::int`;
-  const walked = await walk(jobs.slice(0, OVERVIEW_JOBS), { headings: BOTH, depth: 1, limit: OVERVIEW_NODES });
+  const walked = await walk(jobs.slice(0, OVERVIEW_JOBS), {
+    headings: BOTH,
+    depth: 1,
+    limit: OVERVIEW_NODES,
+  });
   return toView(null, { ...walked, truncated: walked.truncated || jobs.length > OVERVIEW_JOBS });
 }

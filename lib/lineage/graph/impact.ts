@@ -25,6 +25,8 @@ export async function readImpact(datasets: readonly Name[]): Promise<ImpactView>
     const owners = gate?.owner ? [gate.owner] : ownersOf(facets.get(node.id));
     return { ...node, owners, pipeline: gate?.pipeline ?? null, tier: gate?.tier ?? null };
   });
-  items.sort((a, b) => a.distance - b.distance || b.type.localeCompare(a.type) || a.name.localeCompare(b.name));
+  items.sort(
+    (a, b) => a.distance - b.distance || b.type.localeCompare(a.type) || a.name.localeCompare(b.name),
+  );
   return { items, truncated: walked.truncated || reached.some(({ distance }) => distance === MAX_DEPTH) };
 }

@@ -16,7 +16,10 @@ export function possibleIds(type: NodeType, name: Name): string[] {
 
 /** Any alias finds a dataset, and so does its name on a branch. Unknown names are left out. */
 export async function findNodes(type: NodeType, names: readonly Name[]): Promise<GraphNode[]> {
-  const branches = await Branches.find(db(), names.flatMap(({ name }) => branchesIn(name)));
+  const branches = await Branches.find(
+    db(),
+    names.flatMap(({ name }) => branchesIn(name)),
+  );
   const ids = names
     .map(cleanName)
     .flatMap((name) => possibleIds(type, type === "job" ? branches.job(name) : branches.resolve(name).name));
@@ -45,7 +48,10 @@ export function searchNodes(text: string, limit: number): Promise<NodeRef[]> {
 }
 
 /** The facets that hold now for each of these nodes, over all of its names: all facets, or the named ones. */
-export async function currentFacets(ids: string[], names?: string[]): Promise<Map<string, Map<string, Fields>>> {
+export async function currentFacets(
+  ids: string[],
+  names?: string[],
+): Promise<Map<string, Map<string, Fields>>> {
   const rows = await db().$queryRaw<{ node: string; name: string; body: Fields }[]>`
     SELECT node, name, body FROM (
       SELECT DISTINCT ON (1, 2) node.canonical_id AS node, held.name, held.facet_id, held.deleted
@@ -78,7 +84,11 @@ export async function describeNode(query: NodeQuery): Promise<NodeView> {
     description: textOf(facets?.get("documentation")?.description) ?? null,
     owners: ownersOf(facets),
     sql: textOf(facets?.get("sql")?.query) ?? null,
-    columns: columnsOf(facets?.get("schema") ?? {}).map(({ name, type = null, description = null }) => ({ name, type, description })),
+    columns: columnsOf(facets?.get("schema") ?? {}).map(({ name, type = null, description = null }) => ({
+      name,
+      type,
+      description,
+    })),
     firstSeen: new Date(Math.min(...names.map(({ firstSeen }) => +firstSeen))).toISOString(),
     lastSeen: new Date(Math.max(...names.map(({ lastSeen }) => +lastSeen))).toISOString(),
   };

@@ -72,7 +72,9 @@ export async function readStatuses(ids: string[]): Promise<NodeStatus[]> {
     const gate = gated.get(id);
     return {
       id,
-      run: run ? { id: run.id, state: run.state, silent: isSilent(run.state, run.at), at: run.at.toISOString() } : null,
+      run: run
+        ? { id: run.id, state: run.state, silent: isSilent(run.state, run.at), at: run.at.toISOString() }
+        : null,
       gate: gate ? toGate(gate.pipeline, gate.table, publishOf.get(gate.pipeline)) : null,
     };
   });

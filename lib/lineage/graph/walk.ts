@@ -28,9 +28,16 @@ function edgeWithin({ from, to }: Window): Prisma.Sql {
 type Step = GraphNode & { via: string; lastSeen: Date; manual: boolean };
 
 /** The edges that lead on from these nodes, all of one type, each with the node at its far end. */
-function step(ids: string[], type: NodeType, heading: Heading, window: Window, limit: number): Promise<Step[]> {
+function step(
+  ids: string[],
+  type: NodeType,
+  heading: Heading,
+  window: Window,
+  limit: number,
+): Promise<Step[]> {
   const role = (type === "dataset") === (heading === "downstream") ? "input" : "output";
-  const [near, far] = type === "job" ? ["job.id", "dataset.canonical_id"] : ["dataset.canonical_id", "job.id"];
+  const [near, far] =
+    type === "job" ? ["job.id", "dataset.canonical_id"] : ["dataset.canonical_id", "job.id"];
   return db().$queryRaw`
     SELECT via, node.id, node.type::text, node.namespace, node.name, node.parent_id AS "parentId", "lastSeen", manual
     FROM (
@@ -59,7 +66,10 @@ export type WalkOptions = { headings: Heading[]; depth: number; limit: number; w
  * Walks level by level from nodes of one type. Each heading keeps to its own direction, so siblings stay
  * out, and the two advance together, so a cut-off graph has the nearest nodes of both.
  */
-export async function walk(starts: GraphNode[], { headings, depth, limit, window = {} }: WalkOptions): Promise<Walked> {
+export async function walk(
+  starts: GraphNode[],
+  { headings, depth, limit, window = {} }: WalkOptions,
+): Promise<Walked> {
   const walked: Walked = {
     nodes: new Map(starts.map((node) => [node.id, { ...node, distance: 0 }])),
     edges: new Map(),
@@ -74,7 +84,9 @@ export async function walk(starts: GraphNode[], { headings, depth, limit, window
   while ((type === "job" ? depth > 0 : distance++ < depth) && !walked.truncated) {
     const going = walks.filter(({ frontier }) => frontier.length);
     if (!going.length) break;
-    const levels = await Promise.all(going.map((one) => step(one.frontier, type, one.heading, window, maxSteps + 1)));
+    const levels = await Promise.all(
+      going.map((one) => step(one.frontier, type, one.heading, window, maxSteps + 1)),
+    );
     for (const [index, one] of going.entries()) {
       const steps = levels[index] ?? [];
       walked.truncated ||= steps.length > maxSteps;

@@ -41,7 +41,9 @@ async function gunzip(bytes: Buffer, limit: number, reserve: Reserve): Promise<B
   try {
     return await collect(stream.end(bytes), limit, reserve);
   } catch (error) {
-    throw error instanceof AppError ? error : invalid("The body begins as gzip, but is damaged or cut short.");
+    throw error instanceof AppError
+      ? error
+      : invalid("The body begins as gzip, but is damaged or cut short.");
   } finally {
     stream.destroy();
   }

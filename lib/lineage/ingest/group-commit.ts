@@ -62,7 +62,9 @@ export class GroupCommit {
       await this.pool.query({ name: "append-lineage", text: APPEND, values: await packChunk(entries) });
     } catch (err) {
       log.error({ err }, "lineage events could not be stored");
-      throw unavailable("Tidegate's database did not confirm the event. Send it again; a repeat counts once.");
+      throw unavailable(
+        "Tidegate's database did not confirm the event. Send it again; a repeat counts once.",
+      );
     }
     this.onCommit();
   }

@@ -111,7 +111,13 @@ export class Ingest {
     const failed = failures.length;
     return {
       status: failed ? "partial_success" : "success",
-      summary: { received: items.length, successful: entries.length, failed, retriable: 0, non_retriable: failed },
+      summary: {
+        received: items.length,
+        successful: entries.length,
+        failed,
+        retriable: 0,
+        non_retriable: failed,
+      },
       failed_events: failures,
     };
   }

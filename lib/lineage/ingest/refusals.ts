@@ -12,11 +12,14 @@ const PLAIN_KEYS = new Set(['"eventType"', '"eventTime"', '"runId"']);
 function outline(text: string): string {
   let key = "";
   const start = storable(text.slice(0, EXCERPT_LENGTH));
-  return start.replace(/("(?:[^"\\]|\\.)*"?)(\s*:)?|[^\s"{}[\],]+/gs, (token, quoted?: string, colon?: string) => {
-    const shown = Boolean(colon) || (quoted !== undefined && PLAIN_KEYS.has(key));
-    key = colon ? (quoted ?? "") : "";
-    return shown ? token : "…";
-  });
+  return start.replace(
+    /("(?:[^"\\]|\\.)*"?)(\s*:)?|[^\s"{}[\],]+/gs,
+    (token, quoted?: string, colon?: string) => {
+      const shown = Boolean(colon) || (quoted !== undefined && PLAIN_KEYS.has(key));
+      key = colon ? (quoted ?? "") : "";
+      return shown ? token : "…";
+    },
+  );
 }
 
 type Refusal = { sender: string; status: number; cause: string; excerpt: string | null };

@@ -5,7 +5,9 @@ type Named = { id: string; name: string; standing: number; aliases: string[] };
 /** A gated name wins, then one that was reported, then a table's name over a path. The id settles a tie. */
 function preferred(a: Named, b: Named): Named {
   const order =
-    b.standing - a.standing || Number(a.name.includes("/")) - Number(b.name.includes("/")) || (a.id < b.id ? -1 : 1);
+    b.standing - a.standing ||
+    Number(a.name.includes("/")) - Number(b.name.includes("/")) ||
+    (a.id < b.id ? -1 : 1);
   return order < 0 ? a : b;
 }
 

@@ -1,6 +1,13 @@
 import { truncate } from "@/lib/platform/text";
 import type { EventDataset, Facets, LineageEvent } from "../events/event";
-import { type Assertion, ancestorsOf, assertionsOf, columnInputsOf, type RunName, symlinksOf } from "../events/facets";
+import {
+  type Assertion,
+  ancestorsOf,
+  assertionsOf,
+  columnInputsOf,
+  type RunName,
+  symlinksOf,
+} from "../events/facets";
 import { clean, digest, type Name, type NodeType, nameKey, runKey, usualNamespace } from "../events/names";
 import { type Fields, numberOf, textOf, timeOf } from "../events/values";
 import { OWN_NAMESPACE, type RunState } from "../views";
@@ -15,7 +22,15 @@ type Role = "input" | "output";
 /** Times are milliseconds since 1970. */
 type Span = { first: number; last: number; chunk: number };
 type NodeRow = Span &
-  Name & { id: string; type: NodeType; standing: number; ran?: number; declared?: number; parent?: string; parented?: number };
+  Name & {
+    id: string;
+    type: NodeType;
+    standing: number;
+    ran?: number;
+    declared?: number;
+    parent?: string;
+    parented?: number;
+  };
 type RunRow = {
   id: string;
   job: string;
@@ -52,12 +67,23 @@ const END_STATES = new Map<string | undefined, RunState>([
   ["ABORT", "aborted"],
 ]);
 /** These describe one run, wherever a tool puts them, so they are read from that run's events. */
-const RUN_SCOPED = new Set(["dataQualityAssertions", "dataQualityMetrics", "outputStatistics", "stats", "version"]);
+const RUN_SCOPED = new Set([
+  "dataQualityAssertions",
+  "dataQualityMetrics",
+  "outputStatistics",
+  "stats",
+  "version",
+]);
 
 const latest = (a: number | undefined, b: number | undefined): number | undefined =>
   a === undefined || b === undefined ? (a ?? b) : Math.max(a, b);
 
-function widen<Row extends Span>(rows: Map<string, Row>, key: string, at: Logged, make: (span: Span) => Row): Row {
+function widen<Row extends Span>(
+  rows: Map<string, Row>,
+  key: string,
+  at: Logged,
+  make: (span: Span) => Row,
+): Row {
   const row = rows.get(key) ?? make({ first: at.time, last: at.time, chunk: at.chunk });
   row.first = Math.min(row.first, at.time);
   row.last = Math.max(row.last, at.time);
@@ -74,10 +100,16 @@ export class Batch {
   readonly nodes = new Map<string, NodeRow>();
   readonly aliases = new Map<string, Span & { dataset: string; alias: string }>();
   readonly declaredEdges = new Map<string, Span & { job: string; role: Role; dataset: string }>();
-  readonly nodeFacets = new Map<string, Span & { node: string; facet: string; name: string; deleted: boolean }>();
+  readonly nodeFacets = new Map<
+    string,
+    Span & { node: string; facet: string; name: string; deleted: boolean }
+  >();
   readonly facets = new Map<string, Facet>();
   readonly runs: RunRow[] = [];
-  readonly runDatasets = new Map<string, { run: string; role: Role; dataset: string; rows?: number; bytes?: number }>();
+  readonly runDatasets = new Map<
+    string,
+    { run: string; role: Role; dataset: string; rows?: number; bytes?: number }
+  >();
   readonly runPublishes: { run: string; publish: string }[] = [];
   readonly eventKeys: { id: string; node: string; run?: string }[] = [];
   readonly assertions: ReportedAssertions[] = [];
@@ -106,10 +138,22 @@ export class Batch {
     for (const output of outputs) this.addUse(job, runId, "output", output, written, at);
   }
 
-  private addUse(job: NodeRow, run: string | undefined, role: Role, used: EventDataset, standing: number, at: Logged): void {
+  private addUse(
+    job: NodeRow,
+    run: string | undefined,
+    role: Role,
+    used: EventDataset,
+    standing: number,
+    at: Logged,
+  ): void {
     const { id: dataset, publishId } = this.addDataset(used, standing, run, at);
     if (!run) {
-      widen(this.declaredEdges, job.id + role + dataset, at, (span) => ({ job: job.id, role, dataset, ...span }));
+      widen(this.declaredEdges, job.id + role + dataset, at, (span) => ({
+        job: job.id,
+        role,
+        dataset,
+        ...span,
+      }));
       return;
     }
     const key = run + role + dataset;
@@ -157,12 +201,25 @@ export class Batch {
 
   private addAncestor({ job: name, runId }: RunName, at: Logged): RunRow {
     const job = this.node("job", this.branches.job(name), STANDING.mentioned, at).id;
-    const run: RunRow = { id: runKey(job, runId), job, name: runId, state: "running", reported: false, at: at.time, chunk: at.chunk };
+    const run: RunRow = {
+      id: runKey(job, runId),
+      job,
+      name: runId,
+      state: "running",
+      reported: false,
+      at: at.time,
+      chunk: at.chunk,
+    };
     this.runs.push(run);
     return run;
   }
 
-  private addDataset(dataset: EventDataset, standing: number, runId: string | undefined, at: Logged): { id: string; publishId?: string } {
+  private addDataset(
+    dataset: EventDataset,
+    standing: number,
+    runId: string | undefined,
+    at: Logged,
+  ): { id: string; publishId?: string } {
     const { name, publishId } = this.branches.resolve(dataset);
     const node = this.dataset(name, standing, at);
     this.addFacets(node, dataset.facets, at);
@@ -172,7 +229,14 @@ export class Batch {
     const assertions = assertionsOf(dataset);
     if (assertions.length) {
       const on = { id: node.id, namespace: node.namespace, name: node.name };
-      this.assertions.push({ eventId: at.id, runId, at: new Date(at.time), dataset: on, publishId, assertions });
+      this.assertions.push({
+        eventId: at.id,
+        runId,
+        at: new Date(at.time),
+        dataset: on,
+        publishId,
+        assertions,
+      });
     }
     return { id: node.id, publishId };
   }
@@ -191,7 +255,8 @@ export class Batch {
       }
       const row = { node: node.id, facet: facet.id, name: facet.name, deleted: body._deleted === true };
       widen(this.nodeFacets, node.id + facet.id, at, (span) => Object.assign(row, span));
-      for (const source of facet.sources) this.dataset(this.branches.resolve(source).name, STANDING.mentioned, at);
+      for (const source of facet.sources)
+        this.dataset(this.branches.resolve(source).name, STANDING.mentioned, at);
     }
   }
 
@@ -211,7 +276,14 @@ export class Batch {
 
   private node(type: NodeType, { namespace, name }: Name, standing: number, at: Logged): NodeRow {
     const key = nameKey(type, { namespace, name });
-    const node = widen(this.nodes, key, at, (span) => ({ id: digest(key), type, namespace, name, standing, ...span }));
+    const node = widen(this.nodes, key, at, (span) => ({
+      id: digest(key),
+      type,
+      namespace,
+      name,
+      standing,
+      ...span,
+    }));
     node.standing = Math.max(node.standing, standing);
     return node;
   }

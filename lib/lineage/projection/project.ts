@@ -42,7 +42,12 @@ async function setAside(tx: Tx, id: string, error: unknown): Promise<void> {
   await tx.lineageEvent.updateMany({ where: { id }, data: { fault } });
 }
 
-type PendingChunk = { id: bigint; received_at: Date; body: Uint8Array; events: [string, number, number][] | null };
+type PendingChunk = {
+  id: bigint;
+  received_at: Date;
+  body: Uint8Array;
+  events: [string, number, number][] | null;
+};
 
 function takeChunks(tx: Tx): Promise<PendingChunk[]> {
   return tx.$queryRaw`
@@ -82,7 +87,12 @@ function isPassingTrouble(error: unknown): boolean {
 }
 
 /** Halves a batch that fails until the event at fault stands alone, so that the rest go on. */
-async function digest(tx: Tx, events: Logged[], branches: Branches, listener?: AssertionListener): Promise<void> {
+async function digest(
+  tx: Tx,
+  events: Logged[],
+  branches: Branches,
+  listener?: AssertionListener,
+): Promise<void> {
   const [first] = events;
   if (!first) return;
   await tx.$executeRaw`SAVEPOINT batch`;
@@ -112,7 +122,10 @@ export async function projectBatch(listener?: AssertionListener): Promise<boolea
     const chunks = await takeChunks(tx);
     const events: Logged[] = [];
     for (const chunk of chunks) for (const logged of await readChunk(tx, chunk)) events.push(logged);
-    const branches = await Branches.find(tx, events.flatMap((logged) => logged.branches));
+    const branches = await Branches.find(
+      tx,
+      events.flatMap((logged) => logged.branches),
+    );
     await digest(tx, events, branches, listener);
     return chunks.length > 0;
   });

@@ -3,6 +3,11 @@ import { readGraph } from "@/lib/lineage/graph/graph";
 import { GraphQuery, GraphView } from "@/lib/lineage/views";
 
 export const GET = route(
-  { summary: "Walk the lineage of a dataset or a job", role: "viewer", query: GraphQuery, returns: GraphView },
+  {
+    summary: "Walk the lineage of a dataset or a job",
+    role: "viewer",
+    query: GraphQuery,
+    returns: GraphView,
+  },
   ({ query }) => readGraph(query),
 );

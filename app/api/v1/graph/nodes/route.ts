@@ -4,6 +4,11 @@ import { NodeRef, NodeSearchQuery } from "@/lib/lineage/views";
 import { pageOf } from "@/lib/platform/paging";
 
 export const GET = route(
-  { summary: "Find datasets and jobs by part of a name", role: "viewer", query: NodeSearchQuery, returns: pageOf(NodeRef) },
+  {
+    summary: "Find datasets and jobs by part of a name",
+    role: "viewer",
+    query: NodeSearchQuery,
+    returns: pageOf(NodeRef),
+  },
   async ({ query }) => ({ items: await searchNodes(query.q, query.limit), next: null }),
 );

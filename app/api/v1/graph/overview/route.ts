@@ -3,6 +3,10 @@ import { readOverview } from "@/lib/lineage/graph/graph";
 import { GraphView } from "@/lib/lineage/views";
 
 export const GET = route(
-  { summary: "Show the pipelines and the latest jobs, with their datasets", role: "viewer", returns: GraphView },
+  {
+    summary: "Show the pipelines and the latest jobs, with their datasets",
+    role: "viewer",
+    returns: GraphView,
+  },
   readOverview,
 );

@@ -4,6 +4,11 @@ import { NodeStatus, StatusQuery } from "@/lib/lineage/views";
 import { pageOf } from "@/lib/platform/paging";
 
 export const POST = route(
-  { summary: "Read the last run and the publish of each node", role: "viewer", body: StatusQuery, returns: pageOf(NodeStatus) },
+  {
+    summary: "Read the last run and the publish of each node",
+    role: "viewer",
+    body: StatusQuery,
+    returns: pageOf(NodeStatus),
+  },
   async ({ body }) => ({ items: await readStatuses(body.ids), next: null }),
 );

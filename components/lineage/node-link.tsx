@@ -1,0 +1,19 @@
+import { Cog, Table2 } from "lucide-react";
+import Link from "next/link";
+import { type NodeQuery, nodeHref } from "@/lib/client/lineage";
+
+export function NodeIcon({ type }: Pick<NodeQuery, "type">) {
+  const Icon = type === "job" ? Cog : Table2;
+  return <Icon role="img" aria-label={type} className="size-3.5 shrink-0 text-muted" />;
+}
+
+export function NodeLink({ node }: { node: NodeQuery }) {
+  return (
+    <span className="flex items-center gap-2" title={node.namespace}>
+      <NodeIcon type={node.type} />
+      <Link href={nodeHref(node)} className="name-link wrap-anywhere">
+        {node.name}
+      </Link>
+    </span>
+  );
+}

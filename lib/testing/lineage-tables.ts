@@ -1,0 +1,20 @@
+import { withProjectionLock } from "@/lib/lineage/projection/project";
+import { db } from "@/lib/platform/db";
+
+const LOG = ["events", "chunks", "pending", "refusals"];
+const PROJECTION =
+  "nodes aliases edges runs run_datasets run_publishes facets node_facets columns column_edges".split(" ");
+
+export async function clearLineage(): Promise<void> {
+  const deletes = [...LOG, ...PROJECTION].map((table) => `${table} AS (DELETE FROM lineage_${table})`);
+  await withProjectionLock((tx) => tx.$executeRawUnsafe(`WITH ${deletes.join(", ")} SELECT`));
+}
+
+/** Every row of the projection, less the one column that tells of arrival. */
+export function dumpProjection(): Promise<unknown[]> {
+  const tables = PROJECTION.map(
+    (table) =>
+      `SELECT '${table}' AS name, (to_jsonb(t) - 'since_chunk')::text AS row FROM lineage_${table} t`,
+  );
+  return db().$queryRawUnsafe(`${tables.join(" UNION ALL ")} ORDER BY 1, 2`);
+}

@@ -1,0 +1,60 @@
+import { randomUUID } from "node:crypto";
+import { expect } from "vitest";
+import type { GraphView, Stats } from "@/lib/lineage/views";
+import { db } from "@/lib/platform/db";
+import type { TestApi } from "./api";
+
+export const dataset = (name: string, facets?: object, namespace = "warehouse"): object => ({
+  namespace,
+  name,
+  facets,
+});
+
+/** A COMPLETE event of a new run. A dataset given as text is in `warehouse`. */
+export function runEvent(
+  job: string,
+  inputs: (string | object)[],
+  outputs: (string | object)[],
+  rest: object = {},
+): object {
+  const toDataset = (item: string | object): object => (typeof item === "string" ? dataset(item) : item);
+  return {
+    eventType: "COMPLETE",
+    eventTime: "2026-03-01T00:00:00Z",
+    schemaURL: "https://openlineage.io/spec/2-0-2/OpenLineage.json#/$defs/RunEvent",
+    run: { runId: randomUUID() },
+    job: { namespace: "jobs", name: job },
+    inputs: inputs.map(toDataset),
+    outputs: outputs.map(toDataset),
+    ...rest,
+  };
+}
+
+/** Waits until every event has been projected. */
+export async function projected(api: TestApi): Promise<Stats> {
+  await expect.poll(() => db().lineagePending.count(), { interval: 10, timeout: 30_000 }).toBe(0);
+  return api.get("/stats");
+}
+
+export async function send(api: TestApi, ...events: unknown[]): Promise<Stats> {
+  for (const event of events) await api.post("/lineage", event);
+  return projected(api);
+}
+
+/** A graph as sorted lines of `from > to`. Unless `query` says otherwise, that of a dataset in `warehouse`. */
+export async function edgesOf(
+  api: TestApi,
+  name: string,
+  query: Record<string, string> = {},
+): Promise<string[]> {
+  const search = new URLSearchParams({
+    type: "dataset",
+    namespace: "warehouse",
+    name,
+    depth: "20",
+    ...query,
+  });
+  const { nodes, edges } = await api.get<GraphView>(`/graph?${search}`);
+  const names = new Map(nodes.map((node) => [node.id, node.name]));
+  return edges.map(({ from, to }) => `${names.get(from)} > ${names.get(to)}`).sort();
+}
