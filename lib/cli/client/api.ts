@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { AppError, messageOf } from "@/lib/platform/errors";
+import { type Answer, send } from "./send";
 import { note } from "./terminal";
 
 const DEFAULT_URL = "http://127.0.0.1:4700";
@@ -8,7 +9,7 @@ const PATIENCE_MS = { beforeContact: 3000, afterContact: 60_000 };
 const PASSING_STATUSES = [502, 503, 504];
 
 export type ApiReply<Body> = { status: number; body: Body };
-type Attempt = { status: number; text: string; headers: Headers } | { fault: string };
+type Attempt = Answer | { fault: string };
 
 function baseUrl(setting: string): string {
   const url = URL.parse(setting);
@@ -41,7 +42,7 @@ export class Api {
     this.url = baseUrl(env.TIDEGATE_URL?.trim() || DEFAULT_URL);
     this.token = env.TIDEGATE_TOKEN?.trim() ?? "";
     if (!this.token) throw new Error("TIDEGATE_TOKEN is not set. Make a token in Settings, and export it.");
-    // Checked here because fetch would quote the token in its own error.
+    // Checked here because the error for a bad header would quote the token.
     if (/[^ -~]/.test(this.token)) throw new Error("TIDEGATE_TOKEN holds a character that no token has.");
   }
 
@@ -76,30 +77,25 @@ export class Api {
 
   private async attempt(method: string, route: string, body?: object): Promise<Attempt> {
     const isForm = body instanceof FormData;
-    try {
-      const response = await fetch(`${this.url}/api/v1${route}`, {
-        method,
-        redirect: "manual",
-        headers: {
-          authorization: `Bearer ${this.token}`,
-          ...(!isForm && { "content-type": "application/json" }),
-        },
-        body: isForm ? body : JSON.stringify(body),
-      });
-      return { status: response.status, headers: response.headers, text: await response.text() };
-    } catch (error) {
-      return { fault: messageOf((error as Error).cause ?? error) };
-    }
+    const request = new Request(`${this.url}/api/v1${route}`, {
+      method,
+      headers: {
+        authorization: `Bearer ${this.token}`,
+        ...(!isForm && { "content-type": "application/json" }),
+      },
+      body: isForm ? body : JSON.stringify(body),
+    });
+    return send(request).catch((error) => ({ fault: messageOf(error) }));
   }
 
-  private interpret<Body>({ status, text, headers }: Exclude<Attempt, { fault: string }>): ApiReply<Body> {
+  private interpret<Body>({ status, text, location }: Answer): ApiReply<Body> {
     const body = parseOrNull(text);
     if (status < 300 && body) return { status, body: body as Body };
     if (body?.error?.message) {
       const hint = status === 401 ? " Check TIDEGATE_TOKEN." : "";
       throw new AppError(status, body.error.code, body.error.message + hint);
     }
-    const answer = headers.has("location") ? `a redirect to ${headers.get("location")}` : `HTTP ${status}`;
+    const answer = location ? `a redirect to ${location}` : `HTTP ${status}`;
     throw new Error(`${this.url} answered with ${answer}, and not as Tidegate does. Check TIDEGATE_URL.`);
   }
 }

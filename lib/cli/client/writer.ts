@@ -45,6 +45,7 @@ export function runWriter([program = "", ...args]: string[], options: WriterOpti
     send(stop.reason);
     setTimeout(() => send("SIGKILL"), GRACE_MS).unref();
   };
+  if (stop.aborted) onStop();
   stop.addEventListener("abort", onStop);
 
   return new Promise<WriterEnd>((resolve) => {

@@ -1,0 +1,23 @@
+import http from "node:http";
+import https from "node:https";
+import { text } from "node:stream/consumers";
+
+export type Answer = { status: number; location: string | undefined; text: string };
+
+/**
+ * Sends one request. `fetch` gives up after five minutes, and copying a large table to a branch can
+ * take longer. Here the agent's TCP keep-alive notices a server that is gone.
+ */
+export async function send(request: Request): Promise<Answer> {
+  const body = Buffer.from(await request.arrayBuffer());
+  const options = { method: request.method, headers: Object.fromEntries(request.headers) };
+  const transport = request.url.startsWith("https:") ? https : http;
+  const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
+    transport.request(request.url, options, resolve).on("error", reject).end(body);
+  });
+  return {
+    status: response.statusCode ?? 0,
+    location: response.headers.location,
+    text: await text(response),
+  };
+}
