@@ -1,6 +1,5 @@
-import "./steps/node-version.mjs";
-import { command, dashboard, prismaClient } from "./steps/build.mjs";
-import { dependencies } from "./steps/dependencies.mjs";
+import "./generate.mjs";
+import { command, dashboard } from "./steps/build.mjs";
 import { ensure, fail } from "./steps/step.mjs";
 
-for (const step of [dependencies, prismaClient, command, dashboard]) await ensure(step).catch(fail);
+for (const step of [command, dashboard]) await ensure(step).catch(fail);
