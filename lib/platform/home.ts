@@ -10,7 +10,10 @@ export function homeFolder(): string {
 }
 
 function createOnce(path: string, content: string): void {
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  const home = dirname(path);
+  // Only the home is private: under root, Postgres's own user must pass through the folders above it.
+  mkdirSync(dirname(home), { recursive: true });
+  mkdirSync(home, { recursive: true, mode: 0o700 });
   // A link appears whole or not at all, and fails if another start got there first.
   const draft = `${path}.${process.pid}`;
   writeFileSync(draft, content, { mode: 0o600, flush: true });

@@ -51,7 +51,10 @@ function asTyped(installer: Installer): string {
 async function confirm(question: string): Promise<boolean> {
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   try {
-    return /^(y|yes|)$/i.test((await terminal.question(`${question} [Y/n] `)).trim());
+    // Ctrl-C and Ctrl-D close the prompt with no answer.
+    const closed = once(terminal, "close").then(() => "no");
+    const answer = await Promise.race([terminal.question(`${question} [Y/n] `).catch(() => "no"), closed]);
+    return /^(y|yes|)$/i.test(answer.trim());
   } finally {
     terminal.close();
   }
