@@ -1,8 +1,10 @@
+import Link from "next/link";
 import { Badge } from "@/components/ui/badge";
 import { Card, Section } from "@/components/ui/card";
 import { Fact, Facts } from "@/components/ui/facts";
 import { Prose } from "@/components/ui/prose";
 import { RelativeTime } from "@/components/ui/relative-time";
+import { datasetHref } from "@/lib/client/lineage";
 import type { PipelineView, TableDefinition } from "@/lib/client/pipelines";
 import { describeCheck } from "./describe-check";
 import { HandoverButtons } from "./handover";
@@ -21,11 +23,20 @@ function Rule({ name, rule, blocks }: { name: string; rule: string; blocks: bool
   );
 }
 
-function TableChecks({ table }: { table: TableDefinition }) {
+function TableChecks({ table, pipeline }: { table: TableDefinition; pipeline: PipelineView }) {
+  const dataset = pipeline.datasets.find((candidate) => candidate.table === table.name);
   return (
     <Card>
       <div className="flex flex-wrap items-baseline justify-between gap-x-4 bg-subtle px-4 py-2">
-        <h3 className="wrap-anywhere font-medium">{table.name}</h3>
+        <h3 className="wrap-anywhere font-medium">
+          {dataset ? (
+            <Link href={datasetHref(dataset)} className="name-link">
+              {table.name}
+            </Link>
+          ) : (
+            table.name
+          )}
+        </h3>
         <span className="text-muted text-xs">
           Loads by {table.load}
           {table.start === "copy" && ", from a copy of the live table"}
@@ -58,7 +69,7 @@ export function PipelineDefinition({ pipeline }: { pipeline: PipelineView }) {
       <Section title="Tables and checks">
         <div className="space-y-3">
           {definition.tables.map((table) => (
-            <TableChecks key={table.name} table={table} />
+            <TableChecks key={table.name} table={table} pipeline={pipeline} />
           ))}
           {definition.tables.length === 0 && (
             <Card className="px-4 py-3 text-muted">The definition lists no tables.</Card>
@@ -68,8 +79,9 @@ export function PipelineDefinition({ pipeline }: { pipeline: PipelineView }) {
       <div className="space-y-7">
         <Section title="Policy">
           <Facts>
-            <Fact label="Revision">
-              {pipeline.revision}, <RelativeTime time={pipeline.updatedAt} />
+            <Fact label="Revision">{pipeline.revision}</Fact>
+            <Fact label="Changed">
+              <RelativeTime time={pipeline.updatedAt} />
             </Fact>
             <Fact label="Freshness limit">{definition.freshness ?? "None"}</Fact>
             {pipeline.store && (

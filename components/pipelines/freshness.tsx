@@ -22,7 +22,7 @@ export function Freshness({ pipeline }: { pipeline: PipelineSummary }) {
         <RelativeTime age time={publishedAt} /> old
       </span>
       {freshnessSeconds !== null && (
-        <span className="whitespace-nowrap text-muted">limit {formatDuration(freshnessSeconds)}</span>
+        <span className="whitespace-nowrap text-muted">(limit {formatDuration(freshnessSeconds)})</span>
       )}
       {isLate(pipeline, now) && <Badge tone="danger">Late</Badge>}
     </span>

@@ -62,7 +62,7 @@ function PipelineRow({ pipeline }: { pipeline: PipelineSummary }) {
           </Link>
           {pipeline.sample && <SampleBadge />}
         </div>
-        <p className="text-muted text-xs">
+        <p className="text-muted text-xs max-sm:hidden">
           {pipeline.store ? `${pipeline.target} in ${pipeline.store}` : "Observed only"}
         </p>
       </Td>

@@ -3,8 +3,10 @@
 import { GitBranch } from "lucide-react";
 import type { ReactNode } from "react";
 import { PublishList } from "@/components/approvals/publish-list";
+import { PipelineRuns } from "@/components/lineage/pipeline-runs";
 import { Badge, SampleBadge } from "@/components/ui/badge";
 import { Callout } from "@/components/ui/callout";
+import { Card } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
 import { PageHeader } from "@/components/ui/page-header";
 import { Code, Prose } from "@/components/ui/prose";
@@ -67,6 +69,15 @@ function tabsOf(pipeline: PipelineView): Tab[] {
   ];
   return [
     ...(pipeline.store ? gated : []),
+    {
+      id: "runs",
+      label: "Runs",
+      content: (
+        <Card>
+          <PipelineRuns pipeline={pipeline.name} />
+        </Card>
+      ),
+    },
     { id: "definition", label: "Definition", content: <PipelineDefinition pipeline={pipeline} /> },
   ];
 }

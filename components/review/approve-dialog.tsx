@@ -6,6 +6,7 @@ import { plural } from "@/components/ui/format";
 import { Code, Prose } from "@/components/ui/prose";
 import { ApiError } from "@/lib/client/http";
 import { type PublishTableView, type PublishView, useDecision } from "@/lib/client/publishes";
+import { Audience } from "./audience";
 import { EvidenceChanged, type EvidencePin } from "./evidence-pin";
 import { RowChange } from "./row-change";
 import { diffColumns, summarizeColumns } from "./schema-diff";
@@ -47,7 +48,7 @@ export function ApproveDialog({ publish, pin, onClose }: ApproveDialogProps) {
       description={
         <>
           Consumers of <Code>{publish.target}</Code> in {publish.store} will read this version
-          {together ? `, all ${publish.tables.length} tables at once.` : "."}
+          {together ? ", all tables at once." : "."}
         </>
       }
       confirmLabel="Approve and publish"
@@ -64,6 +65,7 @@ export function ApproveDialog({ publish, pin, onClose }: ApproveDialogProps) {
         </Callout>
       )}
       <TableEffects publish={publish}>{(table) => <Effect table={table} />}</TableEffects>
+      <Audience publish={publish} />
       {publish.waivedChecks > 0 && (
         <Callout tone="warning">It goes live with {plural(publish.waivedChecks, "waived check")}.</Callout>
       )}

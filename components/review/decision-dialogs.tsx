@@ -3,6 +3,7 @@
 import { ConfirmDialog } from "@/components/ui/dialog";
 import { Code } from "@/components/ui/prose";
 import { type PublishView, useDecision } from "@/lib/client/publishes";
+import { Audience } from "./audience";
 import { TableEffects } from "./table-effects";
 import { PublishLink } from "./tables";
 
@@ -55,6 +56,7 @@ export function RollbackDialog({ publish, onClose }: DecisionProps) {
           )
         }
       </TableEffects>
+      <Audience publish={publish} />
       <p>
         Tables that were already built from this version keep their rows. The next publish of{" "}
         {publish.pipeline} will need a person, whatever its policy.

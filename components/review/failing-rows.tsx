@@ -5,7 +5,7 @@ import { Table, Td, Th, Tr } from "@/components/ui/table";
 import type { ResultView, Sample } from "@/lib/client/publishes";
 
 function Value({ value }: { value: string | null }) {
-  if (value === null) return <span className="italic opacity-90">NULL</span>;
+  if (value === null) return <span className="italic">NULL</span>;
   return (
     <span title={value} className="block max-w-72 truncate">
       {value}

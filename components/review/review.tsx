@@ -1,6 +1,9 @@
 "use client";
 
+import { useEffect } from "react";
 import { PublishBadges } from "@/components/approvals/publish-list";
+import { Downstream } from "@/components/lineage/downstream";
+import { Section } from "@/components/ui/card";
 import { PageHeader } from "@/components/ui/page-header";
 import { Code } from "@/components/ui/prose";
 import { QueryState } from "@/components/ui/query-state";
@@ -44,6 +47,9 @@ function Header({ publish }: { publish: PublishView }) {
 }
 
 function PublishReview({ publish }: { publish: PublishView }) {
+  useEffect(() => {
+    document.title = `${publish.pipeline} / ${publish.key} · Tidegate`;
+  }, [publish.pipeline, publish.key]);
   return (
     <>
       <Header publish={publish} />
@@ -51,7 +57,14 @@ function PublishReview({ publish }: { publish: PublishView }) {
       <div className="grid items-start gap-x-10 gap-y-7 xl:grid-cols-[minmax(0,1fr)_19rem]">
         <div className="min-w-0 space-y-7">
           <Checks publish={publish} />
-          {publish.tables.length > 0 && <Tables publish={publish} />}
+          {publish.tables.length > 0 && (
+            <>
+              <Tables publish={publish} />
+              <Section title="Downstream">
+                <Downstream datasets={publish.tables.map(({ dataset }) => dataset)} />
+              </Section>
+            </>
+          )}
         </div>
         <div className="min-w-0 divide-y *:py-5 *:first:pt-0">
           <Details publish={publish} />

@@ -6,6 +6,7 @@ import { Disclosure } from "@/components/ui/disclosure";
 import { plural } from "@/components/ui/format";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { Table, Td, Th, Tr } from "@/components/ui/table";
+import { datasetHref } from "@/lib/client/lineage";
 import {
   type PublishRef,
   type PublishTableView,
@@ -101,6 +102,9 @@ function TableChanges({ table, publishId }: { table: PublishTableView; publishId
               Consumers read <PublishLink publish={table.live} />.{" "}
             </>
           )}
+          <Link href={datasetHref(table.dataset)} className="link">
+            Show in lineage
+          </Link>
         </p>
       </div>
     </Disclosure>

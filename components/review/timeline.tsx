@@ -1,4 +1,3 @@
-import { Dot } from "lucide-react";
 import { Section } from "@/components/ui/card";
 import { Prose } from "@/components/ui/prose";
 import { RelativeTime } from "@/components/ui/relative-time";
@@ -41,7 +40,7 @@ function Step({ entry }: { entry: TimelineEntry }) {
       {icon ? (
         <StatusIcon status={icon} className="mt-0.5 size-4" />
       ) : (
-        <Dot aria-hidden strokeWidth={7} className="mt-0.5 size-4 shrink-0 text-muted" />
+        <span aria-hidden className="mx-1 mt-1.5 size-2 shrink-0 rounded-full bg-line-strong" />
       )}
       <div className="wrap-anywhere min-w-0 flex-1">
         <p className="flex justify-between gap-2">

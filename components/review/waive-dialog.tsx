@@ -6,6 +6,7 @@ import { Field, Select } from "@/components/ui/field";
 import { plural } from "@/components/ui/format";
 import { Code } from "@/components/ui/prose";
 import { type PublishView, type ResultView, useDecision } from "@/lib/client/publishes";
+import { Audience } from "./audience";
 
 const HOUR_MS = 3_600_000;
 const EXPIRY_HOURS = [1, 4, 24, 72];
@@ -47,6 +48,7 @@ export function WaiveDialog({ publish, result, onClose }: WaiveDialogProps) {
           : null}
         Your name and your reason stay with the publish.
       </p>
+      <Audience publish={publish} />
       <Field label="Expires in" hint="After that, the publish can no longer be approved on this waiver.">
         <Select value={hours} onChange={(event) => setHours(Number(event.target.value))}>
           {EXPIRY_HOURS.map((choice) => (

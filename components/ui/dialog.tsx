@@ -16,6 +16,13 @@ type DialogProps = {
   children?: ReactNode;
 };
 
+/** On a touch screen, focusing a field would raise the keyboard over what the dialog has to say. */
+function keepKeyboardDown(event: Event): void {
+  if (!window.matchMedia("(pointer: coarse)").matches) return;
+  event.preventDefault();
+  if (event.target instanceof HTMLElement) event.target.focus();
+}
+
 /** Open for as long as it is rendered, so each opening starts with an empty form. */
 export function Dialog({ title, description, wide, onClose, children }: DialogProps) {
   // Radix gives the focus back only to a trigger of its own.
@@ -26,9 +33,10 @@ export function Dialog({ title, description, wide, onClose, children }: DialogPr
         <Radix.Overlay className="fixed inset-0 z-50 grid items-end justify-items-center overflow-y-auto bg-black/50 sm:items-start sm:p-6 sm:pt-[10vh]">
           <Radix.Content
             {...(description ? {} : { "aria-describedby": undefined })}
+            onOpenAutoFocus={keepKeyboardDown}
             onCloseAutoFocus={() => opener instanceof HTMLElement && opener.focus()}
             className={clsx(
-              "relative w-full min-w-0 space-y-4 rounded-t-xl border bg-surface p-5 shadow-2xl outline-none sm:rounded-xl",
+              "relative flex w-full min-w-0 flex-col gap-4 rounded-t-xl border bg-surface p-5 shadow-2xl outline-none sm:rounded-xl",
               wide ? "max-w-2xl" : "max-w-lg",
             )}
           >

@@ -31,6 +31,8 @@ export function usePublish(id: string) {
   return useQuery({
     queryKey: [publishHref(id)],
     queryFn: ({ signal }) => api.get<PublishView>(publishHref(id), {}, signal),
+    // A review starts from the present evidence, never from what an earlier visit left.
+    gcTime: 0,
     refetchInterval: ({ state }) =>
       state.data && IN_PROGRESS.includes(state.data.state) ? POLL.busy : POLL.normal,
   });
