@@ -1,6 +1,8 @@
 export const ROLES = ["viewer", "approver", "admin"] as const;
 export type Role = (typeof ROLES)[number];
 
+export const MIN_PASSWORD_LENGTH = 12;
+
 /** Who is acting. `id` is stable and unique across kinds; `name` is what the action log shows. */
 export type Actor =
   | { kind: "user" | "admin_token"; id: string; name: string; role: Role }

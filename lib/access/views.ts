@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { Name } from "@/lib/pipelines/definition";
-import { ROLES } from "./actor";
+import { MIN_PASSWORD_LENGTH, ROLES } from "./actor";
 
 export const RoleName = z.enum(ROLES);
 export const IdParams = z.object({ id: z.string() });
@@ -64,7 +64,7 @@ export const LinkView = z.object({
 export type LinkView = z.infer<typeof LinkView>;
 
 export const LinkUse = LinkCode.extend({
-  password: Password.min(12, "must be at least 12 characters"),
+  password: Password.min(MIN_PASSWORD_LENGTH, `must be at least ${MIN_PASSWORD_LENGTH} characters`),
   /** For the first admin. Every other link already names its user. */
   name: Label.optional(),
   email: Email.optional(),

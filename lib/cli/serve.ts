@@ -1,6 +1,7 @@
 import type { RequestListener } from "node:http";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { issueFirstAdminLink } from "@/lib/access/links";
 import { unavailable } from "@/lib/platform/errors";
 import { homeFolder, keptSecret } from "@/lib/platform/home";
 import { sendError } from "./api-routes";
@@ -49,6 +50,8 @@ export async function serve({ loadApp = loadPages }: ServeOptions = {}): Promise
     let ready = false;
     const app = unhealthyUntil(() => ready, await loadApp(address.host, address.port));
     const server = await startServer({ ...address, app });
+    const adminLink = await issueFirstAdminLink();
+    if (adminLink) console.log(`Create the first admin with this one-time link: ${adminLink}`);
     ready = true;
     console.log(`Tidegate is ready at ${server.url}`);
 

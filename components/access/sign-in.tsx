@@ -1,0 +1,36 @@
+"use client";
+
+import { useSearchParams } from "next/navigation";
+import { Callout } from "@/components/ui/callout";
+import { Field, Input } from "@/components/ui/field";
+import { QueryState } from "@/components/ui/query-state";
+import { useSetupState, useSignIn } from "@/lib/client/access";
+import { AccessForm } from "./access-form";
+
+export function SignIn() {
+  const signIn = useSignIn(useSearchParams().get("next"));
+  return (
+    <QueryState query={useSetupState()}>
+      {({ hasAdmin }) => (
+        <AccessForm
+          title="Sign in"
+          submitLabel="Sign in"
+          action={signIn}
+          onSubmit={(field) => signIn.mutate({ email: field("email"), password: field("password") })}
+        >
+          {!hasAdmin && (
+            <Callout tone="accent" title="There is no admin yet">
+              Open the one-time link that Tidegate printed when it started. Each start prints a new one.
+            </Callout>
+          )}
+          <Field label="Email">
+            <Input name="email" type="email" autoComplete="username" required autoFocus />
+          </Field>
+          <Field label="Password" hint="Forgot it? An admin can give you a link to set a new one.">
+            <Input name="password" type="password" autoComplete="current-password" required />
+          </Field>
+        </AccessForm>
+      )}
+    </QueryState>
+  );
+}

@@ -1,0 +1,71 @@
+"use client";
+
+import { useState } from "react";
+import { ConfirmDialog } from "@/components/ui/dialog";
+import { Checkbox, Field, Input, Select } from "@/components/ui/field";
+import { LoadMore, QueryState } from "@/components/ui/query-state";
+import { type CreatedToken, useCreateToken } from "@/lib/client/access";
+import { usePipelines } from "@/lib/client/pipelines";
+
+const DAY_MS = 86_400_000;
+const LIFETIMES_IN_DAYS = [7, 30, 90, 365];
+
+function PipelineChoice({ chosen, onChange }: { chosen: string[]; onChange: (names: string[]) => void }) {
+  const pipelines = usePipelines();
+  const toggle = (name: string) =>
+    onChange(chosen.includes(name) ? chosen.filter((other) => other !== name) : [...chosen, name]);
+  return (
+    <fieldset className="min-w-0 space-y-1">
+      <legend className="font-medium">Pipelines</legend>
+      <div className="max-h-52 space-y-1.5 overflow-y-auto rounded-md border p-2.5">
+        <QueryState query={pipelines} empty={<p className="text-muted">No pipeline is defined yet.</p>}>
+          {(items) =>
+            items.map(({ name }) => (
+              <Checkbox
+                key={name}
+                label={name}
+                checked={chosen.includes(name)}
+                onChange={() => toggle(name)}
+              />
+            ))
+          }
+        </QueryState>
+        <LoadMore query={pipelines} />
+      </div>
+      <p className="text-muted text-xs">With none chosen, the token can only send lineage.</p>
+    </fieldset>
+  );
+}
+
+type NewTokenDialogProps = { onCreated: (token: CreatedToken) => void; onClose: () => void };
+
+export function NewTokenDialog({ onCreated, onClose }: NewTokenDialogProps) {
+  const create = useCreateToken();
+  const [name, setName] = useState("");
+  const [pipelines, setPipelines] = useState<string[]>([]);
+  const [days, setDays] = useState(0);
+
+  async function confirm() {
+    const expiresAt = days ? new Date(Date.now() + days * DAY_MS).toISOString() : null;
+    onCreated(await create.mutateAsync({ name, pipelines, expiresAt }));
+  }
+
+  return (
+    <ConfirmDialog title="New token" confirmLabel="Create token" onConfirm={confirm} onClose={onClose}>
+      <Field label="Name" hint="A publish's timeline shows it as the writer.">
+        <Input value={name} onChange={(event) => setName(event.target.value)} maxLength={100} required />
+      </Field>
+      <PipelineChoice chosen={pipelines} onChange={setPipelines} />
+      <Field label="Expires">
+        <Select value={days} onChange={(event) => setDays(Number(event.target.value))}>
+          <option value={0}>Never</option>
+          {LIFETIMES_IN_DAYS.map((lifetime) => (
+            <option key={lifetime} value={lifetime}>
+              In {lifetime} days
+            </option>
+          ))}
+        </Select>
+      </Field>
+    </ConfirmDialog>
+  );
+}

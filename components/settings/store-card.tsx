@@ -1,0 +1,118 @@
+"use client";
+
+import { useState } from "react";
+import { StoreGuarantees } from "@/components/review/guarantees";
+import { Badge } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
+import { Callout, ErrorCallout } from "@/components/ui/callout";
+import { Card } from "@/components/ui/card";
+import { CopyCommand } from "@/components/ui/copy-command";
+import { ConfirmDialog } from "@/components/ui/dialog";
+import { Fact, Facts } from "@/components/ui/facts";
+import { Prose } from "@/components/ui/prose";
+import { RelativeTime } from "@/components/ui/relative-time";
+import { useHasRole } from "@/lib/client/me";
+import { type ConnectionTest, type StoreView, useDeleteStore, useTestStore } from "@/lib/client/stores";
+import { PipelineLinks } from "./pipeline-links";
+import { StoreDialog } from "./store-dialog";
+import { STORE_KINDS } from "./store-kinds";
+
+function TestOutcome({ ok, problems }: ConnectionTest) {
+  return (
+    <Callout
+      role="status"
+      tone={ok ? "success" : "danger"}
+      title={ok ? "The connection works." : "Tidegate cannot use this store."}
+    >
+      {problems.map(({ message, fix }) => (
+        <div key={message} className="mt-2 space-y-1">
+          <p>
+            <Prose text={message} />
+          </p>
+          {fix && <CopyCommand command={fix} />}
+        </div>
+      ))}
+    </Callout>
+  );
+}
+
+function DeleteStoreDialog({ store, onClose }: { store: StoreView; onClose: () => void }) {
+  const remove = useDeleteStore(store.name);
+  const inUse = store.pipelines.length > 0;
+  return (
+    <ConfirmDialog
+      title={`Delete ${store.name}?`}
+      description="Tidegate forgets this connection and its password. No data in the store changes."
+      confirmLabel="Delete store"
+      variant="danger"
+      disabled={inUse}
+      onConfirm={() => remove.mutateAsync()}
+      onClose={onClose}
+    >
+      {inUse && (
+        <Callout tone="warning" title="Delete the pipelines that use it first">
+          <PipelineLinks names={store.pipelines} none="" />
+        </Callout>
+      )}
+    </ConfirmDialog>
+  );
+}
+
+export function StoreCard({ store }: { store: StoreView }) {
+  const isAdmin = useHasRole("admin");
+  const test = useTestStore(store.name);
+  const [open, setOpen] = useState<"edit" | "delete">();
+  const kind = STORE_KINDS[store.kind];
+  const settings = Object.entries(store.settings).filter(([name, value]) => name !== "kind" && value != null);
+
+  function close() {
+    setOpen(undefined);
+    test.reset();
+  }
+
+  return (
+    <Card role="group" aria-label={store.name} className="space-y-4 p-4">
+      <div className="flex flex-wrap items-center gap-2">
+        <h3 className="wrap-anywhere font-semibold text-base">{store.name}</h3>
+        <Badge className="mr-auto">{kind?.label ?? store.kind}</Badge>
+        {isAdmin && (
+          <div className="flex gap-1">
+            <Button size="sm" busy={test.isPending} onClick={() => test.mutate()}>
+              Test connection
+            </Button>
+            {kind && (
+              <Button size="sm" onClick={() => setOpen("edit")}>
+                Edit
+              </Button>
+            )}
+            <Button size="sm" onClick={() => setOpen("delete")}>
+              Delete
+            </Button>
+          </div>
+        )}
+      </div>
+      {test.data && <TestOutcome {...test.data} />}
+      <ErrorCallout error={test.error} />
+      <div className="grid items-start gap-x-8 gap-y-4 lg:grid-cols-2">
+        <Facts>
+          {settings.map(([name, value]) => (
+            <Fact key={name} label={kind?.labels[name] ?? name}>
+              <span className="font-mono text-xs">
+                {typeof value === "string" ? value : JSON.stringify(value)}
+              </span>
+            </Fact>
+          ))}
+          <Fact label="Pipelines">
+            <PipelineLinks names={store.pipelines} none="None yet" />
+          </Fact>
+          <Fact label="Saved">
+            <RelativeTime time={store.updatedAt} />
+          </Fact>
+        </Facts>
+        <StoreGuarantees guarantees={store.guarantees} />
+      </div>
+      {open === "edit" && <StoreDialog store={store} onClose={close} />}
+      {open === "delete" && <DeleteStoreDialog store={store} onClose={close} />}
+    </Card>
+  );
+}

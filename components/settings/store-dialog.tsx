@@ -1,0 +1,63 @@
+"use client";
+
+import { useState } from "react";
+import { ConfirmDialog } from "@/components/ui/dialog";
+import { Field, Input, Select } from "@/components/ui/field";
+import { type StoreSettings, type StoreView, useSaveStore, useStores } from "@/lib/client/stores";
+import { STORE_KINDS } from "./store-kinds";
+
+/** Edits `store`, or adds one. */
+export function StoreDialog({ store, onClose }: { store?: StoreView; onClose: () => void }) {
+  const save = useSaveStore();
+  const stores = useStores().data;
+  const [name, setName] = useState(store?.name ?? "");
+  const [kind, setKind] = useState(store?.kind ?? "postgres");
+  const [settings, setSettings] = useState<StoreSettings>(store?.settings ?? {});
+  const Form = STORE_KINDS[kind]?.Form;
+  // The same call adds and replaces, so adding must not reuse a name.
+  const taken = !store && !save.isPending && !save.isSuccess && stores?.some((other) => other.name === name);
+
+  function chooseKind(chosen: string) {
+    setKind(chosen);
+    setSettings({});
+  }
+
+  return (
+    <ConfirmDialog
+      wide
+      title={store ? `Edit ${store.name}` : "Add a store"}
+      description="Tidegate tests the connection first, and names any privilege that is missing."
+      confirmLabel="Test and save"
+      disabled={taken}
+      onConfirm={() => save.mutateAsync({ name, kind, settings })}
+      onClose={onClose}
+    >
+      {!store && (
+        <div className="grid gap-4 sm:grid-cols-2">
+          <Field
+            label="Name"
+            hint="Pipeline files name it as their store."
+            error={taken && "A store has this name already."}
+          >
+            <Input
+              value={name}
+              onChange={(event) => setName(event.target.value)}
+              placeholder="warehouse"
+              required
+            />
+          </Field>
+          <Field label="Kind">
+            <Select value={kind} onChange={(event) => chooseKind(event.target.value)}>
+              {Object.entries(STORE_KINDS).map(([value, { label }]) => (
+                <option key={value} value={value}>
+                  {label}
+                </option>
+              ))}
+            </Select>
+          </Field>
+        </div>
+      )}
+      {Form && <Form settings={settings} onChange={setSettings} saved={store !== undefined} />}
+    </ConfirmDialog>
+  );
+}

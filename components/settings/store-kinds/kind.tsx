@@ -1,0 +1,41 @@
+import type { ComponentProps, ComponentType, ReactNode } from "react";
+import { Field, Input } from "@/components/ui/field";
+import type { StoreSettings } from "@/lib/client/stores";
+
+export type StoreFormProps = {
+  /** The body of `PUT /stores/{name}`. Settings that the form has no field for must pass through. */
+  settings: StoreSettings;
+  onChange: (settings: StoreSettings) => void;
+  /** Whether the store exists, and so may hold a password that `settings` leaves out. */
+  saved: boolean;
+};
+
+/** How the screens show and edit one kind of store. */
+export type StoreKind = {
+  label: string;
+  /** The label of each setting. */
+  labels: Record<string, string>;
+  Form: ComponentType<StoreFormProps>;
+};
+
+type SettingFieldProps = Omit<ComponentProps<"input">, "form"> & {
+  form: StoreFormProps;
+  name: string;
+  label: string;
+  hint?: ReactNode;
+};
+
+/** A text setting. Left empty it is not sent, so that the server's default holds. */
+export function SettingField({ form, name, label, hint, ...input }: SettingFieldProps) {
+  return (
+    <Field label={input.required ? label : `${label} (optional)`} hint={hint}>
+      <Input
+        autoComplete="off"
+        spellCheck={false}
+        value={String(form.settings[name] ?? "")}
+        onChange={(event) => form.onChange({ ...form.settings, [name]: event.target.value || undefined })}
+        {...input}
+      />
+    </Field>
+  );
+}

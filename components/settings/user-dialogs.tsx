@@ -1,0 +1,127 @@
+"use client";
+
+import { useState } from "react";
+import { ConfirmDialog } from "@/components/ui/dialog";
+import { Field, Input, Select } from "@/components/ui/field";
+import { formatExact } from "@/components/ui/format";
+import {
+  type InvitationView,
+  ROLES,
+  type UserView,
+  useInviteUser,
+  usePasswordLink,
+  useUpdateUser,
+} from "@/lib/client/access";
+import type { Role } from "@/lib/client/me";
+import { SecretDialog } from "./secret-dialog";
+
+export const ROLE_WORDING: Record<Role, { label: string; hint: string }> = {
+  viewer: { label: "Viewer", hint: "Reads publishes, lineage and reliability." },
+  approver: { label: "Approver", hint: "Also approves, rejects, waives and rolls back." },
+  admin: { label: "Admin", hint: "Also changes pipelines, stores, users and tokens." },
+};
+
+function RoleField({ role, onChange }: { role: Role; onChange: (role: Role) => void }) {
+  return (
+    <Field label="Role" hint={ROLE_WORDING[role].hint}>
+      <Select value={role} onChange={(event) => onChange(event.target.value as Role)}>
+        {ROLES.map((choice) => (
+          <option key={choice} value={choice}>
+            {ROLE_WORDING[choice].label}
+          </option>
+        ))}
+      </Select>
+    </Field>
+  );
+}
+
+type Closable = { onClose: () => void };
+type IssuesLink = Closable & { onLink: (invitation: InvitationView) => void };
+type OfUser = Closable & { user: UserView };
+
+export function InviteDialog({ onLink, onClose }: IssuesLink) {
+  const invite = useInviteUser();
+  const [name, setName] = useState("");
+  const [email, setEmail] = useState("");
+  const [role, setRole] = useState<Role>("viewer");
+  return (
+    <ConfirmDialog
+      title="Invite a user"
+      description="You get a one-time link to pass on. Tidegate sends no e-mail."
+      confirmLabel="Create link"
+      onConfirm={() => invite.mutateAsync({ name, email, role }).then(onLink)}
+      onClose={onClose}
+    >
+      <Field label="Name">
+        <Input value={name} onChange={(event) => setName(event.target.value)} maxLength={100} required />
+      </Field>
+      <Field label="Email">
+        <Input type="email" value={email} onChange={(event) => setEmail(event.target.value)} required />
+      </Field>
+      <RoleField role={role} onChange={setRole} />
+    </ConfirmDialog>
+  );
+}
+
+export function EditUserDialog({ user, onClose }: OfUser) {
+  const update = useUpdateUser(user.id);
+  const [name, setName] = useState(user.name);
+  const [role, setRole] = useState(user.role);
+  return (
+    <ConfirmDialog
+      title={`Edit ${user.email}`}
+      description="A new role holds at once, also where they are signed in."
+      confirmLabel="Save"
+      onConfirm={() => update.mutateAsync({ name, role })}
+      onClose={onClose}
+    >
+      <Field label="Name">
+        <Input value={name} onChange={(event) => setName(event.target.value)} maxLength={100} required />
+      </Field>
+      <RoleField role={role} onChange={setRole} />
+    </ConfirmDialog>
+  );
+}
+
+export function ActivationDialog({ user, onClose }: OfUser) {
+  const update = useUpdateUser(user.id);
+  // Fixed on opening, so that the button does not turn into its opposite when the list refreshes.
+  const [active] = useState(user.state === "deactivated");
+  const verb = active ? "Reactivate" : "Deactivate";
+  return (
+    <ConfirmDialog
+      title={`${verb} ${user.name}?`}
+      description={
+        active
+          ? `They can sign in again as ${user.role}, with the password that they had.`
+          : "They are signed out at once and cannot sign in. Their past decisions stay on record, and tokens that they created keep working."
+      }
+      confirmLabel={verb}
+      variant={active ? "primary" : "danger"}
+      onConfirm={() => update.mutateAsync({ active })}
+      onClose={onClose}
+    />
+  );
+}
+
+export function PasswordLinkDialog({ user, onLink, onClose }: OfUser & IssuesLink) {
+  const issue = usePasswordLink(user.id);
+  return (
+    <ConfirmDialog
+      title={`Create a password link for ${user.name}?`}
+      description="It replaces any earlier link. A password that they have works until the link is used."
+      confirmLabel="Create link"
+      onConfirm={() => issue.mutateAsync().then(onLink)}
+      onClose={onClose}
+    />
+  );
+}
+
+export function LinkDialog({ invitation, onClose }: Closable & { invitation: InvitationView }) {
+  const { user, link, expiresAt } = invitation;
+  return (
+    <SecretDialog title={`Send this link to ${user.name}`} secret={link} onClose={onClose}>
+      Whoever opens it sets the password of {user.email}. It works once, until {formatExact(expiresAt)}.
+    </SecretDialog>
+  );
+}
