@@ -24,7 +24,9 @@ function whyNoResults({ state, origin }: PublishView): string {
   return state === "auditing" ? "The checks are running." : "No check has run on this publish.";
 }
 
-export function Checks({ publish }: { publish: PublishView }) {
+type ChecksProps = { publish: PublishView; onWaived: (waived: PublishView) => void };
+
+export function Checks({ publish, onWaived }: ChecksProps) {
   const [waiving, setWaiving] = useState<ResultView>();
   const mayWaive = useHasRole("approver") && publish.actions.includes("waive");
   const passed = publish.results.filter(({ status }) => status === "pass");
@@ -52,7 +54,14 @@ export function Checks({ publish }: { publish: PublishView }) {
           </Disclosure>
         )}
       </Card>
-      {waiving && <WaiveDialog publish={publish} result={waiving} onClose={() => setWaiving(undefined)} />}
+      {waiving && (
+        <WaiveDialog
+          publish={publish}
+          result={waiving}
+          onWaived={onWaived}
+          onClose={() => setWaiving(undefined)}
+        />
+      )}
     </Section>
   );
 }

@@ -14,6 +14,8 @@ export type EvidencePin = {
   /** Null while that is still the publish's evidence. */
   changes: string[] | null;
   acknowledge: () => void;
+  /** Takes the reply to the person's own waiver as seen, provided that the waiver is all that changed. */
+  acknowledgeWaiver: (waived: PublishView) => void;
 };
 
 /** The page updates by itself, so without a pin a click could approve results that arrived a moment before. */
@@ -25,6 +27,9 @@ export function useEvidencePin(publish: PublishView): EvidencePin {
     evidence: shown.evidence,
     changes: changed ? describeChanges(shown, publish) : null,
     acknowledge: () => setShown(publish),
+    acknowledgeWaiver: (waived) => {
+      if (describeChanges(shown, waived).length === 1) setShown(waived);
+    },
   };
 }
 

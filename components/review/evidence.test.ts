@@ -28,3 +28,9 @@ test("a change of evidence names what differs, and nothing else", () => {
     "`gone` on `orders` is no longer part of the audit.",
   ]);
 });
+
+test("a waiver is a change of evidence, though no result differs", () => {
+  const shown = { revision: 1, tables: [], results: [result("has_id", "fail", 12)] };
+  const current = { ...shown, results: [{ ...shown.results[0], waived: true }] };
+  expect(describeChanges(shown, current)).toEqual(["`has_id` on `orders` was waived."]);
+});

@@ -32,6 +32,7 @@ export function describeChanges(shown: Evidence, current: Evidence): string[] {
     else if (outcomeOf(before) !== outcomeOf(result)) {
       changes.push(`${nameOf(result)} went from ${outcomeOf(before)} to ${outcomeOf(result)}.`);
     }
+    if (result.waived && !before?.waived) changes.push(`${nameOf(result)} was waived.`);
   }
   for (const result of unmatched.values()) changes.push(`${nameOf(result)} is no longer part of the audit.`);
   return changes;

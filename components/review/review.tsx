@@ -13,6 +13,7 @@ import { pipelineHref } from "@/lib/client/pipelines";
 import { type PublishView, usePublish } from "@/lib/client/publishes";
 import { Checks } from "./checks";
 import { Details } from "./details";
+import { useEvidencePin } from "./evidence-pin";
 import { StoreGuarantees } from "./guarantees";
 import { Tables } from "./tables";
 import { Timeline } from "./timeline";
@@ -47,16 +48,17 @@ function Header({ publish }: { publish: PublishView }) {
 }
 
 function PublishReview({ publish }: { publish: PublishView }) {
+  const pin = useEvidencePin(publish);
   useEffect(() => {
     document.title = `${publish.pipeline} / ${publish.key} · Tidegate`;
   }, [publish.pipeline, publish.key]);
   return (
     <>
       <Header publish={publish} />
-      <Verdict publish={publish} />
+      <Verdict publish={publish} pin={pin} />
       <div className="grid items-start gap-x-10 gap-y-7 xl:grid-cols-[minmax(0,1fr)_19rem]">
         <div className="min-w-0 space-y-7">
-          <Checks publish={publish} />
+          <Checks publish={publish} onWaived={pin.acknowledgeWaiver} />
           {publish.tables.length > 0 && (
             <>
               <Tables publish={publish} />

@@ -10,7 +10,7 @@ import { TONE_SURFACE } from "@/components/ui/tone";
 import { useMe } from "@/lib/client/me";
 import type { PublishView, State } from "@/lib/client/publishes";
 import { Decisions } from "./decisions";
-import { EvidenceChanged, useEvidencePin } from "./evidence-pin";
+import { EvidenceChanged, type EvidencePin } from "./evidence-pin";
 
 const UNDECIDED: readonly State[] = ["writing", "auditing", "blocked", "pending", "stale", "failed"];
 
@@ -35,8 +35,7 @@ function notesOf({ state, verdict, reason, progress, hold, rollbackObstacle }: P
   return [...notes].filter((note): note is string => note !== null && !verdict.includes(note));
 }
 
-export function Verdict({ publish }: { publish: PublishView }) {
-  const pin = useEvidencePin(publish);
+export function Verdict({ publish, pin }: { publish: PublishView; pin: EvidencePin }) {
   const isViewer = useMe().data?.role === "viewer";
   const undecided = UNDECIDED.includes(publish.state);
   return (

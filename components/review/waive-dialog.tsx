@@ -11,9 +11,14 @@ import { Audience } from "./audience";
 const HOUR_MS = 3_600_000;
 const EXPIRY_HOURS = [1, 4, 24, 72];
 
-type WaiveDialogProps = { publish: PublishView; result: ResultView; onClose: () => void };
+type WaiveDialogProps = {
+  publish: PublishView;
+  result: ResultView;
+  onWaived: (waived: PublishView) => void;
+  onClose: () => void;
+};
 
-export function WaiveDialog({ publish, result, onClose }: WaiveDialogProps) {
+export function WaiveDialog({ publish, result, onWaived, onClose }: WaiveDialogProps) {
   const waive = useDecision(publish.id, "waivers");
   const [hours, setHours] = useState(24);
   const stillBlocking = publish.results.filter(
@@ -30,12 +35,14 @@ export function WaiveDialog({ publish, result, onClose }: WaiveDialogProps) {
       confirmLabel="Waive check"
       reason={{ label: "Reason", placeholder: "Why may this data go live as it is?" }}
       onConfirm={(reason) =>
-        waive.mutateAsync({
-          table: result.table,
-          check: result.name,
-          reason,
-          expiresAt: new Date(Date.now() + hours * HOUR_MS).toISOString(),
-        })
+        waive
+          .mutateAsync({
+            table: result.table,
+            check: result.name,
+            reason,
+            expiresAt: new Date(Date.now() + hours * HOUR_MS).toISOString(),
+          })
+          .then(onWaived)
       }
       onClose={onClose}
     >
