@@ -20,6 +20,9 @@ const PUBLIC = [
 const PEOPLE_ONLY =
   /\/(users|tokens|stores|approve|reject|waivers|rollback|adopt|eject)(\/|$)|^(PUT|PATCH|DELETE) \/api\/v1\/pipelines\/\[name\]$/;
 
+/** These change nothing: they take a body because their question is too long for an address. */
+const READS_BY_POST = ["POST /api/v1/graph/status", "POST /api/v1/impact"];
+
 const METHODS = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"];
 
 type Call = { name: string; method: string; path: string; spec?: RouteSpec };
@@ -50,9 +53,8 @@ test("no route lets a pipeline token decide, or change a definition", () => {
 });
 
 test("no route lets a viewer change anything", () => {
-  expect(
-    guarded.filter(({ method, spec }) => method !== "GET" && spec.role === "viewer").map(({ name }) => name),
-  ).toEqual([]);
+  const writes = guarded.filter(({ name, method }) => method !== "GET" && !READS_BY_POST.includes(name));
+  expect(writes.filter(({ spec }) => spec.role === "viewer").map(({ name }) => name)).toEqual([]);
 });
 
 /** Just enough of a pipeline and a publish, both named `id`, for a route to learn whose they are. */
@@ -93,6 +95,15 @@ describe("each route enforces its rule", () => {
     for (const held of ROLES)
       await expectStatus(held, ROLES.indexOf(held) >= ROLES.indexOf(role) ? letIn : [403]);
     if (typeof token !== "function") await expectStatus("token", token ? letIn : [403]);
+  });
+
+  // The server answers these itself, so they are not in the route list.
+  test.each(["/api/v1/lineage", "/api/v1/lineage/batch"])("POST %s", async (path) => {
+    const call = { name: path, method: "POST", path };
+    const statuses = await Promise.all(
+      ["anonymous", "viewer", "token"].map((caller) => statusOf(call, caller)),
+    );
+    expect(statuses).toEqual([401, 401, 400]);
   });
 
   test("a token is refused on the pipelines and publishes of another", async () => {

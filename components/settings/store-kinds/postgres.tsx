@@ -17,7 +17,7 @@ function PostgresForm(form: StoreFormProps) {
         placeholder="postgresql://tidegate:password@host:5432/warehouse"
         hint={
           form.saved
-            ? "With no password, the saved one is kept if the host, port and user stay the same."
+            ? "Left as it is, it keeps the saved password. If you change it, include the password."
             : "Tidegate's own role, which needs no superuser. The password is stored encrypted."
         }
       />
