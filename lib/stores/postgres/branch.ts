@@ -1,0 +1,74 @@
+import type { Definition } from "@/lib/pipelines/definition";
+import type { Branch } from "../store";
+import { findSchema, isNeededOutside, type Relation } from "./catalog";
+import type { PostgresConfig } from "./config";
+import { execute, inTransaction, lockName, type Session, select } from "./connection";
+import { ensureLedger, slotsIn } from "./ledger";
+import { literal, qualified, quote, versionSchema } from "./names";
+
+/** A copy for the writer to carry on with: rows, indexes, defaults, and counters where they stood. */
+async function copyForWriter(session: Session, source: Relation, branch: string, writer?: string): Promise<void> {
+  const from = qualified(source.schema, source.name);
+  const to = qualified(branch, source.name);
+  const columns = await select<{ name: string; isGenerated: boolean; isIdentity: boolean; sequence: string | null }>(
+    session,
+    `SELECT attname AS name, attgenerated <> '' AS "isGenerated", attidentity <> '' AS "isIdentity",
+            pg_get_serial_sequence($2, attname) AS sequence
+     FROM pg_attribute WHERE attrelid = $1 AND attnum > 0 AND NOT attisdropped ORDER BY attnum`,
+    [source.oid, from],
+  );
+  const stored = columns.flatMap(({ name, isGenerated }) => (isGenerated ? [] : [quote(name)])).join(", ");
+  const counters = columns.flatMap(({ name, isIdentity, sequence }) => {
+    if (!sequence) return [];
+    const carryOn = `SELECT setval(pg_get_serial_sequence(${literal(to)}, ${literal(name)}), last_value, is_called)
+                     FROM ${sequence}`;
+    if (isIdentity) return [carryOn];
+    // LIKE leaves a serial column drawing on the sealed table's sequence.
+    const own = `${quote(branch)}${sequence.slice(sequence.indexOf("."))}`;
+    return [
+      `CREATE SEQUENCE ${own} OWNED BY ${to}.${quote(name)}`,
+      `ALTER TABLE ${to} ALTER ${quote(name)} SET DEFAULT nextval(${literal(own)})`,
+      carryOn,
+    ];
+  });
+  await execute(session, [
+    `CREATE TABLE ${to} (LIKE ${from} INCLUDING ALL)`,
+    `INSERT INTO ${to} (${stored}) OVERRIDING SYSTEM VALUE SELECT ${stored} FROM ${from}`,
+    ...counters,
+    ...(writer ? [`ALTER TABLE ${to} OWNER TO ${quote(writer)}`] : []),
+  ]);
+}
+
+export function openBranch(config: PostgresConfig, branch: Branch, definition: Definition): Promise<void> {
+  return inTransaction(config, async (session) => {
+    await ensureLedger(session);
+    await lockName(session, branch.id);
+    if ((await findSchema(session, branch.name)) || (await findSchema(session, versionSchema(branch.id)))) return;
+
+    const { writerRole } = config;
+    await execute(session, [
+      `CREATE SCHEMA ${quote(branch.name)}`,
+      ...(writerRole ? [`GRANT USAGE, CREATE ON SCHEMA ${quote(branch.name)} TO ${quote(writerRole)}`] : []),
+    ]);
+    const copied = definition.tables.filter(({ start }) => start === "copy").map(({ name }) => name);
+    if (copied.length === 0) return;
+    for (const slot of (await slotsIn(session, branch.target, copied)).values()) {
+      if (slot.kind === "served" && slot.table) await copyForWriter(session, slot.table, branch.name, writerRole);
+    }
+  });
+}
+
+/** CASCADE would silently destroy a consumer's view, so a schema that one reads is left in place. */
+export async function dropUnlessNeeded(session: Session, schema: string): Promise<boolean> {
+  if (await isNeededOutside(session, schema)) return false;
+  await session.query(`DROP SCHEMA IF EXISTS ${quote(schema)} CASCADE`);
+  return true;
+}
+
+export function releaseBranch(config: PostgresConfig, branch: Branch): Promise<boolean> {
+  return inTransaction(config, async (session) => {
+    await lockName(session, branch.id);
+    const branchDropped = await dropUnlessNeeded(session, branch.name);
+    return (await dropUnlessNeeded(session, versionSchema(branch.id))) && branchDropped;
+  });
+}

@@ -1,0 +1,123 @@
+import type { Column } from "../views";
+import { type Session, select } from "./connection";
+
+export type Relation = {
+  oid: number;
+  schema: string;
+  name: string;
+  kind: "table" | "view" | "materialized view" | "foreign table";
+  owner: string;
+  /** Whether Tidegate's role has the rights of its owner. */
+  canAlter: boolean;
+  isPartition: boolean;
+  options: string[];
+  columns: Column[];
+};
+
+/** The tables and views of a schema: all of them, or those with these names. */
+export function relationsIn(session: Session, schema: string, names?: readonly string[]): Promise<Relation[]> {
+  return select<Relation>(
+    session,
+    `SELECT c.oid, n.nspname AS schema, c.relname AS name,
+            CASE c.relkind WHEN 'v' THEN 'view' WHEN 'm' THEN 'materialized view'
+                           WHEN 'f' THEN 'foreign table' ELSE 'table' END AS kind,
+            pg_get_userbyid(c.relowner) AS owner, pg_has_role(c.relowner, 'USAGE') AS "canAlter",
+            c.relispartition AS "isPartition", coalesce(c.reloptions, '{}') AS options,
+            (SELECT coalesce(json_agg(json_build_object(
+                      'name', a.attname,
+                      'type', format_type(a.atttypid, a.atttypmod) ||
+                              CASE WHEN a.attcollation = t.typcollation THEN ''
+                                   ELSE ' COLLATE ' || a.attcollation::regcollation END
+                    ) ORDER BY a.attnum), '[]')
+             FROM pg_attribute a JOIN pg_type t ON t.oid = a.atttypid
+             WHERE a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped) AS columns
+     FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+     WHERE n.nspname = $1 AND c.relkind IN ('r', 'p', 'v', 'm', 'f') AND ($2::name[] IS NULL OR c.relname = ANY($2))
+     ORDER BY c.relname`,
+    [schema, names ?? null],
+  );
+}
+
+export type Schema = { oid: number; canCreate: boolean; canAlter: boolean };
+
+export async function findSchema(session: Session, name: string): Promise<Schema | undefined> {
+  const [schema] = await select<Schema>(
+    session,
+    `SELECT oid, pg_has_role(nspowner, 'USAGE') AS "canAlter",
+            has_schema_privilege(oid, 'CREATE') AND has_schema_privilege(oid, 'USAGE') AS "canCreate"
+     FROM pg_namespace WHERE nspname = $1`,
+    [name],
+  );
+  return schema;
+}
+
+export async function currentRole(session: Session): Promise<string> {
+  const [row] = await select<{ name: string }>(session, "SELECT current_user AS name");
+  return row?.name ?? "";
+}
+
+/** Something that would break, or be dropped, if a relation were dropped. */
+export type Dependent = {
+  /** Such as "view reports.revenue". */
+  description: string;
+  /** Set for a plain view, which is the one kind of dependent that can be pointed elsewhere. */
+  view: {
+    oid: number;
+    schema: string;
+    name: string;
+    owner: string;
+    canAlter: boolean;
+    canCreate: boolean;
+    options: string[];
+  } | null;
+};
+
+export function dependentsOf(session: Session, relation: Pick<Relation, "oid">): Promise<Dependent[]> {
+  return select<Dependent>(
+    session,
+    `SELECT DISTINCT
+            CASE WHEN v.oid IS NULL THEN pg_describe_object(d.classid, d.objid, d.objsubid)
+                 ELSE pg_describe_object('pg_class'::regclass, v.oid, 0) END AS description,
+            CASE WHEN v.relkind = 'v' AND r.rulename = '_RETURN' THEN jsonb_build_object(
+              'oid', v.oid::int8, 'schema', n.nspname, 'name', v.relname, 'owner', pg_get_userbyid(v.relowner),
+              'canAlter', pg_has_role(v.relowner, 'USAGE'), 'canCreate', has_schema_privilege(n.oid, 'CREATE'),
+              'options', coalesce(v.reloptions, '{}')) END AS view
+     FROM pg_class c
+     JOIN pg_depend d ON (d.refclassid, d.refobjid) IN (('pg_class'::regclass, c.oid), ('pg_type'::regclass, c.reltype))
+     LEFT JOIN pg_rewrite r ON d.classid = 'pg_rewrite'::regclass AND r.oid = d.objid
+     LEFT JOIN pg_class v ON v.oid = r.ev_class
+     LEFT JOIN pg_namespace n ON n.oid = v.relnamespace
+     WHERE c.oid = $1 AND d.deptype = 'n'
+       AND NOT EXISTS (
+         SELECT FROM pg_depend own
+         WHERE (own.classid, own.objid, own.refobjid) = (d.classid, d.objid, c.oid) AND own.deptype IN ('a', 'i'))
+     ORDER BY 1`,
+    [relation.oid],
+  );
+}
+
+/** Whether dropping a schema with CASCADE would reach anything outside it. */
+export async function isNeededOutside(session: Session, schema: string): Promise<boolean> {
+  const found = await select(
+    session,
+    `WITH inside (classid, objid) AS (
+       SELECT classid, objid FROM pg_depend
+       WHERE refclassid = 'pg_namespace'::regclass AND refobjid = to_regnamespace(quote_ident($1))
+     ), with_types AS (
+       SELECT * FROM inside
+       UNION
+       SELECT 'pg_type'::regclass, unnest(ARRAY[t.oid, t.typarray])
+       FROM inside JOIN pg_type t ON t.oid = CASE inside.classid
+         WHEN 'pg_type'::regclass THEN inside.objid
+         WHEN 'pg_class'::regclass THEN (SELECT reltype FROM pg_class WHERE oid = inside.objid) END
+     )
+     SELECT FROM with_types
+     JOIN pg_depend d ON (d.refclassid, d.refobjid) = (with_types.classid, with_types.objid)
+     WHERE (d.deptype = 'n' OR d.deptype = 'a' AND d.classid = 'pg_class'::regclass)
+       AND coalesce((pg_identify_object(d.classid, d.objid, 0)).schema,
+                    (pg_identify_object_as_address(d.classid, d.objid, 0)).object_names[1]) NOT IN ($1, quote_ident($1))
+     LIMIT 1`,
+    [schema],
+  );
+  return found.length > 0;
+}

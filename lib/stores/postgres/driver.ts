@@ -1,0 +1,81 @@
+import type { Definition } from "@/lib/pipelines/definition";
+import type { Driver, Operation, Store } from "../store";
+import type { Guarantees } from "../views";
+import { adoptSteps, planAdoption } from "./adopt";
+import { openBranch, releaseBranch } from "./branch";
+import { addressOf, keepSecrets, PostgresConfig, redact } from "./config";
+import { inTransaction } from "./connection";
+import { ejectSteps, planEjection } from "./eject";
+import { postgresEngine } from "./engine";
+import { ensureLedger } from "./ledger";
+import { branchSchema, isOurSchema, MAX_NAME_BYTES, typed, versionSchema } from "./names";
+import { applyOperation, resolveOperation, type Steps } from "./operation";
+import { testConnection } from "./privileges";
+import { sealBranch } from "./seal";
+import { inspectSwap, publishSteps, readHead, rollbackSteps } from "./swap";
+
+function guaranteesOf(config: PostgresConfig): Guarantees {
+  const sealedVersion = config.writerRole !== undefined && config.writerRole !== addressOf(config).user;
+  const sharedRole =
+    "Pipelines write as Tidegate's own role, so they could change a sealed version. Give the store a separate writerRole.";
+  return {
+    atomicTables: true,
+    sealedVersion,
+    compareAndSwap: true,
+    verifiedAudits: true,
+    rollback: true,
+    notes: sealedVersion ? [] : [sharedRole],
+  };
+}
+
+function objections({ target = "", tables }: Definition): string[] {
+  // Postgres would cut such a name short without a word, and it would then match nothing.
+  const tooLong = [target, ...tables.map(({ name }) => name)].filter((name) => Buffer.byteLength(name) > MAX_NAME_BYTES);
+  const isReserved = isOurSchema(target) || target.startsWith("pg_") || target === "information_schema";
+  return [
+    ...tooLong.map((name) => `\`${name}\` is longer than the ${MAX_NAME_BYTES} bytes that Postgres allows a name.`),
+    ...(isReserved ? [`\`${target}\` is reserved, and cannot be a target.`] : []),
+  ];
+}
+
+function stepsOf(config: PostgresConfig, operation: Operation): Steps {
+  switch (operation.kind) {
+    case "publish":
+      return publishSteps(config, operation);
+    case "rollback":
+      return rollbackSteps(config, operation);
+    case "adopt":
+      return adoptSteps(config, operation);
+    case "eject":
+      return ejectSteps(config, operation);
+  }
+}
+
+function connect(config: PostgresConfig): Store {
+  const { host, port, database } = addressOf(config);
+  return {
+    guarantees: guaranteesOf(config),
+    branchName: branchSchema,
+    dataset: (target, table) => ({ namespace: `postgres://${host}:${port}`, name: `${database}.${target}.${table}` }),
+    sealedName: (version, table) => typed(version.id, table),
+    objections,
+    test: () => testConnection(config),
+    head: (target) => readHead(config, target),
+    open: (branch, definition) => openBranch(config, branch, definition).then(() => ({})),
+    seal: (branch, needed) => sealBranch(config, branch, needed),
+    inspect: (change, pipeline) => inspectSwap(config, change, pipeline),
+    engine: (change) => postgresEngine(config, change),
+    apply: (operation, watch) => applyOperation(config, operation, watch, stepsOf(config, operation)),
+    resolve: (operation) => resolveOperation(config, operation),
+    release: (branch) => releaseBranch(config, branch),
+    planHandover: ({ kind, publishId, target, tables }) =>
+      inTransaction(config, async (session) => {
+        await ensureLedger(session);
+        const id = versionSchema(publishId);
+        if (kind === "adopt") return planAdoption(session, target, tables, id);
+        return { plan: await planEjection(session, config, target, tables), version: { id, tables: [], ref: {} } };
+      }),
+  };
+}
+
+export const postgresDriver: Driver<PostgresConfig> = { config: PostgresConfig, redact, keepSecrets, connect };

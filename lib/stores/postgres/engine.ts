@@ -1,0 +1,81 @@
+import type pg from "pg";
+import type { TableRead } from "@/lib/audits/results";
+import { describeDuration } from "@/lib/platform/duration";
+import type { Change, Dialect, Engine, QueryResult } from "../store";
+import type { PostgresConfig } from "./config";
+import { QUERY_CANCELED, type Session, select, sqlState, withSession } from "./connection";
+import { isOurSchema, literal, qualified, quote } from "./names";
+
+const NUMERIC_TYPE = /^(smallint|integer|bigint|numeric|double precision)/;
+
+const dialect: Dialect = {
+  identifier: quote,
+  // A quoted constant takes the column's type, but 0.5 must stay a number beside an integer.
+  literal: (value, columnType) =>
+    typeof value === "number" && NUMERIC_TYPE.test(columnType) ? `(${value})` : literal(String(value)),
+  secondsSince: (expression) => `extract(epoch FROM now()) - extract(epoch FROM (${expression})::timestamptz)`,
+};
+
+const AS_TEXT = { getTypeParser: () => (value: string) => value } as pg.CustomTypesConfig;
+
+/** The locks that a statement leaves name every table that it read, through views and functions too. */
+async function tablesRead(session: Session): Promise<TableRead[]> {
+  const reads = await select<TableRead>(
+    session,
+    `SELECT DISTINCT n.nspname AS target, c.relname AS table
+     FROM pg_catalog.pg_locks l
+     JOIN pg_catalog.pg_class c ON c.oid = l.relation
+     JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
+     WHERE l.pid = pg_catalog.pg_backend_pid() AND c.relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT c.relispartition
+       AND n.nspname NOT IN ('pg_catalog', 'information_schema')
+     ORDER BY 1, 2`,
+  );
+  return reads.filter(({ target }) => !isOurSchema(target));
+}
+
+export function postgresEngine(config: PostgresConfig, { target, version }: Change): Engine {
+  const run = async (session: Session, text: string, timeoutMs: number, signal: AbortSignal): Promise<QueryResult> => {
+    const [setup] = (await session.query(
+      `SELECT pg_catalog.pg_backend_pid() AS pid;
+       BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY;
+       SET LOCAL search_path = ${quote(version.id)}, ${quote(target)}, pg_temp;
+       SET LOCAL statement_timeout = ${Math.min(Math.max(timeoutMs, 1), 2 ** 31 - 1)}`,
+    )) as unknown as pg.QueryResult<{ pid: number }>[];
+    const cancel = (): void => {
+      const pid = setup?.rows[0]?.pid;
+      withSession(config, (other) => other.query("SELECT pg_cancel_backend($1)", [pid])).catch(() => undefined);
+    };
+    signal.throwIfAborted();
+    signal.addEventListener("abort", cancel);
+    try {
+      // The extended protocol refuses a second statement, so the text cannot end the transaction.
+      const query = { text, rowMode: "array", types: AS_TEXT, queryMode: "extended" } as const;
+      const { fields, rows } = await session.query<(string | null)[]>(query);
+      await session.query("SET LOCAL statement_timeout = 0");
+      const reads = await tablesRead(session);
+      await session.query("ROLLBACK");
+      signal.throwIfAborted();
+      return { columns: fields.map(({ name }) => name), rows, reads };
+    } finally {
+      signal.removeEventListener("abort", cancel);
+    }
+  };
+
+  return {
+    dialect,
+    table(name) {
+      if (version.tables.some((table) => table.name === name)) return qualified(version.id, name);
+      const dot = name.indexOf(".");
+      return dot > 0 ? qualified(name.slice(0, dot), name.slice(dot + 1)) : qualified(target, name);
+    },
+    async query(text, { timeoutMs, signal }) {
+      try {
+        return await withSession(config, (session) => run(session, text, timeoutMs, signal));
+      } catch (error) {
+        signal.throwIfAborted();
+        if (sqlState(error) !== QUERY_CANCELED) throw error;
+        throw new Error(`it was stopped, or ran past its time limit of ${describeDuration(timeoutMs)} (checkTimeout)`);
+      }
+    },
+  };
+}

@@ -1,0 +1,76 @@
+import { messageOf } from "@/lib/platform/errors";
+import type { StoreProblem } from "../views";
+import { addressOf, type PostgresConfig, reviewersOf } from "./config";
+import { inTransaction, type Session, select } from "./connection";
+import { typed } from "./names";
+
+const OLDEST_VERSION = 13;
+
+type Facts = {
+  user: string;
+  database: string;
+  version: number;
+  isStandby: boolean;
+  canCreate: boolean;
+  foreignLedgerOwner: string | null;
+};
+
+async function findProblems(session: Session, config: PostgresConfig): Promise<StoreProblem[]> {
+  const [facts] = await select<Facts>(
+    session,
+    `SELECT current_user AS user, current_database() AS database,
+            current_setting('server_version_num')::int / 10000 AS version, pg_is_in_recovery() AS "isStandby",
+            has_database_privilege(current_database(), 'CREATE') AS "canCreate",
+            (SELECT pg_get_userbyid(nspowner) FROM pg_namespace
+             WHERE nspname = 'tidegate' AND NOT pg_has_role(nspowner, 'USAGE')) AS "foreignLedgerOwner"`,
+  );
+  if (!facts) return [];
+  const roles = await select<{ name: string; isMember: boolean; hasRights: boolean }>(
+    session,
+    `SELECT rolname AS name, pg_has_role(oid, 'MEMBER') AS "isMember", pg_has_role(oid, 'USAGE') AS "hasRights"
+     FROM pg_roles WHERE rolname = ANY($1)`,
+    [reviewersOf(config)],
+  );
+
+  const user = typed(facts.user);
+  const problems: StoreProblem[] = [];
+  if (facts.version < OLDEST_VERSION) {
+    problems.push({ message: `This is Postgres ${facts.version}, and Tidegate needs ${OLDEST_VERSION} or later.` });
+  }
+  if (facts.isStandby) problems.push({ message: "This server is a read-only standby. Give the primary's address." });
+  if (!facts.canCreate) {
+    problems.push({
+      message: `Role \`${facts.user}\` cannot create the schemas that hold branches and versions.`,
+      fix: `GRANT CREATE ON DATABASE ${typed(facts.database)} TO ${user};`,
+    });
+  }
+  if (facts.foreignLedgerOwner) {
+    problems.push({
+      message: `Schema \`tidegate\`, where receipts are kept, belongs to role \`${facts.foreignLedgerOwner}\`.`,
+      fix: `GRANT ${typed(facts.foreignLedgerOwner)} TO ${user};`,
+    });
+  }
+  for (const name of new Set(reviewersOf(config))) {
+    const role = roles.find((candidate) => candidate.name === name);
+    if (!role) {
+      problems.push({ message: `Role \`${name}\` does not exist.`, fix: `CREATE ROLE ${typed(name)} LOGIN;` });
+    }
+    if (name === config.writerRole && !role?.hasRights) {
+      const inherit = role?.isMember ? `ALTER ROLE ${user} INHERIT; ` : "";
+      problems.push({
+        message: `Role \`${facts.user}\` needs the rights of \`${name}\` to take over its tables at submit.`,
+        fix: `${inherit}GRANT ${typed(name)} TO ${user};`,
+      });
+    }
+  }
+  return problems;
+}
+
+export async function testConnection(config: PostgresConfig): Promise<StoreProblem[]> {
+  try {
+    return await inTransaction(config, (session) => findProblems(session, config));
+  } catch (error) {
+    const { host, port, database } = addressOf(config);
+    return [{ message: `Cannot connect to database \`${database}\` at ${host}:${port}: ${messageOf(error)}.` }];
+  }
+}

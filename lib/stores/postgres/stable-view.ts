@@ -1,0 +1,49 @@
+import type { Column } from "../views";
+import { qualified, quote } from "./names";
+
+/** How a stable view must change to show a table. */
+export type ViewShape = {
+  columns: (Column & { isPadding: boolean })[];
+  /** The columns that keep CREATE OR REPLACE VIEW from working, since it can only add at the end. */
+  breaks: string[];
+};
+
+/**
+ * Keeps the view's column order, and adds new columns at its end. A column that the table lacks is
+ * dropped if `mayDrop` says so, and otherwise stays as a typed NULL.
+ */
+export function shapeView(view: readonly Column[], table: readonly Column[], mayDrop: (name: string) => boolean): ViewShape {
+  const shape: ViewShape = { columns: [], breaks: [] };
+  for (const shown of view) {
+    const stored = table.find(({ name }) => name === shown.name);
+    if (stored ? stored.type !== shown.type : mayDrop(shown.name)) shape.breaks.push(shown.name);
+    if (stored) shape.columns.push({ ...stored, isPadding: false });
+    else if (!mayDrop(shown.name)) shape.columns.push({ ...shown, isPadding: true });
+  }
+  const added = table.filter(({ name }) => !view.some((shown) => shown.name === name));
+  shape.columns.push(...added.map((column) => ({ ...column, isPadding: false })));
+  return shape;
+}
+
+export function withOptions(options: readonly string[]): string {
+  return options.length > 0 ? ` WITH (${options.join(", ")})` : "";
+}
+
+/** With no `version`, the view is empty. */
+export function defineView(
+  view: { schema: string; name: string; options: readonly string[] },
+  shape: ViewShape,
+  version: string | null,
+): string {
+  const columns = shape.columns
+    .map(({ name, type, isPadding }) => (isPadding ? `NULL::${type} AS ${quote(name)}` : quote(name)))
+    .join(", ");
+  // The subquery costs nothing, and makes the view refuse writes: through a plain view, any write
+  // grant would reach the sealed rows.
+  const query = version
+    ? `SELECT * FROM (SELECT ${columns} FROM ${qualified(version, view.name)}) AS sealed`
+    : `SELECT ${columns} WHERE false`;
+  // A replace clears the options. `security_invoker` would deny consumers the sealed table.
+  const options = view.options.filter((option) => option.startsWith("security_barrier="));
+  return `CREATE OR REPLACE VIEW ${qualified(view.schema, view.name)}${withOptions(options)} AS ${query}`;
+}

@@ -1,0 +1,106 @@
+import type { z } from "zod";
+import type { TableRead } from "@/lib/audits/results";
+import type { Definition, TableDefinition } from "@/lib/pipelines/definition";
+import type { Column, Guarantees, HandoverPlan, StoreProblem } from "./views";
+
+/** JSON that a store gives us to keep and hand back. Nothing else looks inside it. */
+export type Opaque = Record<string, unknown>;
+
+/** `id` is its publish's. `ref` is what `open` returned, or null if it never did. */
+export type Branch = { id: string; name: string; target: string; ref: Opaque | null };
+
+export type SealedTable = { name: string; columns: Column[] };
+export type Version = { id: string; tables: SealedTable[]; ref: Opaque };
+
+/** A version, and what publishing it would change. */
+export type Change = {
+  target: string;
+  version: Version;
+  tables: Omit<TableDefinition, "checks">[];
+};
+
+export type Operation = Change & { id: string } & (
+    | { kind: "publish"; base: Opaque }
+    | { kind: "rollback"; undoes: { id: string; receipt: Opaque | null } }
+    | { kind: "adopt" | "eject" }
+  );
+
+export type Outcome =
+  | { kind: "applied"; receipt: Opaque }
+  /** Not applied, and never will be. `moved`: the target has changed. `passing`: worth another try. */
+  | { kind: "refused"; fault: "moved" | "passing" | "lasting"; reason: string }
+  | { kind: "unknown"; cause: string };
+
+/** How slow work says what it is waiting for, and learns that it should stop. */
+export type Watch = { signal: AbortSignal; progress(message: string): Promise<void> };
+
+export type TableInspection = {
+  name: string;
+  /** What consumers read now, with the SQL that names it for the engine. Null before the first publish. */
+  live: { columns: Column[]; sql: string } | null;
+  /** Why the store could not apply this table, whatever the checks say. */
+  obstacles: string[];
+};
+
+/** The parts of SQL in which engines differ. */
+export type Dialect = {
+  identifier(name: string): string;
+  /** A constant, to compare with a column of the given type. */
+  literal(value: string | number | boolean, columnType: string): string;
+  /** The age in seconds of a date or a time. */
+  secondsSince(expression: string): string;
+};
+
+export type QueryResult = { columns: string[]; rows: (string | null)[][]; reads: TableRead[] };
+
+/** Runs SQL on exactly one version. A bare table name means the version's table, else the target's. */
+export type Engine = {
+  dialect: Dialect;
+  table(name: string): string;
+  /** One read-only statement. */
+  query(sql: string, limits: { timeoutMs: number; signal: AbortSignal }): Promise<QueryResult>;
+};
+
+/** What is known of a store without connecting to it. */
+export type StoreInfo = {
+  guarantees: Guarantees;
+  branchName(pipeline: string, publishId: string): string;
+  /** A table's name in OpenLineage. */
+  dataset(target: string, table: string): { namespace: string; name: string };
+  /** How a person queries a sealed table. */
+  sealedName(version: Version, table: string): string;
+  /** Why this store cannot serve this pipeline. */
+  objections(definition: Definition): string[];
+};
+
+/** Every method may be called twice with the same arguments, even at the same time, except `apply`. */
+export type Store = StoreInfo & {
+  test(): Promise<StoreProblem[]>;
+  /** What the target holds now. A publish is refused as `moved` if its tables have changed since. */
+  head(target: string): Promise<Opaque>;
+  open(branch: Branch, definition: Definition): Promise<Opaque>;
+  /** `needed` tells the tables that will be published or read from those that may be left out. */
+  seal(branch: Branch, needed: (table: string) => boolean): Promise<Version>;
+  inspect(change: Change, pipeline: string): Promise<TableInspection[]>;
+  engine(change: Change): Engine;
+  apply(operation: Operation, watch: Watch): Promise<Outcome>;
+  /** Learns what became of an operation. Once this says `refused`, a late `apply` can do nothing. */
+  resolve(operation: Operation): Promise<Outcome>;
+  /** Removes a branch and its version. False if something in the store still depends on them. */
+  release(branch: Branch, version: Version | null): Promise<boolean>;
+  /** For a store in which existing tables must be brought under the gate, and can be let out again. */
+  planHandover?(request: HandoverRequest): Promise<{ plan: HandoverPlan; version: Version }>;
+};
+
+export type HandoverRequest = { kind: "adopt" | "eject"; publishId: string; target: string; tables: string[] };
+
+/** One kind of store. */
+export type Driver<Config extends { kind: string }> = {
+  config: z.ZodType<Config>;
+  /** The same configuration with no secret in it. */
+  redact(config: Config): Config;
+  /** Puts back the secrets of `saved` that `config` leaves out, if it still names the same server. */
+  keepSecrets(config: Config, saved: Config): Config;
+  /** Opens no connection until a method needs one. */
+  connect(config: Config): Store;
+};
