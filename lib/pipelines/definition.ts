@@ -10,6 +10,8 @@ export const Name = z
     "must be up to 100 letters, digits, `_`, `.` or `-`, and start with a letter or digit",
   );
 
+export const Named = z.object({ name: Name });
+
 export const TableDefinition = z.strictObject({
   name: Identifier,
   key: z.array(Identifier).min(1).optional(),

@@ -35,6 +35,11 @@ export function transaction<T>(work: (tx: Tx) => Promise<T>): Promise<T> {
   return db().$transaction(work, { maxWait: 15_000, timeout: 60_000 });
 }
 
+/** Reads that must agree with each other. */
+export function snapshot<T>(work: (tx: Tx) => Promise<T>): Promise<T> {
+  return db().$transaction(work, { maxWait: 15_000, timeout: 60_000, isolationLevel: "RepeatableRead" });
+}
+
 /** Takes turns with every other transaction that names the same thing, on any replica. */
 export async function lockName(tx: Tx, ...name: string[]): Promise<void> {
   await tx.$executeRaw`SELECT pg_advisory_xact_lock(hashtextextended(${JSON.stringify(name)}, 0))`;

@@ -27,17 +27,21 @@ export function handle<Payload>(
   };
 }
 
-/** The job exists if and only if `tx` commits. One that still waits with this payload is replaced. */
+/**
+ * The job exists if and only if `tx` commits. One that still waits with this payload is replaced.
+ * Jobs that name the same `queue` run one at a time.
+ */
 export async function enqueue<Payload>(
   tx: Tx,
   job: Job<Payload>,
   payload: Payload,
-  delayMs = 0,
+  { delayMs = 0, queue }: { delayMs?: number; queue?: string } = {},
 ): Promise<void> {
   const body = JSON.stringify(payload);
   await tx.$executeRaw`
     SELECT graphile_worker.add_job(
       ${job.name}, ${body}::json,
+      queue_name => md5(${queue ?? null}::text),
       run_at => now() + ${delayMs}::float8 * interval '1 millisecond',
       job_key => ${job.name} || ':' || md5(${body}::text))`;
 }

@@ -23,7 +23,7 @@ export const TRANSITIONS = {
   reconsider: { from: ["blocked", "pending"], to: "auditing" },
 
   block: { from: ["auditing", "publishing"], to: "blocked" },
-  await_approval: { from: ["auditing"], to: "pending" },
+  await_approval: { from: ["auditing", "publishing"], to: "pending" },
   auto_approve: { from: ["auditing"], to: "publishing" },
   approve: { from: ["pending"], to: "publishing" },
 

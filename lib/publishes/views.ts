@@ -118,3 +118,12 @@ export const HandoverView = HandoverPlan.extend({
   publishId: z.string().nullable(),
 });
 export type HandoverView = z.infer<typeof HandoverView>;
+
+/** How many publishes wait for a person, by state. */
+export const PublishCounts = z.object({
+  pending: z.number(),
+  blocked: z.number(),
+  stale: z.number(),
+  unknown: z.number(),
+});
+export type PublishCounts = z.infer<typeof PublishCounts>;

@@ -92,7 +92,12 @@ export type Store = StoreInfo & {
   planHandover?(request: HandoverRequest): Promise<{ plan: HandoverPlan; version: Version }>;
 };
 
-export type HandoverRequest = { kind: "adopt" | "eject"; publishId: string; target: string; tables: string[] };
+export type HandoverRequest = {
+  kind: "adopt" | "eject";
+  publishId: string;
+  target: string;
+  tables: string[];
+};
 
 /** One kind of store. */
 export type Driver<Config extends { kind: string }> = {

@@ -99,7 +99,10 @@ export async function saveStore(actor: Actor, name: string, given: StoreConfig):
 
 /** A table's name in lineage holds the store's address, which may just have changed. */
 async function renameDatasets(tx: Tx, storeName: string, store: StoreInfo): Promise<void> {
-  const tables = await tx.pipelineTable.findMany({ where: { pipeline: { storeName } }, include: { pipeline: true } });
+  const tables = await tx.pipelineTable.findMany({
+    where: { pipeline: { storeName } },
+    include: { pipeline: true },
+  });
   for (const { pipeline, pipelineName, name, datasetNamespace, datasetName } of tables) {
     const dataset = store.dataset(pipeline.target ?? "", name);
     if (dataset.namespace === datasetNamespace && dataset.name === datasetName) continue;
@@ -114,7 +117,16 @@ export async function deleteStore(actor: Actor, name: string): Promise<StoreView
   return transaction(async (tx) => {
     const view = toView(await findStore(tx, name));
     if (view.pipelines.length > 0) {
-      throw conflict("store_in_use", `Cannot remove store \`${name}\`: it is used by ${listNames(view.pipelines)}.`);
+      throw conflict(
+        "store_in_use",
+        `Cannot remove store \`${name}\`: it is used by ${listNames(view.pipelines)}.`,
+      );
+    }
+    if (await tx.publish.count({ where: { storeName: name } })) {
+      throw conflict(
+        "store_in_use",
+        `Cannot remove store \`${name}\`: the record of earlier publishes names it.`,
+      );
     }
     await tx.store.delete({ where: { name } });
     await logAction(tx, actor, { action: "store.delete", subjectId: name });

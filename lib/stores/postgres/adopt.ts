@@ -11,19 +11,28 @@ import { qualified, quote, typed } from "./names";
 import { Refusal, type Steps } from "./operation";
 import { defineView, shapeView } from "./stable-view";
 import { replaceWithView } from "./swap";
-import { copyRelation, dropForeignKeys, foreignKeysOf, moveTable, openToReviewers, whyNotMovable } from "./take-over";
+import {
+  copyRelation,
+  dropForeignKeys,
+  foreignKeysOf,
+  moveTable,
+  openToReviewers,
+  whyNotMovable,
+} from "./take-over";
 
 type Candidate = { relation: Relation; dependents: Dependent[]; problems: StoreProblem[] };
 
 async function ownProblems(session: Session, relation: Relation): Promise<StoreProblem[]> {
   const us = typed(await currentRole(session));
   const { name, schema, kind, owner } = relation;
-  if (!relation.canAlter) return [{ message: `\`${name}\` belongs to \`${owner}\`.`, fix: `GRANT ${typed(owner)} TO ${us};` }];
+  if (!relation.canAlter)
+    return [{ message: `\`${name}\` belongs to \`${owner}\`.`, fix: `GRANT ${typed(owner)} TO ${us};` }];
   if (!(await findSchema(session, schema))?.canCreate) {
     const fix = `GRANT USAGE, CREATE ON SCHEMA ${typed(schema)} TO ${us};`;
     return [{ message: `Tidegate cannot create views in \`${schema}\`.`, fix }];
   }
-  const reason = kind === "view" || kind === "materialized view" ? undefined : await whyNotMovable(session, relation);
+  const reason =
+    kind === "view" || kind === "materialized view" ? undefined : await whyNotMovable(session, relation);
   return reason ? [{ message: `\`${name}\` cannot become a sealed table: ${reason}.` }] : [];
 }
 
@@ -48,7 +57,10 @@ async function survey(session: Session, target: string, names: readonly string[]
     // A view is replaced in place, so its dependents never notice.
     const all = relation.kind === "view" ? [] : await dependentsOf(session, relation);
     const dependents = all.filter(({ description }) => !leaving.has(description));
-    const problems = [...(await ownProblems(session, relation)), ...(await repointProblems(session, relation, dependents))];
+    const problems = [
+      ...(await ownProblems(session, relation)),
+      ...(await repointProblems(session, relation, dependents)),
+    ];
     candidates.push({ relation, dependents, problems });
   }
   return { slots, candidates };
@@ -82,7 +94,8 @@ export async function planAdoption(
   }
   for (const [name, { kind }] of slots) {
     if (kind === "served") plan.skipped.push({ name, reason: "It is already under the gate." });
-    if (kind === "free") plan.skipped.push({ name, reason: "It does not exist yet. Its first publish creates it." });
+    if (kind === "free")
+      plan.skipped.push({ name, reason: "It does not exist yet. Its first publish creates it." });
   }
   const tables = candidates.map(({ relation: { name, columns } }) => ({ name, columns }));
   return { plan, version: { id: schema, tables, ref: {} } };
@@ -93,7 +106,8 @@ async function adoptable(session: Session, { target, tables }: Operation): Promi
   const { candidates } = await survey(session, target, names);
   const [problem] = candidates.flatMap(({ problems }) => problems);
   if (problem) throw new Refusal("lasting", problem.message);
-  if (candidates.length < names.length) throw new Refusal("lasting", "The tables changed after the plan was made.");
+  if (candidates.length < names.length)
+    throw new Refusal("lasting", "The tables changed after the plan was made.");
   return candidates;
 }
 

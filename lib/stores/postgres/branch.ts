@@ -7,10 +7,20 @@ import { ensureLedger, slotsIn } from "./ledger";
 import { literal, qualified, quote, versionSchema } from "./names";
 
 /** A copy for the writer to carry on with: rows, indexes, defaults, and counters where they stood. */
-async function copyForWriter(session: Session, source: Relation, branch: string, writer?: string): Promise<void> {
+async function copyForWriter(
+  session: Session,
+  source: Relation,
+  branch: string,
+  writer?: string,
+): Promise<void> {
   const from = qualified(source.schema, source.name);
   const to = qualified(branch, source.name);
-  const columns = await select<{ name: string; isGenerated: boolean; isIdentity: boolean; sequence: string | null }>(
+  const columns = await select<{
+    name: string;
+    isGenerated: boolean;
+    isIdentity: boolean;
+    sequence: string | null;
+  }>(
     session,
     `SELECT attname AS name, attgenerated <> '' AS "isGenerated", attidentity <> '' AS "isIdentity",
             pg_get_serial_sequence($2, attname) AS sequence
@@ -43,7 +53,8 @@ export function openBranch(config: PostgresConfig, branch: Branch, definition: D
   return inTransaction(config, async (session) => {
     await ensureLedger(session);
     await lockName(session, branch.id);
-    if ((await findSchema(session, branch.name)) || (await findSchema(session, versionSchema(branch.id)))) return;
+    if ((await findSchema(session, branch.name)) || (await findSchema(session, versionSchema(branch.id))))
+      return;
 
     const { writerRole } = config;
     await execute(session, [
@@ -53,7 +64,8 @@ export function openBranch(config: PostgresConfig, branch: Branch, definition: D
     const copied = definition.tables.filter(({ start }) => start === "copy").map(({ name }) => name);
     if (copied.length === 0) return;
     for (const slot of (await slotsIn(session, branch.target, copied)).values()) {
-      if (slot.kind === "served" && slot.table) await copyForWriter(session, slot.table, branch.name, writerRole);
+      if (slot.kind === "served" && slot.table)
+        await copyForWriter(session, slot.table, branch.name, writerRole);
     }
   });
 }

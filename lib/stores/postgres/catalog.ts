@@ -15,7 +15,11 @@ export type Relation = {
 };
 
 /** The tables and views of a schema: all of them, or those with these names. */
-export function relationsIn(session: Session, schema: string, names?: readonly string[]): Promise<Relation[]> {
+export function relationsIn(
+  session: Session,
+  schema: string,
+  names?: readonly string[],
+): Promise<Relation[]> {
   return select<Relation>(
     session,
     `SELECT c.oid, n.nspname AS schema, c.relname AS name,

@@ -46,7 +46,12 @@ export function keepSecrets(config: PostgresConfig, saved: PostgresConfig): Post
   return unchanged ? { ...config, url: saved.url } : config;
 }
 
-export function addressOf(config: PostgresConfig): { host: string; port: string; database: string; user: string } {
+export function addressOf(config: PostgresConfig): {
+  host: string;
+  port: string;
+  database: string;
+  user: string;
+} {
   const url = new URL(config.url);
   const user = url.searchParams.get("user") ?? decodeURIComponent(url.username);
   return {

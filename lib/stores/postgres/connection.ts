@@ -28,7 +28,10 @@ function poolFor({ url }: PostgresConfig): pg.Pool {
 }
 
 /** Lends a connection. One that failed is closed, since its state is not known. */
-export async function withSession<T>(config: PostgresConfig, work: (session: Session) => Promise<T>): Promise<T> {
+export async function withSession<T>(
+  config: PostgresConfig,
+  work: (session: Session) => Promise<T>,
+): Promise<T> {
   const session = await poolFor(config).connect();
   try {
     const result = await work(session);

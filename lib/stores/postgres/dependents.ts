@@ -15,9 +15,15 @@ export async function repointProblems(
   const us = typed(await currentRole(session));
   return dependents.flatMap(({ description, view }) => {
     const cause = `The ${description} depends on \`${relation.name}\``;
-    if (!view) return [{ message: `${cause}, and only a plain view can be pointed elsewhere. Drop it first.` }];
+    if (!view)
+      return [{ message: `${cause}, and only a plain view can be pointed elsewhere. Drop it first.` }];
     if (!view.canAlter) {
-      return [{ message: `${cause}, and belongs to \`${view.owner}\`.`, fix: `GRANT ${typed(view.owner)} TO ${us};` }];
+      return [
+        {
+          message: `${cause}, and belongs to \`${view.owner}\`.`,
+          fix: `GRANT ${typed(view.owner)} TO ${us};`,
+        },
+      ];
     }
     if (view.canCreate) return [];
     const fix = `GRANT USAGE, CREATE ON SCHEMA ${typed(view.schema)} TO ${us};`;
@@ -30,9 +36,13 @@ export async function repoint(session: Session, dependents: readonly Dependent[]
   const statements: string[] = [];
   for (const { view } of dependents) {
     if (!view) continue;
-    const [found] = await select<{ query: string }>(session, "SELECT pg_get_viewdef($1::oid) AS query", [view.oid]);
+    const [found] = await select<{ query: string }>(session, "SELECT pg_get_viewdef($1::oid) AS query", [
+      view.oid,
+    ]);
     const query = found?.query.replace(/;$/, "");
-    statements.push(`CREATE OR REPLACE VIEW ${qualified(view.schema, view.name)}${withOptions(view.options)} AS ${query}`);
+    statements.push(
+      `CREATE OR REPLACE VIEW ${qualified(view.schema, view.name)}${withOptions(view.options)} AS ${query}`,
+    );
   }
   return statements;
 }

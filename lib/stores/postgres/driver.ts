@@ -30,10 +30,14 @@ function guaranteesOf(config: PostgresConfig): Guarantees {
 
 function objections({ target = "", tables }: Definition): string[] {
   // Postgres would cut such a name short without a word, and it would then match nothing.
-  const tooLong = [target, ...tables.map(({ name }) => name)].filter((name) => Buffer.byteLength(name) > MAX_NAME_BYTES);
+  const tooLong = [target, ...tables.map(({ name }) => name)].filter(
+    (name) => Buffer.byteLength(name) > MAX_NAME_BYTES,
+  );
   const isReserved = isOurSchema(target) || target.startsWith("pg_") || target === "information_schema";
   return [
-    ...tooLong.map((name) => `\`${name}\` is longer than the ${MAX_NAME_BYTES} bytes that Postgres allows a name.`),
+    ...tooLong.map(
+      (name) => `\`${name}\` is longer than the ${MAX_NAME_BYTES} bytes that Postgres allows a name.`,
+    ),
     ...(isReserved ? [`\`${target}\` is reserved, and cannot be a target.`] : []),
   ];
 }
@@ -56,7 +60,10 @@ function connect(config: PostgresConfig): Store {
   return {
     guarantees: guaranteesOf(config),
     branchName: branchSchema,
-    dataset: (target, table) => ({ namespace: `postgres://${host}:${port}`, name: `${database}.${target}.${table}` }),
+    dataset: (target, table) => ({
+      namespace: `postgres://${host}:${port}`,
+      name: `${database}.${target}.${table}`,
+    }),
     sealedName: (version, table) => typed(version.id, table),
     objections,
     test: () => testConnection(config),
@@ -73,9 +80,17 @@ function connect(config: PostgresConfig): Store {
         await ensureLedger(session);
         const id = versionSchema(publishId);
         if (kind === "adopt") return planAdoption(session, target, tables, id);
-        return { plan: await planEjection(session, config, target, tables), version: { id, tables: [], ref: {} } };
+        return {
+          plan: await planEjection(session, config, target, tables),
+          version: { id, tables: [], ref: {} },
+        };
       }),
   };
 }
 
-export const postgresDriver: Driver<PostgresConfig> = { config: PostgresConfig, redact, keepSecrets, connect };
+export const postgresDriver: Driver<PostgresConfig> = {
+  config: PostgresConfig,
+  redact,
+  keepSecrets,
+  connect,
+};

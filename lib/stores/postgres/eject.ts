@@ -44,17 +44,24 @@ export function ejectSteps({ writerRole }: PostgresConfig, { id, target, tables 
         replace.push(`GRANT USAGE, CREATE ON SCHEMA ${quote(target)} TO ${quote(writerRole)}`);
       }
       for (const [name, slot] of await slotsIn(session, target, names)) {
-        if (slot.kind !== "served") throw new Refusal("lasting", `\`${name}\` changed after the plan was made.`);
+        if (slot.kind !== "served")
+          throw new Refusal("lasting", `\`${name}\` changed after the plan was made.`);
         const { view, table } = slot;
         const sql = qualified(target, name);
         const aside = `tidegate_${id}_${view.oid}`;
-        const padding = view.columns.filter((shown) => !table?.columns.some((column) => column.name === shown.name));
+        const padding = view.columns.filter(
+          (shown) => !table?.columns.some((column) => column.name === shown.name),
+        );
         replace.push(
           `ALTER VIEW ${sql} RENAME TO ${quote(aside)}`,
           ...(table ? await moveTable(session, table, target, writerRole) : [`CREATE TABLE ${sql} ()`]),
           ...(!table && writerRole ? [`ALTER TABLE ${sql} OWNER TO ${quote(writerRole)}`] : []),
           ...padding.map((column) => `ALTER TABLE ${sql} ADD ${quote(column.name)} ${column.type}`),
-          ...(await carryOver(session, view, { sql, kind: "TABLE", columns: view.columns.map((column) => column.name) })),
+          ...(await carryOver(session, view, {
+            sql,
+            kind: "TABLE",
+            columns: view.columns.map((column) => column.name),
+          })),
           ...(writerRole ? [`GRANT ALL ON ${sql} TO ${quote(writerRole)}`] : []),
           forgetServed(target, name),
         );

@@ -13,7 +13,8 @@ const dialect: Dialect = {
   // A quoted constant takes the column's type, but 0.5 must stay a number beside an integer.
   literal: (value, columnType) =>
     typeof value === "number" && NUMERIC_TYPE.test(columnType) ? `(${value})` : literal(String(value)),
-  secondsSince: (expression) => `extract(epoch FROM now()) - extract(epoch FROM (${expression})::timestamptz)`,
+  secondsSince: (expression) =>
+    `extract(epoch FROM now()) - extract(epoch FROM (${expression})::timestamptz)`,
 };
 
 const AS_TEXT = { getTypeParser: () => (value: string) => value } as pg.CustomTypesConfig;
@@ -34,7 +35,12 @@ async function tablesRead(session: Session): Promise<TableRead[]> {
 }
 
 export function postgresEngine(config: PostgresConfig, { target, version }: Change): Engine {
-  const run = async (session: Session, text: string, timeoutMs: number, signal: AbortSignal): Promise<QueryResult> => {
+  const run = async (
+    session: Session,
+    text: string,
+    timeoutMs: number,
+    signal: AbortSignal,
+  ): Promise<QueryResult> => {
     const [setup] = (await session.query(
       `SELECT pg_catalog.pg_backend_pid() AS pid;
        BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY;
@@ -43,7 +49,9 @@ export function postgresEngine(config: PostgresConfig, { target, version }: Chan
     )) as unknown as pg.QueryResult<{ pid: number }>[];
     const cancel = (): void => {
       const pid = setup?.rows[0]?.pid;
-      withSession(config, (other) => other.query("SELECT pg_cancel_backend($1)", [pid])).catch(() => undefined);
+      withSession(config, (other) => other.query("SELECT pg_cancel_backend($1)", [pid])).catch(
+        () => undefined,
+      );
     };
     signal.throwIfAborted();
     signal.addEventListener("abort", cancel);
@@ -74,7 +82,9 @@ export function postgresEngine(config: PostgresConfig, { target, version }: Chan
       } catch (error) {
         signal.throwIfAborted();
         if (sqlState(error) !== QUERY_CANCELED) throw error;
-        throw new Error(`it was stopped, or ran past its time limit of ${describeDuration(timeoutMs)} (checkTimeout)`);
+        throw new Error(
+          `it was stopped, or ran past its time limit of ${describeDuration(timeoutMs)} (checkTimeout)`,
+        );
       }
     },
   };

@@ -53,11 +53,14 @@ export async function carryOver(
   from: { oid: number },
   to: { sql: string; kind: "VIEW" | "TABLE"; columns: readonly string[] },
 ): Promise<string[]> {
-  const kept = ({ column }: { column: string | null }): boolean => column === null || to.columns.includes(column);
-  const grants = (await grantsOn(session, from.oid)).filter(kept).map(({ grantee, privilege, column, grantable }) => {
-    const what = column === null ? privilege : `${privilege} (${quote(column)})`;
-    return `GRANT ${what} ON ${to.sql} TO ${grantee}${grantable ? " WITH GRANT OPTION" : ""}`;
-  });
+  const kept = ({ column }: { column: string | null }): boolean =>
+    column === null || to.columns.includes(column);
+  const grants = (await grantsOn(session, from.oid))
+    .filter(kept)
+    .map(({ grantee, privilege, column, grantable }) => {
+      const what = column === null ? privilege : `${privilege} (${quote(column)})`;
+      return `GRANT ${what} ON ${to.sql} TO ${grantee}${grantable ? " WITH GRANT OPTION" : ""}`;
+    });
   const comments = await select<{ column: string | null; text: string }>(
     session,
     `SELECT a.attname AS column, d.description AS text

@@ -53,7 +53,11 @@ export type Slot =
   /** Our stable view. `table` is what it reads, or null while it is empty. */
   | { kind: "served"; view: Relation; table: Relation | null };
 
-export async function slotsIn(session: Session, target: string, names: readonly string[]): Promise<Map<string, Slot>> {
+export async function slotsIn(
+  session: Session,
+  target: string,
+  names: readonly string[],
+): Promise<Map<string, Slot>> {
   const relations = await relationsIn(session, target, names);
   // A view is ours only while it reads exactly what the ledger says: anyone could have replaced it.
   const ours = await select<{ name: string; version: string | null }>(

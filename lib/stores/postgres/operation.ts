@@ -39,7 +39,11 @@ export type Steps = {
   finish(session: Session): Promise<{ statements: string[]; receipt: Opaque }>;
 };
 
-const FENCED: Refused = { kind: "refused", fault: "passing", reason: "The operation was interrupted before it took effect." };
+const FENCED: Refused = {
+  kind: "refused",
+  fault: "passing",
+  reason: "The operation was interrupted before it took effect.",
+};
 
 /** Inserts the receipt rather than look for it: a SELECT misses an operation that is still in flight. */
 async function claimReceipt(session: Session, id: string, applied: boolean): Promise<Outcome | "claimed"> {
@@ -80,9 +84,13 @@ function waiter(config: PostgresConfig, watch: Watch): (cause: string) => Promis
   const deadline = Date.now() + durationMs(config.publishTimeout);
   let nextWord = Date.now() + 500;
   return async (cause) => {
-    if (watch.signal.aborted) throw new Refusal("passing", "Tidegate stopped while it was waiting for readers.");
+    if (watch.signal.aborted)
+      throw new Refusal("passing", "Tidegate stopped while it was waiting for readers.");
     if (Date.now() > deadline) {
-      throw new Refusal("lasting", `Gave up after waiting ${config.publishTimeout} (publishTimeout) for ${cause}.`);
+      throw new Refusal(
+        "lasting",
+        `Gave up after waiting ${config.publishTimeout} (publishTimeout) for ${cause}.`,
+      );
     }
     if (Date.now() < nextWord) return;
     nextWord = Date.now() + 1000;
@@ -127,7 +135,9 @@ export async function applyOperation(
         if (![QUERY_CANCELED, LOCK_NOT_AVAILABLE, DEADLOCK].includes(sqlState(error) ?? "")) throw error;
       }
       const holders = await lockHolders(session, operation.target, tables);
-      await keepWaiting(`readers of \`${operation.target}\`${holders.length ? `: ${describeReaders(holders)}` : ""}`);
+      await keepWaiting(
+        `readers of \`${operation.target}\`${holders.length ? `: ${describeReaders(holders)}` : ""}`,
+      );
       await sleep(Math.random() * Math.min(10 * 1.3 ** tries, 1500));
     }
   };
@@ -152,6 +162,9 @@ export async function resolveOperation(config: PostgresConfig, operation: Operat
     });
   } catch (error) {
     const inFlight = sqlState(error) === LOCK_NOT_AVAILABLE;
-    return { kind: "unknown", cause: inFlight ? "its transaction is still open in the store" : messageOf(error) };
+    return {
+      kind: "unknown",
+      cause: inFlight ? "its transaction is still open in the store" : messageOf(error),
+    };
   }
 }

@@ -35,9 +35,12 @@ async function findProblems(session: Session, config: PostgresConfig): Promise<S
   const user = typed(facts.user);
   const problems: StoreProblem[] = [];
   if (facts.version < OLDEST_VERSION) {
-    problems.push({ message: `This is Postgres ${facts.version}, and Tidegate needs ${OLDEST_VERSION} or later.` });
+    problems.push({
+      message: `This is Postgres ${facts.version}, and Tidegate needs ${OLDEST_VERSION} or later.`,
+    });
   }
-  if (facts.isStandby) problems.push({ message: "This server is a read-only standby. Give the primary's address." });
+  if (facts.isStandby)
+    problems.push({ message: "This server is a read-only standby. Give the primary's address." });
   if (!facts.canCreate) {
     problems.push({
       message: `Role \`${facts.user}\` cannot create the schemas that hold branches and versions.`,
@@ -53,7 +56,10 @@ async function findProblems(session: Session, config: PostgresConfig): Promise<S
   for (const name of new Set(reviewersOf(config))) {
     const role = roles.find((candidate) => candidate.name === name);
     if (!role) {
-      problems.push({ message: `Role \`${name}\` does not exist.`, fix: `CREATE ROLE ${typed(name)} LOGIN;` });
+      problems.push({
+        message: `Role \`${name}\` does not exist.`,
+        fix: `CREATE ROLE ${typed(name)} LOGIN;`,
+      });
     }
     if (name === config.writerRole && !role?.hasRights) {
       const inherit = role?.isMember ? `ALTER ROLE ${user} INHERIT; ` : "";
@@ -71,6 +77,8 @@ export async function testConnection(config: PostgresConfig): Promise<StoreProbl
     return await inTransaction(config, (session) => findProblems(session, config));
   } catch (error) {
     const { host, port, database } = addressOf(config);
-    return [{ message: `Cannot connect to database \`${database}\` at ${host}:${port}: ${messageOf(error)}.` }];
+    return [
+      { message: `Cannot connect to database \`${database}\` at ${host}:${port}: ${messageOf(error)}.` },
+    ];
   }
 }

@@ -19,7 +19,9 @@ async function lockBranch(session: Session, branch: string): Promise<Relation[]>
   const locked = new Set<number>();
   for (;;) {
     const relations = await relationsIn(session, branch);
-    const open = relations.filter(({ oid, kind, canAlter }) => kind === "table" && canAlter && !locked.has(oid));
+    const open = relations.filter(
+      ({ oid, kind, canAlter }) => kind === "table" && canAlter && !locked.has(oid),
+    );
     // Look again after each wait: the transaction that we waited for may have made more tables.
     if (open.length === 0) return relations;
     await session.query(`LOCK TABLE ${open.map(({ name }) => qualified(branch, name)).join(", ")}`);
@@ -73,16 +75,27 @@ async function describeVersion(session: Session, schema: string): Promise<Versio
   const tables = (await relationsIn(session, schema)).filter(({ isPartition }) => !isPartition);
   // Any transaction that saw this id as finished also sees every row of the version.
   const [sealing] = await select<{ xid: string }>(session, "SELECT pg_current_xact_id()::text AS xid");
-  return { id: schema, tables: tables.map(({ name, columns }) => ({ name, columns })), ref: { xid: sealing?.xid } };
+  return {
+    id: schema,
+    tables: tables.map(({ name, columns }) => ({ name, columns })),
+    ref: { xid: sealing?.xid },
+  };
 }
 
-export function sealBranch(config: PostgresConfig, branch: Branch, needed: (table: string) => boolean): Promise<Version> {
+export function sealBranch(
+  config: PostgresConfig,
+  branch: Branch,
+  needed: (table: string) => boolean,
+): Promise<Version> {
   const schema = versionSchema(branch.id);
   return inTransaction(config, async (session) => {
     await lockName(session, branch.id);
     if (await findSchema(session, schema)) return describeVersion(session, schema);
     if (!(await findSchema(session, branch.name))) {
-      throw conflict("cannot_seal", `Cannot seal branch \`${branch.name}\`: its schema is gone. Open a fresh attempt.`);
+      throw conflict(
+        "cannot_seal",
+        `Cannot seal branch \`${branch.name}\`: its schema is gone. Open a fresh attempt.`,
+      );
     }
     await session.query(`CREATE SCHEMA ${quote(schema)}`);
     await fillVersion(session, branch.name, schema, needed);

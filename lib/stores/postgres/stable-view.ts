@@ -12,7 +12,11 @@ export type ViewShape = {
  * Keeps the view's column order, and adds new columns at its end. A column that the table lacks is
  * dropped if `mayDrop` says so, and otherwise stays as a typed NULL.
  */
-export function shapeView(view: readonly Column[], table: readonly Column[], mayDrop: (name: string) => boolean): ViewShape {
+export function shapeView(
+  view: readonly Column[],
+  table: readonly Column[],
+  mayDrop: (name: string) => boolean,
+): ViewShape {
   const shape: ViewShape = { columns: [], breaks: [] };
   for (const shown of view) {
     const stored = table.find(({ name }) => name === shown.name);

@@ -46,7 +46,11 @@ export function readHead(config: PostgresConfig, target: string): Promise<z.infe
   });
 }
 
-export function inspectSwap(config: PostgresConfig, change: Change, pipeline: string): Promise<TableInspection[]> {
+export function inspectSwap(
+  config: PostgresConfig,
+  change: Change,
+  pipeline: string,
+): Promise<TableInspection[]> {
   return inTransaction(config, async (session) => {
     const sealed = await relationsIn(session, change.version.id);
     const target = await findSchema(session, change.target);
@@ -54,13 +58,16 @@ export function inspectSwap(config: PostgresConfig, change: Change, pipeline: st
     for (const [name, slot] of await slotsIn(session, change.target, namesOf(change))) {
       const table = sealed.find((candidate) => candidate.name === name);
       const obstacles: (string | undefined)[] = [];
-      if (!table) obstacles.push(`The sealed table \`${typed(change.version.id, name)}\` is gone from the store.`);
+      if (!table)
+        obstacles.push(`The sealed table \`${typed(change.version.id, name)}\` is gone from the store.`);
       else if (table.columns.length === 0) obstacles.push(`\`${name}\` has no columns.`);
       else if (slot.kind === "served") {
         obstacles.push(await whyNotRemade(session, slot.view, shapeFor(slot, table, "publish")));
       }
       if (slot.kind === "foreign") {
-        obstacles.push(`${notOurs(slot.relation)} To bring it under the gate, run: tidegate adopt ${pipeline}`);
+        obstacles.push(
+          `${notOurs(slot.relation)} To bring it under the gate, run: tidegate adopt ${pipeline}`,
+        );
       }
       if (target && !target.canCreate) {
         const grant = `GRANT USAGE, CREATE ON SCHEMA ${typed(change.target)} TO ${typed(await currentRole(session))};`;
@@ -84,7 +91,12 @@ async function createTarget(session: Session, config: PostgresConfig, target: st
 }
 
 /** A new view is readable by whoever could have read a table that the writer made in its place. */
-async function firstGrants(session: Session, config: PostgresConfig, schema: string, name: string): Promise<string[]> {
+async function firstGrants(
+  session: Session,
+  config: PostgresConfig,
+  schema: string,
+  name: string,
+): Promise<string[]> {
   const role = config.writerRole;
   const byDefault = role ? await defaultGrantees(session, { role, schema, privilege: "SELECT" }) : [];
   return grantSelect(qualified(schema, name), [...reviewersOf(config).map(quote), ...byDefault]);
@@ -98,7 +110,10 @@ export async function replaceWithView(
   version: string | null,
 ): Promise<string[]> {
   const sql = qualified(old.schema, old.name);
-  const ourDefaults = await defaultGrantees(session, { role: await currentRole(session), schema: old.schema });
+  const ourDefaults = await defaultGrantees(session, {
+    role: await currentRole(session),
+    schema: old.schema,
+  });
   return [
     defineView(old, shape, version),
     ...revokeAll(sql, ourDefaults),
@@ -123,7 +138,8 @@ async function pointViews(
   for (const [name, slot] of await slotsIn(session, target, names)) {
     const version = versions.get(name) ?? null;
     const table = tables.find((candidate) => candidate.schema === version && candidate.name === name);
-    if (version && !table) throw new Refusal("lasting", `\`${typed(version, name)}\` is gone from the store.`);
+    if (version && !table)
+      throw new Refusal("lasting", `\`${typed(version, name)}\` is gone from the store.`);
     if (slot.kind === "foreign") throw new Refusal("moved", notOurs(slot.relation));
 
     const shape = shapeFor(slot, table, kind);
@@ -135,7 +151,10 @@ async function pointViews(
     } else {
       const obstacle = await whyNotRemade(session, slot.view, shape);
       if (obstacle) throw new Refusal("lasting", obstacle);
-      statements.push(`DROP VIEW ${qualified(target, name)}`, ...(await replaceWithView(session, slot.view, shape, version)));
+      statements.push(
+        `DROP VIEW ${qualified(target, name)}`,
+        ...(await replaceWithView(session, slot.view, shape, version)),
+      );
     }
     statements.push(recordServed(target, name, version));
   }
@@ -147,14 +166,19 @@ async function expectServed(session: Session, change: Change, expected: (name: s
   const served = await servedVersions(session, change.target);
   const now = namesOf(change).map((name): [string, string | null] => [name, served.get(name) ?? null]);
   const moved = now.filter(([name, version]) => version !== expected(name)).map(([name]) => name);
-  if (moved.length > 0) throw new Refusal("moved", `${listNames(moved)} changed in the store in the meantime.`);
+  if (moved.length > 0)
+    throw new Refusal("moved", `${listNames(moved)} changed in the store in the meantime.`);
   return { served: now };
 }
 
-export function publishSteps(config: PostgresConfig, operation: Extract<Operation, { kind: "publish" }>): Steps {
+export function publishSteps(
+  config: PostgresConfig,
+  operation: Extract<Operation, { kind: "publish" }>,
+): Steps {
   const base = new Map(Served.parse(operation.base).served);
   return {
-    prepare: (session, keepWaiting) => outwaitOldSnapshots(session, String(operation.version.ref.xid), keepWaiting),
+    prepare: (session, keepWaiting) =>
+      outwaitOldSnapshots(session, String(operation.version.ref.xid), keepWaiting),
     async finish(session) {
       const receipt = await expectServed(session, operation, (name) => base.get(name) ?? null);
       const versions = new Map(namesOf(operation).map((name) => [name, operation.version.id]));
@@ -163,12 +187,19 @@ export function publishSteps(config: PostgresConfig, operation: Extract<Operatio
   };
 }
 
-export function rollbackSteps(config: PostgresConfig, operation: Extract<Operation, { kind: "rollback" }>): Steps {
+export function rollbackSteps(
+  config: PostgresConfig,
+  operation: Extract<Operation, { kind: "rollback" }>,
+): Steps {
   return {
     async finish(session) {
       const receipt = await expectServed(session, operation, () => operation.version.id);
       const earlier = await findReceipt(session, operation.undoes.id);
-      if (!earlier) throw new Refusal("lasting", "The store has no receipt of this publish, so what it replaced is not known.");
+      if (!earlier)
+        throw new Refusal(
+          "lasting",
+          "The store has no receipt of this publish, so what it replaced is not known.",
+        );
       const versions = new Map(Served.parse(earlier).served);
       return { statements: await pointViews(session, config, operation, versions), receipt };
     },

@@ -62,7 +62,10 @@ export async function leansOnWriter(session: Session, relation: Relation): Promi
 }
 
 /** A cascading foreign key would let a delete elsewhere reach sealed rows. */
-export function foreignKeysOf(session: Session, relation: Relation): Promise<{ name: string; table: string }[]> {
+export function foreignKeysOf(
+  session: Session,
+  relation: Relation,
+): Promise<{ name: string; table: string }[]> {
   return select(
     session,
     `SELECT conname AS name, conrelid::regclass::text AS table FROM pg_constraint
@@ -77,7 +80,12 @@ export async function dropForeignKeys(session: Session, relation: Relation): Pro
 }
 
 /** Statements that move a table and its partitions to `schema`, with a new owner and no other grant. */
-export async function moveTable(session: Session, relation: Relation, schema: string, owner?: string): Promise<string[]> {
+export async function moveTable(
+  session: Session,
+  relation: Relation,
+  schema: string,
+  owner?: string,
+): Promise<string[]> {
   const family = await select<{ oid: number; name: string; isUnlogged: boolean }>(
     session,
     `SELECT oid, relname AS name, relpersistence = 'u' AS "isUnlogged" FROM pg_class WHERE oid IN ${FAMILY}`,
@@ -100,7 +108,11 @@ export async function moveTable(session: Session, relation: Relation, schema: st
 }
 
 /** The columns to select, with each type that lives in `fleeting` turned into a built-in one. */
-async function lastingColumns(session: Session, relation: Relation, fleeting: string | null): Promise<string> {
+async function lastingColumns(
+  session: Session,
+  relation: Relation,
+  fleeting: string | null,
+): Promise<string> {
   const columns = await select<{ name: string; cast: string | null }>(
     session,
     `SELECT a.attname AS name, CASE
@@ -111,7 +123,9 @@ async function lastingColumns(session: Session, relation: Relation, fleeting: st
      WHERE a.attrelid = $1 AND a.attnum > 0 AND NOT a.attisdropped ORDER BY a.attnum`,
     [relation.oid, fleeting],
   );
-  return columns.map(({ name, cast }) => (cast ? `${quote(name)}::${cast} AS ${quote(name)}` : quote(name))).join(", ");
+  return columns
+    .map(({ name, cast }) => (cast ? `${quote(name)}::${cast} AS ${quote(name)}` : quote(name)))
+    .join(", ");
 }
 
 /** B-tree indexes on plain columns, so that a copy is as quick to read as its source. */

@@ -60,6 +60,7 @@ CREATE TABLE publishes (
   branch          text NOT NULL,
   branch_ref      jsonb,
   base            bigint NOT NULL,
+  store_base      jsonb,
   version         jsonb,
   revision        integer NOT NULL,
   audit_id        text,
@@ -82,6 +83,7 @@ CREATE INDEX ON publishes (pipeline, seq);
 CREATE INDEX ON publishes (state, seq);
 CREATE INDEX ON publishes (branch);
 CREATE INDEX ON publishes (store, target, live_seq);
+CREATE INDEX ON publishes (pipeline, live_seq);
 
 CREATE TABLE publish_tables (
   publish_id     text NOT NULL REFERENCES publishes ON DELETE CASCADE,
@@ -170,6 +172,7 @@ CREATE TABLE operations (
   target     text NOT NULL,
   tables     text[] NOT NULL,
   request    jsonb NOT NULL,
+  sent       boolean NOT NULL DEFAULT false,
   receipt    jsonb,
   reason     text,
   started_at timestamptz(3) NOT NULL DEFAULT now(),

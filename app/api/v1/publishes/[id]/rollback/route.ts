@@ -1,0 +1,17 @@
+import { route } from "@/lib/access/route";
+import { rollBackPublish } from "@/lib/publishes/decide";
+import { PublishId, WithReason } from "@/lib/publishes/requests";
+import { getPublish } from "@/lib/publishes/show";
+import { PublishView } from "@/lib/publishes/views";
+
+export const POST = route(
+  {
+    summary: "Restore what a publish replaced",
+    role: "approver",
+    params: PublishId,
+    body: WithReason,
+    returns: PublishView,
+  },
+  ({ actor, params, body }) =>
+    rollBackPublish(actor, params.id, body.reason).then(() => getPublish(params.id)),
+);

@@ -1,0 +1,14 @@
+import { route } from "@/lib/access/route";
+import { Named } from "@/lib/pipelines/definition";
+import { testStore } from "@/lib/stores/stores";
+import { ConnectionTest } from "@/lib/stores/views";
+
+export const POST = route(
+  {
+    summary: "Test a store's connection and privileges",
+    role: "admin",
+    params: Named,
+    returns: ConnectionTest,
+  },
+  ({ params }) => testStore(params.name),
+);

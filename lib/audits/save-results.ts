@@ -1,0 +1,14 @@
+import { json, type Tx } from "@/lib/platform/db";
+import type { NewResult } from "./results";
+
+export async function saveResults(tx: Tx, auditId: string, results: readonly NewResult[]): Promise<void> {
+  await tx.result.createMany({
+    data: results.map(({ sample, reads, value, ...result }) => ({
+      ...result,
+      auditId,
+      value: Number.isFinite(value) ? value : null,
+      sample: sample && json(sample),
+      reads: reads?.length ? json(reads) : undefined,
+    })),
+  });
+}

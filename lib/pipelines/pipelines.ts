@@ -1,0 +1,108 @@
+import { isDeepStrictEqual } from "node:util";
+import { logAction } from "@/lib/access/action-log";
+import type { Actor } from "@/lib/access/actor";
+import type { Pipeline } from "@/lib/generated/prisma/client";
+import { json, type Tx } from "@/lib/platform/db";
+import { invalid, notFound } from "@/lib/platform/errors";
+import type { StoreInfo } from "@/lib/stores/store";
+import { storeInfo } from "@/lib/stores/stores";
+import { Definition } from "./definition";
+
+export async function findPipeline(tx: Tx, name: string): Promise<Pipeline> {
+  const pipeline = await tx.pipeline.findUnique({ where: { name } });
+  if (!pipeline)
+    throw notFound(`There is no pipeline named \`${name}\`. Define it with: tidegate apply FILE`);
+  return pipeline;
+}
+
+/** Parsed on the way out too, so that one stored by an earlier release gets today's defaults. */
+export function definitionOf(row: { definition: unknown }): Definition {
+  return Definition.parse(row.definition);
+}
+
+export async function definitionAt(tx: Tx, pipelineName: string, revision: number): Promise<Definition> {
+  return definitionOf(
+    await tx.pipelineRevision.findUniqueOrThrow({
+      where: { pipelineName_revision: { pipelineName, revision } },
+    }),
+  );
+}
+
+async function storeThatServes(tx: Tx, definition: Definition): Promise<StoreInfo | undefined> {
+  if (!definition.store) return undefined;
+  const row = await tx.store.findUnique({ where: { name: definition.store } });
+  if (!row)
+    throw invalid(`store: there is no store named \`${definition.store}\`. Add it under Settings first.`);
+  const store = storeInfo(row);
+  const objections = store.objections(definition);
+  if (
+    !store.guarantees.atomicTables &&
+    (definition.tables.length > 1 || definition.otherTables === "publish")
+  ) {
+    objections.push("It cannot publish several tables at once. Give each table a pipeline of its own.");
+  }
+  if (objections.length > 0)
+    throw invalid(`Store \`${row.name}\` cannot serve this pipeline. ${objections.join(" ")}`);
+  return store;
+}
+
+/** Notes the lineage names of tables that a pipeline publishes. */
+export async function registerTables(
+  tx: Tx,
+  definition: Definition,
+  store: StoreInfo,
+  tables: readonly string[],
+): Promise<void> {
+  const data = tables.map((name) => {
+    const dataset = store.dataset(definition.target ?? "", name);
+    return {
+      pipelineName: definition.name,
+      name,
+      datasetNamespace: dataset.namespace,
+      datasetName: dataset.name,
+    };
+  });
+  await tx.pipelineTable.createMany({ data, skipDuplicates: true });
+}
+
+/** Saves a definition as a new revision, and says whether it differs from the last. */
+export async function saveDefinition(
+  tx: Tx,
+  actor: Actor,
+  definition: Definition,
+  earlier: Pipeline | null,
+): Promise<boolean> {
+  const store = await storeThatServes(tx, definition);
+  if (earlier && isDeepStrictEqual(definitionOf(earlier), definition)) return false;
+
+  const { name, target = null, owner = null, tier = null, tags } = definition;
+  const revision = (earlier?.revision ?? 0) + 1;
+  const data = {
+    storeName: definition.store ?? null,
+    target,
+    owner,
+    tier,
+    tags,
+    revision,
+    definition: json(definition),
+  };
+  await tx.pipeline.upsert({ where: { name }, create: { name, ...data }, update: data });
+  await tx.pipelineRevision.create({
+    data: { pipelineName: name, revision, definition: json(definition), author: actor.name },
+  });
+
+  const tables = definition.tables.map((table) => table.name);
+  const keepsOthers =
+    definition.otherTables === "publish" &&
+    earlier?.storeName === data.storeName &&
+    earlier.target === target;
+  if (!keepsOthers) await tx.pipelineTable.deleteMany({ where: { pipelineName: name } });
+  if (store) await registerTables(tx, definition, store, tables);
+  await logAction(tx, actor, {
+    action: "pipeline.save",
+    subjectId: name,
+    pipeline: name,
+    details: { revision },
+  });
+  return true;
+}

@@ -1,0 +1,70 @@
+import type { Pipeline } from "@/lib/generated/prisma/client";
+import { db } from "@/lib/platform/db";
+import { durationMs } from "@/lib/platform/duration";
+import { type Page, type PageQuery, toPage } from "@/lib/platform/paging";
+import type { Definition } from "./definition";
+import { definitionOf, findPipeline } from "./pipelines";
+import type { PipelineSummary, PipelineView } from "./views";
+
+const RECENT_PUBLISHES = 12;
+
+export function freshnessSeconds({ freshness }: Definition): number | null {
+  return freshness ? durationMs(freshness) / 1000 : null;
+}
+
+async function summarize(pipelines: Pipeline[]): Promise<PipelineSummary[]> {
+  const names = pipelines.map(({ name }) => name);
+  const [recent, live] = await Promise.all([
+    db().$queryRaw<{ pipeline: string; id: string; key: string; state: string; stateAt: Date }[]>`
+      SELECT name AS pipeline, id, key, state::text, state_at AS "stateAt"
+      FROM unnest(${names}::text[]) name,
+           LATERAL (SELECT * FROM publishes WHERE pipeline = name ORDER BY seq DESC LIMIT ${RECENT_PUBLISHES}) latest
+      ORDER BY seq DESC`,
+    db().$queryRaw<{ pipeline: string; publishedAt: Date }[]>`
+      SELECT name AS pipeline, published_at AS "publishedAt"
+      FROM unnest(${names}::text[]) name,
+           LATERAL (SELECT published_at FROM publishes WHERE pipeline = name AND live_seq IS NOT NULL
+                    ORDER BY live_seq DESC LIMIT 1) newest`,
+  ]);
+  return pipelines.map((pipeline) => {
+    const definition = definitionOf(pipeline);
+    return {
+      ...pipeline,
+      description: definition.description ?? null,
+      store: pipeline.storeName,
+      approval: definition.approval,
+      freshnessSeconds: freshnessSeconds(definition),
+      publishedAt: live.find((row) => row.pipeline === pipeline.name)?.publishedAt.toISOString() ?? null,
+      recent: recent
+        .filter((row) => row.pipeline === pipeline.name)
+        .map((row) => ({ ...row, stateAt: row.stateAt.toISOString() })),
+      updatedAt: pipeline.updatedAt.toISOString(),
+    };
+  });
+}
+
+export async function listPipelines({ cursor, limit }: PageQuery): Promise<Page<PipelineSummary>> {
+  const rows = await db().pipeline.findMany({
+    where: { name: { gt: cursor } },
+    orderBy: { name: "asc" },
+    take: limit + 1,
+  });
+  return toPage(await summarize(rows), limit, ({ name }) => name);
+}
+
+export async function getPipeline(name: string): Promise<PipelineView> {
+  const pipeline = await findPipeline(db(), name);
+  const [[summary], tables] = await Promise.all([
+    summarize([pipeline]),
+    db().pipelineTable.findMany({ where: { pipelineName: name }, orderBy: { name: "asc" } }),
+  ]);
+  return {
+    ...(summary as PipelineSummary),
+    definition: definitionOf(pipeline),
+    datasets: tables.map((table) => ({
+      table: table.name,
+      namespace: table.datasetNamespace,
+      name: table.datasetName,
+    })),
+  };
+}

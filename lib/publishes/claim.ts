@@ -1,0 +1,95 @@
+import { SYSTEM } from "@/lib/access/actor";
+import { changeOf } from "@/lib/audits/audit-version";
+import type { Operation as OperationRow, Publish } from "@/lib/generated/prisma/client";
+import { definitionAt } from "@/lib/pipelines/pipelines";
+import { json, type Tx } from "@/lib/platform/db";
+import { newId } from "@/lib/platform/ids";
+import type { Opaque, Operation } from "@/lib/stores/store";
+import { whyNoRollback, whyStale } from "./history";
+import { scheduleOperation } from "./jobs";
+import { askGate } from "./judge";
+import { versionOf } from "./records";
+import { transition } from "./transition";
+
+const BUSY_TARGET_RETRY_MS = 1000;
+
+export function requestOf(operation: OperationRow): Operation {
+  return operation.request as unknown as Operation;
+}
+
+export function unsettledOperation(tx: Tx, { storeName, target }: Pick<Publish, "storeName" | "target">) {
+  return tx.operation.findFirst({
+    where: { storeName, target, state: { in: ["started", "unknown"] } },
+    include: { publish: { select: { key: true, pipelineName: true } } },
+  });
+}
+
+/** Takes the target. The record comes before the deed, so that a crash can never hide one. */
+export function recordOperation(tx: Tx, publish: Publish, request: Operation): Promise<OperationRow> {
+  const { id, kind, target, tables } = request;
+  return tx.operation.create({
+    data: {
+      id,
+      kind,
+      target,
+      publishId: publish.id,
+      storeName: publish.storeName,
+      tables: tables.map(({ name }) => name),
+      request: json(request),
+    },
+  });
+}
+
+/** The gate's last word before a version goes live: time has passed since it was approved. */
+export async function isStillCleared(tx: Tx, publish: Publish): Promise<boolean> {
+  const { verdict, evidence, hold } = await askGate(tx, publish);
+  const stale = await whyStale(tx, publish);
+  if (verdict.kind === "blocked")
+    await transition(tx, SYSTEM, publish, "block", { reason: verdict.reason, data: { evidence } });
+  else if (stale) await transition(tx, SYSTEM, publish, "overtake", { reason: stale });
+  else if (verdict.kind === "needs_person")
+    await transition(tx, SYSTEM, publish, "await_approval", { data: { evidence, hold } });
+  return verdict.kind === "open" && !stale;
+}
+
+async function publishRequest(tx: Tx, publish: Publish): Promise<Operation | undefined> {
+  if (!(await isStillCleared(tx, publish))) return undefined;
+  const definition = await definitionAt(tx, publish.pipelineName, publish.revision);
+  const change = changeOf({ definition, target: publish.target, version: versionOf(publish) });
+  return { ...change, id: newId(), kind: "publish", base: publish.storeBase as Opaque };
+}
+
+async function rollbackRequest(tx: Tx, publish: Publish): Promise<Operation | undefined> {
+  const obstacle = await whyNoRollback(tx, publish);
+  if (obstacle) {
+    await transition(tx, SYSTEM, publish, "refuse_rollback", {
+      reason: `The rollback was refused. ${obstacle}`,
+    });
+    return undefined;
+  }
+  const undone = await tx.operation.findUniqueOrThrow({ where: { seq: publish.liveSeq ?? 0n } });
+  const { target, version, tables } = requestOf(undone);
+  return {
+    target,
+    version,
+    tables,
+    id: newId(),
+    kind: "rollback",
+    undoes: { id: undone.id, receipt: undone.receipt as Opaque | null },
+  };
+}
+
+/** The operation that a publish needs next: its unsettled one, else a new one once the target is free. */
+export async function claimOperation(tx: Tx, publish: Publish): Promise<OperationRow | undefined> {
+  const holder = await unsettledOperation(tx, publish);
+  if (holder?.publishId === publish.id) return holder;
+  if (publish.state !== "publishing" && publish.state !== "rolling_back") return undefined;
+  if (holder) {
+    const progress = `Waiting for \`${holder.publish.key}\` of \`${holder.publish.pipelineName}\`, which holds the target.`;
+    await tx.publish.update({ where: { id: publish.id }, data: { progress } });
+    await scheduleOperation(tx, publish, BUSY_TARGET_RETRY_MS);
+    return undefined;
+  }
+  const request = await (publish.state === "publishing" ? publishRequest : rollbackRequest)(tx, publish);
+  return request && recordOperation(tx, publish, request);
+}

@@ -1,0 +1,149 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { logAction } from "@/lib/access/action-log";
+import type { Actor } from "@/lib/access/actor";
+import type { Pipeline, Publish } from "@/lib/generated/prisma/client";
+import { definitionOf } from "@/lib/pipelines/pipelines";
+import { db, json, type Tx, transaction } from "@/lib/platform/db";
+import { conflict } from "@/lib/platform/errors";
+import { newId } from "@/lib/platform/ids";
+import type { Version } from "@/lib/stores/store";
+import { loadStore } from "@/lib/stores/stores";
+import { recordOperation, unsettledOperation } from "./claim";
+import { currentBase } from "./history";
+import { scheduleOperation } from "./jobs";
+import { lockTarget } from "./records";
+import type { HandoverView } from "./views";
+import { storeFault, targetOf } from "./write";
+
+// Adopting brings existing tables under the gate as a first version; ejecting lets them out again.
+// Each is an operation, so it holds the target and survives a crash as a publish does.
+
+const ADOPTION_KEY = "(adopted)";
+const ANSWER_WITHIN_MS = 240_000;
+
+type Target = { pipeline: Pipeline; storeName: string; target: string };
+
+async function tablesToHandOver(
+  kind: "adopt" | "eject",
+  { pipeline, storeName, target }: Target,
+): Promise<string[]> {
+  const listed = definitionOf(pipeline).tables.map(({ name }) => name);
+  if (kind === "adopt") return listed;
+  const live = await db().publishTable.groupBy({
+    by: ["name"],
+    where: { publish: { pipelineName: pipeline.name, storeName, target, liveSeq: { not: null } } },
+  });
+  return [...new Set([...listed, ...live.map(({ name }) => name)])];
+}
+
+async function createAdoption(
+  tx: Tx,
+  actor: Actor,
+  where: Target,
+  id: string,
+  version: Version,
+): Promise<Publish> {
+  const { pipeline, storeName, target } = where;
+  const key = { pipelineName: pipeline.name, key: ADOPTION_KEY };
+  const tables = version.tables.map(({ name, columns }) => ({
+    name,
+    load: "swap",
+    columnsAfter: json(columns),
+  }));
+  const publish = await tx.publish.create({
+    data: {
+      ...key,
+      id,
+      attempt: (await tx.publish.count({ where: key })) + 1,
+      origin: "adoption",
+      state: "publishing",
+      storeName,
+      target,
+      branch: version.id,
+      base: await currentBase(tx, where),
+      version: json(version),
+      revision: pipeline.revision,
+      openedBy: actor.name,
+      tables: { create: tables },
+    },
+  });
+  await logAction(tx, actor, {
+    action: "publish.adopt",
+    subjectId: id,
+    pipeline: pipeline.name,
+    details: { to: "publishing" },
+  });
+  return publish;
+}
+
+async function publishToEject(
+  tx: Tx,
+  actor: Actor,
+  { pipeline, storeName, target }: Target,
+): Promise<Publish> {
+  const publish = await tx.publish.findFirst({
+    where: { pipelineName: pipeline.name, storeName, target, publishedAt: { not: null } },
+    orderBy: { publishedAt: "desc" },
+  });
+  if (!publish)
+    throw conflict(
+      "cannot_eject",
+      `\`${pipeline.name}\` has never published these tables. Eject the pipeline that did.`,
+    );
+  await logAction(tx, actor, { action: "pipeline.eject", subjectId: pipeline.name, pipeline: pipeline.name });
+  return publish;
+}
+
+async function awaitOperation(id: string, kind: string): Promise<void> {
+  for (const deadline = Date.now() + ANSWER_WITHIN_MS; Date.now() < deadline; await sleep(100)) {
+    const { state, reason } = await db().operation.findUniqueOrThrow({
+      where: { id },
+      select: { state: true, reason: true },
+    });
+    if (state === "applied") return;
+    if (state === "refused") throw conflict(`cannot_${kind}`, `Nothing was changed. ${reason}`);
+  }
+  throw conflict(
+    "target_busy",
+    "It has not finished yet, and goes on in the background. Ask for the plan again to see where it stands.",
+  );
+}
+
+export async function handOver(
+  actor: Actor,
+  kind: "adopt" | "eject",
+  pipelineName: string,
+  dryRun: boolean,
+): Promise<HandoverView> {
+  const where = await targetOf(db(), pipelineName);
+  const { storeName, target } = where;
+  const store = await loadStore(storeName);
+  if (!store.planHandover)
+    throw conflict("not_needed", `Store \`${storeName}\` works on existing tables as they are.`);
+
+  const publishId = newId();
+  const { plan, version } = await store
+    .planHandover({ kind, publishId, target, tables: await tablesToHandOver(kind, where) })
+    .catch((error: unknown) => Promise.reject(storeFault(error, "read the target", storeName)));
+  if (dryRun || plan.tables.length === 0) return { ...plan, applied: false, publishId: null };
+  const problems = plan.tables
+    .flatMap((table) => table.problems)
+    .map(({ message, fix }) => (fix ? `${message} Run: ${fix}` : message));
+  if (problems.length > 0)
+    throw conflict(`cannot_${kind}`, ["Nothing was changed.", ...new Set(problems)].join("\n"));
+
+  const operation = await transaction(async (tx) => {
+    await lockTarget(tx, where);
+    if (await unsettledOperation(tx, where))
+      throw conflict("target_busy", `Another operation holds \`${target}\`. Try again when it ends.`);
+    const publish =
+      kind === "adopt"
+        ? await createAdoption(tx, actor, where, publishId, version)
+        : await publishToEject(tx, actor, where);
+    await scheduleOperation(tx, publish);
+    const tables = plan.tables.map(({ name }) => ({ name, load: "swap" as const, start: "empty" as const }));
+    return recordOperation(tx, publish, { id: newId(), kind, target, version, tables });
+  });
+  await awaitOperation(operation.id, kind);
+  return { ...plan, applied: true, publishId: kind === "adopt" ? publishId : null };
+}

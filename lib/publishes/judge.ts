@@ -1,0 +1,75 @@
+import { type Actor, SYSTEM } from "@/lib/access/actor";
+import type { Publish } from "@/lib/generated/prisma/client";
+import { definitionAt, findPipeline } from "@/lib/pipelines/pipelines";
+import { databaseNow, type Tx } from "@/lib/platform/db";
+import { newId } from "@/lib/platform/ids";
+import { enqueue } from "@/lib/platform/jobs";
+import { evidenceOf, gate, type Verdict } from "./gate";
+import { whyStale } from "./history";
+import { auditJob, scheduleOperation } from "./jobs";
+import { standingAudits, versionOf } from "./records";
+import { transition } from "./transition";
+
+export type Judgement = { verdict: Verdict; evidence: string; hold: string | null; now: Date };
+
+/** Asks the gate about a publish as it stands. Approvals of other evidence never count. */
+export async function askGate(tx: Tx, publish: Publish): Promise<Judgement> {
+  const { approval } = await definitionAt(tx, publish.pipelineName, publish.revision);
+  const hold = publish.hold ?? (await findPipeline(tx, publish.pipelineName)).hold;
+  const results = await tx.result.findMany({
+    where: { audit: standingAudits([publish]) },
+    omit: { sample: true, reads: true, message: true },
+  });
+  const waivers = await tx.waiver.findMany({ where: { publishId: publish.id } });
+  const evidence = evidenceOf({ ...publish, version: versionOf(publish).id }, results, waivers);
+  // While it is being audited, an approval from before that audit is not one to act on.
+  const approvals =
+    publish.state === "auditing"
+      ? 0
+      : await tx.approval.count({ where: { publishId: publish.id, evidence } });
+  const now = await databaseNow(tx);
+  return { verdict: gate({ approval, hold, results, waivers, approvals, now }), evidence, hold, now };
+}
+
+/** Moves a publish out of `auditing`, once its results are in. */
+export async function judge(tx: Tx, publish: Publish): Promise<Publish> {
+  const { verdict, evidence, hold, now } = await askGate(tx, publish);
+  await tx.audit.updateMany({
+    where: { id: publish.auditId ?? "", passed: null },
+    data: {
+      passed: verdict.kind !== "blocked",
+      waived: verdict.kind !== "blocked" && verdict.waived,
+      finishedAt: now,
+    },
+  });
+  const data = { evidence, hold, auditedAt: now };
+  if (verdict.kind === "blocked")
+    return transition(tx, SYSTEM, publish, "block", { reason: verdict.reason, data });
+
+  const stale = await whyStale(tx, publish);
+  if (stale) return transition(tx, SYSTEM, publish, "overtake", { reason: stale, data });
+  if (verdict.kind === "needs_person") return transition(tx, SYSTEM, publish, "await_approval", { data });
+
+  await scheduleOperation(tx, publish);
+  return transition(tx, SYSTEM, publish, "auto_approve", { data });
+}
+
+/** Starts an audit under today's definition. One that is still running is superseded. */
+export async function startAudit(tx: Tx, publish: Publish): Promise<Publish> {
+  const { id: publishId, pipelineName } = publish;
+  const { revision } = await findPipeline(tx, pipelineName);
+  const auditId = newId();
+  await tx.audit.create({
+    data: { id: auditId, pipelineName, publishId, kind: "verified", startedAt: await databaseNow(tx) },
+  });
+  await enqueue(tx, auditJob, { publishId, auditId });
+  return tx.publish.update({ where: { id: publishId }, data: { auditId, revision, evidence: null } });
+}
+
+/** Takes a blocked or pending publish through the gate again, after a waiver or a late result. */
+export async function reconsider(tx: Tx, actor: Actor, publish: Publish, note: string): Promise<Publish> {
+  const { revision } = await findPipeline(tx, publish.pipelineName);
+  const auditing = await transition(tx, actor, publish, "reconsider", { note });
+  // Results from an earlier definition may lack a check that has been added since.
+  return revision === publish.revision ? judge(tx, auditing) : startAudit(tx, auditing);
+}

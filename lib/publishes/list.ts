@@ -1,0 +1,83 @@
+import { countStatuses } from "@/lib/audits/results";
+import type { Pipeline, Publish, Waiver } from "@/lib/generated/prisma/client";
+import { config } from "@/lib/platform/config";
+import { db } from "@/lib/platform/db";
+import { type Page, toPage } from "@/lib/platform/paging";
+import { type GateResult, isWaived } from "./gate";
+import { standingAudits } from "./records";
+import type { PublishQuery } from "./requests";
+import { verdictOf } from "./verdict";
+import type { PublishCounts, PublishSummary } from "./views";
+
+export const iso = (time: Date | null): string | null => time?.toISOString() ?? null;
+
+/** A waiver that let a publish through stays on its record after it expires. */
+export function waiverTime({ state, approvedAt, stateAt }: Publish): Date {
+  return state === "blocked" || state === "pending" ? new Date() : (approvedAt ?? stateAt);
+}
+
+export function toSummary(
+  publish: Publish & { pipeline: Pipeline; waivers: Waiver[] },
+  results: readonly GateResult[],
+): PublishSummary {
+  const { pipeline, waivers } = publish;
+  const counts = countStatuses(results.filter(({ counted }) => counted));
+  const waivedChecks = results.filter((result) => isWaived(result, waivers, waiverTime(publish))).length;
+  return {
+    ...publish,
+    pipeline: pipeline.name,
+    origin: publish.origin === "adoption" ? "adoption" : "pipeline",
+    verdict: verdictOf(publish, counts, waivedChecks),
+    store: publish.storeName,
+    counts,
+    waivedChecks,
+    owner: pipeline.owner,
+    tier: pipeline.tier,
+    sample: pipeline.sample,
+    url: `${config.publicUrl}/publishes/${publish.id}`,
+    createdAt: publish.createdAt.toISOString(),
+    submittedAt: iso(publish.submittedAt),
+    auditedAt: iso(publish.auditedAt),
+    approvedAt: iso(publish.approvedAt),
+    publishedAt: iso(publish.publishedAt),
+    rolledBackAt: iso(publish.rolledBackAt),
+    stateAt: publish.stateAt.toISOString(),
+  };
+}
+
+export async function listPublishes({
+  state,
+  pipeline,
+  key,
+  order,
+  cursor,
+  limit,
+}: PublishQuery): Promise<Page<PublishSummary>> {
+  const after = cursor === undefined ? undefined : { [order === "oldest" ? "gt" : "lt"]: BigInt(cursor) };
+  const rows = await db().publish.findMany({
+    where: { state: state && { in: state }, pipelineName: pipeline, key, seq: after },
+    include: { pipeline: true, waivers: true },
+    orderBy: { seq: order === "oldest" ? "asc" : "desc" },
+    take: limit + 1,
+  });
+  const { items, next } = toPage(rows, limit, ({ seq }) => String(seq));
+  const audits = await db().audit.findMany({
+    where: standingAudits(items),
+    select: { publishId: true, results: { omit: { sample: true, reads: true, message: true } } },
+  });
+  const resultsOf = (id: string) =>
+    audits.flatMap(({ publishId, results }) => (publishId === id ? results : []));
+  return { items: items.map((publish) => toSummary(publish, resultsOf(publish.id))), next };
+}
+
+export async function countWaiting(): Promise<PublishCounts> {
+  const counts: PublishCounts = { pending: 0, blocked: 0, stale: 0, unknown: 0 };
+  const states = Object.keys(counts) as (keyof PublishCounts)[];
+  const groups = await db().publish.groupBy({
+    by: ["state"],
+    where: { state: { in: states } },
+    _count: true,
+  });
+  for (const { state, _count } of groups) counts[state as keyof PublishCounts] = _count;
+  return counts;
+}

@@ -1,0 +1,103 @@
+import { logAction } from "@/lib/access/action-log";
+import { SYSTEM } from "@/lib/access/actor";
+import { recheck } from "@/lib/audits/audit-version";
+import type { NewResult } from "@/lib/audits/results";
+import { saveResults } from "@/lib/audits/save-results";
+import type { Operation, Publish } from "@/lib/generated/prisma/client";
+import { db, type Tx } from "@/lib/platform/db";
+import { messageOf } from "@/lib/platform/errors";
+import { listNames } from "@/lib/platform/text";
+import type { Outcome, Watch } from "@/lib/stores/store";
+import { loadStore } from "@/lib/stores/stores";
+import { claimOperation, isStillCleared, requestOf, unsettledOperation } from "./claim";
+import { outdatedChecks } from "./history";
+import { reportProgress, subjectOf, withPublish } from "./records";
+import { closeOperation, settle } from "./settle";
+
+/** Records checks that ran again, and says whether the publish may go on. */
+async function weighRecheck(
+  tx: Tx,
+  publish: Publish,
+  operation: Operation,
+  results: NewResult[],
+): Promise<boolean> {
+  const note = `${listNames(results.map(({ name }) => name))} ran again, after a change to a table that was read.`;
+  await logAction(tx, SYSTEM, {
+    action: "publish.recheck",
+    subjectId: publish.id,
+    pipeline: publish.pipelineName,
+    details: { note },
+  });
+  // A check that still passes leaves the evidence that was approved as it is.
+  const failures = results.filter(({ status }) => status !== "pass");
+  if (failures.length === 0) return true;
+
+  const auditId = publish.auditId ?? "";
+  await tx.result.deleteMany({
+    where: { auditId, OR: failures.map(({ table, name }) => ({ table, name })) },
+  });
+  await saveResults(tx, auditId, failures);
+  if (await isStillCleared(tx, publish)) return true;
+  await closeOperation(tx, operation.id, {
+    kind: "refused",
+    fault: "lasting",
+    reason: "A check no longer passes.",
+  });
+  return false;
+}
+
+/** Marks an operation as sent, unless another worker has, or its checks no longer pass. */
+function markSent(operation: Operation, rechecked: NewResult[]): Promise<boolean> {
+  return withPublish(operation.publishId, async (tx, publish) => {
+    const holder = await unsettledOperation(tx, publish);
+    if (holder?.id !== operation.id || holder.sent) return false;
+    if (rechecked.length > 0 && !(await weighRecheck(tx, publish, operation, rechecked))) return false;
+    await tx.operation.update({ where: { id: operation.id }, data: { sent: true } });
+    return true;
+  });
+}
+
+async function send(publish: Publish, operation: Operation, watch: Watch): Promise<Outcome | undefined> {
+  let rechecked: NewResult[] = [];
+  try {
+    const outdated = operation.kind === "publish" ? await outdatedChecks(db(), publish) : [];
+    if (outdated.length > 0) rechecked = await recheck(await subjectOf(publish), outdated, watch);
+  } catch (error) {
+    // Refusing is safe only while no other worker can have sent it, so claim it first.
+    const reason = `Its checks could not run again: ${messageOf(error)}.`;
+    return (await markSent(operation, [])) ? { kind: "refused", fault: "passing", reason } : undefined;
+  }
+  if (!(await markSent(operation, rechecked))) return undefined;
+  const store = await loadStore(publish.storeName).catch((error: unknown) => messageOf(error));
+  if (typeof store === "string") return { kind: "refused", fault: "passing", reason: store };
+  const outcome = await store.apply(requestOf(operation), watch);
+  return outcome.kind === "unknown" ? store.resolve(requestOf(operation)) : outcome;
+}
+
+async function askStore(operation: Operation): Promise<Outcome> {
+  try {
+    return await (await loadStore(operation.storeName)).resolve(requestOf(operation));
+  } catch (error) {
+    return { kind: "unknown", cause: messageOf(error) };
+  }
+}
+
+/**
+ * The job that changes a target: record, apply outside any transaction of ours, settle. An operation
+ * is sent once. Whoever finds it sent and unsettled, after a crash or a timeout, asks for its receipt.
+ */
+export async function operate({ publishId }: { publishId: string }, signal: AbortSignal): Promise<void> {
+  if (!(await db().publish.count({ where: { id: publishId } }))) return;
+  const { publish, operation } = await withPublish(publishId, async (tx, current) => ({
+    publish: current,
+    operation: await claimOperation(tx, current),
+  }));
+  if (!operation) return;
+
+  const watch: Watch = {
+    signal,
+    progress: (message) => reportProgress(publish, message).catch(() => undefined),
+  };
+  const outcome = operation.sent ? await askStore(operation) : await send(publish, operation, watch);
+  if (outcome) await withPublish(publishId, (tx, current) => settle(tx, current, operation, outcome));
+}

@@ -1,0 +1,61 @@
+import type { Actor } from "@/lib/access/actor";
+import type { Definition } from "@/lib/pipelines/definition";
+import { saveDefinition } from "@/lib/pipelines/pipelines";
+import { lockName, transaction } from "@/lib/platform/db";
+import { conflict, invalid } from "@/lib/platform/errors";
+import { plural } from "@/lib/platform/text";
+import { startAudit } from "./judge";
+import { lockTarget } from "./records";
+import type { State } from "./states";
+import { transition } from "./transition";
+
+const UNDECIDED: State[] = [
+  "writing",
+  "auditing",
+  "blocked",
+  "pending",
+  "stale",
+  "publishing",
+  "rolling_back",
+  "unknown",
+];
+
+/**
+ * Saves a definition, and audits again whatever waits under the old one. What waited for a person
+ * still does, so that loosening a policy never releases a publish by itself.
+ */
+export function applyDefinition(actor: Actor, pipelineName: string, definition: Definition): Promise<void> {
+  if (definition.name !== pipelineName) {
+    throw invalid(`name: the body says \`${definition.name}\`, but the path says \`${pipelineName}\`.`);
+  }
+  return transaction(async (tx) => {
+    await lockName(tx, "pipeline", pipelineName);
+    const earlier = await tx.pipeline.findUnique({ where: { name: pipelineName } });
+    if (earlier?.storeName && earlier.target) {
+      await lockTarget(tx, { storeName: earlier.storeName, target: earlier.target });
+    }
+    const undecided = await tx.publish.findMany({ where: { pipelineName, state: { in: UNDECIDED } } });
+    if (
+      undecided.some(
+        ({ storeName, target }) => storeName !== definition.store || target !== definition.target,
+      )
+    ) {
+      const count = plural(undecided.length, "open attempt");
+      throw conflict(
+        "pipeline_busy",
+        `Cannot change the store or target of \`${pipelineName}\` while it has ${count}. Reject or abandon them first.`,
+      );
+    }
+    if (!(await saveDefinition(tx, actor, definition, earlier))) return;
+
+    const note = "The definition changed.";
+    for (const publish of undecided.filter(({ state }) => state === "pending" || state === "auditing")) {
+      const hold = publish.hold ?? "The definition changed after it was submitted.";
+      await tx.publish.update({ where: { id: publish.id }, data: { hold } });
+      await startAudit(
+        tx,
+        publish.state === "pending" ? await transition(tx, actor, publish, "reaudit", { note }) : publish,
+      );
+    }
+  });
+}

@@ -1,0 +1,43 @@
+import { z } from "zod";
+import { SerialPageQuery } from "@/lib/platform/paging";
+import { STATES } from "./states";
+
+export const PublishId = z.object({ id: z.string() });
+
+const Reason = z.string().trim().min(1, "must say why").max(4000);
+
+export const Opening = z.object({ key: z.string().min(1).max(500), fresh: z.boolean().default(false) });
+
+export const Approval = z.object({
+  evidence: z.string().min(1).max(200),
+  comment: z.string().trim().max(4000).optional(),
+});
+export type Approval = z.output<typeof Approval>;
+
+export const WithReason = z.object({ reason: Reason });
+
+export const WaiverRequest = z.object({
+  check: z.string().min(1),
+  /** Needed only where checks of that name fail on several tables. */
+  table: z.string().nullable().optional(),
+  reason: Reason,
+  expiresAt: z.iso.datetime({ offset: true }),
+});
+export type WaiverRequest = z.output<typeof WaiverRequest>;
+
+export const Resolution = z.object({ applied: z.boolean(), reason: Reason });
+export type Resolution = z.output<typeof Resolution>;
+
+export const HandoverRequest = z.object({ dryRun: z.boolean().default(false) });
+
+export const PublishQuery = SerialPageQuery.extend({
+  state: z
+    .string()
+    .transform((list) => list.split(","))
+    .pipe(z.array(z.enum(STATES)))
+    .optional(),
+  pipeline: z.string().optional(),
+  key: z.string().optional(),
+  order: z.enum(["newest", "oldest"]).default("newest"),
+});
+export type PublishQuery = z.output<typeof PublishQuery>;

@@ -1,0 +1,146 @@
+import type { ResultView, Sample, TableRead } from "@/lib/audits/results";
+import type { Action, Publish, PublishTable } from "@/lib/generated/prisma/client";
+import { definitionOf } from "@/lib/pipelines/pipelines";
+import { freshnessSeconds } from "@/lib/pipelines/read";
+import { snapshot, type Tx } from "@/lib/platform/db";
+import type { StoreInfo } from "@/lib/stores/store";
+import { storeInfo } from "@/lib/stores/stores";
+import type { Column } from "@/lib/stores/views";
+import { isFailure, isWaived } from "./gate";
+import { type LivePublish, livePublishes, unversioned, whyNoRollback } from "./history";
+import { iso, toSummary, waiverTime } from "./list";
+import { findPublish, standingAudits, versionOf } from "./records";
+import { allows, type State } from "./states";
+import type { PublishRef, PublishTableView, PublishView, TimelineEntry } from "./views";
+
+const count = (value: bigint | null): number | null => (value === null ? null : Number(value));
+
+function toTimelineEntry({ at, actorName, action, details }: Action): TimelineEntry {
+  const { to, note } = details as { to?: State; note?: string };
+  return {
+    at: at.toISOString(),
+    actor: actorName,
+    event: action.replace("publish.", ""),
+    state: to ?? null,
+    note: note || null,
+  };
+}
+
+async function showTables(
+  tx: Tx,
+  publish: Publish,
+  tables: PublishTable[],
+  store: StoreInfo,
+): Promise<PublishTableView[]> {
+  const names = tables.map(({ name }) => name);
+  const live = await livePublishes(tx, publish, names);
+  const previous = publish.liveSeq === null ? [] : await livePublishes(tx, publish, names, publish.liveSeq);
+  const refTo = (publishes: LivePublish[], name: string): PublishRef | null => {
+    const found = publishes.find(({ table }) => table === name);
+    return found ? { ...found, publishedAt: iso(found.publishedAt) } : null;
+  };
+  return tables.map(({ name, load, rowsBefore, rowsAfter, columnsBefore, columnsAfter }) => ({
+    name,
+    load,
+    rowsBefore: count(rowsBefore),
+    rowsAfter: count(rowsAfter),
+    columnsBefore: columnsBefore as Column[] | null,
+    columnsAfter: columnsAfter as Column[],
+    dataset: store.dataset(publish.target, name),
+    sealedName: publish.releasedAt ? null : store.sealedName(versionOf(publish), name),
+    live: refTo(live, name),
+    previous: refTo(previous, name),
+  }));
+}
+
+function actionsFor(
+  { state, origin, releasedAt }: Publish,
+  results: ResultView[],
+  rollbackObstacle?: string,
+): PublishView["actions"] {
+  const allowed = {
+    approve: allows(state, "approve"),
+    reject: allows(state, "reject"),
+    reaudit: allows(state, "reaudit") && origin !== "adoption" && !releasedAt,
+    waive: state === "blocked" && results.some(({ blocks, waivable }) => blocks && waivable),
+    rollback: allows(state, "roll_back") && !rollbackObstacle,
+  };
+  return (Object.keys(allowed) as (keyof typeof allowed)[]).filter((action) => allowed[action]);
+}
+
+async function show(tx: Tx, id: string): Promise<PublishView> {
+  const publish = await findPublish(tx, id);
+  const { pipelineName, storeName } = publish;
+  const pipeline = await tx.pipeline.findUniqueOrThrow({ where: { name: pipelineName } });
+  const store = storeInfo(await tx.store.findUniqueOrThrow({ where: { name: storeName } }));
+  const tables = await tx.publishTable.findMany({ where: { publishId: id }, orderBy: { name: "asc" } });
+  const waivers = await tx.waiver.findMany({ where: { publishId: id }, orderBy: { createdAt: "asc" } });
+  const approvals = await tx.approval.findMany({ where: { publishId: id }, orderBy: { at: "asc" } });
+  const actions = await tx.action.findMany({
+    where: { subjectType: "publish", subjectId: id },
+    orderBy: { id: "asc" },
+  });
+  const stored = await tx.result.findMany({
+    where: { audit: standingAudits([publish]) },
+    orderBy: { id: "asc" },
+  });
+  const newest = await tx.publish.findFirst({
+    where: { pipelineName, liveSeq: { not: null } },
+    orderBy: { liveSeq: "desc" },
+    select: { publishedAt: true },
+  });
+
+  const readsOf = (result: { reads: unknown }): TableRead[] => (result.reads ?? []) as TableRead[];
+  const withoutVersion = await unversioned(tx, storeName, stored.flatMap(readsOf));
+  const results = stored.map((result): ResultView => {
+    const waived = isWaived(result, waivers, waiverTime(publish));
+    return {
+      ...result,
+      source: result.auditId === publish.auditId ? "verified" : "reported",
+      blocks: isFailure(result) && !waived,
+      waived,
+      failedRows: count(result.failedRows),
+      totalRows: count(result.totalRows),
+      sample: result.sample as Sample | null,
+      unversionedReads: readsOf(result)
+        .filter((read) => withoutVersion.includes(read))
+        .map(({ target, table }) => `${target}.${table}`),
+      at: result.at.toISOString(),
+    };
+  });
+  const rollbackObstacle = publish.state === "published" ? await whyNoRollback(tx, publish) : undefined;
+  const definition = definitionOf(pipeline);
+
+  return {
+    ...toSummary({ ...publish, pipeline, waivers }, stored),
+    version: publish.version ? versionOf(publish).id : null,
+    revision: publish.revision,
+    approval: definition.approval,
+    results,
+    tables: await showTables(tx, publish, tables, store),
+    approvals: approvals.map((approval) => ({
+      ...approval,
+      by: approval.approverName,
+      at: approval.at.toISOString(),
+    })),
+    waivers: waivers.map((waiver) => ({
+      ...waiver,
+      by: waiver.byName,
+      createdAt: waiver.createdAt.toISOString(),
+      expiresAt: waiver.expiresAt.toISOString(),
+    })),
+    timeline: actions.map(toTimelineEntry),
+    guarantees: store.guarantees,
+    production: {
+      publishedAt: iso(newest?.publishedAt ?? null),
+      freshnessSeconds: freshnessSeconds(definition),
+    },
+    actions: actionsFor(publish, results, rollbackObstacle),
+    rollbackObstacle: rollbackObstacle ?? null,
+  };
+}
+
+/** Read from one snapshot, so that the evidence is always that of the results beside it. */
+export function getPublish(id: string): Promise<PublishView> {
+  return snapshot((tx) => show(tx, id));
+}

@@ -1,0 +1,165 @@
+import { logAction } from "@/lib/access/action-log";
+import { type Actor, SYSTEM } from "@/lib/access/actor";
+import { isNeeded } from "@/lib/audits/plan";
+import type { Publish } from "@/lib/generated/prisma/client";
+import { definitionOf, findPipeline } from "@/lib/pipelines/pipelines";
+import { db, json, type Tx, transaction } from "@/lib/platform/db";
+import { AppError, conflict, messageOf, unavailable } from "@/lib/platform/errors";
+import { newId } from "@/lib/platform/ids";
+import { enqueue } from "@/lib/platform/jobs";
+import type { Store } from "@/lib/stores/store";
+import { loadStore } from "@/lib/stores/stores";
+import { currentBase } from "./history";
+import { releaseJob } from "./jobs";
+import { startAudit } from "./judge";
+import { branchOf, findPublish, lockTarget, versionOf, withPublish } from "./records";
+import { allows, KEY_TAKEN } from "./states";
+import { transition, wrongState } from "./transition";
+
+// The writer's side of a publish: open a branch, then submit it or give it up.
+
+export type Opened = { publish: Publish; isNew: boolean };
+
+export function storeFault(error: unknown, action: string, store: string): AppError {
+  if (error instanceof AppError) return error;
+  return unavailable(`Store \`${store}\` could not ${action}: ${messageOf(error)}.`);
+}
+
+/** The store and target of a pipeline that publishes. */
+export async function targetOf(tx: Tx, pipelineName: string) {
+  const pipeline = await findPipeline(tx, pipelineName);
+  const { storeName, target } = pipeline;
+  if (storeName === null || target === null) {
+    throw conflict(
+      "observed_only",
+      `Pipeline \`${pipelineName}\` is only observed. Give it a store and a target to publish.`,
+    );
+  }
+  return { pipeline, storeName, target };
+}
+
+async function abandon(tx: Tx, actor: Actor, publish: Publish, reason: string): Promise<Publish> {
+  // A sealed version stays for whoever investigates; a half-written branch is of use to no one.
+  if (!publish.version) await enqueue(tx, releaseJob, { publishId: publish.id });
+  return transition(tx, actor, publish, "abandon", { reason });
+}
+
+async function claimKey(
+  tx: Tx,
+  actor: Actor,
+  store: Store,
+  pipelineName: string,
+  key: string,
+  fresh: boolean,
+): Promise<Opened> {
+  await lockTarget(tx, await targetOf(tx, pipelineName));
+  const { pipeline, storeName, target } = await targetOf(tx, pipelineName);
+  const attempts = await tx.publish.findMany({ where: { pipelineName, key }, orderBy: { attempt: "desc" } });
+  const holder = attempts.find(({ state }) => KEY_TAKEN.includes(state));
+  if (holder && !fresh) return { publish: holder, isNew: false };
+
+  const attempt = (attempts[0]?.attempt ?? 0) + 1;
+  for (const earlier of attempts.filter(({ state }) => allows(state, "abandon"))) {
+    await abandon(tx, actor, earlier, `Attempt ${attempt} at the same key began.`);
+  }
+  const id = newId();
+  const publish = await tx.publish.create({
+    data: {
+      id,
+      pipelineName,
+      key,
+      attempt,
+      state: "writing",
+      storeName,
+      target,
+      branch: store.branchName(pipelineName, id),
+      base: await currentBase(tx, { storeName, target }),
+      revision: pipeline.revision,
+      openedBy: actor.name,
+    },
+  });
+  await logAction(tx, actor, {
+    action: "publish.open",
+    subjectId: id,
+    pipeline: pipelineName,
+    details: { to: "writing" },
+  });
+  return { publish, isNew: true };
+}
+
+async function cutBranch(store: Store, publish: Publish): Promise<void> {
+  // The base is read first: a change that slips in after it can only make the publish stale.
+  const head = await store.head(publish.target);
+  const ref = await store.open(
+    branchOf(publish),
+    definitionOf(await findPipeline(db(), publish.pipelineName)),
+  );
+  await withPublish(publish.id, async (tx, { id, state, branchRef }) => {
+    if (branchRef === null)
+      await tx.publish.update({ where: { id }, data: { branchRef: json(ref), storeBase: json(head) } });
+    // It was given up while the branch was being made, perhaps after its clean-up had run.
+    if (state === "abandoned") await enqueue(tx, releaseJob, { publishId: id });
+  });
+}
+
+export async function openPublish(
+  actor: Actor,
+  pipelineName: string,
+  key: string,
+  fresh: boolean,
+): Promise<Opened> {
+  const store = await loadStore((await targetOf(db(), pipelineName)).storeName);
+  const opened = await transaction((tx) => claimKey(tx, actor, store, pipelineName, key, fresh));
+  const { publish } = opened;
+  if (publish.state !== "writing" || publish.branchRef !== null) return opened;
+  try {
+    await cutBranch(store, publish);
+    return opened;
+  } catch (error) {
+    const fault = storeFault(error, "make the branch", publish.storeName);
+    await withPublish(publish.id, async (tx, current) => {
+      if (current.state === "writing" && current.branchRef === null)
+        await abandon(tx, SYSTEM, current, fault.message);
+    });
+    throw fault;
+  }
+}
+
+/** Seals before it answers, so that nothing written after the answer can go live. */
+export async function submitPublish(actor: Actor, id: string): Promise<void> {
+  const isSubmitted = (publish: Publish): boolean => {
+    if (publish.state === "abandoned") throw wrongState(publish, "submit");
+    return publish.state !== "writing";
+  };
+  const publish = await findPublish(db(), id);
+  if (isSubmitted(publish)) return;
+  if (publish.branchRef === null)
+    throw conflict("wrong_state", "This publish's branch was never made. Open it again.");
+
+  const store = await loadStore(publish.storeName);
+  const definition = definitionOf(await findPipeline(db(), publish.pipelineName));
+  const version = await store
+    .seal(branchOf(publish), (table) => isNeeded(definition, table))
+    .catch((error: unknown) => Promise.reject(storeFault(error, "seal the branch", publish.storeName)));
+
+  await withPublish(id, async (tx, current) => {
+    if (isSubmitted(current)) return;
+    const data = { version: json(version), submittedById: actor.id };
+    await startAudit(tx, await transition(tx, actor, current, "submit", { data }));
+  });
+}
+
+export function abandonPublish(actor: Actor, id: string, reason: string): Promise<void> {
+  return withPublish(id, async (tx, publish) => {
+    if (publish.state !== "abandoned") await abandon(tx, actor, publish, reason);
+  });
+}
+
+export async function releasePublish({ publishId }: { publishId: string }): Promise<void> {
+  const publish = await db().publish.findUnique({ where: { id: publishId } });
+  if (!publish) return;
+  const store = await loadStore(publish.storeName);
+  if (await store.release(branchOf(publish), publish.version ? versionOf(publish) : null)) {
+    await db().publish.updateMany({ where: { id: publishId }, data: { releasedAt: new Date() } });
+  }
+}
