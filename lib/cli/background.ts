@@ -1,6 +1,7 @@
 import { type Running, startWorker } from "@/lib/platform/worker";
+import { publishChores, publishJobs } from "@/lib/publishes/background";
 
 /** Everything that a process does besides answering requests. */
 export function startBackground(): Promise<Running> {
-  return startWorker([], []);
+  return startWorker([...publishJobs], [...publishChores]);
 }

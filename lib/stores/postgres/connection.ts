@@ -49,6 +49,7 @@ export const BEGIN = `
   BEGIN ISOLATION LEVEL READ COMMITTED;
   SET LOCAL search_path = pg_catalog, pg_temp;
   SET LOCAL statement_timeout = 0;
+  SET LOCAL jit = off;
   SET LOCAL lock_timeout = '30s';
   SET LOCAL idle_in_transaction_session_timeout = '30s'`;
 
