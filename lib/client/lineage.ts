@@ -8,7 +8,6 @@ import type {
   NodeStatus,
   NodeView,
   RunView,
-  Stats,
 } from "@/lib/lineage/views";
 import { api, type Page, POLL, queryString, useApi, usePagedList } from "./http";
 
@@ -24,8 +23,6 @@ export function nodeHref({ type, namespace, name }: NodeQuery): string {
 
 export const datasetHref = (dataset: Named): string => nodeHref({ ...dataset, type: "dataset" });
 export const jobHref = (job: Named): string => nodeHref({ ...job, type: "job" });
-
-export const useLineageStats = () => useApi<Stats>("/stats", {}, { refetchInterval: POLL.slow });
 
 /** The lineage of `start`, or with none the overview. */
 export function useGraph(start: NodeQuery | undefined, direction: Direction, depth: number) {
