@@ -1,0 +1,63 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { AppError } from "@/lib/platform/errors";
+import { toEntry } from "../log";
+import { splitBatch } from "./json";
+import { redact, redactText } from "./redact";
+import { timeOf } from "./values";
+
+test.each([
+  "2026-07-01T11:00:00.123",
+  "2026-07-01T11:00:00.123456789Z",
+  "2026-07-01T12:00:00.123+01:00[Europe/London]",
+  "2026-07-01 06:00:00.123-0500",
+])("%s is read as a time", (text) => {
+  expect(timeOf(text)).toBe(Date.parse("2026-07-01T11:00:00.123Z"));
+});
+
+test("a batch splits into exactly its items", () => {
+  const property = fc.property(fc.array(fc.jsonValue()), fc.nat(2), (items, indent) => {
+    const text = JSON.stringify(items, null, indent);
+    expect(splitBatch(text).map((item) => JSON.parse(item))).toEqual(JSON.parse(text));
+  });
+  fc.assert(property, { seed: 1 });
+});
+
+test("any damage to an event is taken or refused, and is never a fault of ours", () => {
+  const any = fc.jsonValue({ maxDepth: 2 });
+  const facets = fc.dictionary(
+    fc.constantFrom("schema", "parent", "symlinks", "nominalTime", "__proto__"),
+    any,
+  );
+  const named = fc.oneof(any, fc.record({ name: fc.string(), namespace: any, runId: any, facets }));
+  const event = fc.record({ job: named, run: named, inputs: fc.array(named), outputs: any, eventTime: any });
+  const property = fc.property(event, fc.nat(3000), fc.string({ maxLength: 2 }), (value, at, damage) => {
+    const text = JSON.stringify(value);
+    const damaged = text.slice(0, at) + damage + text.slice(at);
+    for (const read of [
+      () => toEntry(text, "t"),
+      () => toEntry(damaged, "t"),
+      () => splitBatch(`[${damaged}]`),
+    ]) {
+      try {
+        read();
+      } catch (error) {
+        expect(error).toBeInstanceOf(AppError);
+      }
+    }
+  });
+  fc.assert(property, { seed: 1, numRuns: 300 });
+});
+
+test.each([
+  "abfss://data@account.dfs.core.windows.net/x",
+  "https://host:8080/a@b",
+  "s3://bucket/day=1/a:b@c",
+])("%s holds no password, and is left alone", (text) => expect(redactText(text)).toBe(text));
+
+test("a column named password is no secret", () => {
+  const facet = {
+    fields: { password: { inputFields: [{ namespace: "n", name: "users", field: "password" }] } },
+  };
+  expect(redact(facet, "columnLineage")).toEqual(facet);
+});

@@ -1,0 +1,179 @@
+import fc from "fast-check";
+import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
+import { closeDatabase, db, transaction } from "@/lib/platform/db";
+import { migrate } from "@/lib/platform/migrate";
+import { dataset, runEvent } from "@/lib/testing/lineage";
+import { clearLineage, dumpProjection } from "@/lib/testing/lineage-tables";
+import { createDatabase, sql } from "@/lib/testing/postgres";
+import { readGraph } from "../graph/graph";
+import { describeNode } from "../graph/nodes";
+import { readStatuses } from "../graph/status";
+import { appendEvents } from "../log";
+import { rebuildProjection, removeLineage } from "../maintenance";
+import { logPublishEvent } from "../own-events";
+import { listRuns } from "../runs";
+import { readStats } from "../stats";
+import { projectBatch } from "./project";
+
+// No server runs here, so that each test decides where one batch ends and the next begins.
+let database;
+beforeAll(async () => {
+  database = await createDatabase();
+  process.env.DATABASE_URL = database.url;
+  await migrate(database.url);
+});
+afterAll(() => closeDatabase().then(database.drop));
+beforeEach(clearLineage);
+
+async function project(events, listener?) {
+  await appendEvents(db(), "test", events);
+  await projectBatch(listener);
+}
+const rebuild = () => rebuildProjection().then(() => projectBatch());
+
+const oneOf = fc.constantFrom;
+const some = (fields) => fc.record(fields, { requiredKeys: [] });
+const named = fc.record({
+  namespace: oneOf("postgres://localhost:5432", "postgresql://127.0.0.1"),
+  name: oneOf("a", "b", "/c"),
+});
+const job = fc.record({ namespace: oneOf("jobs", "tidegate"), name: oneOf("j", "k") });
+const anyDataset = fc
+  .tuple(
+    named,
+    some({
+      schema: oneOf({ fields: [{ name: "x" }] }, { fields: [{ name: "y" }] }, { _deleted: true }),
+      symlinks: named.map((alias) => ({ identifiers: [alias] })),
+      columnLineage: named.map((from) => ({ fields: { x: { inputFields: [{ ...from, field: "y" }] } } })),
+    }),
+    fc.nat(3),
+  )
+  .map(([name, facets, rowCount]) => ({ ...name, facets, outputFacets: { outputStatistics: { rowCount } } }));
+const runId = oneOf("1", "2");
+const runFacets = some({
+  parent: fc.record({ job, run: fc.record({ runId }) }),
+  errorMessage: fc.record({ message: oneOf("a", "B", "é") }),
+});
+const anyEvent = fc.record({
+  eventType: oneOf("START", "RUNNING", "COMPLETE", "FAIL", "ABORT"),
+  eventTime: oneOf("2026-01-01T00:00:00Z", "2026-01-02T00:00:00Z", "2026-06-01T00:00:00Z"),
+  job,
+  run: fc.option(fc.record({ runId, facets: runFacets })),
+  inputs: fc.array(anyDataset, { maxLength: 2 }),
+  outputs: fc.array(anyDataset, { maxLength: 1 }),
+});
+
+test("any order, batching and repetition of events gives one projection, as does a rebuild", {
+  timeout: 120_000,
+}, async () => {
+  const histories = fc
+    .array(anyEvent, { minLength: 3, maxLength: 8 })
+    .chain((events) =>
+      fc.tuple(
+        fc.constant(events),
+        fc.shuffledSubarray([...events, ...events], { minLength: events.length * 2 }),
+        fc.integer({ min: 1, max: 3 }),
+      ),
+    );
+  const property = fc.asyncProperty(histories, async ([events, shuffled, size]) => {
+    await clearLineage();
+    await project(events);
+    const expected = await dumpProjection();
+    expect(await readStats()).toMatchObject({ pendingEvents: 0, setAsideEvents: 0 });
+
+    await clearLineage();
+    // The nonce takes a repeat past de-duplication, so that the projection itself meets it.
+    const repeats = shuffled.map((event, nonce) => ({ ...event, nonce }));
+    while (repeats.length) await project(repeats.splice(0, size));
+    expect(await dumpProjection()).toEqual(expected);
+
+    await rebuild();
+    expect(await dumpProjection()).toEqual(expected);
+  });
+  await fc.assert(property, { seed: 7, numRuns: 20, endOnFailure: true });
+});
+
+test("an event that the database refuses is set aside, the rest go on, and a rebuild tries it again", async () => {
+  await sql(database.url, "ALTER TABLE lineage_nodes ADD CONSTRAINT picky CHECK (name <> 'poison')");
+  await project(["a", "b", "poison", "c"].map((name) => runEvent(name, [], [])));
+  expect(await readStats()).toMatchObject({ events: 4, pendingEvents: 0, setAsideEvents: 1, jobs: 3 });
+  await sql(database.url, "ALTER TABLE lineage_nodes DROP CONSTRAINT picky");
+  await rebuild();
+  expect(await readStats()).toMatchObject({ setAsideEvents: 0, jobs: 4 });
+});
+
+test("trouble in the database sets nothing aside, and the batch waits", async () => {
+  const checked = dataset("t", {
+    dataQualityAssertions: { assertions: [{ assertion: "unique", success: true }] },
+  });
+  const diskFull = (tx) => tx.$executeRaw`DO $$ BEGIN RAISE disk_full; END $$`;
+  await expect(project([runEvent("j", [checked], [])], diskFull)).rejects.toThrow(/disk_full/);
+  expect(await readStats()).toMatchObject({ pendingEvents: 1, setAsideEvents: 0, jobs: 0 });
+});
+
+test("assertions under both kinds of facet reach the listener once", async () => {
+  const facets = {
+    dataQualityAssertions: { assertions: [{ assertion: "unique", column: "id", success: false }] },
+  };
+  const heard = [];
+  await project([runEvent("j", [{ ...dataset("t", facets), inputFacets: facets }], [])], async (_, all) =>
+    heard.push(...all),
+  );
+  expect(heard).toMatchObject([{ dataset: { name: "t" }, assertions: [{ column: "id", success: false }] }]);
+});
+
+test("a rebuild repairs what the log says, and keeps what expired events left", async () => {
+  await project([runEvent("old", ["a"], ["b"])]);
+  await sql(database.url, "DELETE FROM lineage_events; DELETE FROM lineage_chunks");
+  await project([runEvent("new", ["b"], ["c"])]);
+  const expected = await dumpProjection();
+  await sql(database.url, "UPDATE lineage_nodes SET name = 'damaged' WHERE name = 'c'");
+  await rebuild();
+  expect(await dumpProjection()).toEqual(expected);
+});
+
+test("removing a namespace leaves what the other events say, also after a rebuild", async () => {
+  const kept = runEvent("kept", ["shared"], []);
+  await project([kept]);
+  const expected = await dumpProjection();
+  await clearLineage();
+  const own = dataset("own", { schema: { fields: [{ name: "id" }] } });
+  await project([kept, runEvent("", ["shared"], [own], { job: { namespace: "sample", name: "j" } })]);
+  await removeLineage({ namespaces: ["sample"], pipelines: [] });
+  expect(await dumpProjection()).toEqual(expected);
+  await rebuild();
+  expect(await dumpProjection()).toEqual(expected);
+});
+
+test("a table on any branch is its production dataset, and each run is linked to its publish", async () => {
+  const table = { type: "dataset", namespace: "postgres://127.0.0.1:5432", name: "shop.finance.orders" };
+  const tables = { create: { name: "orders", datasetNamespace: table.namespace, datasetName: table.name } };
+  await db().pipeline.create({ data: { name: "billing", definition: {}, revision: 1, tables } });
+  const spellings = { aaaaaaaaaaaa: "postgres://localhost:5432", bbbbbbbbbbbb: "postgresql://127.0.0.1" };
+  for (const [id, namespace] of Object.entries(spellings)) {
+    const branch = `wap_billing_${id}`;
+    const columns = {
+      create: { name: "orders", load: "swap", columnsAfter: [{ name: "id", type: "bigint" }] },
+    };
+    const where = { pipelineName: "billing", storeName: "s", target: "finance", branch, tables: columns };
+    await db().publish.create({
+      data: { id, key: id, attempt: 1, state: "published", base: 0, revision: 1, openedBy: "t", ...where },
+    });
+    await transaction((tx) => logPublishEvent(tx, id));
+    const outputs = ["orders", "orders__dbt_tmp"].map((name) =>
+      dataset(`shop.${branch}.${name}`, {}, namespace),
+    );
+    await project([runEvent(`shop.${branch}.model`, [], outputs)]);
+  }
+
+  await rebuild();
+  const { start, nodes } = await readGraph({ ...table, direction: "both", depth: 5, limit: 100 });
+  expect(nodes.map(({ name }) => name).sort()).toEqual(["billing", "shop.finance.model", table.name]);
+  expect(await readStats()).toMatchObject({ datasets: 1, jobs: 2 });
+  expect(await describeNode(table)).toMatchObject({ ...table, columns: [{ name: "id" }] });
+  expect((await listRuns({ pipeline: "billing", limit: 9 })).items).toHaveLength(2);
+  expect((await listRuns({ publish: "aaaaaaaaaaaa", limit: 9 })).items).toHaveLength(1);
+  expect(await readStatuses([start])).toMatchObject([
+    { gate: { pipeline: "billing", publish: { id: "bbbbbbbbbbbb" } } },
+  ]);
+});
