@@ -4,7 +4,7 @@ import { closeDatabase, db, transaction } from "@/lib/platform/db";
 import { migrate } from "@/lib/platform/migrate";
 import { dataset, runEvent } from "@/lib/testing/lineage";
 import { clearLineage, dumpProjection } from "@/lib/testing/lineage-tables";
-import { createDatabase, sql } from "@/lib/testing/postgres";
+import { createDatabase, sql, type TestDatabase } from "@/lib/testing/postgres";
 import { readGraph } from "../graph/graph";
 import { describeNode } from "../graph/nodes";
 import { readStatuses } from "../graph/status";
@@ -16,7 +16,7 @@ import { readStats } from "../stats";
 import { projectBatch } from "./project";
 
 // No server runs here, so that each test decides where one batch ends and the next begins.
-let database;
+let database: TestDatabase;
 beforeAll(async () => {
   database = await createDatabase();
   process.env.DATABASE_URL = database.url;
