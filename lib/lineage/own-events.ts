@@ -1,4 +1,4 @@
-import type { PublishState } from "@/lib/generated/prisma/client";
+import type { Publish, PublishState } from "@/lib/generated/prisma/client";
 import type { Tx } from "@/lib/platform/db";
 import { digest } from "./events/names";
 import { appendEvents } from "./log";
@@ -31,15 +31,14 @@ const facet = (schema: string, fields: object): object => ({
  * Logs where a publish now stands, in the transaction that moved it there. So a pipeline that sends no
  * lineage is still in the graph, and a rebuild keeps it.
  */
-export async function logPublishEvent(tx: Tx, publishId: string): Promise<void> {
-  const publish = await tx.publish.findUniqueOrThrow({ where: { id: publishId } });
+export async function logPublishEvent(tx: Tx, publish: Publish): Promise<void> {
   const { id, key, state, reason, pipelineName } = publish;
   const eventType = OUTCOMES[state];
   // A job event puts the tables in the graph before the first outcome. Other states would add nothing.
   if (!eventType && state !== "auditing") return;
 
   const tables = await tx.pipelineTable.findMany({ where: { pipelineName }, orderBy: { name: "asc" } });
-  const changed = await tx.publishTable.findMany({ where: { publishId } });
+  const changed = await tx.publishTable.findMany({ where: { publishId: id } });
   const outputs = tables.map(({ name, datasetNamespace, datasetName }) => {
     const table = changed.find((one) => one.name === name);
     // Only what consumers now read is the dataset's schema.

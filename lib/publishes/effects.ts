@@ -1,12 +1,15 @@
 import type { Actor } from "@/lib/access/actor";
 import type { Publish } from "@/lib/generated/prisma/client";
+import { logPublishEvent } from "@/lib/lineage/own-events";
 import type { Tx } from "@/lib/platform/db";
 import type { Transition } from "./states";
 
 /** `publish` is as the transition left it. */
 export type PublishEvent = { publish: Publish; transition: Transition; actor: Actor; at: Date };
 
-const EFFECTS: ((tx: Tx, event: PublishEvent) => Promise<unknown>)[] = [];
+const EFFECTS: ((tx: Tx, event: PublishEvent) => Promise<unknown>)[] = [
+  (tx, { publish }) => logPublishEvent(tx, publish),
+];
 
 /** What other features do about a transition. It commits with the transition, or not at all. */
 export async function runEffects(tx: Tx, event: PublishEvent): Promise<void> {

@@ -156,10 +156,10 @@ test("a table on any branch is its production dataset, and each run is linked to
       create: { name: "orders", load: "swap", columnsAfter: [{ name: "id", type: "bigint" }] },
     };
     const where = { pipelineName: "billing", storeName: "s", target: "finance", branch, tables: columns };
-    await db().publish.create({
+    const publish = await db().publish.create({
       data: { id, key: id, attempt: 1, state: "published", base: 0, revision: 1, openedBy: "t", ...where },
     });
-    await transaction((tx) => logPublishEvent(tx, id));
+    await transaction((tx) => logPublishEvent(tx, publish));
     const outputs = ["orders", "orders__dbt_tmp"].map((name) =>
       dataset(`shop.${branch}.${name}`, {}, namespace),
     );
