@@ -22,7 +22,10 @@ import type { Drawing } from "./use-layout";
 const NODE_TYPES = { lineage: GraphNode };
 /** Below this, names cannot be read, so a large graph opens on its starting node rather than whole. */
 const READABLE_ZOOM = 0.5;
+/** An overview has no starting node, and its shape says more than any one part of it. */
+const OVERVIEW_ZOOM = 0.35;
 const LARGE_GRAPH = 40;
+const MINIMAP_NODES = 15;
 
 type GraphCanvasProps = Drawing & {
   start: string | null;
@@ -60,11 +63,7 @@ function toFlow({ graph, positions }: Drawing, start: string | null, selected: s
 }
 
 /** Frames each new layout, and afterwards moves only to keep the selected node in sight. */
-function Framing({
-  positions,
-  focus,
-  selected,
-}: Pick<GraphCanvasProps, "positions" | "selected"> & { focus?: string }) {
+function Framing({ positions, start, selected }: Pick<GraphCanvasProps, "positions" | "start" | "selected">) {
   const flow = useReactFlow();
   const width = useStore((state) => state.width);
   const height = useStore((state) => state.height);
@@ -85,8 +84,8 @@ function Framing({
       height: Math.max(...ys) - y + NODE_SIZE.height,
     };
     const whole = getViewportForBounds(bounds, width, height, 0, 1, 0.04);
-    if (whole.zoom >= READABLE_ZOOM) void flow.setViewport(whole);
-    else centre(focus, 0.8);
+    if (whole.zoom >= (start ? READABLE_ZOOM : OVERVIEW_ZOOM)) void flow.setViewport(whole);
+    else centre(start ?? Object.keys(corners)[0], 0.8);
   });
   const reveal = useEffectEvent((id: string, visibleWidth: number) => {
     const at = positions[id];
@@ -134,10 +133,10 @@ export function GraphCanvas({ graph, positions, start, selected, onSelect }: Gra
         minZoom={0.1}
         maxZoom={1.5}
       >
-        <Framing positions={positions} focus={start ?? graph.nodes[0]?.id} selected={selected} />
+        <Framing positions={positions} start={start} selected={selected} />
         <Background gap={20} />
         <Controls showInteractive={false} />
-        {large && <MiniMap pannable zoomable className="max-md:hidden" />}
+        {nodes.length > MINIMAP_NODES && <MiniMap pannable zoomable className="max-md:hidden" />}
       </ReactFlow>
     </div>
   );
