@@ -115,7 +115,7 @@ export function readEvent(event: unknown): LineageEvent {
 
   const time = timeOf(event.eventTime);
   if (time === undefined) doubt("eventTime is missing or is no ISO 8601 time, so its arrival time is used.");
-  const type = textOf(event.eventType)?.toUpperCase();
+  const type = textOf(event.eventType)?.trim().toUpperCase();
   if (type && !EVENT_TYPES.has(type)) doubt(`eventType ${type} is unknown, so it counts as OTHER.`);
   if (!event.schemaURL) doubt("schemaURL is missing.");
 
