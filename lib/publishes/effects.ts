@@ -2,6 +2,7 @@ import type { Actor } from "@/lib/access/actor";
 import type { Publish } from "@/lib/generated/prisma/client";
 import { logPublishEvent } from "@/lib/lineage/own-events";
 import type { Tx } from "@/lib/platform/db";
+import { trackGatedIncident } from "@/lib/reliability/gated";
 import type { Transition } from "./states";
 
 /** `publish` is as the transition left it. */
@@ -9,6 +10,7 @@ export type PublishEvent = { publish: Publish; transition: Transition; actor: Ac
 
 const EFFECTS: ((tx: Tx, event: PublishEvent) => Promise<unknown>)[] = [
   (tx, { publish }) => logPublishEvent(tx, publish),
+  (tx, { publish, transition, at }) => trackGatedIncident(tx, publish, transition, at),
 ];
 
 /** What other features do about a transition. It commits with the transition, or not at all. */

@@ -7,6 +7,7 @@ import { lockName, type Tx, transaction } from "@/lib/platform/db";
 import { conflict } from "@/lib/platform/errors";
 import { newId, sha256 } from "@/lib/platform/ids";
 import { plural } from "@/lib/platform/text";
+import { observeResults } from "@/lib/reliability/observed";
 import { reconsider } from "./judge";
 import { withPublish } from "./records";
 import { allows, type State } from "./states";
@@ -73,6 +74,9 @@ export function observeReport(_actor: Actor, pipelineName: string, report: Repor
     await findPipeline(tx, pipelineName);
     await lockName(tx, "observe", pipelineName);
     const owner = { pipelineName, publishId: null };
-    return (await findRepeat(tx, owner, report)) ?? (await saveReport(tx, owner, report));
+    const repeat = await findRepeat(tx, owner, report);
+    if (repeat) return repeat;
+    await observeResults(tx, pipelineName, report.results, new Date());
+    return saveReport(tx, owner, report);
   });
 }

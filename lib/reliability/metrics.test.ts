@@ -1,7 +1,9 @@
 import fc from "fast-check";
 import { beforeAll, describe, expect, test } from "vitest";
+import { SYSTEM } from "@/lib/access/actor";
 import { db, transaction } from "@/lib/platform/db";
 import { newId } from "@/lib/platform/ids";
+import { observeReport } from "@/lib/publishes/reports";
 import { withTidegate } from "@/lib/testing/tidegate";
 import { trackGatedIncident } from "./gated";
 import { observeResults } from "./observed";
@@ -214,3 +216,22 @@ test("observed incidents follow event time, whatever the order and the repeats",
     ]);
   }
 }, 60_000);
+
+test("results reported for a pipeline open an incident and end it, and a repeated file counts once", async () => {
+  await tidegate.api.put("/pipelines/observed", { name: "observed" });
+  const send = (status, time) =>
+    observeReport(SYSTEM, "observed", {
+      format: "dbt",
+      digest: `${status} ${time}`,
+      results: [{ table: "orders", name: "unique", type: "unique", blocking: true, status, at: march(time) }],
+    });
+  await send("fail", "05T10:00");
+  await send("fail", "05T10:00");
+  expect(await get("/reliability?pipeline=observed")).toMatchObject({ openIncidents: 1 });
+  await send("pass", "05T12:00");
+  expect(await get("/reliability?pipeline=observed")).toMatchObject({
+    checkPassRate: { passed: 1, total: 2 },
+    mttr: { meanSeconds: 2 * HOUR, count: 1 },
+    openIncidents: 0,
+  });
+});
