@@ -7,6 +7,7 @@ import { type ReactNode, useState } from "react";
 import { Button } from "@/components/ui/button";
 import { Logo } from "@/components/ui/logo";
 import { Navigation } from "./navigation";
+import { SampleBanner } from "./sample-banner";
 import { UserMenu } from "./user-menu";
 
 /** Pads each page and limits its width. A page that needs the whole width marks an element `data-wide`. */
@@ -39,6 +40,7 @@ export function Shell({ children }: { children: ReactNode }) {
         </div>
         <div id="menu" className={clsx("flex flex-1 flex-col gap-2 pb-3", !menuOpen && "max-md:hidden")}>
           <Navigation onNavigate={closeMenu} />
+          <SampleBanner />
           <UserMenu />
         </div>
       </header>

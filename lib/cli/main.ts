@@ -6,6 +6,7 @@ import { applyCommand } from "./commands/apply";
 import { approveCommand, rejectCommand, rollbackCommand, showCommand } from "./commands/decide";
 import { handoverCommand } from "./commands/handover";
 import { runCommand } from "./commands/run";
+import { sampleCommand } from "./commands/sample";
 import { serveCommand } from "./commands/serve";
 
 const program = new Command("tidegate")
@@ -22,6 +23,7 @@ program.addCommand(showCommand());
 program.addCommand(approveCommand());
 program.addCommand(rejectCommand());
 program.addCommand(rollbackCommand());
+program.addCommand(sampleCommand());
 
 try {
   await program.parseAsync();

@@ -6,6 +6,7 @@ import { unavailable } from "@/lib/platform/errors";
 import { homeFolder, keptSecret } from "@/lib/platform/home";
 import { sendError } from "./api-routes";
 import { openDatabase } from "./database";
+import { loadDemo } from "./demo";
 import { loadPages } from "./pages";
 import { startServer } from "./server";
 import { checkSecret, checkSettings, localUrl } from "./settings.mjs";
@@ -13,7 +14,7 @@ import { checkSecret, checkSettings, localUrl } from "./settings.mjs";
 /** Under the 30 s after which most supervisors kill. A job that is cut off is taken up again. */
 const DRAIN_MS = 25_000;
 
-export type ServeOptions = { loadApp?: typeof loadPages };
+export type ServeOptions = { demo?: boolean; loadApp?: typeof loadPages };
 
 function stopRequested(): Promise<unknown> {
   // The listeners stay: Ctrl-C arrives twice under npm, and the second must not cut the drain short.
@@ -35,7 +36,7 @@ function unhealthyUntil(isReady: () => boolean, app: RequestListener): RequestLi
   };
 }
 
-export async function serve({ loadApp = loadPages }: ServeOptions = {}): Promise<never> {
+export async function serve({ demo, loadApp = loadPages }: ServeOptions = {}): Promise<never> {
   const { env } = process;
   const address = await checkSettings(env);
   const home = homeFolder();
@@ -50,14 +51,19 @@ export async function serve({ loadApp = loadPages }: ServeOptions = {}): Promise
     let ready = false;
     const app = unhealthyUntil(() => ready, await loadApp(address.host, address.port));
     const server = await startServer({ ...address, app });
-    const adminLink = await issueFirstAdminLink();
-    if (adminLink) console.log(`Create the first admin with this one-time link: ${adminLink}`);
-    ready = true;
-    console.log(`Tidegate is ready at ${server.url}`);
+    try {
+      if (!demo || (await loadDemo(server.url, stopping))) {
+        const adminLink = await issueFirstAdminLink();
+        if (adminLink) console.log(`Create the first admin with this one-time link: ${adminLink}`);
+        ready = true;
+        console.log(`Tidegate is ready at ${server.url}`);
+      }
 
-    await stopping;
-    console.error("Stopping…");
-    await Promise.race([server.stop(), sleep(DRAIN_MS)]);
+      await stopping;
+      console.error("Stopping…");
+    } finally {
+      await Promise.race([server.stop(), sleep(DRAIN_MS)]);
+    }
   } finally {
     await database.stop();
   }

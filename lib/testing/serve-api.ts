@@ -3,7 +3,9 @@ import { serve } from "@/lib/cli/serve";
 import { messageOf } from "@/lib/platform/errors";
 import { fileRouter } from "./file-router";
 
-await serve({ loadApp: async () => fileRouter() }).catch((error: unknown) => {
-  console.error(`tidegate: ${messageOf(error)}`);
-  process.exit(1);
-});
+await serve({ demo: process.argv.includes("--demo"), loadApp: async () => fileRouter() }).catch(
+  (error: unknown) => {
+    console.error(`tidegate: ${messageOf(error)}`);
+    process.exit(1);
+  },
+);

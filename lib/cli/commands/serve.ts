@@ -1,9 +1,12 @@
 import { Command } from "commander";
 
 export function serveCommand(): Command {
-  return new Command("serve").description("run the dashboard, the API and the worker").action(async () => {
-    // Loaded on use, so that the other commands start without Next and Prisma.
-    const { serve } = await import("../serve");
-    await serve();
-  });
+  return new Command("serve")
+    .description("run the dashboard, the API and the worker")
+    .option("--demo", "also load the sample warehouse")
+    .action(async ({ demo }: { demo?: boolean }) => {
+      // Loaded on use, so that the other commands start without Next and Prisma.
+      const { serve } = await import("../serve");
+      await serve({ demo });
+    });
 }

@@ -1,0 +1,17 @@
+import { route } from "@/lib/access/route";
+import { removeSample } from "@/lib/sample/remove";
+import { getSample } from "@/lib/sample/status";
+import { SampleView } from "@/lib/sample/views";
+
+export const GET = route(
+  { summary: "Whether the sample is loaded", role: "viewer", returns: SampleView },
+  getSample,
+);
+
+export const DELETE = route(
+  { summary: "Remove the sample", role: "admin", returns: SampleView },
+  async ({ actor }) => {
+    await removeSample(actor);
+    return getSample();
+  },
+);

@@ -1,0 +1,177 @@
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { db } from "@/lib/platform/db";
+import { createPerson } from "@/lib/testing/people";
+import { clusterUrl, sql, urlFor } from "@/lib/testing/postgres";
+import { withTidegate } from "@/lib/testing/tidegate";
+import { loadSample } from "./load";
+import { getSample } from "./status";
+import { lineageProjected } from "./waiting";
+
+const tidegate = withTidegate();
+const SLOW = 240_000;
+const HOUR_MS = 3_600_000;
+
+const get = (path) => tidegate.api.get(path);
+const load = (options = {}) => loadSample({ serverUrl: tidegate.url, progress: () => undefined, ...options });
+const inWarehouse = async (text) => sql(urlFor((await getSample()).database), text);
+const latest = async (pipeline) => get(`/publishes/${(await get(`/pipelines/${pipeline}`)).recent[0].id}`);
+const reaches = (id, state) =>
+  expect.poll(async () => (await get(`/publishes/${id}`)).state, { timeout: 30_000 }).toBe(state);
+
+/** How many rows each of Tidegate's tables has, but for those that change by themselves. */
+async function rowCounts() {
+  await lineageProjected();
+  const rows = await sql(
+    tidegate.databaseUrl,
+    `SELECT tablename, (xpath('//n/text()', query_to_xml(format('SELECT count(*) n FROM %I', tablename), false, true, '')))[1]::text AS count
+     FROM pg_tables WHERE schemaname = 'public' AND tablename <> 'workers'`,
+  );
+  return Object.fromEntries(rows.map(({ tablename, count }) => [tablename, Number(count)]));
+}
+
+const leftOnServer = (database) =>
+  sql(
+    clusterUrl(),
+    "SELECT datname FROM pg_database WHERE datname = $1 UNION SELECT rolname FROM pg_roles WHERE starts_with(rolname, $1)",
+    [database],
+  );
+
+describe("beside a user's own pipeline and lineage", () => {
+  let before: Record<string, number>;
+  let approver: Awaited<ReturnType<typeof createPerson>>;
+  let own: unknown;
+
+  beforeAll(async () => {
+    approver = await createPerson(tidegate.url, "approver");
+    own = await tidegate.api.put("/pipelines/mine", { name: "mine" });
+    await tidegate.api.post("/lineage", {
+      eventType: "COMPLETE",
+      eventTime: new Date(),
+      run: { runId: crypto.randomUUID() },
+      job: { namespace: "mine", name: "job" },
+      outputs: [{ namespace: "mine", name: "table" }],
+    });
+    before = await rowCounts();
+    await load();
+  }, SLOW);
+  afterAll(() => tidegate.api.call("DELETE", "/sample"), SLOW);
+
+  test("one publish waits with a new column, one is blocked, and one is rolled back", async () => {
+    const waiting = await latest("sample_customers");
+    const customers = waiting.tables.find(({ name }) => name === "dim_customers");
+    expect(waiting).toMatchObject({ state: "pending", sample: true });
+    expect(customers.rowsAfter).toBeGreaterThan(customers.rowsBefore);
+    expect(customers.columnsAfter.slice(customers.columnsBefore.length)).toMatchObject([
+      { name: "loyalty_tier" },
+    ]);
+
+    const blocked = await latest("sample_billing");
+    expect(blocked.results.filter(({ blocks }) => blocks)).toMatchObject([
+      { column: "billing_id", failedRows: 12 },
+    ]);
+    expect(await inWarehouse("SELECT FROM finance.fct_orders WHERE billing_id IS NULL")).toEqual([]);
+
+    expect((await latest("sample_revenue")).state).toBe("rolled_back");
+    expect(
+      await inWarehouse("SELECT max(revenue) BETWEEN 1000 AND 50000 AS sane FROM reports.weekly_revenue"),
+    ).toEqual([{ sane: true }]);
+  });
+
+  test("its history covers a month, and gives the figures that its story implies", async () => {
+    // 31, 11 and 16 keys. Seven were blocked; six of those were fixed after 800 minutes in all, and
+    // four of the fixes then waited 16 minutes for approval.
+    const { gatePassRate, mttr, openIncidents } = await get("/reliability");
+    expect([gatePassRate, mttr.count, openIncidents]).toEqual([{ passed: 51, total: 58 }, 6, 2]);
+    expect(mttr.meanSeconds / 60).toBeCloseTo((800 + 4 * 16) / 6, 0);
+    const { items } = await get("/reliability/days");
+    expect(items.filter((day) => day.checkPassRate.total > 0).length).toBeGreaterThanOrEqual(30);
+
+    const { timeline } = await latest("sample_revenue");
+    expect(timeline.map(({ at }) => at)).toEqual(timeline.map(({ at }) => at).sort());
+    expect(Date.now() - Date.parse(timeline[0].at)).toBeGreaterThan(HOUR_MS);
+    expect(await get("/pipelines/mine")).toEqual(own);
+  });
+
+  test("lineage leads from a raw table, through the gated ones, to a report job", async () => {
+    const [{ namespace, name }] = (await get("/pipelines/sample_billing")).datasets;
+    const query = new URLSearchParams({ type: "dataset", namespace, name, direction: "both", depth: "5" });
+    const names = (await get(`/graph?${query}`)).nodes.map((node) => node.name).join("\n");
+    expect(names).toMatch(/raw\.orders$/m);
+    expect(names).toMatch(/marts\.daily_revenue$/m);
+    expect(names).toMatch(/^send_revenue_digest$/m);
+    expect(names).not.toMatch(/wap_/);
+    expect(await get("/stats")).toMatchObject({ setAsideEvents: 0 });
+  });
+
+  test("it leaves no credential behind", async () => {
+    const { users, sessions, pipeline_tokens } = before;
+    expect(await rowCounts()).toMatchObject({ users, sessions, pipeline_tokens });
+  });
+
+  test("loading it again adds nothing", async () => {
+    const loaded = await rowCounts();
+    await load();
+    expect(await rowCounts()).toEqual(loaded);
+  });
+
+  test(
+    "approving and rolling back change the sample warehouse",
+    async () => {
+      const { id, evidence, tables } = await latest("sample_customers");
+      const { rowsBefore, rowsAfter } = tables.find(({ name }) => name === "dim_customers");
+      await approver.api.post(`/publishes/${id}/approve`, { evidence });
+      await reaches(id, "published");
+      expect(await inWarehouse("SELECT loyalty_tier FROM core.dim_customers")).toHaveLength(rowsAfter);
+
+      await approver.api.post(`/publishes/${id}/rollback`, { reason: "Trying it out" });
+      await reaches(id, "rolled_back");
+      expect(await inWarehouse("SELECT FROM core.dim_customers")).toHaveLength(rowsBefore);
+      expect(await inWarehouse("SELECT FROM reports.top_customers")).not.toEqual([]);
+    },
+    SLOW,
+  );
+
+  test("it is not removed by an approver, or while a user's pipeline is in its store", async () => {
+    expect((await approver.api.call("DELETE", "/sample")).status).toBe(403);
+    await db().pipeline.update({ where: { name: "mine" }, data: { storeName: "sample_warehouse" } });
+    const refusal = await tidegate.api.call("DELETE", "/sample");
+    await db().pipeline.update({ where: { name: "mine" }, data: { storeName: null } });
+    expect([refusal.status, refusal.body.error.message]).toEqual([409, expect.stringContaining("`mine`")]);
+    expect(await inWarehouse("SELECT FROM raw.products")).toHaveLength(24);
+  });
+
+  test(
+    "removing it, even twice, leaves what was there before and a line in the action log",
+    async () => {
+      const { database } = await getSample();
+      for (const _ of [1, 2]) {
+        expect(await tidegate.api.call("DELETE", "/sample")).toMatchObject({
+          status: 200,
+          body: { state: "absent" },
+        });
+      }
+      expect(await rowCounts()).toEqual({ ...before, actions: before.actions + 1 });
+      expect(await leftOnServer(database)).toEqual([]);
+    },
+    SLOW,
+  );
+
+  test(
+    "a load that is stopped midway clears itself away",
+    async () => {
+      const empty = await rowCounts();
+      const stop = new AbortController();
+      const progress = (line) => line.includes("day 5") && stop.abort();
+      await expect(load({ signal: stop.signal, progress })).rejects.toThrow(/aborted/);
+      expect(await rowCounts()).toEqual(empty);
+    },
+    SLOW,
+  );
+
+  test("a user's pipeline with one of its names is left alone", async () => {
+    const theirs = await tidegate.api.put("/pipelines/sample_billing", { name: "sample_billing" });
+    await expect(load()).rejects.toThrow(/needs the name `sample_billing`/);
+    await tidegate.api.call("DELETE", "/sample");
+    expect(await get("/pipelines/sample_billing")).toEqual(theirs);
+  });
+});
