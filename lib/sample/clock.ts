@@ -1,3 +1,4 @@
+import { OWN_NAMESPACE } from "@/lib/lineage/views";
 import { databaseNow, db, type Tx } from "@/lib/platform/db";
 
 /** From the real time `real` on, it was `pretend` in the sample's story. */
@@ -34,11 +35,20 @@ function readCascades(tx: Tx): Promise<Reference[]> {
     GROUP BY k.oid, conrelid, confrelid`;
 }
 
+const isSample = (column: string): string => `${column} IN (SELECT name FROM pipelines WHERE sample)`;
+
 /** For each table, the condition on its rows that belong to a sample pipeline: by name, or by cascade. */
 function sampleRows(tables: Table[], cascades: Reference[]): Map<string, string> {
-  const conditions = new Map([["pipelines", "sample"]]);
+  const conditions = new Map([
+    ["pipelines", "sample"],
+    // The gate's own runs in lineage are tied to their pipeline by no key, only by their job's name.
+    [
+      "lineage_runs",
+      `job_id IN (SELECT id FROM lineage_nodes WHERE namespace = '${OWN_NAMESPACE}' AND ${isSample("name")})`,
+    ],
+  ]);
   for (const { name, hasPipeline } of tables) {
-    if (hasPipeline) conditions.set(name, "pipeline IN (SELECT name FROM pipelines WHERE sample)");
+    if (hasPipeline) conditions.set(name, isSample("pipeline"));
   }
   // A Map's iterator also visits what is added on the way, so this reaches every descendant.
   for (const [table, condition] of conditions) {
