@@ -88,6 +88,9 @@ test("a schema that plain dbt built is adopted, with its consumer's grant and vi
 
   await tidegate.api.put("/stores/warehouse", warehouse.store);
   await cli(["apply", "tidegate.yml"]);
+  const grant = `GRANT ${reader.name} TO ${warehouse.gate.name}`;
+  expect(await cli(["adopt", "billing", "--yes"], 1)).toContain(grant);
+  await warehouse.admin.sql(grant);
   expect(await cli(["adopt", "billing", "--yes"])).toContain("Adopted 4 tables.");
   const created = await tidegate.api.post<{ token: string }>("/tokens", {
     name: "dbt",

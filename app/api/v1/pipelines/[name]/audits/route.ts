@@ -1,0 +1,16 @@
+import { route } from "@/lib/access/route";
+import { readReport } from "@/lib/audits/reports/read";
+import { ReportReceipt } from "@/lib/audits/results";
+import { Named } from "@/lib/pipelines/definition";
+import { observeReport } from "@/lib/publishes/reports";
+
+export const POST = route(
+  {
+    summary: "Keep a tool's result file for a pipeline, with no publish",
+    role: "admin",
+    token: ({ name }) => name,
+    params: Named,
+    returns: ReportReceipt,
+  },
+  async ({ actor, params, request }) => observeReport(actor, params.name, await readReport(request)),
+);
