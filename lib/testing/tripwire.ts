@@ -1,0 +1,64 @@
+import { once } from "node:events";
+import { type AddressInfo, connect, createServer, type Socket } from "node:net";
+
+/** `request`: the message never reaches the server. `reply`: the server acts on it, and its answer is lost. */
+export type Loss = "request" | "reply";
+
+export type Tripwire = {
+  /** The address given, by way of the proxy. */
+  url: string;
+  /** Resolves once a message that matches has been sent and lost. Its connection then hangs. */
+  lose(what: Loss, pattern: RegExp): Promise<void>;
+  /** Ends every connection. While down, it ends new ones too. */
+  cut(options?: { down: boolean }): void;
+  close(): void;
+};
+
+/** A TCP proxy to a server of the tests, which can lose one message or its answer. */
+export async function startTripwire(serverUrl: string): Promise<Tripwire> {
+  const url = new URL(serverUrl);
+  const upstream = { host: url.hostname, port: Number(url.port) };
+  const sockets = new Set<Socket>();
+  let armed: { what: Loss; pattern: RegExp; tripped(): void } | undefined;
+  let isDown = false;
+
+  const proxy = createServer((client) => {
+    if (isDown) return void client.destroy();
+    const server = connect(upstream);
+    let trap: typeof armed;
+    for (const socket of [client, server]) {
+      sockets.add(socket.setNoDelay());
+      socket.on("error", () => undefined);
+      socket.on("close", () => {
+        sockets.delete(socket);
+        client.destroy();
+        server.destroy();
+      });
+    }
+    client.on("data", (data) => {
+      if (!trap && armed?.pattern.test(data.toString("latin1"))) [trap, armed] = [armed, undefined];
+      if (trap?.what === "request") trap.tripped();
+      else server.write(data);
+    });
+    server.on("data", (data) => (trap ? trap.tripped() : client.write(data)));
+  });
+  await once(proxy.listen(0, "127.0.0.1"), "listening");
+  url.host = `127.0.0.1:${(proxy.address() as AddressInfo).port}`;
+
+  const cut: Tripwire["cut"] = (options) => {
+    isDown = options?.down ?? false;
+    for (const socket of sockets) socket.destroy();
+  };
+  return {
+    url: url.href,
+    lose: (what, pattern) =>
+      new Promise((tripped) => {
+        armed = { what, pattern, tripped };
+      }),
+    cut,
+    close() {
+      cut({ down: true });
+      proxy.close();
+    },
+  };
+}
