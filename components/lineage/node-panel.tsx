@@ -9,11 +9,11 @@ import { QueryState } from "@/components/ui/query-state";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { StatusBadge } from "@/components/ui/status-badge";
 import {
+  graphHref,
   jobHref,
   type NodeRef,
   type NodeStatus,
   type NodeView,
-  nodeHref,
   useNode,
   useRuns,
 } from "@/lib/client/lineage";
@@ -158,7 +158,7 @@ export function NodePanel({ node, status, isStart, onClose }: NodePanelProps) {
         <Button variant="ghost" size="sm" icon={X} aria-label="Close the panel" onClick={onClose} />
       </div>
       {!isStart && (
-        <ButtonLink size="sm" icon={Crosshair} href={nodeHref(node)}>
+        <ButtonLink size="sm" icon={Crosshair} href={graphHref(node)}>
           Show its lineage
         </ButtonLink>
       )}

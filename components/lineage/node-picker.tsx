@@ -8,7 +8,7 @@ import { Button } from "@/components/ui/button";
 import { ErrorCallout } from "@/components/ui/callout";
 import { Dialog } from "@/components/ui/dialog";
 import { Input } from "@/components/ui/field";
-import { nodeHref, useNodeSearch } from "@/lib/client/lineage";
+import { graphHref, useNodeSearch } from "@/lib/client/lineage";
 import { NodeIcon } from "./node-link";
 
 function NodeSearch({ onDone }: { onDone(): void }) {
@@ -30,7 +30,7 @@ function NodeSearch({ onDone }: { onDone(): void }) {
             key={node.id}
             value={node.id}
             onSelect={() => {
-              router.push(nodeHref(node));
+              router.push(graphHref(node));
               onDone();
             }}
             className="flex cursor-pointer items-center gap-2 rounded-md px-2 py-1.5 data-[selected=true]:bg-hover"

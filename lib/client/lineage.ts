@@ -17,12 +17,22 @@ export type Named = { namespace: string; name: string };
 /** The most nodes that the page asks for, and draws. */
 export const GRAPH_PAGE_NODES = 1000;
 
-export function nodeHref({ type, namespace, name }: NodeQuery): string {
-  return `/lineage${queryString({ type, namespace, name })}`;
-}
+/** The graph around a dataset or a job. */
+export const graphHref = ({ type, namespace, name }: NodeQuery): string =>
+  `/lineage${queryString({ type, namespace, name })}`;
 
-export const datasetHref = (dataset: Named): string => nodeHref({ ...dataset, type: "dataset" });
-export const jobHref = (job: Named): string => nodeHref({ ...job, type: "job" });
+export const datasetHref = ({ namespace, name }: Named, column?: string): string =>
+  `/lineage/dataset${queryString({ namespace, name, column })}`;
+
+export const jobHref = ({ namespace, name }: Named): string =>
+  `/lineage/job${queryString({ namespace, name })}`;
+
+export const runHref = ({ job, runId }: { job: Named; runId: string }): string =>
+  `/lineage/run${queryString({ namespace: job.namespace, job: job.name, runId })}`;
+
+/** The page of a dataset or a job. */
+export const nodeHref = (node: NodeQuery): string =>
+  node.type === "job" ? jobHref(node) : datasetHref(node);
 
 /** The lineage of `start`, or with none the overview. */
 export function useGraph(start: NodeQuery | undefined, direction: Direction, depth: number) {

@@ -1,0 +1,10 @@
+import { PageLinks } from "@/components/ui/page-links";
+
+const PAGES = [
+  // One line for each page.
+  { label: "Graph", href: "/lineage" },
+];
+
+export function LineageTabs() {
+  return <PageLinks label="Lineage" pages={PAGES} />;
+}
