@@ -10,24 +10,55 @@ function bounds(parts: [string, string | number | undefined][], joiner: string):
     .join(joiner);
 }
 
+const between = ({ min, max }: { min?: string | number; max?: string | number }) =>
+  bounds(
+    [
+      ["at least", min],
+      ["at most", max],
+    ],
+    " and ",
+  );
+
+const AGGREGATES = {
+  sum: "The sum of",
+  avg: "The average of",
+  min: "The lowest",
+  max: "The highest",
+  count: "The number of values in",
+  count_distinct: "The number of distinct values in",
+};
+const METRICS = {
+  row_count: "The row count",
+  null_rate: "The share of nulls",
+  distinct_count: "The number of distinct values",
+};
+
 function ruleOf(check: Check): string {
   switch (check.type) {
     case "not_null":
       return `\`${check.column}\` is never null`;
     case "unique":
-      return `\`${check.column}\` has no duplicates`;
+      return `\`${check.column ?? check.columns?.join(", ")}\` has no duplicates`;
     case "accepted_values":
       return `\`${check.column}\` is one of ${check.values.join(", ")}`;
     case "relationships":
       return `Every \`${check.column}\` is in \`${check.to}.${check.field}\``;
     case "range":
-      return `\`${check.column}\` is ${bounds(
-        [
-          ["at least", check.min],
-          ["at most", check.max],
-        ],
-        " and ",
-      )}`;
+      return `\`${check.column}\` is ${between(check)}`;
+    case "pattern":
+      return `\`${check.column}\` matches \`${check.regex}\``;
+    case "row_count":
+      return `The row count is ${between(check)}`;
+    case "aggregate":
+      return `${AGGREGATES[check.function]} \`${check.column}\` is ${between(check)}`;
+    case "reconcile": {
+      const own = check.column ? `The sum of \`${check.column}\`` : "The row count";
+      const other = check.column ? `${check.to}.${check.field ?? check.column}` : check.to;
+      const filter = check.toWhere ? ` (where \`${check.toWhere}\`)` : "";
+      return `${own} equals that of \`${other}\`${filter}`;
+    }
+    case "anomaly":
+      return `${METRICS[check.metric]}${check.column ? ` in \`${check.column}\`` : ""} is in line with its history`;
     case "expression":
       return `Every row satisfies \`${check.sql}\``;
     case "freshness":
@@ -52,5 +83,17 @@ function ruleOf(check: Check): string {
 /** A check's rule as a sentence, with names in backticks. */
 export function describeCheck(check: Check): string {
   const tolerance = "tolerance" in check && check.tolerance;
-  return tolerance ? `${ruleOf(check)}; ${share(tolerance)} of rows may fail` : ruleOf(check);
+  const allowance =
+    tolerance &&
+    (check.type === "reconcile"
+      ? `, to within ${share(tolerance)}`
+      : `; ${share(tolerance)} of rows may fail`);
+  return [
+    ruleOf(check),
+    check.where && `, in rows where \`${check.where}\``,
+    allowance,
+    check.stage === "after_publish" && "; runs after the publish",
+  ]
+    .filter(Boolean)
+    .join("");
 }

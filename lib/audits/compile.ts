@@ -106,7 +106,7 @@ export function compileCheck({ check }: PlannedCheck, table: SealedTable, engine
     case "not_null":
       return rowsWhere(`${column(check.column)} IS NULL`, `with no \`${check.column}\``);
     case "unique":
-      return repeats([check.column]);
+      return repeats(check.column ? [check.column] : (check.columns ?? []));
     case "unique_key":
       return repeats(check.columns);
     case "accepted_values": {
@@ -153,5 +153,7 @@ export function compileCheck({ check }: PlannedCheck, table: SealedTable, engine
       };
     case "row_count_change":
       return { measure: { aggregate: "count(*)" }, judge: judgeRowCountChange(check) };
+    default:
+      throw new Error(`this version cannot run a \`${check.type}\` check`);
   }
 }

@@ -22,7 +22,7 @@ function keyChecks({ key, checks }: TableDefinition): (Check | KeyCheck)[] {
       (check) =>
         check.type === type && check.column === column && check.severity === "block" && !check.tolerance,
     );
-    return isSpelledOut ? [] : [{ type, column, severity: "block" }];
+    return isSpelledOut ? [] : [{ type, column, severity: "block", stage: "before_publish" }];
   };
   const [first, ...rest] = key;
   return [
@@ -38,7 +38,7 @@ function nameChecks(table: TableDefinition): PlannedCheck[] {
   const taken = new Set(table.checks.map(({ name }) => name));
   return [...keyChecks(table), ...table.checks].map((check) => {
     if (check.name) return { table: table.name, name: check.name, check };
-    const stem = "column" in check ? `${check.type}_${check.column}` : check.type;
+    const stem = "column" in check && check.column ? `${check.type}_${check.column}` : check.type;
     let name = stem;
     for (let suffix = 2; taken.has(name); suffix += 1) name = `${stem}_${suffix}`;
     taken.add(name);

@@ -17,6 +17,7 @@ export const TableDefinition = z.strictObject({
   key: z.array(Identifier).min(1).optional(),
   load: z.enum(["swap"]).default("swap"),
   start: z.enum(["empty", "copy"]).default("empty"),
+  sensitive: z.array(Identifier).max(2000).optional(),
   checks: z.array(Check).max(500).default([]),
 });
 export type TableDefinition = z.output<typeof TableDefinition>;
@@ -36,6 +37,8 @@ export const Definition = z
     otherTables: z.enum(["ignore", "publish"]).default("ignore"),
     missingTables: z.enum(["block", "keep"]).default("block"),
     checkTimeout: Duration.default("10m"),
+    samples: z.boolean().default(true),
+    requiredChecks: z.array(z.string().min(1).max(1000)).max(1000).default([]),
     tables: z.array(TableDefinition).max(1000).default([]),
   })
   .superRefine((definition, context) => {
