@@ -1,0 +1,30 @@
+export type Cell = string | number | boolean | Date | null | undefined;
+
+/** A spreadsheet runs text that starts like this as a formula, even inside quotes. */
+const FORMULA = /^(?:\s*[=+\-@＝＋－＠]|[\t\r\n])/;
+
+function encode(cell: Cell): string {
+  if (typeof cell !== "string") return cell instanceof Date ? cell.toISOString() : String(cell ?? "");
+  const text = FORMULA.test(cell) ? `'${cell}` : cell;
+  // Semicolons and tabs separate cells in some locales.
+  return /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+}
+
+/** One line of RFC 4180, with its line end. Text stays text: what looks like a formula gets a leading `'`. */
+export const csvLine = (cells: readonly Cell[]): string => `${cells.map(encode).join(",")}\r\n`;
+
+/** The byte-order mark is what makes Excel read UTF-8. */
+export function toCsv(header: readonly string[], rows: readonly (readonly Cell[])[]): string {
+  return `\uFEFF${[header, ...rows].map(csvLine).join("")}`;
+}
+
+/** A download. `name` may be any text, and gets `.csv`. */
+export function csvResponse(name: string, csv: string): Response {
+  return new Response(csv, {
+    headers: {
+      "content-type": "text/csv; charset=utf-8",
+      "content-disposition": `attachment; filename="${name.replace(/[^\w.-]+/g, "_").slice(0, 100)}.csv"`,
+      "cache-control": "no-store",
+    },
+  });
+}
