@@ -1,4 +1,5 @@
 import type { Page } from "@playwright/test";
+import type { TestApi } from "@/lib/testing/api";
 import { type Billing, createBilling } from "./harness/billing";
 import { test as base, expect } from "./harness/test";
 
@@ -17,10 +18,22 @@ const verdict = (page: Page) => page.getByRole("region", { name: "Verdict" });
 const expectState = (page: Page, state: string) =>
   expect(page.locator("main > header").getByText(state, { exact: true })).toBeVisible();
 
+async function approve(page: Page) {
+  await button(page, "Approve").click();
+  await button(page, "Approve and publish").click();
+  await expectState(page, "Published");
+}
+
 async function confirmWithReason(page: Page, label: string, reason: string) {
   const dialog = page.getByRole("dialog");
   await dialog.getByLabel("Reason").fill(reason);
   await dialog.getByRole("button", { name: label, exact: true }).click();
+}
+
+async function changeEvidence(api: TestApi, billing: Billing, id: string) {
+  await billing.define([{ type: "range", name: "price_is_positive", column: "price", min: 0 }]);
+  await api.post(`/publishes/${id}/reaudit`, {});
+  await billing.reach(id, "pending");
 }
 
 test("a bad load is blocked, the fixed one goes live on Approve, and Roll back returns the earlier rows", async ({
@@ -65,4 +78,94 @@ test("a bad load is blocked, the fixed one goes live on Approve, and Roll back r
   await expectState(page, "Rolled back");
   expect(await billing.liveOrders()).toEqual(earlier);
   await expect(page.getByRole("region", { name: "Timeline" })).toContainText("Prices are in cents");
+});
+
+test("evidence that changes under an open page cannot be approved until it is reviewed", async ({
+  page,
+  api,
+  billing,
+}) => {
+  const { id } = await billing.load("day-2", { orders: 120 });
+  await page.goto(`/publishes/${id}`);
+  await button(page, "Approve").click();
+
+  await changeEvidence(api, billing, id);
+  await expect(page.getByRole("dialog")).toContainText("The evidence changed while this page was open");
+  await expect(button(page, "Approve and publish")).toBeDisabled();
+  await button(page, "Cancel").click();
+  await expect(verdict(page)).toContainText("price_is_positive on fct_orders is new");
+  await expect(button(page, "Approve")).toBeDisabled();
+  expect(await billing.liveOrders()).toHaveLength(100);
+
+  await button(page, "I have reviewed the new results").click();
+  await approve(page);
+  expect(await billing.liveOrders()).toHaveLength(120);
+});
+
+test("evidence that changes while an approval is on its way refuses it, and the page says why", async ({
+  page,
+  api,
+  billing,
+}) => {
+  const { id } = await billing.load("day-2", { orders: 120 });
+  await page.route("**/approve", async (route) => {
+    await changeEvidence(api, billing, id);
+    await route.continue();
+  });
+  await page.goto(`/publishes/${id}`);
+  await button(page, "Approve").click();
+  await button(page, "Approve and publish").click();
+
+  await expect(page.getByRole("dialog")).toContainText("Nothing was approved, because the evidence changed");
+  expect((await billing.read(id)).state).toBe("pending");
+  expect(await billing.liveOrders()).toHaveLength(100);
+});
+
+test("a waived check lets a blocked load be approved, and the waiver stays on the page", async ({
+  page,
+  billing,
+}) => {
+  const { id } = await billing.load("day-2", { orders: 120, nullBillingIds: 12 });
+  await page.goto(`/publishes/${id}`);
+  await button(page, "Waive has_billing_id").click();
+  await confirmWithReason(page, "Waive check", "These are free trials");
+  await expectState(page, "Pending");
+  expect(await billing.liveOrders()).toHaveLength(100);
+
+  await approve(page);
+  expect(await billing.liveOrders()).toHaveLength(120);
+  await expect(page.getByRole("region", { name: "Checks" })).toContainText("These are free trials");
+});
+
+test("a viewer gets no buttons, and an approver's rejection leaves production unchanged", async ({
+  page,
+  signInAs,
+  billing,
+}) => {
+  const { id } = await billing.load("day-2", { orders: 120 });
+  await signInAs(page, "viewer");
+  await page.goto(`/publishes/${id}`);
+  await expect(verdict(page)).toContainText("Only an approver can act");
+  await expect(verdict(page).getByRole("button")).toHaveCount(0);
+
+  await signInAs(page, "approver");
+  await page.reload();
+  await button(page, "Reject").click();
+  await confirmWithReason(page, "Reject publish", "Loaded too early");
+  await expectState(page, "Rejected");
+  expect(await billing.liveOrders()).toHaveLength(100);
+});
+
+test("approving works on a 390 px phone, with no sideways scroll", async ({ page, billing }) => {
+  await billing.load("day-2", { orders: 120 });
+  await page.setViewportSize({ width: 390, height: 844 });
+  await page.goto("/pipelines");
+  await button(page, "Menu").click();
+  await page.getByRole("link", { name: "Approvals" }).click();
+  await page.getByRole("link", { name: "day-2" }).click();
+  await expect(button(page, "Approve")).toBeInViewport({ ratio: 1 });
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(390);
+
+  await approve(page);
+  expect(await billing.liveOrders()).toHaveLength(120);
 });
