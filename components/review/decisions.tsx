@@ -8,12 +8,14 @@ import type { PublishView } from "@/lib/client/publishes";
 import { ApproveDialog } from "./approve-dialog";
 import { ReauditDialog, RejectDialog, RollbackDialog } from "./decision-dialogs";
 import type { EvidencePin } from "./evidence-pin";
+import { ResolveDialog } from "./resolve-dialog";
 
 type Action = PublishView["actions"][number];
 
 /** The buttons that the publish's state allows. An open dialog outlives its button, so it can say what happened. */
 export function Decisions({ publish, pin }: { publish: PublishView; pin: EvidencePin }) {
-  const [open, setOpen] = useState<Action>();
+  const [open, setOpen] = useState<Action | "resolve">();
+  const isAdmin = useHasRole("admin");
   if (!useHasRole("approver")) return null;
   const allows = (action: Action) => publish.actions.includes(action);
   const dialog = { publish, onClose: () => setOpen(undefined) };
@@ -24,6 +26,7 @@ export function Decisions({ publish, pin }: { publish: PublishView; pin: Evidenc
           Audit again
         </Button>
       )}
+      {publish.state === "unknown" && isAdmin && <Button onClick={() => setOpen("resolve")}>Resolve</Button>}
       {allows("reject") && <Button onClick={() => setOpen("reject")}>Reject</Button>}
       {allows("rollback") && (
         <Button icon={Undo2} onClick={() => setOpen("rollback")}>
@@ -41,6 +44,7 @@ export function Decisions({ publish, pin }: { publish: PublishView; pin: Evidenc
         </Button>
       )}
       {open === "approve" && <ApproveDialog {...dialog} pin={pin} />}
+      {open === "resolve" && <ResolveDialog {...dialog} />}
       {open === "reject" && <RejectDialog {...dialog} />}
       {open === "rollback" && <RollbackDialog {...dialog} />}
       {open === "reaudit" && <ReauditDialog {...dialog} />}

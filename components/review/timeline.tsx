@@ -10,6 +10,7 @@ const DEEDS: Record<string, string> = {
   submit: "submitted it",
   reaudit: "asked for a new audit",
   reconsider: "had it weighed again",
+  recheck: "ran checks again",
   waive: "waived a check",
   block: "blocked it",
   await_approval: "asked for approval",

@@ -1,14 +1,13 @@
 import { useQuery } from "@tanstack/react-query";
 import { IN_PROGRESS, type State } from "@/lib/publishes/states";
-import type { PublishSummary, PublishView } from "@/lib/publishes/views";
+import type { PublishCounts, PublishSummary, PublishView } from "@/lib/publishes/views";
 import { api, POLL, useAction, useApi, usePagedList } from "./http";
 
 export type { Counts, ResultView, Sample, Status } from "@/lib/audits/results";
 export type { PublishRef, PublishTableView, TimelineEntry, WaiverView } from "@/lib/publishes/views";
 export type { Column, Guarantees } from "@/lib/stores/views";
-export type { PublishSummary, PublishView, State };
+export type { PublishCounts, PublishSummary, PublishView, State };
 
-export type PublishCounts = Record<"pending" | "blocked" | "stale" | "unknown", number>;
 export type PublishFilter = {
   state?: readonly State[];
   pipeline?: string;
@@ -43,6 +42,7 @@ type Decisions = {
   reject: { reason: string };
   rollback: { reason: string };
   reaudit: undefined;
+  resolve: { applied: boolean; reason: string };
   waivers: { table: string | null; check: string; reason: string; expiresAt: string };
 };
 

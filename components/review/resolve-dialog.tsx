@@ -1,0 +1,36 @@
+"use client";
+
+import { useState } from "react";
+import { ConfirmDialog } from "@/components/ui/dialog";
+import { Field, Select } from "@/components/ui/field";
+import { Code } from "@/components/ui/prose";
+import { type PublishView, useDecision } from "@/lib/client/publishes";
+
+export function ResolveDialog({ publish, onClose }: { publish: PublishView; onClose: () => void }) {
+  const resolve = useDecision(publish.id, "resolve");
+  const [found, setFound] = useState("");
+  const operation = publish.publishedAt ? "rollback" : "publish";
+  return (
+    <ConfirmDialog
+      title={`Resolve the ${operation} of ${publish.key}?`}
+      description="Tidegate keeps asking the store by itself. Do this only if the store will never answer."
+      confirmLabel="Record the outcome"
+      variant="danger"
+      reason={{ label: "How you know", placeholder: "What did you find in the store?" }}
+      onConfirm={(reason) => resolve.mutateAsync({ applied: found === "applied", reason })}
+      onClose={onClose}
+    >
+      <p>
+        This changes no data. It records what you found, and frees <Code>{publish.target}</Code> for the
+        operations that wait for it.
+      </p>
+      <Field label="What you found">
+        <Select required value={found} onChange={(event) => setFound(event.target.value)}>
+          <option value="">Choose…</option>
+          <option value="applied">The {operation} took effect</option>
+          <option value="refused">The {operation} did not take effect</option>
+        </Select>
+      </Field>
+    </ConfirmDialog>
+  );
+}
