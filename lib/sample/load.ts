@@ -92,7 +92,7 @@ export function loadSample(options: LoadOptions): Promise<void> {
     await requireFreeNames();
 
     const { database } = await db().sampleWarehouse.create({
-      data: { database: `tidegate_sample_${newId()}` },
+      data: { database: `sample_${newId().slice(0, 6)}` },
     });
     try {
       await build(database, options);
