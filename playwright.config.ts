@@ -4,7 +4,7 @@ import { CHROMIUM_FLAGS, findChromium } from "./e2e/harness/chromium";
 export default defineConfig({
   testDir: "e2e",
   globalSetup: "./e2e/harness/global-setup.ts",
-  workers: 1,
+  workers: 2,
   forbidOnly: Boolean(process.env.CI),
   reporter: "list",
   timeout: 120_000,

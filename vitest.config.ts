@@ -7,6 +7,8 @@ export default defineConfig({
     include: ["{app,components,lib,scripts}/**/*.test.{ts,tsx}"],
     globalSetup: "lib/testing/cluster.ts",
     env: { TIDEGATE_LOG_LEVEL: process.env.TIDEGATE_LOG_LEVEL ?? "error" },
+    // Tests spend much of their time waiting for Postgres, so even two cores keep three files busy.
+    maxWorkers: 3,
     testTimeout: 120_000,
     hookTimeout: 120_000,
     expect: { poll: { timeout: 60_000, interval: 50 } },

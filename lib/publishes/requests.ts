@@ -4,6 +4,9 @@ import { STATES } from "./states";
 
 export const PublishId = z.object({ id: z.string() });
 
+/** For how many seconds the reply may be held while the publish is auditing, publishing or rolling back. */
+export const Patience = z.object({ wait: z.coerce.number().min(0).max(30).default(0) });
+
 const Reason = z.string().trim().min(1, "must say why").max(4000);
 
 export const Opening = z.object({ key: z.string().min(1).max(500), fresh: z.boolean().default(false) });

@@ -20,7 +20,7 @@ async function settleIn(
   { id, pipeline, key }: PublishView,
 ): Promise<PublishView> {
   const name = `Publish ${key} of \`${pipeline}\``;
-  const read = () => writer<PublishView>("GET", `/publishes/${id}`);
+  const read = () => writer<PublishView>("GET", `/publishes/${id}?wait=5`);
   const publish = await poll(name, read, (now) => !IN_PROGRESS.includes(now.state));
   if (publish.state !== state)
     throw new Error(`${name} is ${publish.state}, not ${state}: ${publish.verdict}`);

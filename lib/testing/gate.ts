@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect } from "vitest";
+import { afterAll, beforeAll, expect, vi } from "vitest";
 import type { DefinitionInput } from "@/lib/pipelines/definition";
 import { newId } from "@/lib/platform/ids";
 import { IN_PROGRESS } from "@/lib/publishes/states";
@@ -52,9 +52,11 @@ export async function testPipeline(
     open: (key = newId(), fresh = false) => api.post(`/pipelines/${name}/publishes`, { key, fresh }),
     write: async ({ branch }, sql) => void (await inSchema(branch, sql)),
     async settled({ id }) {
-      const show = () => api.get<PublishView>(`/publishes/${id}`);
-      await expect.poll(async () => [...IN_PROGRESS, "unknown"].includes((await show()).state)).toBe(false);
-      return show();
+      const show = async (): Promise<PublishView | false> => {
+        const publish = await api.get<PublishView>(`/publishes/${id}?wait=5`);
+        return !IN_PROGRESS.includes(publish.state) && publish.state !== "unknown" && publish;
+      };
+      return vi.waitUntil(show, { timeout: 90_000, interval: 200 });
     },
     act: async (publish, action, body) =>
       pipeline.settled(await api.post(`/publishes/${publish.id}/${action}`, body)),

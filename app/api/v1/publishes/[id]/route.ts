@@ -1,8 +1,9 @@
 import { route } from "@/lib/access/route";
 import { pipelineOfPublish } from "@/lib/publishes/records";
-import { PublishId } from "@/lib/publishes/requests";
+import { Patience, PublishId } from "@/lib/publishes/requests";
 import { getPublish } from "@/lib/publishes/show";
 import { PublishView } from "@/lib/publishes/views";
+import { waitWhileInProgress } from "@/lib/publishes/wait";
 
 export const GET = route(
   {
@@ -10,7 +11,9 @@ export const GET = route(
     role: "viewer",
     token: pipelineOfPublish,
     params: PublishId,
+    query: Patience,
     returns: PublishView,
   },
-  ({ params }) => getPublish(params.id),
+  ({ params, query, request }) =>
+    waitWhileInProgress(params.id, query.wait, request.signal).then(() => getPublish(params.id)),
 );
