@@ -18,6 +18,7 @@ export type AuditedTable = {
   rowsAfter: number | null;
   columnsBefore: Column[] | null;
   columnsAfter: Column[];
+  sqlBefore: string | null;
 };
 
 export type Audited = { tables: AuditedTable[]; results: NewResult[] };
@@ -125,6 +126,7 @@ export async function auditVersion(subject: AuditSubject, watch: Watch): Promise
         rowsAfter: rows?.after ?? null,
         columnsBefore: inspection.live?.columns ?? null,
         columnsAfter: table.columns,
+        sqlBefore: inspection.live?.sql ?? null,
       })),
       results: [
         ...missingTables(subject, plan),

@@ -14,6 +14,17 @@ type Path = readonly PropertyKey[];
 type Fault = { path: Path; message: string };
 type JsonSchema = z.core.JSONSchema.BaseSchema;
 
+export type LineFault = { line: number; message: string };
+type Reading = { definitions: DefinitionInput[]; faults: LineFault[] };
+
+let jsonSchema: JsonSchema | undefined;
+
+/** The schemas that could describe the value at `path` of a definition. */
+export function definitionSchemasAt(definition: unknown, path: Path): JsonSchema[] {
+  jsonSchema ??= z.toJSONSchema(Definition, { io: "input", unrepresentable: "any" });
+  return schemasAt(jsonSchema, definition, path);
+}
+
 function valueAt(value: unknown, path: Path): unknown {
   return path.reduce((at, key) => (at as Record<PropertyKey, unknown> | undefined)?.[key], value);
 }
@@ -41,7 +52,7 @@ function suggest(word: string, known: string[]): string {
 
 function faultsOf(issue: z.core.$ZodIssue, input: unknown): Fault[] {
   const { path } = issue;
-  const schemas = schemasAt(z.toJSONSchema(Definition, { io: "input", unrepresentable: "any" }), input, path);
+  const schemas = definitionSchemasAt(input, path);
   if (issue.code === "unrecognized_keys") {
     const known = schemas.flatMap(({ properties }) => Object.keys(properties ?? {}));
     return issue.keys.map((key) => ({
@@ -58,6 +69,24 @@ function faultsOf(issue: z.core.$ZodIssue, input: unknown): Fault[] {
   return [{ path, message: issue.message }];
 }
 
+function findFaults(input: unknown): Fault[] {
+  return (Definition.safeParse(input).error?.issues ?? [])
+    .slice(0, MAX_FAULTS)
+    .flatMap((issue) => faultsOf(issue, input))
+    .slice(0, MAX_FAULTS)
+    .map(({ path, message }) => ({
+      path,
+      message: truncate(`${formatPath(path) || "the definition"}: ${message}`, 500),
+    }));
+}
+
+/** A definition sent as JSON. It is refused in the same words as a file. */
+export const DefinitionBody = z.preprocess((input) => {
+  const faults = findFaults(input).map(({ message }) => message);
+  if (faults.length > 0) throw invalid(`The body is not valid. ${faults.join("; ")}`);
+  return input;
+}, Definition);
+
 /** Where `path` is written, or else the nearest thing around it. */
 function offsetOf(document: Document, path: Path): number {
   if (path.length === 0) return document.contents?.range?.[0] ?? 0;
@@ -68,41 +97,49 @@ function offsetOf(document: Document, path: Path): number {
   return isNode(node) && node.range ? node.range[0] : offsetOf(document, path.slice(0, -1));
 }
 
-function readDocument(document: Document, place: (offset: number) => string): DefinitionInput {
+function readDocument(document: Document, lineAt: (offset: number) => number): Reading {
+  const notYaml = (offset: number, cause: string): Reading => ({
+    definitions: [],
+    faults: [{ line: lineAt(offset), message: `not valid YAML: ${cause}` }],
+  });
   const [syntax] = [...document.errors, ...document.warnings];
-  if (syntax) throw invalid(`${place(syntax.pos[0])}: not valid YAML: ${syntax.message}`);
+  if (syntax) return notYaml(syntax.pos[0], syntax.message);
   let input: unknown;
   try {
     input = document.toJS({ maxAliasCount: MAX_ALIAS_COUNT });
   } catch (error) {
-    const cause = messageOf(error).replace(
-      /^Excessive alias.*/,
-      `past the alias limit of ${MAX_ALIAS_COUNT}`,
-    );
-    throw invalid(`${place(offsetOf(document, []))}: not valid YAML: ${cause}`);
+    const limit = `past the alias limit of ${MAX_ALIAS_COUNT}`;
+    return notYaml(offsetOf(document, []), messageOf(error).replace(/^Excessive alias.*/, limit));
   }
-
-  const issues = Definition.safeParse(input).error?.issues.slice(0, MAX_FAULTS);
-  if (!issues) return input as DefinitionInput;
-  const lines = issues
-    .flatMap((issue) => faultsOf(issue, input))
-    .slice(0, MAX_FAULTS)
-    .map(({ path, message }) => {
-      const fault = truncate(`${formatPath(path) || "the definition"}: ${message}`, 500);
-      return `${place(offsetOf(document, path))}: ${fault}`;
-    });
-  throw invalid(lines.join("\n"));
+  const faults = findFaults(input).map(({ path, message }) => ({
+    line: lineAt(offsetOf(document, path)),
+    message,
+  }));
+  return { definitions: faults.length > 0 ? [] : [input as DefinitionInput], faults };
 }
 
-/** The definitions in a pipeline file, one for each YAML document. Each fault is a line of the error. */
+/** One definition for each YAML document, or the faults that keep it from being one. */
+export function readPipelineText(text: string): Reading & { lineOf(path: Path): number } {
+  const lineCounter = new LineCounter();
+  const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
+  const documents = [
+    ...parseAllDocuments(text.replace(/\r\n?/g, "\n"), { lineCounter, merge: true, prettyErrors: false }),
+  ].filter(({ contents, errors }) => errors.length > 0 || !isScalar(contents) || contents.value !== null);
+  const readings = documents.map((document) => readDocument(document, lineAt));
+  return {
+    definitions: readings.flatMap(({ definitions }) => definitions),
+    faults: readings.flatMap(({ faults }) => faults).slice(0, MAX_FAULTS),
+    lineOf: (path) => (documents[0] ? lineAt(offsetOf(documents[0], path)) : 1),
+  };
+}
+
+/** The definitions in a pipeline file. Each fault is a line of the error. */
 export function parsePipelineFile(bytes: Uint8Array, fileName: string): DefinitionInput[] {
   if (bytes.length > MAX_FILE_BYTES) throw invalid(`${fileName} is past the file size limit of 2 MB.`);
-  const text = decodeText(bytes, fileName).replace(/\r\n?/g, "\n");
-  const lineCounter = new LineCounter();
-  const place = (offset: number): string => `${fileName}:${lineCounter.linePos(offset).line}`;
-  const definitions = [...parseAllDocuments(text, { lineCounter, merge: true, prettyErrors: false })]
-    .filter(({ contents, errors }) => errors.length > 0 || !isScalar(contents) || contents.value !== null)
-    .map((document) => readDocument(document, place));
+  const { definitions, faults } = readPipelineText(decodeText(bytes, fileName));
+  if (faults.length > 0) {
+    throw invalid(faults.map(({ line, message }) => `${fileName}:${line}: ${message}`).join("\n"));
+  }
   if (definitions.length === 0) throw invalid(`${fileName} is empty. A pipeline needs at least a \`name\`.`);
   return definitions;
 }

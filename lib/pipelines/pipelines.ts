@@ -28,7 +28,7 @@ export async function definitionAt(tx: Tx, pipelineName: string, revision: numbe
   );
 }
 
-async function storeThatServes(tx: Tx, definition: Definition): Promise<StoreInfo | undefined> {
+export async function storeThatServes(tx: Tx, definition: Definition): Promise<StoreInfo | undefined> {
   if (!definition.store) return undefined;
   const row = await tx.store.findUnique({ where: { name: definition.store } });
   if (!row)

@@ -1,4 +1,5 @@
 import type { Actor } from "@/lib/access/actor";
+import { diffAfterVerdict } from "@/lib/diffs/schedule";
 import type { Publish } from "@/lib/generated/prisma/client";
 import { logPublishEvent } from "@/lib/lineage/own-events";
 import type { Tx } from "@/lib/platform/db";
@@ -11,6 +12,7 @@ export type PublishEvent = { publish: Publish; transition: Transition; actor: Ac
 const EFFECTS: ((tx: Tx, event: PublishEvent) => Promise<unknown>)[] = [
   (tx, { publish }) => logPublishEvent(tx, publish),
   (tx, { publish, transition, at }) => trackGatedIncident(tx, publish, transition, at),
+  (tx, { publish, transition }) => diffAfterVerdict(tx, publish.id, transition),
 ];
 
 /** What other features do about a transition. It commits with the transition, or not at all. */

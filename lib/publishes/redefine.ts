@@ -1,6 +1,7 @@
 import type { Actor } from "@/lib/access/actor";
 import type { Definition } from "@/lib/pipelines/definition";
 import { saveDefinition } from "@/lib/pipelines/pipelines";
+import { refuseIfOvertaken } from "@/lib/pipelines/revisions";
 import { lockName, transaction } from "@/lib/platform/db";
 import { conflict, invalid } from "@/lib/platform/errors";
 import { plural } from "@/lib/platform/text";
@@ -24,13 +25,14 @@ const UNDECIDED: State[] = [
  * Saves a definition, and audits again whatever waits under the old one. What waited for a person
  * still does, so that loosening a policy never releases a publish by itself.
  */
-export function applyDefinition(actor: Actor, pipelineName: string, definition: Definition): Promise<void> {
+export function applyDefinition(actor: Actor, pipelineName: string, definition: Definition, basedOn?: number): Promise<void> {
   if (definition.name !== pipelineName) {
     throw invalid(`name: the body says \`${definition.name}\`, but the path says \`${pipelineName}\`.`);
   }
   return transaction(async (tx) => {
     await lockName(tx, "pipeline", pipelineName);
     const earlier = await tx.pipeline.findUnique({ where: { name: pipelineName } });
+    if (basedOn !== undefined) await refuseIfOvertaken(tx, definition, earlier, basedOn);
     if (earlier?.storeName && earlier.target) {
       await lockTarget(tx, { storeName: earlier.storeName, target: earlier.target });
     }

@@ -36,11 +36,17 @@ export type Watch = { signal: AbortSignal; progress(message: string): Promise<vo
 
 export type TableInspection = {
   name: string;
-  /** What consumers read now, with the SQL that names it for the engine. Null before the first publish. */
+  /**
+   * What consumers read now. Null before the first publish. The SQL names that very version for the
+   * engine, and must go on naming it after the target has moved: the diff reads it later.
+   */
   live: { columns: Column[]; sql: string } | null;
   /** Why the store could not apply this table, whatever the checks say. */
   obstacles: string[];
 };
+
+/** How values of a type compare. Any two types of one kind can be compared with each other. */
+export type TypeKind = "number" | "time" | "boolean" | "text" | "other";
 
 /** The parts of SQL in which engines differ. */
 export type Dialect = {
@@ -49,6 +55,11 @@ export type Dialect = {
   literal(value: string | number | boolean, columnType: string): string;
   /** The age in seconds of a date or a time. */
   secondsSince(expression: string): string;
+  /** Whether a query failed because a table or a version that it names does not exist. */
+  isMissingTable(error: unknown): boolean;
+  kindOf(columnType: string): TypeKind;
+  /** A value of any type as text, which equals another only if it is the same byte for byte. */
+  asText(expression: string, columnType: string): string;
 };
 
 export type QueryResult = { columns: string[]; rows: (string | null)[][]; reads: TableRead[] };
@@ -88,6 +99,8 @@ export type Store = StoreInfo & {
   resolve(operation: Operation): Promise<Outcome>;
   /** Removes a branch and its version. False if something in the store still depends on them. */
   release(branch: Branch, version: Version | null): Promise<boolean>;
+  /** What a target holds today, and an engine that reads it: the start of a new definition. */
+  explore?(target: string): Promise<{ tables: SealedTable[]; engine: Engine }>;
   /** For a store in which existing tables must be brought under the gate, and can be let out again. */
   planHandover?(request: HandoverRequest): Promise<{ plan: HandoverPlan; version: Version }>;
 };

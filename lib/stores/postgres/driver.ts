@@ -7,6 +7,7 @@ import { addressOf, keepSecrets, PostgresConfig, redact } from "./config";
 import { inTransaction } from "./connection";
 import { ejectSteps, planEjection } from "./eject";
 import { postgresEngine } from "./engine";
+import { exploreTarget } from "./explore";
 import { ensureLedger } from "./ledger";
 import { branchSchema, isOurSchema, MAX_NAME_BYTES, typed, versionSchema } from "./names";
 import { applyOperation, resolveOperation, type Steps } from "./operation";
@@ -75,6 +76,7 @@ function connect(config: PostgresConfig): Store {
     apply: (operation, watch) => applyOperation(config, operation, watch, stepsOf(config, operation)),
     resolve: (operation) => resolveOperation(config, operation),
     release: (branch) => releaseBranch(config, branch),
+    explore: (target) => exploreTarget(config, target),
     planHandover: ({ kind, publishId, target, tables }) =>
       inTransaction(config, async (session) => {
         await ensureLedger(session);

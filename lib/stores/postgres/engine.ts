@@ -1,14 +1,26 @@
 import type pg from "pg";
 import type { TableRead } from "@/lib/audits/results";
 import { describeDuration } from "@/lib/platform/duration";
-import type { Change, Dialect, Engine, QueryResult } from "../store";
+import type { Change, Dialect, Engine, QueryResult, TypeKind } from "../store";
 import type { PostgresConfig } from "./config";
 import { QUERY_CANCELED, type Session, select, sqlState, withSession } from "./connection";
 import { isOurSchema, literal, qualified, quote } from "./names";
 
 const NUMERIC_TYPE = /^(smallint|integer|bigint|numeric|double precision)/;
 
+const UNDEFINED_TABLE = "42P01";
+
+const KINDS: [TypeKind, RegExp][] = [
+  ["number", /^(smallint|integer|bigint|real|double precision|numeric(\(.*\))?)$/],
+  ["time", /^(date|timestamp(\(\d\))? with(out)? time zone)$/],
+  ["boolean", /^boolean$/],
+  ["text", /^(text|bpchar|character( varying)?(\(\d+\))?)( COLLATE .*)?$/],
+];
+
 const dialect: Dialect = {
+  isMissingTable: (error) => sqlState(error) === UNDEFINED_TABLE,
+  kindOf: (columnType) => KINDS.find(([, pattern]) => pattern.test(columnType))?.[0] ?? "other",
+  asText: (expression) => `(CAST(${expression} AS text) COLLATE "C")`,
   identifier: quote,
   // A quoted constant takes the column's type, but 0.5 must stay a number beside an integer.
   literal: (value, columnType) =>

@@ -93,6 +93,7 @@ CREATE TABLE publish_tables (
   rows_after     bigint,
   columns_before jsonb,
   columns_after  jsonb NOT NULL,
+  sql_before     text,
   PRIMARY KEY (publish_id, name)
 );
 

@@ -1,5 +1,8 @@
 import { route } from "@/lib/access/route";
-import { Definition, Named } from "@/lib/pipelines/definition";
+import { Named } from "@/lib/pipelines/definition";
+import { deletePipeline } from "@/lib/pipelines/delete";
+import { BasedOn } from "@/lib/pipelines/edit-views";
+import { DefinitionBody } from "@/lib/pipelines/file";
 import { getPipeline } from "@/lib/pipelines/read";
 import { PipelineView } from "@/lib/pipelines/views";
 import { applyDefinition } from "@/lib/publishes/redefine";
@@ -20,8 +23,14 @@ export const PUT = route(
     summary: "Create or change a pipeline",
     role: "admin",
     params: Named,
-    body: Definition,
+    query: BasedOn,
+    body: DefinitionBody,
     returns: PipelineView,
   },
-  ({ actor, params, body }) => applyDefinition(actor, params.name, body).then(() => getPipeline(params.name)),
+  ({ actor, params, query, body }) => applyDefinition(actor, params.name, body, query.basedOn).then(() => getPipeline(params.name)),
+);
+
+export const DELETE = route(
+  { summary: "Delete a pipeline that has no publishes", role: "admin", params: Named, returns: PipelineView },
+  ({ actor, params }) => deletePipeline(actor, params.name),
 );

@@ -1,0 +1,42 @@
+import type { Dialect } from "@/lib/stores/store";
+import type { Side } from "./reader";
+
+/** In the diff's SQL, `b` is the table before and `a` the table after. */
+export type Alias = "a" | "b";
+export type Sides = Record<Alias, Side>;
+
+/** A column that both versions have. */
+export type Pair = {
+  name: string;
+  /** Its value on one side, in a form that can be compared with the other's. */
+  value(alias: Alias): string;
+  /** The type of that form. Null where it is text. */
+  type: string | null;
+};
+
+/**
+ * Numbers, times and booleans compare by value, so widening a type changes no row. All else compares
+ * as text, which also serves types with no equality, and a column that went from one kind to another.
+ */
+export function pairColumns({ identifier, kindOf, asText }: Dialect, sides: Sides): Pair[] {
+  return sides.a.columns.flatMap(({ name, type }) => {
+    const earlier = sides.b.columns.find((column) => column.name === name);
+    if (!earlier) return [];
+    const kind = kindOf(type);
+    const byValue = kind === kindOf(earlier.type) && kind !== "text" && kind !== "other";
+    const value = (alias: Alias): string => {
+      const column = `${alias}.${identifier(name)}`;
+      return byValue ? column : asText(column, alias === "a" ? type : earlier.type);
+    };
+    return [{ name, value, type: byValue ? type : null }];
+  });
+}
+
+/** `x AS c0, y AS c1`: under these names, no column of the user's can clash with one of ours. */
+export function numbered(pairs: Pair[], alias: Alias): string {
+  return pairs.map(({ value }, at) => `${value(alias)} AS c${at}`).join(", ");
+}
+
+export function numberedNames(pairs: Pair[]): string[] {
+  return pairs.map((_, at) => `c${at}`);
+}

@@ -1,0 +1,33 @@
+import { z } from "zod";
+import type { Tx } from "@/lib/platform/db";
+import { newId } from "@/lib/platform/ids";
+import { enqueue, type Job } from "@/lib/platform/jobs";
+import type { Transition } from "@/lib/publishes/states";
+
+export const diffJob: Job<{ diffId: string }> = {
+  name: "diff",
+  lane: "slow",
+  payload: z.object({ diffId: z.string() }),
+};
+
+/** Diffs share one queue, so together they take one slow worker and leave the rest to audits. */
+const QUEUE = "diffs";
+
+/** The verdicts after which a person looks. Any other diff starts when it is first asked for. */
+const FOR_A_PERSON: readonly Transition[] = ["block", "await_approval", "overtake"];
+
+/** Starts the diff of each audited table that has none. The caller holds the publish's target. */
+export async function startDiffs(tx: Tx, publishId: string): Promise<void> {
+  const tables = await tx.publishTable.findMany({
+    where: { publishId, diff: null, rowsAfter: { not: null } },
+    orderBy: { rowsAfter: "asc" },
+    select: { name: true },
+  });
+  const data = tables.map(({ name }) => ({ id: newId(), publishId, tableName: name }));
+  if (data.length > 0) await tx.tableDiff.createMany({ data });
+  for (const { id } of data) await enqueue(tx, diffJob, { diffId: id }, { queue: QUEUE });
+}
+
+export async function diffAfterVerdict(tx: Tx, publishId: string, transition: Transition): Promise<void> {
+  if (FOR_A_PERSON.includes(transition)) await startDiffs(tx, publishId);
+}

@@ -1,0 +1,31 @@
+import { logAction } from "@/lib/access/action-log";
+import type { Actor } from "@/lib/access/actor";
+import { lockName, transaction } from "@/lib/platform/db";
+import { conflict } from "@/lib/platform/errors";
+import { getPipeline } from "./read";
+import type { PipelineView } from "./views";
+
+/** Publishes are the record of what reached production, so a pipeline that has any is kept. */
+export async function deletePipeline(actor: Actor, name: string): Promise<PipelineView> {
+  const view = await getPipeline(name);
+  await transaction(async (tx) => {
+    await lockName(tx, "pipeline", name);
+    // The row lock waits for a publish that is being opened, which the cascade would otherwise take along.
+    const found = await tx.$executeRaw`SELECT FROM pipelines WHERE name = ${name} FOR UPDATE`;
+    if (found === 0) return;
+    if (await tx.publish.count({ where: { pipelineName: name } })) {
+      throw conflict(
+        "pipeline_in_use",
+        `Cannot delete \`${name}\`: it has publishes, and their record is kept. To take its tables out of the gate, eject them.`,
+      );
+    }
+    await tx.pipeline.delete({ where: { name } });
+    await logAction(tx, actor, {
+      action: "pipeline.delete",
+      subjectId: name,
+      pipeline: name,
+      details: { revision: view.revision },
+    });
+  });
+  return view;
+}

@@ -1,0 +1,80 @@
+import { db } from "@/lib/platform/db";
+import { AppError } from "@/lib/platform/errors";
+import { plural } from "@/lib/platform/text";
+import type { State } from "@/lib/publishes/states";
+import { Definition } from "./definition";
+import type { Draft, DraftPreview } from "./edit-views";
+import { readPipelineText } from "./file";
+import { formatDefinition } from "./format";
+import { storeThatServes } from "./pipelines";
+import { listRevisions } from "./revisions";
+
+const AUDITED_AGAIN = "It is audited again under the new revision, and then needs a person, whatever the policy.";
+const KEPT = "It stays as it is. Its next audit follows the new revision.";
+const UNDER_WAY = "Its operation is already decided, and goes on.";
+
+/** What a new revision does to each publish that is not over. */
+const EFFECTS: Partial<Record<State, string>> = {
+  writing: "It will be audited under the new revision.",
+  auditing: AUDITED_AGAIN,
+  pending: AUDITED_AGAIN,
+  blocked: KEPT,
+  stale: KEPT,
+  publishing: UNDER_WAY,
+  rolling_back: UNDER_WAY,
+  unknown: UNDER_WAY,
+};
+
+async function whyNotThisName(name: string, editing: string | undefined): Promise<string | undefined> {
+  if (editing) return name === editing ? undefined : `name: must stay \`${editing}\`. A pipeline cannot be renamed.`;
+  const isTaken = await db().pipeline.count({ where: { name } });
+  return isTaken ? `name: a pipeline named \`${name}\` exists already.` : undefined;
+}
+
+async function whyNotThisStore(definition: Definition): Promise<string | undefined> {
+  try {
+    await storeThatServes(db(), definition);
+    return undefined;
+  } catch (error) {
+    if (error instanceof AppError) return error.message;
+    throw error;
+  }
+}
+
+/** What is wrong with a definition that a person is writing, or else what saving it would do. Changes nothing. */
+export async function previewDraft({ yaml, pipeline }: Draft): Promise<DraftPreview> {
+  const { definitions, faults, lineOf } = readPipelineText(yaml);
+  if (faults.length > 0) return { faults, change: null };
+  const refuse = (key: string, message: string): DraftPreview => ({
+    faults: [{ line: lineOf([key]), message }],
+    change: null,
+  });
+  if (definitions.length === 0) return refuse("name", "A pipeline needs at least a `name`.");
+  if (definitions.length > 1) return refuse("name", "This holds several pipelines. Save one at a time.");
+
+  const definition = Definition.parse(definitions[0]);
+  const wrongName = await whyNotThisName(definition.name, pipeline);
+  if (wrongName) return refuse("name", wrongName);
+  const wrongStore = await whyNotThisStore(definition);
+  if (wrongStore) return refuse("store", wrongStore);
+
+  const open = await db().publish.findMany({
+    where: { pipelineName: definition.name, state: { in: Object.keys(EFFECTS) as State[] } },
+    select: { id: true, key: true, state: true, storeName: true, target: true },
+    orderBy: { seq: "desc" },
+  });
+  if (open.some(({ storeName, target }) => storeName !== definition.store || target !== definition.target)) {
+    const attempts = plural(open.length, "open attempt");
+    return refuse("target", `The store and target cannot change during ${attempts}. Reject or abandon them first.`);
+  }
+  const latest = pipeline ? await listRevisions(pipeline, { limit: 1 }) : undefined;
+  return {
+    faults: [],
+    change: {
+      definition,
+      yaml: formatDefinition(definition),
+      replaces: latest?.items[0] ?? null,
+      waiting: open.map(({ id, key, state }) => ({ id, key, state, effect: EFFECTS[state] ?? "" })),
+    },
+  };
+}

@@ -1,0 +1,81 @@
+import { maskingOf } from "@/lib/audits/masking";
+import { profileTable } from "@/lib/diffs/profile";
+import { type Reader, readerOf } from "@/lib/diffs/reader";
+import { db } from "@/lib/platform/db";
+import { AppError, conflict, messageOf, notFound } from "@/lib/platform/errors";
+import type { Page } from "@/lib/platform/paging";
+import { loadStore } from "@/lib/stores/stores";
+import type { Suggestions, TargetTable } from "./edit-views";
+import { definitionOf } from "./pipelines";
+import { hasFewValues, type ProfiledColumn, suggestChecks } from "./suggest";
+
+/** A person is waiting, and a publish of the table may have to wait too. */
+const PROFILE_TIMEOUT_MS = 60_000;
+const LONGEST_ACCEPTED_VALUE = 100;
+
+function explain(what: string): (error: unknown) => never {
+  return (error) => {
+    if (error instanceof AppError) throw error;
+    throw conflict("store_unreadable", `Cannot read ${what}: ${messageOf(error).replace(/\.$/, "")}.`);
+  };
+}
+
+async function explore(storeName: string, target: string) {
+  const store = await loadStore(storeName);
+  if (!store.explore) {
+    throw conflict("cannot_explore", `Store \`${storeName}\` cannot list its tables. Name them in the definition.`);
+  }
+  return store.explore(target).catch(explain(`\`${target}\` in store \`${storeName}\``));
+}
+
+export async function listTargetTables(storeName: string, target: string): Promise<Page<TargetTable>> {
+  const { tables } = await explore(storeName, target);
+  const published = await db().pipelineTable.findMany({ where: { pipeline: { storeName, target } } });
+  const items = tables.map((table) => ({
+    ...table,
+    pipelines: published.filter(({ name }) => name === table.name).map(({ pipelineName }) => pipelineName),
+  }));
+  return { items, next: null };
+}
+
+/** What a profile does not say, for the columns where a check could come of it. */
+async function lookCloser(reader: Reader, from: string, column: ProfiledColumn, rows: number) {
+  const name = reader.dialect.identifier(column.name);
+  if (column.kind === "time" && column.distinct > 0) {
+    const [ageSeconds] = await reader.numbers(`SELECT ${reader.dialect.secondsSince(`max(${name})`)} FROM ${from}`);
+    return { ageSeconds };
+  }
+  if (!hasFewValues(column, rows)) return {};
+  const found = await reader.rows(
+    `SELECT DISTINCT ${reader.shown(name, column.type)} FROM ${from} WHERE ${name} IS NOT NULL ORDER BY 1 LIMIT ${column.distinct + 1}`,
+  );
+  const values = found.map(([value]) => value ?? "");
+  const isWhole = values.length === column.distinct && values.every(({ length }) => length <= LONGEST_ACCEPTED_VALUE);
+  return isWhole ? { values } : {};
+}
+
+export async function suggestForTable(
+  storeName: string,
+  { target, table }: { target: string; table: string },
+  signal: AbortSignal,
+): Promise<Suggestions> {
+  const { tables, engine } = await explore(storeName, target);
+  const found = tables.find(({ name }) => name === table);
+  if (!found) throw notFound(`\`${target}\` has no table named \`${table}\`.`);
+  const pipelines = await db().pipeline.findMany({ where: { storeName, target } });
+  const maskings = pipelines.map((pipeline) => maskingOf(definitionOf(pipeline)));
+  const mayShow = (column: string) => maskings.every(({ samples, isMasked }) => samples && !isMasked(table, column));
+
+  const reader = readerOf(engine, { timeoutMs: PROFILE_TIMEOUT_MS, signal });
+  const sql = engine.table(table);
+  const suggest = async (): Promise<Suggestions> => {
+    const { rows, columns } = await profileTable(reader, { sql, columns: found.columns });
+    const profiled: ProfiledColumn[] = [];
+    for (const [name, profile] of columns) {
+      const column = { ...profile, name, kind: reader.dialect.kindOf(profile.type) };
+      profiled.push({ ...column, ...(mayShow(name) && (await lookCloser(reader, sql, column, rows))) });
+    }
+    return suggestChecks(table, rows, profiled);
+  };
+  return suggest().catch(explain(`\`${table}\``));
+}
