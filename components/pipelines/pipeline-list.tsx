@@ -16,6 +16,7 @@ import { Table, Td, Th, Tr } from "@/components/ui/table";
 import { useUrlState } from "@/components/ui/url-state";
 import { type PipelineSummary, pipelineHref, usePipelines } from "@/lib/client/pipelines";
 import { publishHref } from "@/lib/client/publishes";
+import { NewPipelineButton } from "./admin-actions";
 import { Freshness, isLate } from "./freshness";
 
 function summarize(pipelines: PipelineSummary[], now: number): string {
@@ -135,15 +136,20 @@ export function PipelineList() {
         title="Pipelines"
         description={query.data ? summarize(query.data, now) : "\u00a0"}
         actions={
-          <Input
-            type="search"
-            aria-label="Filter pipelines"
-            placeholder="Filter by name, owner or tag"
-            // The address changes a moment after each key, which would move the caret of a controlled input.
-            defaultValue={initialSearch}
-            onChange={(event) => setSearch(event.target.value)}
-            className="min-w-64"
-          />
+          <>
+            <div>
+              <Input
+                type="search"
+                aria-label="Filter pipelines"
+                placeholder="Filter by name, owner or tag"
+                // The address changes a moment after each key, which would move the caret of a controlled input.
+                defaultValue={initialSearch}
+                onChange={(event) => setSearch(event.target.value)}
+                className="min-w-64"
+              />
+            </div>
+            <NewPipelineButton />
+          </>
         }
       />
       <Card>
@@ -155,7 +161,7 @@ export function PipelineList() {
               <Link href="/settings" className="link">
                 Settings
               </Link>
-              , then apply a file that names the pipeline's target, tables and checks.
+              , then choose New pipeline, or apply a file that names its target, tables and checks.
             </EmptyState>
           }
         >

@@ -13,8 +13,10 @@ import { Code, Prose } from "@/components/ui/prose";
 import { QueryState } from "@/components/ui/query-state";
 import { type Tab, Tabs } from "@/components/ui/tabs";
 import { type PipelineView, usePipeline } from "@/lib/client/pipelines";
+import { EditButtons } from "./admin-actions";
 import { PipelineDefinition } from "./definition";
 import { Freshness } from "./freshness";
+import { Revisions } from "./revisions";
 
 function Stat({ label, children }: { label: string; children: ReactNode }) {
   return (
@@ -79,6 +81,7 @@ function tabsOf(pipeline: PipelineView): Tab[] {
       ),
     },
     { id: "definition", label: "Definition", content: <PipelineDefinition pipeline={pipeline} /> },
+    { id: "revisions", label: "Revisions", content: <Revisions pipeline={pipeline.name} /> },
   ];
 }
 
@@ -91,6 +94,7 @@ export function Pipeline({ name }: { name: string }) {
             crumbs={[{ label: "Pipelines", href: "/pipelines" }]}
             title={pipeline.name}
             description={pipeline.description}
+            actions={<EditButtons pipeline={pipeline} />}
             badges={
               <>
                 {!pipeline.store && <Badge>Observed only</Badge>}

@@ -2,6 +2,7 @@
 
 import { useEffect } from "react";
 import { PublishBadges } from "@/components/approvals/publish-list";
+import { DataDiff } from "@/components/diff/data-diff";
 import { Downstream } from "@/components/lineage/downstream";
 import { Section } from "@/components/ui/card";
 import { PageHeader } from "@/components/ui/page-header";
@@ -62,6 +63,7 @@ function PublishReview({ publish }: { publish: PublishView }) {
           {publish.tables.length > 0 && (
             <>
               <Tables publish={publish} />
+              <DataDiff publish={publish} />
               <Section title="Downstream">
                 <Downstream datasets={publish.tables.map(({ dataset }) => dataset)} />
               </Section>

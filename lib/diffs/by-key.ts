@@ -7,7 +7,8 @@ const SAMPLED_CHANGES = 50;
 
 const differs = ({ value }: Pair): string => `${value("b")} IS DISTINCT FROM ${value("a")}`;
 const anyDiffers = (pairs: Pair[]): string => pairs.map(differs).join(" OR ") || "1 = 0";
-const sameKey = (key: Pair[]): string => key.map(({ value }) => `${value("b")} = ${value("a")}`).join(" AND ");
+const sameKey = (key: Pair[]): string =>
+  key.map(({ value }) => `${value("b")} = ${value("a")}`).join(" AND ");
 const hasKey = (key: Pair[], alias: Alias): string =>
   key.map(({ value }) => `${value(alias)} IS NOT NULL`).join(" AND ");
 const keyOrder = (key: Pair[], alias: Alias): string => key.map(({ value }) => value(alias)).join(", ");

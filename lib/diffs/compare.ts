@@ -25,7 +25,9 @@ const NO_ROWS: RowSample = { columns: [], rows: [] };
 async function sampleRows(reader: Reader, columns: Column[], alias: Alias, from: string): Promise<RowSample> {
   const shown = columns.slice(0, SAMPLE_COLUMNS);
   if (shown.length === 0) return NO_ROWS;
-  const values = shown.map(({ name, type }) => reader.shown(`${alias}.${reader.dialect.identifier(name)}`, type));
+  const values = shown.map(({ name, type }) =>
+    reader.shown(`${alias}.${reader.dialect.identifier(name)}`, type),
+  );
   return {
     columns: shown.map(({ name }) => name),
     rows: await reader.rows(`SELECT ${values.join(", ")} ${from} LIMIT ${SAMPLE_ROWS}`),
@@ -33,7 +35,12 @@ async function sampleRows(reader: Reader, columns: Column[], alias: Alias, from:
 }
 
 /** Where nothing can be compared, every earlier row is removed and every new one added. */
-function replaceAll(reader: Reader, versions: TableVersions, profiles: Profiles, notes: string[]): RowChanges {
+function replaceAll(
+  reader: Reader,
+  versions: TableVersions,
+  profiles: Profiles,
+  notes: string[],
+): RowChanges {
   const sampleOf = (side: Side | null) =>
     side ? sampleRows(reader, side.columns, "a", `FROM ${side.sql} AS a`) : NO_ROWS;
   return {
@@ -51,7 +58,12 @@ function replaceAll(reader: Reader, versions: TableVersions, profiles: Profiles,
   };
 }
 
-async function compareWholeRows(reader: Reader, sides: Sides, pairs: Pair[], notes: string[]): Promise<RowChanges> {
+async function compareWholeRows(
+  reader: Reader,
+  sides: Sides,
+  pairs: Pair[],
+  notes: string[],
+): Promise<RowChanges> {
   const counts = await countWholeRows(reader, sides, pairs);
   const shown = pairs.slice(0, SAMPLE_COLUMNS);
   const sampleOf = async (alias: Alias, count: number): Promise<RowSample> =>
@@ -95,14 +107,21 @@ async function compareByKey(reader: Reader, sides: Sides, pairs: Pair[], key: Pa
 /** The rows of both, in the columns that both show. */
 function joinSamples(first: RowSample, second: RowSample): RowSample {
   const parts = [first, second].filter(({ rows }) => rows.length > 0);
-  const columns = (parts[0]?.columns ?? []).filter((name) => parts.every((part) => part.columns.includes(name)));
+  const columns = (parts[0]?.columns ?? []).filter((name) =>
+    parts.every((part) => part.columns.includes(name)),
+  );
   const rows = parts.flatMap((part) =>
     part.rows.map((row) => columns.map((name) => row[part.columns.indexOf(name)] ?? null)),
   );
   return { columns, rows: rows.slice(0, SAMPLE_ROWS) };
 }
 
-async function compareByFaultyKey(reader: Reader, sides: Sides, pairs: Pair[], key: Pair[]): Promise<RowChanges> {
+async function compareByFaultyKey(
+  reader: Reader,
+  sides: Sides,
+  pairs: Pair[],
+  key: Pair[],
+): Promise<RowChanges> {
   const parts = splitByKey(sides, key);
   const keyed = await compareByKey(reader, parts.keyed, pairs, key);
   const loose = await compareWholeRows(reader, parts.loose, pairs, []);
@@ -138,7 +157,9 @@ async function compareRows(reader: Reader, versions: TableVersions, profiles: Pr
   const key = keyNames.flatMap((name) => pairs.find((pair) => pair.name === name) ?? []);
   if (key.length === 0 || key.length < keyNames.length) {
     const absent = keyNames.filter((name) => !key.some((pair) => pair.name === name));
-    const cause = absent.length ? `Only one version, or neither, has the key's ${listNames(absent)}` : "The table has no `key`";
+    const cause = absent.length
+      ? `Only one version, or neither, has the key's ${listNames(absent)}`
+      : "The table has no `key`";
     return compareWholeRows(reader, sides, pairs, [
       `${cause}, so rows are compared whole: one that changed counts as removed and as added.`,
     ]);

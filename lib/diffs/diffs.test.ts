@@ -21,14 +21,25 @@ async function diffOf({ id }: PublishView) {
 }
 
 const storedDiffs = ({ id }: PublishView) => db().tableDiff.findMany({ where: { publishId: id } });
-const counts = ({ added, removed, changed, unchanged }: Comparison) => ({ added, removed, changed, unchanged });
+const counts = ({ added, removed, changed, unchanged }: Comparison) => ({
+  added,
+  removed,
+  changed,
+  unchanged,
+});
 
 /** Compares two queries, with no publish. `columns` gives their names and types. */
-async function compare(before: [string, string], after: [string, string], key?: string[]): Promise<Comparison> {
+async function compare(
+  before: [string, string],
+  after: [string, string],
+  key?: string[],
+): Promise<Comparison> {
   const explored = await (await loadStore("warehouse")).explore?.("public");
   if (!explored) throw new Error("The store cannot be explored");
   const side = ([columns, rows]: [string, string]) => {
-    const parsed = columns.split(", ").map((text) => ({ name: text.split(" ")[0] ?? "", type: text.replace(/^\S+ /, "") }));
+    const parsed = columns
+      .split(", ")
+      .map((text) => ({ name: text.split(" ")[0] ?? "", type: text.replace(/^\S+ /, "") }));
     const casts = parsed.map(({ name, type }, at) => `column${at + 1}::${type} AS ${name}`);
     const values = rows || `(${parsed.map(() => "NULL")}) LIMIT 0`;
     return { columns: parsed, sql: `(SELECT ${casts} FROM (VALUES ${values}) AS given)` };
@@ -42,7 +53,12 @@ test("the diff starts by itself, and counts and samples rows by key across a cha
   const first = await pipeline.publish(`
     CREATE TABLE orders (id int, price numeric(8,2), "Say ""hi""" json, code int, spot point, old text);
     INSERT INTO orders VALUES (1, 1.5, '{"a":1}', 7, '(0,0)', 'x'), (2, 2, '{"a":2}', 8, NULL, 'x'), (3, NULL, NULL, 9, NULL, 'x'), (4, 4, NULL, 1, NULL, 'x')`);
-  expect((await diffOf(first))?.comparison).toMatchObject({ rowsBefore: null, added: 4, removed: 0, notes: [] });
+  expect((await diffOf(first))?.comparison).toMatchObject({
+    rowsBefore: null,
+    added: 4,
+    removed: 0,
+    notes: [],
+  });
 
   const second = await pipeline.load(`
     CREATE TABLE orders (id bigint, price double precision, "Say ""hi""" json, code text, spot point, new boolean);
@@ -74,8 +90,14 @@ test("a diff that is first asked for after later publishes compares with what wa
   expect((await diffOf(second))?.comparison).toMatchObject({ added: 2, removed: 1, unchanged: 1 });
 
   await gate.warehouse.admin.sql(`DROP SCHEMA tidegate_${first.id}, tidegate_${second.id} CASCADE`);
-  expect(await diffOf(first)).toMatchObject({ state: "gone", reason: expect.stringContaining("This version") });
-  expect(await diffOf(third)).toMatchObject({ state: "gone", reason: expect.stringContaining("was live at the audit") });
+  expect(await diffOf(first)).toMatchObject({
+    state: "gone",
+    reason: expect.stringContaining("This version"),
+  });
+  expect(await diffOf(third)).toMatchObject({
+    state: "gone",
+    reason: expect.stringContaining("was live at the audit"),
+  });
   expect((await diffOf(second))?.state).toBe("done");
 });
 
@@ -99,7 +121,10 @@ test("diffs that are stuck delay no verdict and no publish, and one that timed o
 
     await slow.define({ checkTimeout: "200ms" });
     await holder.query(`BEGIN; LOCK tidegate_${last.id}.orders`);
-    expect(await diffOf(last)).toMatchObject({ state: "failed", reason: expect.stringContaining("time limit") });
+    expect(await diffOf(last)).toMatchObject({
+      state: "failed",
+      reason: expect.stringContaining("time limit"),
+    });
   } finally {
     await holder.end();
   }
@@ -110,7 +135,8 @@ test("diffs that are stuck delay no verdict and no publish, and one that timed o
 
 test("no value of a sensitive column is stored, nor any value where samples are off", async () => {
   const table = { name: "orders", key: ["email"], sensitive: ["EMAIL", "card"] };
-  const load = (rows: string) => `CREATE TABLE orders AS SELECT * FROM (VALUES ${rows}) AS given (email, card, city)`;
+  const load = (rows: string) =>
+    `CREATE TABLE orders AS SELECT * FROM (VALUES ${rows}) AS given (email, card, city)`;
   const pipeline = await gate.pipeline({ tables: [table] });
   await pipeline.publish(load("('secret-a', 'secret-1', 'Oslo'), ('secret-b', 'secret-2', 'Lima')"));
   const next = await pipeline.load(load("('secret-a', 'secret-3', 'Oslo'), ('secret-c', NULL, 'Kyiv')"));
@@ -137,9 +163,21 @@ test("a key may change its type, go missing, or leave nothing to compare", async
   expect(counts(day)).toEqual({ added: 0, removed: 0, changed: 1, unchanged: 0 });
   const text = await compare(["id integer", "(1), (2)"], ['id text COLLATE "POSIX"', "('1'), ('x')"], ["id"]);
   expect(counts(text)).toEqual({ added: 1, removed: 1, changed: 0, unchanged: 1 });
-  const lost = await compare(["id integer, doc json", "(1, '[]'), (2, '{}')"], ["doc json", "('[]')"], ["id"]);
-  expect(lost).toMatchObject({ key: null, removed: 1, unchanged: 1, samples: { removed: { rows: [["{}"]] } } });
-  expect(counts(await compare(["x integer", "(1)"], ["y integer", "(1), (2)"]))).toMatchObject({ added: 2, removed: 1 });
+  const lost = await compare(
+    ["id integer, doc json", "(1, '[]'), (2, '{}')"],
+    ["doc json", "('[]')"],
+    ["id"],
+  );
+  expect(lost).toMatchObject({
+    key: null,
+    removed: 1,
+    unchanged: 1,
+    samples: { removed: { rows: [["{}"]] } },
+  });
+  expect(counts(await compare(["x integer", "(1)"], ["y integer", "(1), (2)"]))).toMatchObject({
+    added: 2,
+    removed: 1,
+  });
 });
 
 type Row = (number | null)[];

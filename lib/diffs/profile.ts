@@ -23,7 +23,9 @@ export async function profileTable(reader: Reader, { sql, columns }: Side): Prom
   for (let first = 0; first < Math.max(columns.length, 1); first += COLUMNS_PER_SCAN) {
     const scanned = columns.slice(first, first + COLUMNS_PER_SCAN);
     const measures = ["count(*)", ...scanned.flatMap((column) => measuresOf(reader, column))];
-    const [[rows, ...values] = []] = await reader.rows(`SELECT ${measures.join(", ")} FROM ${sql}`);
+    const [[rows, ...values] = []] = await reader.rows(
+      `SELECT ${measures.join(", ")} FROM ${sql} AS profiled`,
+    );
     profile.rows = Number(rows);
     scanned.forEach(({ name, type }, at) => {
       const [filled, distinct, min = null, max = null] = values.slice(at * MEASURES_PER_COLUMN);

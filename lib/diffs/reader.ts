@@ -4,7 +4,7 @@ import type { Column } from "@/lib/stores/views";
 
 const VALUE_LENGTH = 200;
 
-/** One version of a table. `sql` is what follows FROM. */
+/** One version of a table. `sql` is a name or a bracketed query, with no alias. */
 export type Side = { sql: string; columns: Column[] };
 
 export type Reader = {

@@ -17,10 +17,11 @@ import { diffJob } from "./schedule";
 type Ending = Pick<Prisma.TableDiffUpdateManyMutationInput, "state" | "reason" | "result">;
 
 const VERSION_GONE = "This version is no longer kept, so there is nothing to compare.";
-const BASE_GONE = "The version that was live at the audit is no longer kept, so there is nothing to compare with.";
+const BASE_GONE =
+  "The version that was live at the audit is no longer kept, so there is nothing to compare with.";
 
 async function whyGone(reader: Reader, { after }: TableVersions): Promise<string> {
-  const hasVersion = await reader.rows(`SELECT 1 FROM ${after.sql} LIMIT 0`).then(
+  const hasVersion = await reader.rows(`SELECT 1 FROM ${after.sql} AS probed LIMIT 0`).then(
     () => true,
     (error: unknown) => !reader.dialect.isMissingTable(error),
   );

@@ -9,7 +9,8 @@ import { formatDefinition } from "./format";
 import { storeThatServes } from "./pipelines";
 import { listRevisions } from "./revisions";
 
-const AUDITED_AGAIN = "It is audited again under the new revision, and then needs a person, whatever the policy.";
+const AUDITED_AGAIN =
+  "It is audited again under the new revision, and then needs a person, whatever the policy.";
 const KEPT = "It stays as it is. Its next audit follows the new revision.";
 const UNDER_WAY = "Its operation is already decided, and goes on.";
 
@@ -26,7 +27,8 @@ const EFFECTS: Partial<Record<State, string>> = {
 };
 
 async function whyNotThisName(name: string, editing: string | undefined): Promise<string | undefined> {
-  if (editing) return name === editing ? undefined : `name: must stay \`${editing}\`. A pipeline cannot be renamed.`;
+  if (editing)
+    return name === editing ? undefined : `name: must stay \`${editing}\`. A pipeline cannot be renamed.`;
   const isTaken = await db().pipeline.count({ where: { name } });
   return isTaken ? `name: a pipeline named \`${name}\` exists already.` : undefined;
 }
@@ -65,7 +67,10 @@ export async function previewDraft({ yaml, pipeline }: Draft): Promise<DraftPrev
   });
   if (open.some(({ storeName, target }) => storeName !== definition.store || target !== definition.target)) {
     const attempts = plural(open.length, "open attempt");
-    return refuse("target", `The store and target cannot change during ${attempts}. Reject or abandon them first.`);
+    return refuse(
+      "target",
+      `The store and target cannot change during ${attempts}. Reject or abandon them first.`,
+    );
   }
   const latest = pipeline ? await listRevisions(pipeline, { limit: 1 }) : undefined;
   return {

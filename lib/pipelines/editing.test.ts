@@ -18,7 +18,11 @@ test("a formatted definition leaves out defaults, and reads back the same", () =
     { type: "accepted_values", column: "a, b", values: ["no", "1", 1, "x: y", "", "null"] },
     { type: "sql", query: "select 1\nfrom t -- why", severity: "warn" },
   ];
-  const definition = Definition.parse({ name: "1", tags: ["a"], tables: [{ name: "t", key: ["id"], checks }] });
+  const definition = Definition.parse({
+    name: "1",
+    tags: ["a"],
+    tables: [{ name: "t", key: ["id"], checks }],
+  });
   const yaml = formatDefinition(definition);
   expect(yaml).not.toMatch(/approval|block|swap/);
   expect(Definition.parse(readPipelineText(yaml).definitions[0])).toEqual(definition);
@@ -32,13 +36,18 @@ test("the suggested checks pass on today's data, and catch a bad load", async ()
            now() - interval '30 hours' AS loaded_at, current_date + 9 AS due_on
     FROM generate_series(1, 40) AS n`;
   const today = load("(ARRAY['new', 'it''s paid'])[1 + n % 2]", "n * 1.5");
-  const pipeline = await gate.pipeline({ tables: [{ name: "orders", key: ["order_id"], sensitive: ["diagnosis"] }] });
+  const pipeline = await gate.pipeline({
+    tables: [{ name: "orders", key: ["order_id"], sensitive: ["diagnosis"] }],
+  });
   await pipeline.publish(today);
 
   const { target, name } = pipeline;
   const { items } = await tidegate.api.get<Page<TargetTable>>(`/stores/warehouse/tables?target=${target}`);
   expect(items).toMatchObject([{ name: "orders", pipelines: [name] }]);
-  const suggested = await tidegate.api.post<Suggestions>("/stores/warehouse/suggestions", { target, table: "orders" });
+  const suggested = await tidegate.api.post<Suggestions>("/stores/warehouse/suggestions", {
+    target,
+    table: "orders",
+  });
   const checks = suggested.checks.map(({ check }) => check);
   expect(suggested.key?.columns).toEqual(["order_id"]);
   expect(checks.filter(({ type }) => type !== "not_null")).toEqual([
@@ -49,11 +58,22 @@ test("the suggested checks pass on today's data, and catch a bad load", async ()
     { type: "row_count_change", maxDrop: 0.2 },
   ]);
 
-  await pipeline.define({ tables: [{ name: "orders", key: ["order_id"], checks }] } as Partial<DefinitionInput>);
-  expect(new Set((await pipeline.load(today)).results.map(({ status }) => status))).toEqual(new Set(["pass"]));
+  await pipeline.define({
+    tables: [{ name: "orders", key: ["order_id"], checks }],
+  } as Partial<DefinitionInput>);
+  expect(new Set((await pipeline.load(today)).results.map(({ status }) => status))).toEqual(
+    new Set(["pass"]),
+  );
   const bad = await pipeline.load(load("'lost'::text", "n * -1.5"));
-  expect(bad.results.filter(({ blocks }) => blocks).map(({ type }) => type).sort()).toEqual(["accepted_values", "range"]);
-  expect((await tidegate.api.call("POST", "/stores/warehouse/suggestions", { target, table: "x" })).status).toBe(404);
+  expect(
+    bad.results
+      .filter(({ blocks }) => blocks)
+      .map(({ type }) => type)
+      .sort(),
+  ).toEqual(["accepted_values", "range"]);
+  expect(
+    (await tidegate.api.call("POST", "/stores/warehouse/suggestions", { target, table: "x" })).status,
+  ).toBe(404);
 });
 
 test("a preview names each fault's line, or what saving would do to waiting publishes", async () => {
@@ -68,7 +88,10 @@ test("a preview names each fault's line, or what saving would do to waiting publ
     message: "aproval: is not a known key. Did you mean `approval`?",
   });
   expect(await faultOf(yaml)).toMatchObject({ line: 1, message: expect.stringContaining("exists already") });
-  expect(await faultOf(yaml, "other")).toMatchObject({ line: 1, message: expect.stringContaining("renamed") });
+  expect(await faultOf(yaml, "other")).toMatchObject({
+    line: 1,
+    message: expect.stringContaining("renamed"),
+  });
   expect(await faultOf(yaml.replace("warehouse", "lake"), name)).toMatchObject({ line: 2 });
   expect(await faultOf(yaml.replace(target, "elsewhere"), name)).toMatchObject({ line: 3 });
   expect(await faultOf("")).toMatchObject({ line: 1 });
@@ -96,12 +119,16 @@ test("a save never overwrites a revision that its author has not seen", async ()
   expect((await save(1, { tier })).status).toBe(200);
   expect((await save(2, { ownr: "x" })).body.error.message).toContain("Did you mean `owner`?");
 
-  const list = (query: string) => tidegate.api.get<Page<RevisionView>>(`/pipelines/watched/revisions?${query}`);
+  const list = (query: string) =>
+    tidegate.api.get<Page<RevisionView>>(`/pipelines/watched/revisions?${query}`);
   const newest = await list("limit=1");
   expect(newest.items).toMatchObject([
     { revision: 2, yaml: `name: watched\ntier: ${tier}\n`, previousYaml: "name: watched\n" },
   ]);
-  expect(await list(`cursor=${newest.next}`)).toMatchObject({ items: [{ revision: 1, previousYaml: "" }], next: null });
+  expect(await list(`cursor=${newest.next}`)).toMatchObject({
+    items: [{ revision: 1, previousYaml: "" }],
+    next: null,
+  });
 
   expect((await tidegate.api.call("DELETE", "/pipelines/watched")).status).toBe(200);
   expect((await tidegate.api.call("GET", "/pipelines/watched")).status).toBe(404);

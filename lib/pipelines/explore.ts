@@ -23,7 +23,10 @@ function explain(what: string): (error: unknown) => never {
 async function explore(storeName: string, target: string) {
   const store = await loadStore(storeName);
   if (!store.explore) {
-    throw conflict("cannot_explore", `Store \`${storeName}\` cannot list its tables. Name them in the definition.`);
+    throw conflict(
+      "cannot_explore",
+      `Store \`${storeName}\` cannot list its tables. Name them in the definition.`,
+    );
   }
   return store.explore(target).catch(explain(`\`${target}\` in store \`${storeName}\``));
 }
@@ -42,15 +45,18 @@ export async function listTargetTables(storeName: string, target: string): Promi
 async function lookCloser(reader: Reader, from: string, column: ProfiledColumn, rows: number) {
   const name = reader.dialect.identifier(column.name);
   if (column.kind === "time" && column.distinct > 0) {
-    const [ageSeconds] = await reader.numbers(`SELECT ${reader.dialect.secondsSince(`max(${name})`)} FROM ${from}`);
+    const [ageSeconds] = await reader.numbers(
+      `SELECT ${reader.dialect.secondsSince(`max(${name})`)} FROM ${from} AS profiled`,
+    );
     return { ageSeconds };
   }
   if (!hasFewValues(column, rows)) return {};
   const found = await reader.rows(
-    `SELECT DISTINCT ${reader.shown(name, column.type)} FROM ${from} WHERE ${name} IS NOT NULL ORDER BY 1 LIMIT ${column.distinct + 1}`,
+    `SELECT DISTINCT ${reader.shown(name, column.type)} FROM ${from} AS profiled WHERE ${name} IS NOT NULL ORDER BY 1 LIMIT ${column.distinct + 1}`,
   );
   const values = found.map(([value]) => value ?? "");
-  const isWhole = values.length === column.distinct && values.every(({ length }) => length <= LONGEST_ACCEPTED_VALUE);
+  const isWhole =
+    values.length === column.distinct && values.every(({ length }) => length <= LONGEST_ACCEPTED_VALUE);
   return isWhole ? { values } : {};
 }
 
@@ -64,7 +70,8 @@ export async function suggestForTable(
   if (!found) throw notFound(`\`${target}\` has no table named \`${table}\`.`);
   const pipelines = await db().pipeline.findMany({ where: { storeName, target } });
   const maskings = pipelines.map((pipeline) => maskingOf(definitionOf(pipeline)));
-  const mayShow = (column: string) => maskings.every(({ samples, isMasked }) => samples && !isMasked(table, column));
+  const mayShow = (column: string) =>
+    maskings.every(({ samples, isMasked }) => samples && !isMasked(table, column));
 
   const reader = readerOf(engine, { timeoutMs: PROFILE_TIMEOUT_MS, signal });
   const sql = engine.table(table);

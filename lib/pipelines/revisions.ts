@@ -9,7 +9,10 @@ import { formatDefinition } from "./format";
 import { definitionOf, findPipeline } from "./pipelines";
 
 /** Newest first. */
-export async function listRevisions(pipelineName: string, { cursor, limit }: PageQuery): Promise<Page<RevisionView>> {
+export async function listRevisions(
+  pipelineName: string,
+  { cursor, limit }: PageQuery,
+): Promise<Page<RevisionView>> {
   const { revision: newest } = await findPipeline(db(), pipelineName);
   const rows = await db().pipelineRevision.findMany({
     where: { pipelineName, revision: { lt: Math.min(Number(cursor ?? Infinity), newest + 1) } },

@@ -61,7 +61,8 @@ function freshnessCheck(columns: ProfiledColumn[]): SuggestedCheck[] {
   const [newest] = columns
     .flatMap(({ name, ageSeconds = -1 }) => (ageSeconds >= 0 ? [{ name, ageMs: ageSeconds * 1000 }] : []))
     .sort((one, other) => one.ageMs - other.ageMs);
-  const within = newest && FRESHNESS_LIMITS.find((limit) => durationMs(limit) >= newest.ageMs * FRESHNESS_MARGIN);
+  const within =
+    newest && FRESHNESS_LIMITS.find((limit) => durationMs(limit) >= newest.ageMs * FRESHNESS_MARGIN);
   if (!within) return [];
   return [
     {

@@ -25,7 +25,12 @@ const UNDECIDED: State[] = [
  * Saves a definition, and audits again whatever waits under the old one. What waited for a person
  * still does, so that loosening a policy never releases a publish by itself.
  */
-export function applyDefinition(actor: Actor, pipelineName: string, definition: Definition, basedOn?: number): Promise<void> {
+export function applyDefinition(
+  actor: Actor,
+  pipelineName: string,
+  definition: Definition,
+  basedOn?: number,
+): Promise<void> {
   if (definition.name !== pipelineName) {
     throw invalid(`name: the body says \`${definition.name}\`, but the path says \`${pipelineName}\`.`);
   }

@@ -27,7 +27,8 @@ export const PUT = route(
     body: DefinitionBody,
     returns: PipelineView,
   },
-  ({ actor, params, query, body }) => applyDefinition(actor, params.name, body, query.basedOn).then(() => getPipeline(params.name)),
+  ({ actor, params, query, body }) =>
+    applyDefinition(actor, params.name, body, query.basedOn).then(() => getPipeline(params.name)),
 );
 
 export const DELETE = route(

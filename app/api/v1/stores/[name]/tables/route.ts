@@ -5,6 +5,12 @@ import { listTargetTables } from "@/lib/pipelines/explore";
 import { pageOf } from "@/lib/platform/paging";
 
 export const GET = route(
-  { summary: "List the tables of a target", role: "admin", params: Named, query: OfTarget, returns: pageOf(TargetTable) },
+  {
+    summary: "List the tables of a target",
+    role: "admin",
+    params: Named,
+    query: OfTarget,
+    returns: pageOf(TargetTable),
+  },
   ({ params, query }) => listTargetTables(params.name, query.target),
 );

@@ -1,0 +1,138 @@
+"use client";
+
+import { useRouter } from "next/navigation";
+import { useEffect, useState } from "react";
+import { AdminOnly } from "@/components/settings/admin-only";
+import { Button, ButtonLink } from "@/components/ui/button";
+import { ErrorCallout } from "@/components/ui/callout";
+import { Card, Section } from "@/components/ui/card";
+import { PageHeader } from "@/components/ui/page-header";
+import { QueryState } from "@/components/ui/query-state";
+import { type RevisionView, useDraftPreview, useLatestRevision } from "@/lib/client/definitions";
+import { pipelineHref } from "@/lib/client/pipelines";
+import { BasicFields } from "./basics";
+import { readBasics, readTableNames, writeBasics } from "./draft";
+import { SaveDialog } from "./save-dialog";
+import { TargetTables } from "./target-tables";
+import { YamlEditor } from "./yaml-editor";
+
+const NEW_DEFINITION = 'name: ""\napproval: manual\n';
+const TYPING_PAUSE_MS = 300;
+
+function useAfterPause(text: string): string {
+  const [settled, setSettled] = useState(text);
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(text), TYPING_PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [text]);
+  return settled;
+}
+
+function useWarningOnLeave(isEdited: boolean): void {
+  useEffect(() => {
+    if (!isEdited) return;
+    const warn = (event: Event) => event.preventDefault();
+    window.addEventListener("beforeunload", warn);
+    return () => window.removeEventListener("beforeunload", warn);
+  }, [isEdited]);
+}
+
+function Editor({ pipeline, base }: { pipeline?: string; base?: RevisionView }) {
+  const router = useRouter();
+  const initial = base?.yaml ?? NEW_DEFINITION;
+  const [text, setText] = useState(initial);
+  const [saving, setSaving] = useState(false);
+  const settled = useAfterPause(text);
+  const preview = useDraftPreview({ yaml: settled, pipeline });
+  const isEdited = text !== initial;
+  const isChecked = settled === text && !preview.isPlaceholderData;
+  const change = isChecked ? preview.data?.change : undefined;
+  const place = readBasics(settled);
+  const back = pipeline ? pipelineHref(pipeline) : "/pipelines";
+  useWarningOnLeave(isEdited);
+
+  return (
+    <>
+      <PageHeader
+        crumbs={[
+          { label: "Pipelines", href: "/pipelines" },
+          ...(pipeline ? [{ label: pipeline, href: back }] : []),
+        ]}
+        title={pipeline ? `Edit ${pipeline}` : "New pipeline"}
+        description={
+          base
+            ? `You are changing revision ${base.revision}. You will see what that does before it is saved.`
+            : "Pick a store and a target, then add its tables with the checks that their data suggests."
+        }
+        actions={
+          <>
+            <ButtonLink href={back}>Cancel</ButtonLink>
+            <Button variant="primary" disabled={!change || !isEdited} onClick={() => setSaving(true)}>
+              Review and save
+            </Button>
+          </>
+        }
+      />
+      <BasicFields
+        basics={readBasics(text)}
+        isNew={!pipeline}
+        onChange={(changes) => setText(writeBasics(text, changes))}
+      />
+      <ErrorCallout error={preview.error} title="The definition could not be checked" className="mb-5" />
+      <div className="grid items-start gap-x-8 gap-y-7 xl:grid-cols-[minmax(0,1fr)_22rem]">
+        <Section
+          title="Definition"
+          description="The same YAML as in a pipeline file. Comments are not saved."
+        >
+          <YamlEditor
+            text={text}
+            faults={(isEdited || base ? preview.data?.faults : null) ?? []}
+            onChange={setText}
+          />
+        </Section>
+        <Section title="Tables in the target" description="As consumers read them today.">
+          <Card>
+            {place?.store && place.target ? (
+              <TargetTables
+                place={place}
+                pipeline={pipeline}
+                listed={readTableNames(settled)}
+                text={text}
+                onChange={setText}
+              />
+            ) : (
+              <p className="px-4 py-3 text-muted">
+                {place
+                  ? "Pick a store and a target to see its tables."
+                  : "Correct the YAML to see the tables."}
+              </p>
+            )}
+          </Card>
+        </Section>
+      </div>
+      {saving && change && (
+        <SaveDialog
+          change={change}
+          base={base}
+          onSaved={() =>
+            router.push(`${pipelineHref(change.definition.name)}?tab=${base ? "revisions" : "definition"}`)
+          }
+          onClose={() => setSaving(false)}
+        />
+      )}
+    </>
+  );
+}
+
+function FromLatestRevision({ name }: { name: string }) {
+  return (
+    <QueryState query={useLatestRevision(name)}>
+      {(base) => <Editor pipeline={name} base={base} />}
+    </QueryState>
+  );
+}
+
+/** With no name, a new pipeline. */
+export function PipelineEditor({ name }: { name?: string }) {
+  return <AdminOnly what="pipelines">{name ? <FromLatestRevision name={name} /> : <Editor />}</AdminOnly>;
+}
