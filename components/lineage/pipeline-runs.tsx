@@ -1,77 +1,36 @@
 "use client";
 
-import Link from "next/link";
+import { RunList, RunTable } from "@/components/jobs/run-table";
+import { Card, Section } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
-import { formatDuration } from "@/components/ui/format";
 import { LoadMore, QueryState } from "@/components/ui/query-state";
-import { RelativeTime } from "@/components/ui/relative-time";
-import { Table, Td, Th, Tr } from "@/components/ui/table";
-import { type RunView, useRuns } from "@/lib/client/lineage";
-import { NodeLink } from "./node-link";
-import { RunStateBadge } from "./run-state";
+import { useRuns } from "@/lib/client/lineage";
 
-function RunRow({ run }: { run: RunView }) {
-  const { startedAt, endedAt } = run;
+/** The runs that wrote this pipeline's branches. */
+export function PipelineRuns({ pipeline }: { pipeline: string }) {
   return (
-    <Tr>
-      <Td>
-        <NodeLink node={{ type: "job", ...run.job }} />
-        {run.error && <p className="wrap-anywhere line-clamp-2 text-danger text-xs">{run.error}</p>}
-      </Td>
-      <Td>
-        <RunStateBadge run={run} /> <RelativeTime time={run.lastEventAt} />
-      </Td>
-      <Td secondary className="space-x-2">
-        {run.publishes.map(({ id, key }) => (
-          <Link key={id} href={`/publishes/${id}`} className="name-link">
-            {key}
-          </Link>
-        ))}
-      </Td>
-      <Td numeric secondary>
-        {startedAt &&
-          endedAt &&
-          formatDuration(Math.max(0, Date.parse(endedAt) - Date.parse(startedAt)) / 1000)}
-      </Td>
-    </Tr>
-  );
-}
-
-/** The runs that wrote this pipeline's branches, or with `publish` just that one's. */
-export function PipelineRuns({ pipeline, publish }: { pipeline: string; publish?: string }) {
-  const runs = useRuns({ pipeline, publish });
-  return (
-    <QueryState
-      query={runs}
+    <RunList
+      filter={{ pipeline }}
       empty={
         <EmptyState title="No runs reported">
           A run shows here when its OpenLineage events name a table on a branch of this pipeline. For dbt, run
           dbt-ol in its place.
         </EmptyState>
       }
-    >
-      {(items) => (
-        <>
-          <Table
-            label="Runs"
-            head={
-              <>
-                <Th>Job</Th>
-                <Th>State</Th>
-                <Th secondary>Publish</Th>
-                <Th numeric secondary>
-                  Duration
-                </Th>
-              </>
-            }
-          >
-            {items.map((run) => (
-              <RunRow key={run.id} run={run} />
-            ))}
-          </Table>
-          <LoadMore query={runs} />
-        </>
-      )}
-    </QueryState>
+    />
+  );
+}
+
+/** The runs that wrote one publish's branch. A pipeline that sends no events gets no empty section. */
+export function PublishRuns({ publish }: { publish: string }) {
+  const runs = useRuns({ publish, limit: 10 });
+  if (!runs.error && !runs.data?.length) return null;
+  return (
+    <Section title="Written by">
+      <Card>
+        <QueryState query={runs}>{(items) => <RunTable runs={items} hide="publish" />}</QueryState>
+        <LoadMore query={runs} />
+      </Card>
+    </Section>
   );
 }

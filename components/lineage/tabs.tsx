@@ -3,6 +3,7 @@ import { PageLinks } from "@/components/ui/page-links";
 const PAGES = [
   // One line for each page.
   { label: "Graph", href: "/lineage" },
+  { label: "Jobs", href: "/lineage/jobs" },
 ];
 
 export function LineageTabs() {

@@ -4,6 +4,7 @@ import { useEffect } from "react";
 import { PublishBadges } from "@/components/approvals/publish-list";
 import { DataDiff } from "@/components/diff/data-diff";
 import { Downstream } from "@/components/lineage/downstream";
+import { PublishRuns } from "@/components/lineage/pipeline-runs";
 import { Section } from "@/components/ui/card";
 import { PageHeader } from "@/components/ui/page-header";
 import { Code } from "@/components/ui/prose";
@@ -69,6 +70,7 @@ function PublishReview({ publish }: { publish: PublishView }) {
               </Section>
             </>
           )}
+          <PublishRuns publish={publish.id} />
         </div>
         <div className="min-w-0 divide-y *:py-5 *:first:pt-0">
           <Details publish={publish} />

@@ -71,6 +71,7 @@ export type RunFilter = {
   job?: string;
   pipeline?: string;
   publish?: string;
+  parent?: string;
   limit?: number;
 };
 

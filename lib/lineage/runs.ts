@@ -1,7 +1,7 @@
 import { Prisma } from "@/lib/generated/prisma/client";
 import { db } from "@/lib/platform/db";
 import { type Page, toPage } from "@/lib/platform/paging";
-import { cleanName, nodeId } from "./events/names";
+import { clean, cleanName, nodeId } from "./events/names";
 import type { RunState, RunsQuery, RunView } from "./views";
 
 const SILENCE_MS = 24 * 60 * 60 * 1000;
@@ -20,8 +20,8 @@ function* conditions({
   yield Prisma.sql`run.reported`;
   if (namespace !== undefined && job !== undefined) {
     yield Prisma.sql`run.job_id = ${nodeId("job", cleanName({ namespace, name: job }))}::uuid`;
-  } else if (namespace !== undefined) yield Prisma.sql`job.namespace = ${namespace}`;
-  else if (job !== undefined) yield Prisma.sql`job.name = ${job}`;
+  } else if (namespace !== undefined) yield Prisma.sql`job.namespace = ${clean(namespace)}`;
+  else if (job !== undefined) yield Prisma.sql`job.name = ${clean(job)}`;
   if (parent) yield Prisma.sql`run.parent_id = ${parent}::uuid`;
   const wrote = Prisma.sql`SELECT run_id FROM lineage_run_publishes JOIN publishes ON id = publish_id`;
   if (pipeline !== undefined) yield Prisma.sql`run.id IN (${wrote} WHERE pipeline = ${pipeline})`;
@@ -33,15 +33,15 @@ function* conditions({
   }
 }
 
-type Row = Pick<RunView, "id" | "runId" | "job" | "state" | "error" | "parentId" | "publishes"> & {
+type Row = Omit<RunView, "silent" | "firstEventAt" | "lastEventAt" | "startedAt" | "endedAt"> & {
   first_seen: Date;
   last_seen: Date;
   started_at: Date | null;
   ended_at: Date | null;
 };
 
-/** Newest first. */
-export async function listRuns(query: RunsQuery): Promise<Page<RunView>> {
+/** Newest first. `where` may speak of `run` and `job`. */
+export async function selectRuns(where: Prisma.Sql, limit: number): Promise<RunView[]> {
   const rows = await db().$queryRaw<Row[]>`
     SELECT run.id, run.run_id AS "runId", run.state::text, run.error, run.parent_id AS "parentId",
       run.first_seen, run.last_seen, run.started_at, run.ended_at,
@@ -49,18 +49,20 @@ export async function listRuns(query: RunsQuery): Promise<Page<RunView>> {
       (SELECT coalesce(json_agg(json_build_object('id', id, 'pipeline', pipeline, 'key', key)), '[]')
         FROM lineage_run_publishes link JOIN publishes ON id = publish_id WHERE link.run_id = run.id) AS publishes
     FROM lineage_runs run JOIN lineage_nodes job ON job.id = run.job_id
-    WHERE ${Prisma.join([...conditions(query)], " AND ")}
+    WHERE ${where}
     ORDER BY run.first_seen DESC, run.id DESC
-    LIMIT ${query.limit + 1}::int`;
-  const { items, next } = toPage(rows, query.limit, (row) => `${row.first_seen.getTime()}_${row.id}`);
-  return {
-    next,
-    items: items.map((row) => ({
-      ...row,
-      silent: isSilent(row.state, row.last_seen),
-      startedAt: row.started_at?.toISOString() ?? null,
-      endedAt: row.ended_at?.toISOString() ?? null,
-      lastEventAt: row.last_seen.toISOString(),
-    })),
-  };
+    LIMIT ${limit}::int`;
+  return rows.map(({ first_seen, last_seen, started_at, ended_at, ...run }) => ({
+    ...run,
+    silent: isSilent(run.state, last_seen),
+    startedAt: started_at?.toISOString() ?? null,
+    endedAt: ended_at?.toISOString() ?? null,
+    firstEventAt: first_seen.toISOString(),
+    lastEventAt: last_seen.toISOString(),
+  }));
+}
+
+export async function listRuns(query: RunsQuery): Promise<Page<RunView>> {
+  const runs = await selectRuns(Prisma.join([...conditions(query)], " AND "), query.limit + 1);
+  return toPage(runs, query.limit, (run) => `${Date.parse(run.firstEventAt)}_${run.id}`);
 }

@@ -65,6 +65,11 @@ export type GraphView = z.infer<typeof GraphView>;
 
 export const ImpactQuery = z.object({ datasets: z.array(Named).max(1000) });
 
+export const DatasetImpactQuery = Named.extend({
+  column: z.string().min(1).optional(),
+  format: z.enum(["json", "csv"]).default("json"),
+});
+
 export const ImpactView = z.object({
   /** Nearest first. `distance` counts jobs crossed; a job counts itself. */
   items: z.array(
@@ -73,9 +78,15 @@ export const ImpactView = z.object({
       pipeline: z.string().nullable(),
       owners: z.array(z.string()),
       tier: z.number().nullable(),
+      /** For the impact of a column: which of this dataset's columns it reaches. Empty for all of them. */
+      columns: z.array(z.string()),
+      /** False where the way leads through a job that does not say which columns it uses. */
+      certain: z.boolean(),
     }),
   ),
   truncated: z.boolean(),
+  /** Jobs that report runs but no datasets. Any of them may be a reader that is not listed. */
+  incompleteJobs: z.number(),
 });
 export type ImpactView = z.infer<typeof ImpactView>;
 
@@ -107,6 +118,7 @@ export const RunView = z.object({
   silent: z.boolean(),
   startedAt: Time.nullable(),
   endedAt: Time.nullable(),
+  firstEventAt: Time,
   lastEventAt: Time,
   error: z.string().nullable(),
   parentId: z.string().nullable(),

@@ -1,4 +1,3 @@
-import { storable } from "@/lib/platform/text";
 import type { Name } from "../events/names";
 import { findNode, findNodes } from "../graph/nodes";
 import type { Heading } from "../graph/walk";
@@ -44,7 +43,7 @@ export async function readColumnLineage({
   ...name
 }: ColumnLineageQuery): Promise<ColumnLineageView> {
   const dataset = await findNode({ type: "dataset", ...name });
-  return trace([{ dataset, column: storable(column) }], direction, limit);
+  return trace([{ dataset, column }], direction, limit);
 }
 
 export type ColumnImpact = {
@@ -62,7 +61,7 @@ export type ColumnImpact = {
 export async function columnImpact(dataset: Name, columns: readonly string[]): Promise<ColumnImpact> {
   const [start] = await findNodes("dataset", [dataset]);
   if (!start || !columns.length) return { columns: [], jobs: [], truncated: false };
-  const starts = columns.map((column) => ({ dataset: start, column: storable(column) }));
+  const starts = columns.map((column) => ({ dataset: start, column }));
   const { steps, truncated } = await trace(starts, "downstream", MAX_COLUMN_STEPS);
 
   const seen = new Set(starts.map(keyOf));

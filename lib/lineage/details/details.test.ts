@@ -92,3 +92,150 @@ test("a column's impact has the jobs that use it, and those that do not say whic
   });
   expect((await columnImpact(named("unknown"), ["x"])).jobs).toEqual([]);
 });
+
+test("impact marks what a column only may reach, warns of silent jobs, and downloads as safe CSV", async () => {
+  const ownership = { owners: [{ name: "=cmd()" }] };
+  await given(
+    runEvent("uses", ["a"], [derived("b", { y: "a:x" }, [], { ownership })]),
+    runEvent("spares", ["a"], [derived("spared", { y: "a:z" })]),
+    runEvent("opaque", ["b"], ["c"]),
+    runEvent("blind", [], []),
+  );
+  const query = { ...named("a"), column: "x" };
+  const { items, incompleteJobs } = await get("/impact", query);
+  expect(items.map((item) => `${item.name}[${item.columns}] ${item.distance} ${item.certain}`)).toEqual([
+    "uses[] 1 true",
+    "b[y] 1 true",
+    "opaque[] 2 false",
+    "c[] 2 false",
+  ]);
+  expect(incompleteJobs).toBe(1);
+  expect((await get("/impact", named("a"))).items).toHaveLength(6);
+  const lines = (await get("/impact", { ...query, format: "csv" })).trim().split("\r\n");
+  expect(lines[2]).toBe("dataset,warehouse,b,y,1,true,'=cmd(),,");
+  expect(lines.at(-1)).toMatch(/^warning,.*no datasets/);
+  await expect(get("/impact", named("typo"))).rejects.toThrow(/404.*typo/);
+});
+
+test("a dataset has one history over all its names, with a schema that came back", async () => {
+  const schema = (...fields) => ({
+    schema: { fields: fields.map((text) => ({ name: text.split(" ")[0], type: text.split(" ")[1] })) },
+  });
+  const facets = {
+    ...schema("id int", "old text"),
+    symlinks: { identifiers: [named("t_path")] },
+    tags: { tags: [{ key: "pii", value: "true" }, { key: "zone", value: "eu" }, "junk"] },
+    dataSource: { name: "shop", uri: "postgres://etl:hunter2@db/shop" },
+    lifecycleStateChange: { lifecycleStateChange: "RENAME", previousIdentifier: named("was") },
+    acme_cost: { dollars: 3 },
+  };
+  const counted = {
+    ...dataset("t_path", schema("id bigint", "new text")),
+    outputFacets: { outputStatistics: { rowCount: 7, size: 70 } },
+  };
+  await given(
+    runEvent("j", [], [dataset("t", facets)], on("03-01")),
+    runEvent("k", [], [counted], on("03-02")),
+    runEvent("j", [], [dataset("t", facets)], on("03-03")),
+    runEvent("reader", ["t_path"], [derived("out", { y: "t:unlisted" })]),
+  );
+  const view = await get("/dataset", named("t_path"));
+  expect(
+    view.schemaChanges.map(
+      ({ restored, columns }) => `${restored} ${columns.map((one) => `${one.change} ${one.name}`)}`,
+    ),
+  ).toEqual(["true retyped id,added old,dropped new", "false retyped id,added new,dropped old"]);
+  expect(view).toMatchObject({
+    tags: ["pii", "zone=eu"],
+    source: { uri: "postgres://etl:***@db/shop" },
+    lifecycle: [{ change: "RENAME", previous: named("was") }],
+    facets: [{ name: "acme_cost", body: { dollars: 3 } }],
+    producers: { total: 2 },
+    consumers: { items: [{ name: "reader" }] },
+    writes: [{ rows: null }, { job: { name: "k" }, rows: 7, bytes: 70 }, { rows: null }],
+    tracedColumns: ["unlisted"],
+  });
+});
+
+const under = (name, runId) => ({ job: { namespace: "jobs", name }, run: { runId } });
+
+test("jobs are listed under their DAG, whose tag finds them, and only a task with no datasets is flagged", async () => {
+  const task = (runId) => ({ run: { runId, facets: { parent: under("dag", "d1") } } });
+  const facets = {
+    tags: { tags: [{ key: "finance", value: "finance" }] },
+    sourceCode: { language: "python", sourceCode: "pass" },
+  };
+  await given(
+    runEvent("dag", [], [], { run: { runId: "d1" }, job: { namespace: "jobs", name: "dag", facets } }),
+    runEvent("z_load", ["a"], ["b"], task("t1")),
+    runEvent("a_blind", [], [], { ...task("t2"), eventType: "START" }),
+    runEvent("other", ["b"], []),
+  );
+  const names = async (query) => (await get("/jobs", query)).items.map(({ name }) => name);
+  expect(await names({})).toEqual(["dag", "a_blind", "z_load", "other"]);
+  expect(await names({ tag: "finance" })).toEqual(["dag", "a_blind", "z_load"]);
+  expect(await names({ q: "_LOAD" })).toEqual(["z_load"]);
+  expect(await names({ limit: 3, cursor: (await get("/jobs", { limit: 3 })).next })).toEqual(["other"]);
+  expect((await get("/jobs", { incomplete: true })).items).toMatchObject([
+    { name: "a_blind", parent: { name: "dag" }, run: { runId: "t2", state: "running", silent: true } },
+  ]);
+  expect(await get("/jobs/filters")).toEqual({ tags: ["finance"], incompleteJobs: 1 });
+  const job = (name) => get("/job", { namespace: "jobs", name });
+  expect(await job("dag")).toMatchObject({ tasks: 2, incomplete: false, code: { text: "pass" } });
+  expect(await job("z_load")).toMatchObject({
+    inputs: { items: [{ name: "a" }] },
+    outputs: { items: [{ name: "b" }] },
+  });
+  expect((await job("a_blind")).incomplete).toBe(true);
+});
+
+test("a run shows its own SQL, error and family, merged in event order, and never a secret", async () => {
+  const event = (eventType, day, runId, facets, query) =>
+    runEvent("j", [{ ...named("a"), inputFacets: { dataQualityMetrics: { rowCount: 2 } } }], ["b"], {
+      ...on(day),
+      eventType,
+      run: { runId, facets },
+      job: { namespace: "jobs", name: "j", facets: { sql: { query } } },
+    });
+  const errorMessage = { message: "Out of disk", stackTrace: "at load()" };
+  await given(
+    event("FAIL", "03-02", "r/1", { errorMessage, acme: { step: "last", password: "hunter2" } }, "SELECT 1"),
+    event(
+      "START",
+      "03-01",
+      "r/1",
+      {
+        acme: { step: "first" },
+        parent: { ...under("dag", "d1"), root: under("top", "t1") },
+        nominalTime: { nominalStartTime: "2026-02-28T00:00:00Z" },
+      },
+      "SELECT 1",
+    ),
+    event("COMPLETE", "03-03", "r/2", {}, "SELECT 2"),
+  );
+  const query = { namespace: "jobs", job: "j", runId: "r/1" };
+  expect(await get("/run", query)).toMatchObject({
+    state: "failed",
+    error: "Out of disk",
+    stackTrace: "at load()",
+    sql: "SELECT 1",
+    nominalStart: "2026-02-28T00:00:00.000Z",
+    parent: { job: { name: "dag" }, runId: "d1" },
+    root: { job: { name: "top" } },
+    facets: [{ name: "acme", body: { step: "last", password: "***" } }],
+    datasets: [
+      { name: "a", facets: [{ name: "dataQualityMetrics" }] },
+      { name: "b", role: "output" },
+    ],
+  });
+  expect(await get("/run", { namespace: "jobs", job: "dag", runId: "d1" })).toMatchObject({
+    reported: false,
+    children: 1,
+    events: 0,
+  });
+  const first = await get("/run/events", { ...query, limit: 1 });
+  const second = await get("/run/events", { ...query, cursor: first.next });
+  expect([first.items[0].type, second.items[0].type, second.next]).toEqual(["START", "FAIL", null]);
+  expect(JSON.stringify(second)).not.toContain("hunter2");
+  await expect(get("/run", { ...query, runId: "r/3" })).rejects.toThrow(/404.*no run `r\/3`/);
+});

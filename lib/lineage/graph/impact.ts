@@ -1,25 +1,29 @@
+import { toCsv } from "@/lib/platform/csv";
+import { groupBy } from "@/lib/platform/group-by";
+import { columnImpact } from "../details/columns";
+import { countIncompleteJobs } from "../details/job-list";
 import type { Name } from "../events/names";
 import { type ImpactView, MAX_DEPTH, MAX_GRAPH_NODES } from "../views";
 import { gatedNodes } from "./gated";
 import { currentFacets, findNodes, ownersOf } from "./nodes";
-import { walk } from "./walk";
+import { type Walked, walk } from "./walk";
 
-/** Everything downstream of these datasets, apart from themselves and the jobs that lead only back to them. */
-export async function readImpact(datasets: readonly Name[]): Promise<ImpactView> {
+type Reached = Omit<ImpactView["items"][number], "owners" | "pipeline" | "tier">;
+
+async function walkFrom(datasets: readonly Name[]): Promise<Walked> {
   const starts = await findNodes("dataset", datasets);
   const walked = await walk(starts, { headings: ["downstream"], depth: MAX_DEPTH, limit: MAX_GRAPH_NODES });
+  walked.truncated ||= [...walked.nodes.values()].some(({ distance }) => distance === MAX_DEPTH);
+  return walked;
+}
 
-  const inward = new Set<string>();
-  const outward = new Set<string>();
-  for (const { from, to } of walked.edges.values()) {
-    (walked.nodes.get(to)?.distance === 0 ? inward : outward).add(from);
-  }
-  const reached = [...walked.nodes.values()].filter(
-    ({ id, distance }) => distance > 0 && (outward.has(id) || !inward.has(id)),
-  );
-
+async function toView(reached: Reached[], truncated: boolean): Promise<ImpactView> {
   const ids = reached.map(({ id }) => id);
-  const [gated, facets] = await Promise.all([gatedNodes(ids), currentFacets(ids, ["ownership"])]);
+  const [gated, facets, incompleteJobs] = await Promise.all([
+    gatedNodes(ids),
+    currentFacets(ids, ["ownership"]),
+    countIncompleteJobs(),
+  ]);
   const items = reached.map((node) => {
     const gate = gated.get(node.id);
     const owners = gate?.owner ? [gate.owner] : ownersOf(facets.get(node.id));
@@ -28,5 +32,79 @@ export async function readImpact(datasets: readonly Name[]): Promise<ImpactView>
   items.sort(
     (a, b) => a.distance - b.distance || b.type.localeCompare(a.type) || a.name.localeCompare(b.name),
   );
-  return { items, truncated: walked.truncated || reached.some(({ distance }) => distance === MAX_DEPTH) };
+  return { items, truncated, incompleteJobs };
+}
+
+/** Everything downstream of these datasets, apart from themselves and the jobs that lead only back to them. */
+export async function readImpact(datasets: readonly Name[]): Promise<ImpactView> {
+  const { nodes, edges, truncated } = await walkFrom(datasets);
+  const inward = new Set<string>();
+  const outward = new Set<string>();
+  for (const { from, to } of edges.values()) (nodes.get(to)?.distance === 0 ? inward : outward).add(from);
+  const reached = [...nodes.values()]
+    .filter(({ id, distance }) => distance > 0 && (outward.has(id) || !inward.has(id)))
+    .map((node) => ({ ...node, columns: [], certain: true }));
+  return toView(reached, truncated);
+}
+
+/** What column lineage says that a column reaches, and everything behind the jobs that report none. */
+export async function readColumnImpact(dataset: Name, column: string): Promise<ImpactView> {
+  const [traced, walked] = await Promise.all([columnImpact(dataset, [column]), walkFrom([dataset])]);
+  const reached = new Map<string, Reached>();
+  for (const { traced: certain, ...job } of traced.jobs)
+    reached.set(job.id, { ...job, columns: [], certain });
+  for (const [id, found] of groupBy(traced.columns, (one) => one.dataset.id)) {
+    const columns = found.flatMap((one) => one.column ?? []);
+    const [nearest] = found;
+    if (!nearest) continue;
+    const whole = columns.length < found.length;
+    reached.set(id, {
+      ...nearest.dataset,
+      distance: nearest.distance,
+      columns: whole ? [] : columns,
+      certain: true,
+    });
+  }
+
+  const onward = groupBy(walked.edges.values(), ({ from }) => from);
+  // A set's iterator also visits what is added on the way.
+  const possible = new Set(traced.jobs.filter((job) => !job.traced).map(({ id }) => id));
+  for (const id of possible) {
+    for (const { to } of onward.get(id) ?? []) possible.add(to);
+    const node = walked.nodes.get(id);
+    if (node?.distance && !reached.has(id)) reached.set(id, { ...node, columns: [], certain: false });
+  }
+  return toView([...reached.values()], traced.truncated || (possible.size > 0 && walked.truncated));
+}
+
+const CSV_HEADER = [
+  "type",
+  "namespace",
+  "name",
+  "columns",
+  "distance",
+  "certain",
+  "owners",
+  "tier",
+  "pipeline",
+];
+
+/** A file travels without its page, so the page's warnings are rows of it. */
+export function impactCsv({ items, truncated, incompleteJobs }: ImpactView): string {
+  const rows = items.map((item) => [
+    item.type,
+    item.namespace,
+    item.name,
+    item.columns.join(", "),
+    item.distance,
+    item.certain,
+    item.owners.join(", "),
+    item.tier,
+    item.pipeline,
+  ]);
+  const warn = (text: string): number =>
+    rows.push(CSV_HEADER.map((_, index) => ["warning", "", text][index] ?? ""));
+  if (truncated) warn("This list is cut off. More lies downstream.");
+  if (incompleteJobs) warn(`Jobs that report no datasets, and may be readers too: ${incompleteJobs}.`);
+  return toCsv(CSV_HEADER, rows);
 }

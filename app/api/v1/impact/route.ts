@@ -1,6 +1,8 @@
 import { route } from "@/lib/access/route";
-import { readImpact } from "@/lib/lineage/graph/impact";
-import { ImpactQuery, ImpactView } from "@/lib/lineage/views";
+import { impactCsv, readColumnImpact, readImpact } from "@/lib/lineage/graph/impact";
+import { findNode } from "@/lib/lineage/graph/nodes";
+import { DatasetImpactQuery, ImpactQuery, ImpactView } from "@/lib/lineage/views";
+import { csvResponse } from "@/lib/platform/csv";
 
 export const POST = route(
   {
@@ -10,4 +12,19 @@ export const POST = route(
     returns: ImpactView,
   },
   ({ body }) => readImpact(body.datasets),
+);
+
+export const GET = route(
+  {
+    summary: "List everything downstream of a dataset or a column, as JSON or CSV",
+    role: "viewer",
+    query: DatasetImpactQuery,
+    returns: ImpactView,
+  },
+  async ({ query: { column, format, ...name } }) => {
+    const dataset = await findNode({ type: "dataset", ...name });
+    const impact = await (column ? readColumnImpact(dataset, column) : readImpact([dataset]));
+    if (format === "json") return impact;
+    return csvResponse(`impact-${dataset.name}${column ? `.${column}` : ""}`, impactCsv(impact));
+  },
 );

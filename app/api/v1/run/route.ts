@@ -1,0 +1,8 @@
+import { route } from "@/lib/access/route";
+import { readRun } from "@/lib/lineage/details/run";
+import { RunDetails, RunQuery } from "@/lib/lineage/details/views";
+
+export const GET = route(
+  { summary: "Read a run", role: "viewer", query: RunQuery, returns: RunDetails },
+  ({ query }) => readRun(query),
+);

@@ -1,0 +1,67 @@
+import Link from "next/link";
+import { Card } from "@/components/ui/card";
+import { EmptyState } from "@/components/ui/empty-state";
+import { RelativeTime } from "@/components/ui/relative-time";
+import { StatusBadge } from "@/components/ui/status-badge";
+import { Table, Td, Th, Tr } from "@/components/ui/table";
+import type { DatasetAudit } from "@/lib/client/lineage-details";
+import { publishHref } from "@/lib/client/publishes";
+
+export function Audits({ audits }: { audits: DatasetAudit[] }) {
+  if (audits.length === 0) {
+    return (
+      <Card>
+        <EmptyState title="No audits yet">No check has had a result for this table.</EmptyState>
+      </Card>
+    );
+  }
+  return (
+    <Card>
+      <Table
+        label="Latest audits of this table"
+        head={
+          <>
+            <Th>Publish</Th>
+            <Th secondary>Kind</Th>
+            <Th>Checks</Th>
+            <Th numeric>Passed</Th>
+            <Th numeric secondary>
+              When
+            </Th>
+          </>
+        }
+      >
+        {audits.map(({ id, publish, kind, passed, others, at }) => (
+          <Tr key={id}>
+            <Td>
+              {publish ? (
+                <Link href={publishHref(publish.id)} className="name-link">
+                  {publish.key}
+                </Link>
+              ) : (
+                <span className="text-muted">Observed</span>
+              )}
+            </Td>
+            <Td secondary className="text-muted first-letter:uppercase">
+              {kind.replaceAll("_", " ")}
+            </Td>
+            <Td className="space-y-1">
+              {others.length === 0 && <StatusBadge status="pass" />}
+              {others.map(({ name, status }, index) => (
+                <p key={index} className="wrap-anywhere">
+                  <StatusBadge status={status} /> {name}
+                </p>
+              ))}
+            </Td>
+            <Td numeric>
+              {passed} of {passed + others.length}
+            </Td>
+            <Td numeric secondary>
+              <RelativeTime time={at} />
+            </Td>
+          </Tr>
+        ))}
+      </Table>
+    </Card>
+  );
+}

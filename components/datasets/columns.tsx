@@ -1,0 +1,53 @@
+import Link from "next/link";
+import { Card, Section } from "@/components/ui/card";
+import { EmptyState } from "@/components/ui/empty-state";
+import { Table, Td, Th, Tr } from "@/components/ui/table";
+import { datasetHref } from "@/lib/client/lineage";
+import type { DatasetView } from "@/lib/client/lineage-details";
+
+export function Columns({ dataset }: { dataset: DatasetView }) {
+  const columns = dataset.columns.concat(
+    dataset.tracedColumns.map((name) => ({ name, type: null, description: "Named only in column lineage" })),
+  );
+  return (
+    <Section title="Columns" count={columns.length}>
+      <Card>
+        {columns.length === 0 ? (
+          <EmptyState title="No schema reported">
+            Columns show here when an event carries OpenLineage's schema facet.
+          </EmptyState>
+        ) : (
+          <Table
+            label="Columns"
+            head={
+              <>
+                <Th>Name</Th>
+                <Th>Type</Th>
+                <Th secondary>Description</Th>
+              </>
+            }
+          >
+            {columns.map(({ name, type, description }) => (
+              <Tr key={name}>
+                <Td>
+                  <Link
+                    href={datasetHref(dataset, name)}
+                    prefetch={false}
+                    title="Open its lineage"
+                    className="link wrap-anywhere"
+                  >
+                    {name}
+                  </Link>
+                </Td>
+                <Td className="wrap-anywhere font-mono text-xs">{type}</Td>
+                <Td secondary className="wrap-anywhere text-muted">
+                  {description}
+                </Td>
+              </Tr>
+            ))}
+          </Table>
+        )}
+      </Card>
+    </Section>
+  );
+}

@@ -1,0 +1,141 @@
+import { Duration, RunLink } from "@/components/jobs/run-table";
+import { NodeLink } from "@/components/lineage/node-link";
+import { Badge } from "@/components/ui/badge";
+import { Card, Section } from "@/components/ui/card";
+import { formatNumber } from "@/components/ui/format";
+import { RelativeTime } from "@/components/ui/relative-time";
+import { Table, Td, Th, Tr } from "@/components/ui/table";
+import type { DatasetView, SchemaChange } from "@/lib/client/lineage-details";
+import { formatBytes } from "./volume";
+
+const CHANGES = {
+  added: { label: "Added", tone: "success" },
+  dropped: { label: "Dropped", tone: "danger" },
+  retyped: { label: "Retyped", tone: "warning" },
+} as const;
+
+function SchemaChanges({ changes }: { changes: SchemaChange[] }) {
+  if (changes.length === 0) return <p className="px-4 py-3 text-muted">No change has been reported.</p>;
+  return (
+    <ol className="divide-y">
+      {changes.map(({ at, restored, columns }, index) => (
+        <li key={index} className="grid gap-x-4 gap-y-1 px-4 py-2.5 sm:grid-cols-[9rem_minmax(0,1fr)]">
+          <p className="text-muted">
+            {restored && "Changed back by "}
+            <RelativeTime time={at} />
+          </p>
+          <ul className="space-y-1">
+            {columns.map(({ name, change, before, after }) => (
+              <li key={name} className="wrap-anywhere">
+                <Badge tone={CHANGES[change].tone}>{CHANGES[change].label}</Badge> {name}{" "}
+                <span className="font-mono text-muted text-xs">
+                  {[before, after].filter(Boolean).join(" → ")}
+                </span>
+              </li>
+            ))}
+          </ul>
+        </li>
+      ))}
+    </ol>
+  );
+}
+
+function Writes({ writes }: Pick<DatasetView, "writes">) {
+  if (writes.length === 0)
+    return <p className="px-4 py-3 text-muted">No run has reported writing this dataset.</p>;
+  return (
+    <Table
+      label="Latest writes"
+      head={
+        <>
+          <Th>Job</Th>
+          <Th>Run</Th>
+          <Th numeric>Rows</Th>
+          <Th numeric secondary>
+            Size
+          </Th>
+          <Th numeric secondary>
+            Duration
+          </Th>
+        </>
+      }
+    >
+      {writes.map((run) => (
+        <Tr key={run.id}>
+          <Td>
+            <NodeLink node={{ type: "job", ...run.job }} />
+          </Td>
+          <Td>
+            <RunLink run={run} />
+          </Td>
+          <Td numeric>{run.rows !== null && formatNumber(run.rows)}</Td>
+          <Td numeric secondary>
+            {run.bytes !== null && formatBytes(run.bytes)}
+          </Td>
+          <Td numeric secondary>
+            <Duration run={run} />
+          </Td>
+        </Tr>
+      ))}
+    </Table>
+  );
+}
+
+function Lifecycle({ lifecycle }: Pick<DatasetView, "lifecycle">) {
+  return (
+    <Table
+      label="Lifecycle"
+      head={
+        <>
+          <Th>Change</Th>
+          <Th>First</Th>
+          <Th>Latest</Th>
+        </>
+      }
+    >
+      {lifecycle.map(({ change, previous, firstSeen, lastSeen }, index) => (
+        <Tr key={index}>
+          <Td className="wrap-anywhere first-letter:uppercase">
+            {change.toLowerCase()}
+            {previous && (
+              <span className="text-muted">
+                {" "}
+                from {previous.name} in {previous.namespace}
+              </span>
+            )}
+          </Td>
+          <Td>
+            <RelativeTime time={firstSeen} />
+          </Td>
+          <Td>
+            <RelativeTime time={lastSeen} />
+          </Td>
+        </Tr>
+      ))}
+    </Table>
+  );
+}
+
+export function History({ dataset: { schemaChanges, lifecycle, writes } }: { dataset: DatasetView }) {
+  return (
+    <div className="space-y-7">
+      <Section title="Schema changes">
+        <Card>
+          <SchemaChanges changes={schemaChanges} />
+        </Card>
+      </Section>
+      {lifecycle.length > 0 && (
+        <Section title="Lifecycle">
+          <Card>
+            <Lifecycle lifecycle={lifecycle} />
+          </Card>
+        </Section>
+      )}
+      <Section title="Latest writes">
+        <Card>
+          <Writes writes={writes} />
+        </Card>
+      </Section>
+    </div>
+  );
+}

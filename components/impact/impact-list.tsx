@@ -1,0 +1,118 @@
+"use client";
+
+import Link from "next/link";
+import { useState } from "react";
+import { NodeLink } from "@/components/lineage/node-link";
+import { Badge } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
+import { Callout } from "@/components/ui/callout";
+import { Card } from "@/components/ui/card";
+import { EmptyState } from "@/components/ui/empty-state";
+import { formatNumber, plural } from "@/components/ui/format";
+import { Table, Td, Th, Tr } from "@/components/ui/table";
+import { datasetHref, type ImpactView } from "@/lib/client/lineage";
+import { jobsHref } from "@/lib/client/lineage-details";
+
+function Gaps({ truncated, incompleteJobs }: ImpactView) {
+  return (
+    <>
+      {truncated && (
+        <Callout tone="warning">
+          This list is cut off. It has the nearest, and more lies downstream of them.
+        </Callout>
+      )}
+      {incompleteJobs > 0 && (
+        <Callout tone="warning">
+          There may be more readers:{" "}
+          <Link href={jobsHref({ incomplete: true })} className="link">
+            {plural(incompleteJobs, "job reports", "jobs report")} runs but no datasets
+          </Link>
+          .
+        </Callout>
+      )}
+    </>
+  );
+}
+
+function ImpactRow({ item }: { item: ImpactView["items"][number] }) {
+  return (
+    <Tr>
+      <Td>
+        <div className="flex flex-wrap items-center gap-x-2">
+          <NodeLink node={item} />
+          {item.columns.map((column) => (
+            <Link
+              key={column}
+              href={datasetHref(item, column)}
+              className="link wrap-anywhere font-mono text-xs"
+            >
+              {column}
+            </Link>
+          ))}
+          {!item.certain && (
+            <Badge title="A job on the way does not say which columns it uses">Possibly</Badge>
+          )}
+        </div>
+      </Td>
+      <Td secondary className="wrap-anywhere text-muted">
+        {item.namespace}
+      </Td>
+      <Td>{item.owners.join(", ")}</Td>
+      <Td numeric secondary>
+        {item.tier}
+      </Td>
+      <Td numeric>{item.distance}</Td>
+    </Tr>
+  );
+}
+
+/** `atFirst` is how many rows show until someone asks for all. */
+export function ImpactList({ impact, atFirst }: { impact: ImpactView; atFirst: number }) {
+  const [all, showAll] = useState(false);
+  const { items, truncated } = impact;
+  const jobs = items.filter(({ type }) => type === "job").length;
+  return (
+    <div className="space-y-2">
+      {items.length > 0 && (
+        <p className="text-muted">
+          {truncated && "At least "}
+          {plural(items.length - jobs, "dataset")} and {plural(jobs, "job")} downstream.
+        </p>
+      )}
+      <Gaps {...impact} />
+      <Card>
+        {items.length === 0 ? (
+          <EmptyState title="No known readers">
+            No job has reported reading this. A reader that sends no OpenLineage events is not seen here.
+          </EmptyState>
+        ) : (
+          <Table
+            label="Downstream datasets and jobs"
+            head={
+              <>
+                <Th>Name</Th>
+                <Th secondary>Namespace</Th>
+                <Th>Owner</Th>
+                <Th numeric secondary>
+                  Tier
+                </Th>
+                <Th numeric title="Jobs crossed on the way">
+                  Distance
+                </Th>
+              </>
+            }
+          >
+            {(all ? items : items.slice(0, atFirst)).map((item) => (
+              <ImpactRow key={item.id} item={item} />
+            ))}
+          </Table>
+        )}
+      </Card>
+      {!all && items.length > atFirst && (
+        <Button variant="ghost" size="sm" onClick={() => showAll(true)}>
+          Show all {formatNumber(items.length)}
+        </Button>
+      )}
+    </div>
+  );
+}

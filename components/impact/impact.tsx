@@ -1,0 +1,27 @@
+"use client";
+
+import { Download } from "lucide-react";
+import { ButtonLink } from "@/components/ui/button";
+import { Section } from "@/components/ui/card";
+import { QueryState } from "@/components/ui/query-state";
+import type { Named } from "@/lib/client/lineage";
+import { impactCsvHref, useDatasetImpact } from "@/lib/client/lineage-details";
+import { ImpactList } from "./impact-list";
+
+/** What breaks if a dataset, or one of its columns, is wrong. */
+export function Impact({ dataset, column }: { dataset: Named; column?: string }) {
+  return (
+    <Section
+      title="Impact"
+      actions={
+        <ButtonLink size="sm" icon={Download} href={impactCsvHref(dataset, column)} download prefetch={false}>
+          Download CSV
+        </ButtonLink>
+      }
+    >
+      <QueryState query={useDatasetImpact(dataset, column)}>
+        {(impact) => <ImpactList impact={impact} atFirst={100} />}
+      </QueryState>
+    </Section>
+  );
+}

@@ -1,0 +1,123 @@
+"use client";
+
+import { Facets } from "@/components/lineage/facets";
+import {
+  CodeSection,
+  GraphButton,
+  LINEAGE_CRUMB,
+  NeighbourList,
+  NodeFacts,
+  Tags,
+  useNameInUrl,
+  useTitle,
+  WithSidebar,
+} from "@/components/lineage/node-page";
+import { Callout } from "@/components/ui/callout";
+import { Card, Section } from "@/components/ui/card";
+import { EmptyState } from "@/components/ui/empty-state";
+import { Facts } from "@/components/ui/facts";
+import { PageHeader } from "@/components/ui/page-header";
+import { LoadMore, QueryState } from "@/components/ui/query-state";
+import { type Tab, Tabs } from "@/components/ui/tabs";
+import { jobHref, useRuns } from "@/lib/client/lineage";
+import { type JobView, jobsHref, useJob } from "@/lib/client/lineage-details";
+import { IncompleteBadge, JobTable } from "./job-table";
+import { RunChart } from "./run-chart";
+import { RunLink, RunTable } from "./run-table";
+
+type Runs = ReturnType<typeof useRuns>;
+
+function tabsOf(job: JobView, runs: Runs): Tab[] {
+  const timeline = (
+    <Card>
+      <QueryState
+        query={runs}
+        empty={<EmptyState title="No runs reported">Only other events have named this job.</EmptyState>}
+      >
+        {(items) => (
+          <>
+            <RunChart runs={items} />
+            <RunTable runs={items} hide="job" />
+          </>
+        )}
+      </QueryState>
+      <LoadMore query={runs} />
+    </Card>
+  );
+  const code = (
+    <div className="space-y-7">
+      <CodeSection title="SQL" text={job.sql} />
+      <CodeSection
+        title={job.code?.language ? `Source code (${job.code.language})` : "Source code"}
+        text={job.code?.text}
+      />
+    </div>
+  );
+  const tabs: Tab[] = [{ id: "runs", label: "Runs", content: timeline }];
+  if (job.tasks)
+    tabs.push({
+      id: "tasks",
+      label: "Tasks",
+      count: job.tasks,
+      content: <JobTable filter={{ parent: job.id }} />,
+    });
+  if (job.sql || job.code) tabs.push({ id: "code", label: "Code", content: code });
+  if (job.facets.length)
+    tabs.push({ id: "facets", label: "Facets", content: <Facets facets={job.facets} /> });
+  return tabs;
+}
+
+function Job({ job }: { job: JobView }) {
+  useTitle(job.name);
+  const runs = useRuns({ namespace: job.namespace, job: job.name });
+  const [last] = runs.data ?? [];
+  const dag = job.parent ? [{ label: job.parent.name, href: jobHref(job.parent) }] : [];
+  return (
+    <>
+      <PageHeader
+        crumbs={[LINEAGE_CRUMB, { label: "Jobs", href: jobsHref() }, ...dag]}
+        title={job.name}
+        badges={
+          <>
+            {job.incomplete && <IncompleteBadge />}
+            <Tags node={job} />
+          </>
+        }
+        description={
+          last && (
+            <>
+              Last run: <RunLink run={last} />
+            </>
+          )
+        }
+        actions={<GraphButton node={job} />}
+      />
+      <WithSidebar
+        sidebar={
+          <>
+            <Section title="Details">
+              <Facts>
+                <NodeFacts node={job} />
+              </Facts>
+            </Section>
+            <NeighbourList title="Inputs" neighbours={job.inputs} />
+            <NeighbourList title="Outputs" neighbours={job.outputs} />
+          </>
+        }
+      >
+        {job.incomplete && (
+          <Callout tone="warning" title="Incompletely instrumented">
+            This job reports runs but no datasets, so whatever it reads or writes is missing from the graph
+            and from every impact list. Name its inputs and outputs in its events.
+          </Callout>
+        )}
+        {job.description && <p className="wrap-anywhere whitespace-pre-line">{job.description}</p>}
+        <Tabs label="Job" tabs={tabsOf(job, runs)} />
+      </WithSidebar>
+    </>
+  );
+}
+
+export function JobPage() {
+  return <QueryState query={useJob(useNameInUrl())}>{(job) => <Job job={job} />}</QueryState>;
+}

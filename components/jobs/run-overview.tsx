@@ -1,0 +1,123 @@
+import Link from "next/link";
+import { formatBytes } from "@/components/datasets/volume";
+import { Facets } from "@/components/lineage/facets";
+import { NodeLink } from "@/components/lineage/node-link";
+import { CodeSection, WithSidebar } from "@/components/lineage/node-page";
+import { Callout } from "@/components/ui/callout";
+import { Card, Section } from "@/components/ui/card";
+import { Fact, Facts } from "@/components/ui/facts";
+import { formatExact, formatNumber } from "@/components/ui/format";
+import { Table, Td, Th, Tr } from "@/components/ui/table";
+import { runHref } from "@/lib/client/lineage";
+import type { RunDetails } from "@/lib/client/lineage-details";
+import { PublishLinks, RunList } from "./run-table";
+
+function RunFacts({ run }: { run: RunDetails }) {
+  const times = {
+    Started: run.startedAt,
+    Ended: run.endedAt,
+    "Nominal start": run.nominalStart,
+    "Nominal end": run.nominalEnd,
+  };
+  const ancestors = { "Parent run": run.parent, "Root run": run.root };
+  return (
+    <Section title="Details">
+      <Facts>
+        <Fact label="Run id">
+          <span className="font-mono text-xs">{run.runId}</span>
+        </Fact>
+        <Fact label="Namespace">{run.job.namespace}</Fact>
+        {Object.entries(times).map(
+          ([label, time]) =>
+            time && (
+              <Fact key={label} label={label}>
+                {formatExact(time)}
+              </Fact>
+            ),
+        )}
+        {Object.entries(ancestors).map(
+          ([label, ancestor]) =>
+            ancestor && (
+              <Fact key={label} label={label}>
+                <Link href={runHref(ancestor)} className="link">
+                  {ancestor.job.name}
+                </Link>
+              </Fact>
+            ),
+        )}
+        {run.publishes.length > 0 && (
+          <Fact label="Publish">
+            <PublishLinks publishes={run.publishes} />
+          </Fact>
+        )}
+      </Facts>
+    </Section>
+  );
+}
+
+function Datasets({ datasets }: Pick<RunDetails, "datasets">) {
+  if (datasets.length === 0) return null;
+  return (
+    <Section title="Datasets">
+      <Card>
+        <Table
+          label="Datasets"
+          head={
+            <>
+              <Th>Role</Th>
+              <Th>Name</Th>
+              <Th numeric>Rows</Th>
+              <Th numeric secondary>
+                Size
+              </Th>
+            </>
+          }
+        >
+          {datasets.map((dataset) => (
+            <Tr key={dataset.role + dataset.id}>
+              <Td className="w-20 text-muted">{dataset.role === "input" ? "Input" : "Output"}</Td>
+              <Td>
+                <NodeLink node={dataset} />
+              </Td>
+              <Td numeric>{dataset.rows !== null && formatNumber(dataset.rows)}</Td>
+              <Td numeric secondary>
+                {dataset.bytes !== null && formatBytes(dataset.bytes)}
+              </Td>
+            </Tr>
+          ))}
+        </Table>
+      </Card>
+    </Section>
+  );
+}
+
+export function RunOverview({ run }: { run: RunDetails }) {
+  const ofDatasets = run.datasets.flatMap(({ name, role, facets }) =>
+    facets.map((facet) => ({ ...facet, name: `${facet.name} of the ${role} ${name}` })),
+  );
+  return (
+    <WithSidebar sidebar={<RunFacts run={run} />}>
+      {run.error && (
+        <Callout tone="danger" title="Error">
+          <p className="max-h-60 overflow-y-auto whitespace-pre-wrap">{run.error}</p>
+        </Callout>
+      )}
+      <CodeSection title="Stack trace" text={run.stackTrace} />
+      <CodeSection title="SQL" text={run.sql} />
+      {run.children > 0 && (
+        <Section title="Child runs" count={run.children}>
+          <Card>
+            <RunList filter={{ parent: run.id }} />
+          </Card>
+        </Section>
+      )}
+      <Datasets datasets={run.datasets} />
+      <Facets title="Facets" facets={[...run.facets, ...ofDatasets]} />
+      {run.eventsRead < run.events && (
+        <p className="text-muted">
+          The facets and SQL are those of its latest {run.eventsRead} events, of {formatNumber(run.events)}.
+        </p>
+      )}
+    </WithSidebar>
+  );
+}

@@ -1,0 +1,66 @@
+import type { ColumnLineageView, ColumnRef, ColumnStep } from "@/lib/lineage/details/column-views";
+import type {
+  DatasetAudit,
+  DatasetView,
+  FacetView,
+  JobFilters,
+  JobSummary,
+  JobView,
+  Neighbours,
+  NodeDetails,
+  RunDetails,
+  RunEvent,
+  RunQuery,
+  SchemaChange,
+} from "@/lib/lineage/details/views";
+import { POLL, queryString, useApi, usePagedList } from "./http";
+import type { ImpactView, Named } from "./lineage";
+
+export type {
+  ColumnRef,
+  ColumnStep,
+  DatasetAudit,
+  DatasetView,
+  FacetView,
+  JobSummary,
+  JobView,
+  Neighbours,
+  NodeDetails,
+  RunDetails,
+  RunEvent,
+  RunQuery,
+  SchemaChange,
+};
+
+export type JobFilter = { q?: string; tag?: string; incomplete?: true; parent?: string };
+
+export const jobsHref = (filter: JobFilter = {}): string => `/lineage/jobs${queryString(filter)}`;
+
+export const impactCsvHref = ({ namespace, name }: Named, column?: string): string =>
+  `/api/v1/impact${queryString({ namespace, name, column, format: "csv" })}`;
+
+const SLOW = { refetchInterval: POLL.slow };
+
+export const useDataset = ({ namespace, name }: Named) =>
+  useApi<DatasetView>("/dataset", { namespace, name });
+
+export const useColumnLineage = (
+  { namespace, name }: Named,
+  column: string,
+  direction: "upstream" | "downstream",
+) => useApi<ColumnLineageView>("/graph/columns", { namespace, name, column, direction }, SLOW);
+
+export const useDatasetImpact = ({ namespace, name }: Named, column?: string) =>
+  useApi<ImpactView>("/impact", { namespace, name, column }, SLOW);
+
+export const useJob = ({ namespace, name }: Named) => useApi<JobView>("/job", { namespace, name });
+
+export const useJobs = (filter: JobFilter) =>
+  usePagedList<JobSummary>("/jobs", { ...filter, limit: 100 }, { keepPrevious: true });
+
+export const useJobFilters = () => useApi<JobFilters>("/jobs/filters", {}, SLOW);
+
+export const useRun = (run: RunQuery) => useApi<RunDetails>("/run", run);
+
+export const useRunEvents = (run: RunQuery) =>
+  usePagedList<RunEvent>("/run/events", { ...run, limit: 20 }, SLOW);

@@ -1,0 +1,103 @@
+import { Prisma } from "@/lib/generated/prisma/client";
+import { db } from "@/lib/platform/db";
+import { columnInputsOf } from "../events/facets";
+import type { Name } from "../events/names";
+import { nameOf, textOf } from "../events/values";
+import type { Gated } from "../graph/gated";
+import { selectRuns } from "../runs";
+import { OWN_NAMESPACE } from "../views";
+import { neighboursOf, readNodeDetails } from "./node";
+import { type Held, schemaChanges } from "./schema-history";
+import type { DatasetAudit, DatasetView } from "./views";
+
+const MAX_VERSIONS = 100;
+const MAX_RECENT = 30;
+const MAX_TRACED_COLUMNS = 2000;
+
+function historyOf(id: string, facet: string): Promise<Held[]> {
+  return db().$queryRaw`
+    SELECT facet.body, min(held.first_seen) AS "firstSeen", max(held.last_seen) AS "lastSeen"
+    FROM lineage_nodes node
+    JOIN lineage_node_facets held ON held.node_id = node.id AND held.name = ${facet} AND NOT held.deleted
+    JOIN lineage_facets facet ON facet.id = held.facet_id
+    WHERE node.canonical_id = ${id}::uuid
+    GROUP BY facet.id ORDER BY 3 DESC, facet.id LIMIT ${MAX_VERSIONS}::int`;
+}
+
+/** The gate's own runs are left out: the publishes say more. */
+async function writesOf(id: string): Promise<DatasetView["writes"]> {
+  const volumes = await db().$queryRaw<{ id: string; rows: number | null; bytes: number | null }[]>`
+    SELECT used.id, max(row_count) AS rows, max(byte_count) AS bytes
+    FROM lineage_nodes dataset
+    JOIN lineage_edges edge ON edge.dataset_id = dataset.id AND edge.role = 'output' AND edge.origin = 'run'
+    JOIN lineage_nodes job ON job.id = edge.job_id AND job.namespace <> ${OWN_NAMESPACE},
+    LATERAL (
+      SELECT run.id, run.first_seen, row_count, byte_count FROM lineage_runs run
+      JOIN lineage_run_datasets used ON (used.run_id, used.role, used.dataset_id) = (run.id, edge.role, dataset.id)
+      WHERE run.job_id = job.id ORDER BY run.first_seen DESC LIMIT ${MAX_RECENT}::int) used
+    WHERE dataset.canonical_id = ${id}::uuid
+    GROUP BY used.id ORDER BY max(used.first_seen) DESC LIMIT ${MAX_RECENT}::int`;
+  const volumeOf = new Map(volumes.map((volume) => [volume.id, volume]));
+  const runs = await selectRuns(Prisma.sql`run.id = ANY(${[...volumeOf.keys()]}::uuid[])`, MAX_RECENT);
+  return runs.map((run) => ({ rows: null, bytes: null, ...volumeOf.get(run.id), ...run }));
+}
+
+async function auditsOf(gate: Gated | null): Promise<DatasetAudit[]> {
+  if (!gate) return [];
+  const { pipeline: pipelineName, table } = gate;
+  const audits = await db().audit.findMany({
+    where: { pipelineName, results: { some: { table } } },
+    include: {
+      publish: { select: { id: true, key: true } },
+      results: { where: { table }, select: { name: true, status: true } },
+    },
+    orderBy: { startedAt: "desc" },
+    take: MAX_RECENT,
+  });
+  return audits.map(({ id, kind, publish, results, startedAt, finishedAt }) => {
+    const others = results.filter(({ status }) => status !== "pass");
+    const at = (finishedAt ?? startedAt).toISOString();
+    return { id, kind, publish, at, others, passed: results.length - others.length };
+  });
+}
+
+function columnsReadFrom(id: string): Promise<{ name: string }[]> {
+  return db().$queryRaw`
+    SELECT DISTINCT from_column AS name FROM lineage_column_edges JOIN lineage_nodes ON id = from_dataset_id
+    WHERE canonical_id = ${id}::uuid ORDER BY 1 LIMIT ${MAX_TRACED_COLUMNS}::int`;
+}
+
+export async function readDataset(name: Name): Promise<DatasetView> {
+  const { node, facets, gate } = await readNodeDetails({ type: "dataset", ...name });
+  const [producers, consumers, schemas, lifecycle, writes, audits, read] = await Promise.all([
+    neighboursOf(node, "output"),
+    neighboursOf(node, "input"),
+    historyOf(node.id, "schema"),
+    historyOf(node.id, "lifecycleStateChange"),
+    writesOf(node.id),
+    auditsOf(gate),
+    columnsReadFrom(node.id),
+  ]);
+  const written = columnInputsOf(facets.get("columnLineage") ?? {}).flatMap(({ toColumn }) => toColumn ?? []);
+  const traced = new Map(
+    [...written, ...read.map(({ name }) => name)].map((one) => [one.toLowerCase(), one]),
+  );
+  for (const column of node.columns) traced.delete(column.name.toLowerCase());
+  const source = facets.get("dataSource");
+  return {
+    ...node,
+    producers,
+    consumers,
+    writes,
+    audits,
+    tracedColumns: [...traced.values()],
+    source: source ? { name: textOf(source.name) ?? null, uri: textOf(source.uri) ?? null } : null,
+    schemaChanges: schemaChanges(schemas),
+    lifecycle: lifecycle.map(({ body, firstSeen, lastSeen }) => ({
+      change: textOf(body.lifecycleStateChange) ?? "UNKNOWN",
+      previous: nameOf(body.previousIdentifier) ?? null,
+      firstSeen: firstSeen.toISOString(),
+      lastSeen: lastSeen.toISOString(),
+    })),
+  };
+}

@@ -1,0 +1,76 @@
+import { Prisma } from "@/lib/generated/prisma/client";
+import { db } from "@/lib/platform/db";
+import { type Page, toPage } from "@/lib/platform/paging";
+import { isSilent } from "../runs";
+import { OWN_NAMESPACE, type RunState } from "../views";
+import { NODE_TAGS, tagsOf } from "./tags";
+import type { JobFilters, JobSummary, JobsQuery } from "./views";
+
+const MAX_TAGS = 1000;
+
+/** Whether `job` reports runs but no datasets. A DAG need not: its tasks do that, or are flagged themselves. */
+export const INCOMPLETE = Prisma.sql`(job.last_run_at IS NOT NULL AND job.namespace <> ${OWN_NAMESPACE}
+  AND NOT EXISTS (SELECT FROM lineage_edges WHERE job_id = job.id)
+  AND NOT EXISTS (SELECT FROM lineage_nodes task WHERE task.parent_id = job.id))`;
+
+export async function countIncompleteJobs(): Promise<number> {
+  const [row] = await db().$queryRaw<{ count: number }[]>`
+    SELECT count(*)::int FROM lineage_nodes job WHERE job.type = 'job' AND ${INCOMPLETE}`;
+  return row?.count ?? 0;
+}
+
+export async function readJobFilters(): Promise<JobFilters> {
+  const tags = await db().$queryRaw<{ tag: string }[]>`
+    SELECT DISTINCT tag FROM ${NODE_TAGS} tagged JOIN lineage_nodes job ON job.id = node_id AND job.type = 'job'
+    ORDER BY 1 LIMIT ${MAX_TAGS}::int`;
+  return { tags: tags.map(({ tag }) => tag), incompleteJobs: await countIncompleteJobs() };
+}
+
+function* conditions({ q, tag, incomplete, parent }: JobsQuery): Generator<Prisma.Sql> {
+  yield Prisma.sql`job.type = 'job'`;
+  if (q)
+    yield Prisma.sql`strpos(lower(concat_ws(' ', job.namespace, job.name, dag.name)), lower(${q.trim()})) > 0`;
+  if (tag) {
+    const tagged = Prisma.sql`SELECT node_id FROM ${NODE_TAGS} tagged WHERE tag = ${tag}`;
+    yield Prisma.sql`(job.id IN (${tagged}) OR job.parent_id IN (${tagged}))`;
+  }
+  if (incomplete !== undefined) yield incomplete ? INCOMPLETE : Prisma.sql`NOT ${INCOMPLETE}`;
+  if (parent) yield Prisma.sql`job.parent_id = ${parent}::uuid`;
+}
+
+type Row = Omit<JobSummary, "run" | "tags"> &
+  ({ runId: null } | { runId: string; state: RunState; lastEventAt: Date });
+
+/** In the order of their DAGs' names, each DAG before its tasks. */
+export async function listJobs(query: JobsQuery): Promise<Page<JobSummary>> {
+  const offset = Number(query.cursor ?? 0);
+  const rows = await db().$queryRaw<Row[]>`
+    SELECT job.id, job.type::text, job.namespace, job.name, ${INCOMPLETE} AS incomplete,
+      CASE WHEN dag.id IS NOT NULL THEN
+        json_build_object('id', dag.id, 'type', 'job', 'namespace', dag.namespace, 'name', dag.name) END AS parent,
+      run.run_id AS "runId", run.state::text, run.last_seen AS "lastEventAt"
+    FROM lineage_nodes job
+    LEFT JOIN lineage_nodes dag ON dag.id = job.parent_id
+    LEFT JOIN LATERAL (
+      SELECT * FROM lineage_runs WHERE job_id = job.id AND reported ORDER BY first_seen DESC LIMIT 1) run ON true
+    WHERE ${Prisma.join([...conditions(query)], " AND ")}
+    ORDER BY coalesce(dag.name, job.name), coalesce(dag.id, job.id), dag.id IS NOT NULL, job.name, job.id
+    OFFSET ${offset}::int LIMIT ${query.limit + 1}::int`;
+  const { items, next } = toPage(rows, query.limit, () => String(offset + query.limit));
+  const tags = await tagsOf(items.map(({ id }) => id));
+  return {
+    next,
+    items: items.map((row) => ({
+      ...row,
+      tags: tags.get(row.id) ?? [],
+      run:
+        row.runId === null
+          ? null
+          : {
+              ...row,
+              silent: isSilent(row.state, row.lastEventAt),
+              lastEventAt: row.lastEventAt.toISOString(),
+            },
+    })),
+  };
+}
