@@ -29,4 +29,20 @@ test("a gated pipeline is in the graph with its writer, its schema and its block
       gate: { publish: { id: blocked.id, state: "blocked" }, audit: "fail", publishedAt: expect.any(String) },
     },
   ]);
+
+  const { audits, writes } = await api.get(`/dataset?${new URLSearchParams(onBranch)}`);
+  expect(audits).toMatchObject([
+    {
+      publish: { id: blocked.id },
+      others: expect.arrayContaining([expect.objectContaining({ status: "fail" })]),
+    },
+    { others: [] },
+  ]);
+  const [outcome] = (await api.get(`/runs?namespace=tidegate&job=${blocked.pipeline}`)).items;
+  for (const { job, runId } of [writes[0], outcome]) {
+    const run = await api.get(
+      `/run?${new URLSearchParams({ namespace: job.namespace, job: job.name, runId })}`,
+    );
+    expect(run.publishes).toMatchObject([{ id: blocked.id }]);
+  }
 });
