@@ -4,6 +4,7 @@ const PAGES = [
   // One line for each page.
   { label: "Graph", href: "/lineage" },
   { label: "Jobs", href: "/lineage/jobs" },
+  { label: "Ingest", href: "/lineage/ingest" },
 ];
 
 export function LineageTabs() {

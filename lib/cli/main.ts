@@ -5,6 +5,7 @@ import { note } from "./client/terminal";
 import { applyCommand } from "./commands/apply";
 import { approveCommand, rejectCommand, rollbackCommand, showCommand } from "./commands/decide";
 import { handoverCommand } from "./commands/handover";
+import { lineageCommand } from "./commands/lineage";
 import { runCommand } from "./commands/run";
 import { sampleCommand } from "./commands/sample";
 import { serveCommand } from "./commands/serve";
@@ -23,6 +24,7 @@ program.addCommand(showCommand());
 program.addCommand(approveCommand());
 program.addCommand(rejectCommand());
 program.addCommand(rollbackCommand());
+program.addCommand(lineageCommand());
 program.addCommand(sampleCommand());
 
 try {

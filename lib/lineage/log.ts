@@ -1,6 +1,7 @@
 import { promisify } from "node:util";
 import { brotliCompress, brotliDecompress, constants } from "node:zlib";
 import type { Tx } from "@/lib/platform/db";
+import { withoutContext } from "./events/context";
 import { readEvent } from "./events/event";
 import { parseEventJson, parseLoggedJson } from "./events/json";
 import { digest, type Name, nodeId, runKey } from "./events/names";
@@ -12,6 +13,7 @@ export type Entry = {
   bytes: Buffer;
   nodeId: string;
   runId: string | undefined;
+  type: string | undefined;
   sender: string;
   doubts: string[];
 };
@@ -19,14 +21,17 @@ export type Entry = {
 /** Throws a 400 or a 413 for text that is no event. */
 export function toEntry(text: string, sender: string): Entry {
   const value = parseEventJson(text);
-  const { job, run, dataset, doubts } = readEvent(value);
+  const { type, job, run, dataset, doubts } = readEvent(value);
+  if (text.includes("\uFFFD"))
+    doubts.push("Some bytes were not valid text, and are shown as \uFFFD. Send UTF-8.");
   const node = job ? nodeId("job", job) : nodeId("dataset", dataset as Name);
   return {
     // Of the value and not the text, so that spacing and escapes do not make a repeat look new.
-    id: digest(JSON.stringify(value)),
+    id: digest(JSON.stringify(withoutContext(value))),
     bytes: Buffer.from(text),
     nodeId: node,
     runId: run && runKey(node, run.runId),
+    type: run && type,
     sender,
     doubts,
   };
@@ -42,10 +47,10 @@ const decompress = promisify(brotliDecompress);
 export const APPEND = `
   WITH chunk AS (SELECT nextval('lineage_chunks_id_seq') AS id),
   fresh AS (
-    INSERT INTO lineage_events (id, chunk_id, start, length, node_id, run_id, sender, doubts)
-    SELECT e.id, chunk.id, e.start, e.length, e."nodeId", e."runId", e.sender, e.doubts
+    INSERT INTO lineage_events (id, chunk_id, start, length, node_id, run_id, type, sender, doubts)
+    SELECT e.id, chunk.id, e.start, e.length, e."nodeId", e."runId", e.type, e.sender, e.doubts
     FROM chunk, json_to_recordset($1::text::json)
-      AS e(id uuid, start int, length int, "nodeId" uuid, "runId" uuid, sender text, doubts jsonb)
+      AS e(id uuid, start int, length int, "nodeId" uuid, "runId" uuid, type text, sender text, doubts jsonb)
     ORDER BY e.id
     ON CONFLICT DO NOTHING
     RETURNING chunk_id, length),
@@ -57,10 +62,10 @@ export const APPEND = `
 /** The values for `APPEND`. */
 export async function packChunk(entries: readonly Entry[]): Promise<[index: string, body: Buffer]> {
   let size = 0;
-  const index = entries.map(({ id, bytes, nodeId, runId, sender, doubts }) => {
+  const index = entries.map(({ bytes, doubts, ...rest }) => {
     const start = size;
     size += bytes.length;
-    return { id, start, length: bytes.length, nodeId, runId, sender, doubts: doubts.length ? doubts : null };
+    return { ...rest, start, length: bytes.length, doubts: doubts.length ? doubts : null };
   });
   const params = { [constants.BROTLI_PARAM_QUALITY]: 2, [constants.BROTLI_PARAM_SIZE_HINT]: size };
   const body = await compress(Buffer.concat(entries.map((entry) => entry.bytes)), { params });

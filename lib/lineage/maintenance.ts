@@ -1,3 +1,5 @@
+import { logAction } from "@/lib/access/action-log";
+import type { Actor } from "@/lib/access/actor";
 import { Prisma } from "@/lib/generated/prisma/client";
 import type { Tx } from "@/lib/platform/db";
 import { nodeId } from "./events/names";
@@ -18,7 +20,8 @@ async function deleteNodeFacets(tx: Tx, condition: Prisma.Sql): Promise<void> {
     DELETE FROM lineage_column_edges WHERE (to_dataset_id, facet_id) IN (SELECT * FROM gone)`;
   await tx.$executeRaw`
     WITH unused AS (
-      DELETE FROM lineage_facets facet WHERE NOT EXISTS (SELECT FROM lineage_node_facets WHERE facet_id = facet.id)
+      DELETE FROM lineage_facets
+      WHERE id IN (SELECT id FROM lineage_facets EXCEPT SELECT facet_id FROM lineage_node_facets)
       RETURNING id)
     DELETE FROM lineage_columns WHERE facet_id IN (SELECT id FROM unused)`;
 }
@@ -37,8 +40,9 @@ async function remergeAliases(tx: Tx): Promise<void> {
  * Forgets what only the retained events have said, and queues them all again, those set aside included.
  * What older events left stays, and so does what people entered. Follow `pendingEvents` for its progress.
  */
-export function rebuildProjection(): Promise<void> {
+export function rebuildProjection(actor?: Actor): Promise<void> {
   return withProjectionLock(async (tx) => {
+    if (actor) await logAction(tx, actor, { action: "lineage.rebuild", subjectId: "projection" });
     // Queue first: an event that arrives later queues itself, and cannot be projected until we are done.
     await tx.$executeRaw`
       INSERT INTO lineage_pending SELECT chunk_id, count(*), sum(length) FROM lineage_events GROUP BY 1

@@ -1,6 +1,6 @@
 import { invalid } from "./errors";
 
-function encodingOf(bytes: Uint8Array): string {
+export function encodingOf(bytes: Uint8Array): string {
   if (bytes[0] === 0xff && bytes[1] === 0xfe) return "utf-16le";
   if (bytes[0] === 0xfe && bytes[1] === 0xff) return "utf-16be";
   // Every format that we read starts with an ASCII character, whose other byte in UTF-16 is zero.

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { AppError, messageOf } from "@/lib/platform/errors";
-import { type Answer, send } from "./send";
+import { type Answer, answerOf, open, send } from "./send";
 import { note } from "./terminal";
 
 const DEFAULT_URL = "http://127.0.0.1:4700";
@@ -54,6 +54,19 @@ export class Api {
     return (await this.call<Body>("POST", route, body)).body;
   }
 
+  /** A reply that is too long to hold. Reading it throws if it is cut short. */
+  async download(route: string): Promise<AsyncIterable<Uint8Array>> {
+    const headers = { authorization: `Bearer ${this.token}` };
+    const response = await open(new Request(`${this.url}/api/v1${route}`, { headers })).catch((error) => {
+      throw new Error(
+        `Cannot reach Tidegate at ${this.url}: ${messageOf(error)}. Start it, or set TIDEGATE_URL.`,
+      );
+    });
+    if (response.statusCode === 200 && response.headers["content-disposition"]) return response;
+    this.interpret(await answerOf(response));
+    throw new Error(`${this.url} did not answer with a file, as Tidegate does. Check TIDEGATE_URL.`);
+  }
+
   /** Throws an `AppError` when Tidegate refuses. */
   async call<Body>(method: string, route: string, body?: object): Promise<ApiReply<Body>> {
     let deadline: number | undefined;
@@ -83,7 +96,7 @@ export class Api {
         authorization: `Bearer ${this.token}`,
         ...(!isForm && { "content-type": "application/json" }),
       },
-      body: isForm ? body : JSON.stringify(body),
+      body: isForm || body instanceof Blob ? body : JSON.stringify(body),
     });
     return send(request).catch((error) => ({ fault: messageOf(error) }));
   }

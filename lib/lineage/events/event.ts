@@ -1,5 +1,6 @@
 import { invalid } from "@/lib/platform/errors";
 import { truncate } from "@/lib/platform/text";
+import { type Context, contextOf } from "./context";
 import { clean, type Name } from "./names";
 import { type Fields, fieldsOf, isFields, nameOf, textOf, timeOf } from "./values";
 
@@ -14,13 +15,14 @@ export type EventDataset = Name & {
 
 /** What can be understood of an event. Its names are clean; its facets are as sent, secrets included. */
 export type LineageEvent = {
-  type: string | undefined;
+  type: string;
   time: number | undefined;
   job: (Name & { facets: Facets }) | undefined;
   run: { runId: string; facets: Facets } | undefined;
   inputs: EventDataset[];
   outputs: EventDataset[];
   dataset: EventDataset | undefined;
+  context: Context;
   doubts: string[];
 };
 
@@ -39,6 +41,9 @@ const WELL_FORMED = new Map<string, (facet: Fields) => boolean>([
   ["dataQualityAssertions", ({ assertions }) => Array.isArray(assertions)],
   ["nominalTime", ({ nominalStartTime }) => timeOf(nominalStartTime) !== undefined],
   ["parent", namesRun],
+  ["ownership", ({ owners }) => owners == null || Array.isArray(owners)],
+  ["tags", ({ tags }) => tags == null || Array.isArray(tags)],
+  ["sql", ({ query }) => query == null || typeof query === "string"],
 ]);
 
 type Doubt = (doubt: string) => void;
@@ -120,13 +125,14 @@ export function readEvent(event: unknown): LineageEvent {
   if (!event.schemaURL) doubt("schemaURL is missing.");
 
   return {
-    type,
+    type: type && EVENT_TYPES.has(type) ? type : "OTHER",
     time,
     job: jobName && { ...jobName, facets: readFacets(fieldsOf(event.job).facets, "job.facets", doubt) },
     run: jobName && readRun(event.run, doubt),
     inputs: jobName ? readDatasets(event, "input", doubt) : [],
     outputs: jobName ? readDatasets(event, "output", doubt) : [],
     dataset,
+    context: contextOf(event),
     doubts,
   };
 }

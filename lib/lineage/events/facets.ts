@@ -16,6 +16,11 @@ export function ancestorsOf(runFacets: Facets): { parent?: RunName; root?: RunNa
   return { parent: runNameOf(facet), root: runNameOf(facet?.root) };
 }
 
+export function isDbtTest(jobFacets: Facets): boolean {
+  const { integration, jobType } = jobFacets.get("jobType") ?? {};
+  return integration === "DBT" && jobType === "TEST";
+}
+
 export function symlinksOf(facets: Facets): Name[] {
   return listOf(facets.get("symlinks")?.identifiers).flatMap((identifier) => nameOf(identifier) ?? []);
 }

@@ -2,7 +2,7 @@ import type { IncomingMessage } from "node:http";
 import { createGunzip } from "node:zlib";
 import { AppError, invalid, tooLarge } from "@/lib/platform/errors";
 import { MEGABYTE } from "@/lib/platform/http";
-import { decodeText } from "@/lib/platform/text";
+import { encodingOf } from "@/lib/platform/text";
 import { maxBodyBytes } from "../limits";
 
 /** Told of each piece of memory that a request takes. It throws when there is no room. */
@@ -59,5 +59,6 @@ export async function readText(request: IncomingMessage, reserve: Reserve): Prom
     throw error instanceof AppError ? error : cutOff();
   });
   const bytes = sent[0] === 0x1f && sent[1] === 0x8b ? await gunzip(sent, limit, reserve) : sent;
-  return decodeText(bytes, "The JSON body");
+  // One bad byte must not sink a batch. It becomes U+FFFD, and a doubt about its own event.
+  return new TextDecoder(encodingOf(bytes)).decode(bytes);
 }

@@ -2,7 +2,7 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { hasRole } from "@/lib/access/actor";
 import { authenticateBearer } from "@/lib/access/authenticate";
 import { createPool } from "@/lib/platform/db";
-import { AppError, forbidden, unavailable } from "@/lib/platform/errors";
+import { AppError, forbidden, notFound, unavailable } from "@/lib/platform/errors";
 import { toAppError } from "@/lib/platform/http";
 import { splitBatch } from "../events/json";
 import { MAX_OPEN_REQUESTS, maxOpenBytes } from "../limits";
@@ -11,12 +11,18 @@ import { readText } from "./body";
 import { GroupCommit, WRITERS } from "./group-commit";
 import { Refusals } from "./refusals";
 
-const PATH = /^\/api\/v1\/lineage(\/batch)?\/?(?:\?|$)/;
+/** Clients add the path to the URL that they are given, so one that has a path already makes a prefix. */
+const PATH = /^(\/[^?]*)?\/api\/v1\/lineage(\/batch)?\/?(?:\?|$)/;
 /** A long batch lets other requests in after this many events. */
 const EVENTS_PER_TURN = 200;
 
 const overloaded = (): AppError =>
   unavailable("Tidegate is taking in all the lineage that it can. Send the event again shortly.", 1);
+
+const misaddressed = (): AppError =>
+  notFound(
+    "Lineage was sent to a path other than /api/v1/lineage. Give the client Tidegate's address with no path.",
+  );
 
 function reply(response: ServerResponse, status: number, body: object, headers = {}): void {
   const text = JSON.stringify(body);
@@ -50,7 +56,7 @@ export class Ingest {
   handle(request: IncomingMessage, response: ServerResponse): boolean {
     const match = request.method === "POST" && PATH.exec(request.url ?? "");
     if (!match) return false;
-    this.receive(request, Boolean(match[1])).then(
+    this.receive(request, Boolean(match[1]), Boolean(match[2])).then(
       (body) => reply(response, 200, body),
       (error: unknown) => {
         const { status, code, message, headers } = toAppError(error);
@@ -64,13 +70,14 @@ export class Ingest {
     return this.refusals.saved();
   }
 
-  private async receive(request: IncomingMessage, isBatch: boolean): Promise<object> {
-    if (this.openRequests >= MAX_OPEN_REQUESTS) throw overloaded();
+  private async receive(request: IncomingMessage, hasPrefix: boolean, isBatch: boolean): Promise<object> {
     this.openRequests++;
     let reserved = 0;
     let sender: string | undefined;
     let text: string | undefined;
     try {
+      if (this.openRequests > MAX_OPEN_REQUESTS) throw overloaded();
+      if (hasPrefix) throw misaddressed();
       sender = await senderOf(request);
       text = await readText(request, (bytes) => {
         if (this.openBytes + bytes > this.maxOpenBytes) throw overloaded();
@@ -79,7 +86,9 @@ export class Ingest {
       });
       return await (isBatch ? this.storeBatch(text, sender) : this.storeEvent(text, sender));
     } catch (error) {
-      if (sender && error instanceof AppError && error.status < 500) this.refusals.note(sender, error, text);
+      if (!(error instanceof AppError)) throw error;
+      if (sender && error.status < 500) this.refusals.note(sender, error, text);
+      else this.refusals.noteUnread(sender, error);
       throw error;
     } finally {
       this.openRequests--;

@@ -2,11 +2,13 @@ import { db } from "@/lib/platform/db";
 import type { AppError } from "@/lib/platform/errors";
 import { log } from "@/lib/platform/log";
 import { storable } from "@/lib/platform/text";
+import { redactText } from "../events/redact";
 
 const KEPT = 1000;
 const MAX_WAITING = 100;
 const EXCERPT_LENGTH = 1000;
-const PLAIN_KEYS = new Set(['"eventType"', '"eventTime"', '"runId"']);
+const PLAIN_KEYS = new Set(['"eventType"', '"eventTime"', '"runId"', '"namespace"', '"name"']);
+const UNREAD_EVERY_MS = 60_000;
 
 /** Text that cannot be parsed cannot be searched for secrets, so the excerpt shows keys and few values. */
 function outline(text: string): string {
@@ -15,9 +17,9 @@ function outline(text: string): string {
   return start.replace(
     /("(?:[^"\\]|\\.)*"?)(\s*:)?|[^\s"{}[\],]+/gs,
     (token, quoted?: string, colon?: string) => {
-      const shown = Boolean(colon) || (quoted !== undefined && PLAIN_KEYS.has(key));
+      const shown = Boolean(colon) || (PLAIN_KEYS.has(key) && /^"[^"\\]*"$/.test(token));
       key = colon ? (quoted ?? "") : "";
-      return shown ? token : "…";
+      return shown ? redactText(token) : "…";
     },
   );
 }
@@ -28,6 +30,16 @@ type Refusal = { sender: string; status: number; cause: string; excerpt: string 
 export class Refusals {
   private waiting: Refusal[] = [];
   private saving: Promise<void> | undefined;
+
+  private readonly unreadAt = new Map<number, number>();
+
+  /** For a request that was turned away unread. Anyone can send those, so they must not crowd out the rest. */
+  noteUnread(sender: string | undefined, error: AppError): void {
+    const now = Date.now();
+    if (now - (this.unreadAt.get(error.status) ?? 0) < UNREAD_EVERY_MS) return;
+    this.unreadAt.set(error.status, now);
+    this.note(sender ?? "Unknown sender", error);
+  }
 
   note(sender: string, { status, message }: AppError, text?: string): void {
     if (this.waiting.length >= MAX_WAITING) return;

@@ -1,6 +1,6 @@
 import type { Tx } from "@/lib/platform/db";
 
-type Named = { id: string; name: string; standing: number; aliases: string[] };
+type Named = { id: string; canonical_id: string; name: string; standing: number; aliases: string[] };
 
 /** A gated name wins, then one that was reported, then a table's name over a path. The id settles a tie. */
 function preferred(a: Named, b: Named): Named {
@@ -14,17 +14,17 @@ function preferred(a: Named, b: Named): Named {
 /** Points all the names that are linked to these datasets, however indirectly, at the one that is shown. */
 export async function mergeAliases(tx: Tx, datasetIds: string[]): Promise<void> {
   if (!datasetIds.length) return;
+  // OFFSET 0 and ANY keep these look-ups by key: as joins, they may read the whole table at each step.
   const names = await tx.$queryRaw<Named[]>`
     WITH RECURSIVE linked(id) AS (
       SELECT dataset_id FROM lineage_aliases WHERE dataset_id = ANY(${datasetIds}::uuid[])
       UNION
-      SELECT alias_id FROM lineage_aliases JOIN linked ON dataset_id = linked.id)
-    SELECT id, name, standing::int, ARRAY(SELECT alias_id::text FROM lineage_aliases WHERE dataset_id = id) AS aliases
-    FROM linked JOIN lineage_nodes USING (id)`;
+      SELECT alias_id FROM linked, LATERAL (SELECT alias_id FROM lineage_aliases WHERE dataset_id = id OFFSET 0) next)
+    SELECT id, canonical_id, name, standing::int, ARRAY(SELECT alias_id::text FROM lineage_aliases WHERE dataset_id = id) AS aliases
+    FROM lineage_nodes WHERE id = ANY(ARRAY(SELECT id FROM linked))`;
 
   const unvisited = new Map(names.map((name) => [name.id, name]));
-  const ids: string[] = [];
-  const canonicalIds: string[] = [];
+  const moves: Record<string, string> = {};
   for (const first of unvisited.values()) {
     const group = [first];
     unvisited.delete(first.id);
@@ -35,14 +35,10 @@ export async function mergeAliases(tx: Tx, datasetIds: string[]): Promise<void> 
       }
     }
     const shown = group.reduce(preferred);
-    for (const member of group) {
-      ids.push(member.id);
-      canonicalIds.push(shown.id);
-    }
+    for (const member of group) if (member.canonical_id !== shown.id) moves[member.id] = shown.id;
   }
-  if (!ids.length) return;
+  if (!Object.keys(moves).length) return;
   await tx.$executeRaw`
-    UPDATE lineage_nodes node SET canonical_id = r.canonical
-    FROM unnest(${ids}::uuid[], ${canonicalIds}::uuid[]) r(id, canonical)
-    WHERE node.id = r.id AND node.canonical_id <> r.canonical`;
+    UPDATE lineage_nodes SET canonical_id = ((SELECT ${JSON.stringify(moves)}::text::jsonb) ->> id::text)::uuid
+    WHERE id = ANY(${Object.keys(moves)}::uuid[])`;
 }

@@ -5,6 +5,7 @@ import {
   ancestorsOf,
   assertionsOf,
   columnInputsOf,
+  isDbtTest,
   type RunName,
   symlinksOf,
 } from "../events/facets";
@@ -135,7 +136,11 @@ export class Batch {
 
     const written = named.namespace === OWN_NAMESPACE ? STANDING.gated : STANDING.reported;
     for (const input of inputs) this.addUse(job, runId, "input", input, STANDING.reported, at);
-    for (const output of outputs) this.addUse(job, runId, "output", output, written, at);
+    for (const output of outputs) {
+      // dbt-ol says that a test writes a table of its own name. No such table ever reaches production.
+      if (isDbtTest(named.facets) && this.branches.resolve(output).publishId) continue;
+      this.addUse(job, runId, "output", output, written, at);
+    }
   }
 
   private addUse(

@@ -1,4 +1,5 @@
 import type { Tx } from "@/lib/platform/db";
+import type { Branch } from "../events/context";
 import type { Name } from "../events/names";
 
 /** `database.branch.table`, where the database may be missing and any part may be quoted. */
@@ -12,15 +13,20 @@ export const branchesIn = (text: string): string[] => text.match(BRANCH) ?? [];
 
 /** Knows the branches that some events mention, and so the production name of each table on them. */
 export class Branches {
-  private constructor(private readonly publishes: ReadonlyMap<string, { id: string; target: string }>) {}
+  private constructor(private readonly publishes: ReadonlyMap<string, Branch>) {}
 
-  static async find(tx: Tx, names: Iterable<string>): Promise<Branches> {
+  /** `carried` are the branches that imported events tell of. Our own publishes overrule them. */
+  static async find(tx: Tx, names: Iterable<string>, carried: readonly Branch[] = []): Promise<Branches> {
     const branches = [...new Set(names)];
     const found = branches.length
-      ? await tx.$queryRaw<{ id: string; branch: string; target: string }[]>`
-          SELECT id, branch, target FROM publishes WHERE branch = ANY(${branches}::text[])`
+      ? await tx.$queryRaw<Branch[]>`
+          SELECT id AS publish, branch, target FROM publishes WHERE branch = ANY(${branches}::text[])`
       : [];
-    return new Branches(new Map(found.map((publish) => [publish.branch, publish])));
+    return new Branches(new Map([...carried, ...found].map((one) => [one.branch, one])));
+  }
+
+  among(names: readonly string[]): Branch[] {
+    return [...new Set(names)].flatMap((name) => this.publishes.get(name) ?? []);
   }
 
   resolve(dataset: Name): { name: Name; publishId?: string } {
@@ -29,7 +35,7 @@ export class Branches {
     const publish = this.publishes.get(branch);
     if (!publish) return { name: dataset };
     const name = `${unquote(database)}${publish.target}.${unquote(table).replace(DBT_WORKING_SUFFIX, "")}`;
-    return { name: { namespace: dataset.namespace, name }, publishId: publish.id };
+    return { name: { namespace: dataset.namespace, name }, publishId: publish.publish };
   }
 
   /** dbt names each job after its model's schema, which would make a new job of it on every branch. */

@@ -6,7 +6,7 @@ import { log } from "@/lib/platform/log";
 import { truncate } from "@/lib/platform/text";
 import { readEvent } from "../events/event";
 import { parseLoggedJson } from "../events/json";
-import { clean } from "../events/names";
+import { clean, type Name } from "../events/names";
 import { fieldsOf } from "../events/values";
 import { unpackChunk } from "../log";
 import { Batch, type Logged, type ReportedAssertions } from "./batch";
@@ -36,8 +36,10 @@ export function withProjectionLock<T>(work: (tx: Tx) => Promise<T>): Promise<T> 
   );
 }
 
-async function setAside(tx: Tx, id: string, error: unknown): Promise<void> {
-  const fault = truncate(clean(messageOf(error).trim()), 500);
+async function setAside(tx: Tx, id: string, error: unknown, about?: Name): Promise<void> {
+  // The inspector finds it by this name, since it has no node.
+  const subject = about ? `Cannot add \`${truncate(about.name, 200)}\`: ` : "";
+  const fault = subject + truncate(clean(messageOf(error).trim()), 500);
   log.warn({ event: id, fault }, "a lineage event was set aside");
   await tx.lineageEvent.updateMany({ where: { id }, data: { fault } });
 }
@@ -71,7 +73,7 @@ async function readChunk(tx: Tx, chunk: PendingChunk): Promise<Logged[]> {
       unpacking ??= unpackChunk(chunk.body);
       const text = (await unpacking).toString("utf8", start, start + length);
       const event = readEvent(parseLoggedJson(text));
-      const time = event.time ?? chunk.received_at.getTime();
+      const time = event.time ?? event.context.receivedAt ?? chunk.received_at.getTime();
       logged.push({ id, chunk: Number(chunk.id), time, event, branches: branchesIn(text) });
     } catch (error) {
       await setAside(tx, id, error);
@@ -103,7 +105,7 @@ async function digest(
   } catch (error) {
     if (isPassingTrouble(error)) throw error;
     await tx.$executeRaw`ROLLBACK TO SAVEPOINT batch`;
-    if (events.length === 1) return setAside(tx, first.id, error);
+    if (events.length === 1) return setAside(tx, first.id, error, first.event.job ?? first.event.dataset);
     const half = events.length >> 1;
     await digest(tx, events.slice(0, half), branches, listener);
     await digest(tx, events.slice(half), branches, listener);
@@ -118,13 +120,16 @@ export async function projectBatch(listener?: AssertionListener): Promise<boolea
   if (!(await db().lineagePending.findFirst())) return false;
   return withProjectionLock(async (tx) => {
     // A commit that a crash undoes puts its chunks back in the queue, so it need not wait for the disk.
-    await tx.$executeRaw`SET LOCAL synchronous_commit = off`;
+    // Every read here is by key. Statistics from when a table was small would have it scanned for each key.
+    await tx.$executeRaw`
+      SELECT set_config('synchronous_commit', 'off', true), set_config('enable_seqscan', 'off', true)`;
     const chunks = await takeChunks(tx);
     const events: Logged[] = [];
     for (const chunk of chunks) for (const logged of await readChunk(tx, chunk)) events.push(logged);
     const branches = await Branches.find(
       tx,
       events.flatMap((logged) => logged.branches),
+      events.flatMap((logged) => logged.event.context.branches),
     );
     await digest(tx, events, branches, listener);
     return chunks.length > 0;

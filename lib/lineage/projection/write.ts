@@ -108,10 +108,12 @@ async function writeDeclaredEdges(tx: Tx, batch: Batch): Promise<void> {
 
 async function writeBranchLinks(tx: Tx, batch: Batch): Promise<void> {
   if (!batch.runPublishes.length && !batch.eventKeys.length) return;
+  const keys = Object.fromEntries(batch.eventKeys.map(({ id, ...key }) => [id, key]));
   await tx.$executeRaw`
     WITH renamed AS (
-      UPDATE lineage_events event SET node_id = r.node, run_id = r.run
-      FROM ${rows(batch.eventKeys, "id uuid, node uuid, run uuid")} WHERE event.id = r.id)
+      UPDATE lineage_events SET (node_id, run_id) = (
+        SELECT * FROM jsonb_to_record((SELECT ${JSON.stringify(keys)}::text::jsonb) -> id::text) AS r(node uuid, run uuid))
+      WHERE id = ANY(${Object.keys(keys)}::uuid[]))
     INSERT INTO lineage_run_publishes SELECT * FROM ${rows(batch.runPublishes, "publish text, run uuid")}
     ON CONFLICT DO NOTHING`;
 }

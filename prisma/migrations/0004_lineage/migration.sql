@@ -18,6 +18,7 @@ CREATE TABLE lineage_events (
   length   integer NOT NULL,
   node_id  uuid NOT NULL,
   run_id   uuid,
+  type     text,
   sender   text NOT NULL,
   doubts   jsonb,
   fault    text
@@ -26,6 +27,7 @@ CREATE INDEX ON lineage_events (chunk_id);
 CREATE INDEX ON lineage_events (run_id);
 CREATE INDEX ON lineage_events (node_id);
 CREATE INDEX ON lineage_events (chunk_id) WHERE fault IS NOT NULL;
+CREATE INDEX ON lineage_events (chunk_id) WHERE doubts IS NOT NULL;
 
 CREATE TABLE lineage_pending (
   chunk_id bigint PRIMARY KEY,

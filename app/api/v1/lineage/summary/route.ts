@@ -1,0 +1,12 @@
+import { route } from "@/lib/access/route";
+import { summarizeIngest } from "@/lib/lineage/ingest/inspector";
+import { IngestSummary } from "@/lib/lineage/ingest/views";
+
+export const GET = route(
+  {
+    summary: "When lineage last arrived, and how much has not reached the graph",
+    role: "viewer",
+    returns: IngestSummary,
+  },
+  summarizeIngest,
+);

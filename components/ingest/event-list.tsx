@@ -1,0 +1,67 @@
+"use client";
+
+import { SearchX } from "lucide-react";
+import { Button } from "@/components/ui/button";
+import { Card } from "@/components/ui/card";
+import { EmptyState } from "@/components/ui/empty-state";
+import { Prose } from "@/components/ui/prose";
+import { LoadMore, QueryState } from "@/components/ui/query-state";
+import { RelativeTime } from "@/components/ui/relative-time";
+import { type IngestedEvent, useIngestedEvents } from "@/lib/client/ingest";
+import { EventStatus, EventSubject, kindOf } from "./event-parts";
+
+function EventRow({ event, onOpen }: { event: IngestedEvent; onOpen: () => void }) {
+  const [remark, ...more] = event.fault ? [event.fault, ...event.doubts] : event.doubts;
+  return (
+    <li className="flex flex-wrap items-start gap-x-4 gap-y-1 px-4 py-2 hover:bg-subtle lg:flex-nowrap">
+      <div className="flex shrink-0 pt-1 lg:w-28">
+        <EventStatus event={event} />
+      </div>
+      <div className="min-w-0 grow pt-1 max-lg:order-last max-lg:w-full">
+        <EventSubject event={event} />
+        {remark && (
+          <p className="wrap-anywhere line-clamp-2 text-muted">
+            <Prose text={remark} /> {more.length > 0 && `And ${more.length} more.`}
+          </p>
+        )}
+      </div>
+      <div className="shrink-0 pt-1 text-muted max-sm:hidden lg:w-28">{kindOf(event)}</div>
+      <div className="w-32 shrink-0 truncate pt-1 text-muted max-lg:hidden">{event.sender}</div>
+      <div className="ml-auto shrink-0 pt-1 text-right text-muted tabular-nums lg:w-20">
+        <RelativeTime time={event.receivedAt} />
+      </div>
+      <Button size="sm" onClick={onOpen}>
+        Inspect
+      </Button>
+    </li>
+  );
+}
+
+function NoEvents({ q, only }: { q: string; only: string }) {
+  if (only) return <p className="px-4 py-3 text-muted">No accepted event matches.</p>;
+  const command = `export OPENLINEAGE_URL=${window.location.origin} OPENLINEAGE_API_KEY=$TIDEGATE_TOKEN`;
+  return (
+    <EmptyState icon={SearchX} title={q ? "No accepted event matches" : "No events yet"} command={command}>
+      An event that is neither accepted nor refused never reached Tidegate. Give its client this address, and
+      a pipeline token from Settings.
+    </EmptyState>
+  );
+}
+
+export function EventList({ q, only, onOpen }: { q: string; only: string; onOpen: (id: string) => void }) {
+  const query = useIngestedEvents({ q, only });
+  return (
+    <Card>
+      <QueryState query={query} empty={<NoEvents q={q} only={only} />}>
+        {(events) => (
+          <ul className="divide-y">
+            {events.map((event) => (
+              <EventRow key={event.id} event={event} onOpen={() => onOpen(event.id)} />
+            ))}
+          </ul>
+        )}
+      </QueryState>
+      <LoadMore query={query} />
+    </Card>
+  );
+}

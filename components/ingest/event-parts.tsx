@@ -1,0 +1,30 @@
+import { CircleCheck, Clock, OctagonAlert, TriangleAlert } from "lucide-react";
+import { NodeLink } from "@/components/lineage/node-link";
+import { Badge } from "@/components/ui/badge";
+import type { IngestedEvent } from "@/lib/client/ingest";
+
+const LOOKS = {
+  projected: { tone: "success", Icon: CircleCheck, label: "Projected" },
+  doubted: { tone: "warning", Icon: TriangleAlert, label: "With doubts" },
+  waiting: { tone: "neutral", Icon: Clock, label: "Waiting" },
+  set_aside: { tone: "danger", Icon: OctagonAlert, label: "Set aside" },
+} as const;
+
+export function EventStatus({ event: { status, doubts } }: { event: IngestedEvent }) {
+  const { tone, Icon, label } = LOOKS[status === "projected" && doubts.length > 0 ? "doubted" : status];
+  return (
+    <Badge tone={tone}>
+      <Icon aria-hidden className="size-3" />
+      {label}
+    </Badge>
+  );
+}
+
+/** A link only once there is something to link to. */
+export function EventSubject({ event: { subject, status } }: { event: IngestedEvent }) {
+  if (subject && status === "projected") return <NodeLink node={subject} />;
+  return <span className="wrap-anywhere font-medium">{subject?.name ?? "Unreadable event"}</span>;
+}
+
+export const kindOf = ({ eventType, subject }: IngestedEvent): string =>
+  eventType ?? (subject?.type === "dataset" ? "Dataset event" : "Job event");

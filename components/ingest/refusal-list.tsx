@@ -1,0 +1,67 @@
+"use client";
+
+import { Ban } from "lucide-react";
+import { Badge } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
+import { Card, Section } from "@/components/ui/card";
+import { Prose } from "@/components/ui/prose";
+import { LoadMore, QueryState } from "@/components/ui/query-state";
+import { RelativeTime } from "@/components/ui/relative-time";
+import { type RefusalView, useRefusals } from "@/lib/client/ingest";
+
+const PREVIEW = 3;
+
+function RefusalRow({ refusal: { status, cause, excerpt, sender, at } }: { refusal: RefusalView }) {
+  return (
+    <li className="flex flex-wrap items-start gap-x-4 gap-y-1 px-4 py-3 lg:flex-nowrap">
+      <div className="flex shrink-0 lg:w-28">
+        <Badge tone="danger">
+          <Ban aria-hidden className="size-3" />
+          Refused {status}
+        </Badge>
+      </div>
+      <div className="wrap-anywhere min-w-0 grow max-lg:order-last max-lg:w-full">
+        <Prose text={cause} />
+        {excerpt && <p className="mt-1 line-clamp-4 font-mono text-muted text-xs">{excerpt}</p>}
+      </div>
+      <div className="w-32 shrink-0 truncate text-muted">{sender}</div>
+      <div className="ml-auto shrink-0 text-right text-muted tabular-nums lg:w-20">
+        <RelativeTime time={at} />
+      </div>
+    </li>
+  );
+}
+
+/** With `onShowAll`, only the latest few, and nothing while there are none. */
+export function RefusalList({ q, onShowAll }: { q: string; onShowAll?: () => void }) {
+  const query = useRefusals(q);
+  const count = query.data?.length ?? 0;
+  if (onShowAll && count === 0 && !query.error) return null;
+  return (
+    <Section
+      title="Refused"
+      description="These were not stored, and must be sent again."
+      actions={
+        onShowAll &&
+        count > PREVIEW && (
+          <Button size="sm" onClick={onShowAll}>
+            Show all
+          </Button>
+        )
+      }
+    >
+      <Card>
+        <QueryState query={query} empty={<p className="px-4 py-3 text-muted">No refusal matches.</p>}>
+          {(refusals) => (
+            <ul className="divide-y">
+              {refusals.slice(0, onShowAll ? PREVIEW : undefined).map((refusal) => (
+                <RefusalRow key={refusal.id} refusal={refusal} />
+              ))}
+            </ul>
+          )}
+        </QueryState>
+        {!onShowAll && <LoadMore query={query} />}
+      </Card>
+    </Section>
+  );
+}

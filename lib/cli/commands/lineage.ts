@@ -1,0 +1,115 @@
+import { createWriteStream } from "node:fs";
+import { rename, rm } from "node:fs/promises";
+import { pipeline } from "node:stream/promises";
+import { setTimeout as sleep } from "node:timers/promises";
+import { createGzip } from "node:zlib";
+import { Command, InvalidArgumentError } from "commander";
+import type { Stats } from "@/lib/lineage/views";
+import { messageOf } from "@/lib/platform/errors";
+import { plural } from "@/lib/platform/text";
+import { Api } from "../client/api";
+import { note, print } from "../client/terminal";
+import { Import } from "../lineage/import";
+import { Progress } from "../lineage/progress";
+
+const POLL_MS = 250;
+const LINE_FEED = 10;
+
+async function withProgress<T>(work: (progress: Progress) => Promise<T>): Promise<T> {
+  const progress = new Progress();
+  return work(progress).finally(() => progress.clear());
+}
+
+/** Waits for the projection, and says what the graph then holds. */
+async function awaitProjection(api: Api): Promise<void> {
+  const stats = await withProgress(async (progress) => {
+    const first = await api.get<Stats>("/stats");
+    // The queue is in order of arrival, so events that others send meanwhile need not be waited for.
+    for (let now = first; ; now = await api.get<Stats>("/stats")) {
+      const left = now.pendingEvents - Math.max(0, now.events - first.events);
+      if (left <= 0) return now;
+      progress.show(1 - left / first.pendingEvents, `${plural(left, "event")} left to project`);
+      await sleep(POLL_MS);
+    }
+  });
+  const { jobs, runs, datasets, setAsideEvents } = stats;
+  print([`The graph has ${plural(jobs, "job")}, ${plural(runs, "run")} and ${plural(datasets, "dataset")}.`]);
+  if (setAsideEvents > 0) {
+    note(`${plural(setAsideEvents, "event")} set aside: see ${api.url}/lineage/ingest?only=set_aside`);
+  }
+}
+
+async function importFiles(files: string[], { encoding }: { encoding?: string }): Promise<void> {
+  const api = new Api();
+  const { accepted, refused } = await withProgress(async (progress) => {
+    const loading = new Import(api, progress, encoding);
+    await loading.load(files);
+    return loading;
+  });
+  print([`Imported ${plural(accepted, "event")}${refused ? `, and refused ${refused}` : ""}.`]);
+  await awaitProjection(api);
+  if (refused) process.exitCode = 1;
+}
+
+async function exportTo(file = "-"): Promise<void> {
+  const body = await new Api().download("/lineage/export");
+  if (file === "-") return pipeline(body, process.stdout);
+
+  let events = 0;
+  async function* counted(progress: Progress): AsyncGenerator<Uint8Array> {
+    for await (const bytes of body) {
+      for (let at = bytes.indexOf(LINE_FEED); at !== -1; at = bytes.indexOf(LINE_FEED, at + 1)) events++;
+      progress.show(undefined, plural(events, "event"));
+      yield bytes;
+    }
+  }
+  // An export that breaks off must neither pass for a whole one nor replace the last.
+  const partial = `${file}.${process.pid}.partial`;
+  try {
+    await withProgress((progress) =>
+      /\.gz$/i.test(file)
+        ? pipeline(counted(progress), createGzip(), createWriteStream(partial))
+        : pipeline(counted(progress), createWriteStream(partial)),
+    );
+    await rename(partial, file);
+  } catch (error) {
+    await rm(partial, { force: true });
+    throw new Error(`Cannot export to ${file}, which is unchanged: ${messageOf(error)}`);
+  }
+  print([`Exported ${plural(events, "event")} to ${file}.`]);
+}
+
+async function rebuild(): Promise<void> {
+  const api = new Api();
+  const { events } = await api.post<Stats>("/lineage/rebuild");
+  print([`Rebuilding from ${plural(events, "event")}.`]);
+  await awaitProjection(api);
+}
+
+function knownEncoding(name: string): string {
+  try {
+    return new TextDecoder(name).encoding;
+  } catch {
+    throw new InvalidArgumentError("Name an encoding such as utf-8, windows-1252 or shift_jis.");
+  }
+}
+
+export function lineageCommand(): Command {
+  const command = new Command("lineage").description("load, save and rebuild OpenLineage events");
+  command
+    .command("import")
+    .description("load events from JSON or NDJSON files, plain or gzip; a repeat counts once")
+    .argument("<files...>", "or - for standard input")
+    .option("--encoding <name>", "for files that are neither UTF-8 nor UTF-16", knownEncoding)
+    .action(importFiles);
+  command
+    .command("export")
+    .description("write every event as NDJSON, with secrets hidden; needs the admin token")
+    .argument("[file]", "gzip if it ends in .gz; standard output if left out")
+    .action((file?: string) => exportTo(file));
+  command
+    .command("rebuild")
+    .description("remake the graph from the event log; needs the admin token")
+    .action(rebuild);
+  return command;
+}

@@ -1,0 +1,77 @@
+import { db } from "@/lib/platform/db";
+import { contextOf } from "../events/context";
+import { parseLoggedJson } from "../events/json";
+import { redact } from "../events/redact";
+import { fieldsOf, timeOf } from "../events/values";
+import { unpackChunk } from "../log";
+import { Branches, branchesIn } from "../projection/branches";
+
+const PAGE_CHUNKS = 200;
+const PAGE_BYTES = 1_000_000;
+
+type Chunk = { id: bigint; received_at: Date; body: Uint8Array; events: [number, number][] | null };
+
+function chunksBetween(after: bigint, last: bigint): Promise<Chunk[]> {
+  return db().$queryRaw`
+    SELECT id, received_at, body,
+      (SELECT json_agg(json_build_array(start, length) ORDER BY start) FROM lineage_events WHERE chunk_id = page.id) AS events
+    FROM (
+      SELECT *, sum(octet_length(body)) OVER (ORDER BY id) - octet_length(body) AS before
+      FROM lineage_chunks WHERE id > ${after} AND id <= ${last} ORDER BY id LIMIT ${PAGE_CHUNKS}::int) page
+    WHERE before < ${PAGE_BYTES}::int ORDER BY id`;
+}
+
+async function toLine(text: string, receivedAt: Date): Promise<string> {
+  const sent = fieldsOf(parseLoggedJson(text));
+  const names = branchesIn(text);
+  const carried = contextOf(sent);
+  const branches = (await Branches.find(db(), names, carried.branches)).among(names);
+  const untimed = timeOf(sent.eventTime) === undefined;
+  const context = {
+    receivedAt: untimed ? new Date(carried.receivedAt ?? receivedAt) : undefined,
+    branches: branches.length ? branches : undefined,
+  };
+  const line = JSON.stringify({
+    ...fieldsOf(redact(sent)),
+    ...((untimed || branches.length > 0) && { tidegate: context }),
+  });
+  // The text as it was sent keeps integers that JavaScript would round, such as Iceberg's snapshot ids.
+  const untouched = line === JSON.stringify(sent) && !/NaN|Infinity/.test(text);
+  return untouched ? text.replace(/[\r\n]+[ \t]*/g, "") : line;
+}
+
+async function* exportedChunks(): AsyncGenerator<Uint8Array> {
+  // Ends at what is logged now, so that it ends however fast events arrive.
+  const last = (await db().lineageChunk.aggregate({ _max: { id: true } }))._max.id ?? 0n;
+  for (let after = 0n; after < last; ) {
+    const chunks = await chunksBetween(after, last);
+    for (const { body, received_at, events } of chunks) {
+      const bytes = await unpackChunk(body);
+      let lines = "";
+      for (const [start, length] of events ?? []) {
+        lines += `${await toLine(bytes.toString("utf8", start, start + length), received_at)}\n`;
+      }
+      yield Buffer.from(lines);
+    }
+    after = chunks.at(-1)?.id ?? last;
+  }
+}
+
+/** The log as NDJSON, oldest first, with secrets hidden. It is read only as fast as it is taken. */
+export function exportEvents(): Response {
+  const chunks = exportedChunks();
+  const body = new ReadableStream<Uint8Array>({
+    async pull(controller) {
+      const { done, value } = await chunks.next();
+      if (done) controller.close();
+      else controller.enqueue(value);
+    },
+  });
+  return new Response(body, {
+    headers: {
+      "content-type": "application/x-ndjson",
+      "content-disposition": 'attachment; filename="lineage.ndjson"',
+      "cache-control": "no-store",
+    },
+  });
+}

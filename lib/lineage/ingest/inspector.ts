@@ -1,0 +1,109 @@
+import { Prisma } from "@/lib/generated/prisma/client";
+import { db } from "@/lib/platform/db";
+import { notFound } from "@/lib/platform/errors";
+import { type Page, toPage } from "@/lib/platform/paging";
+import { normalRunId, readEvent } from "../events/event";
+import { fieldsOf, nameOf } from "../events/values";
+import { type Place, readLogged } from "../log";
+import { explainEvent } from "./explain";
+import type {
+  EventDetail,
+  EventsQuery,
+  IngestedEvent,
+  IngestSummary,
+  RefusalsQuery,
+  RefusalView,
+} from "./views";
+
+type Row = Place & Omit<IngestedEvent, "receivedAt"> & { receivedAt: Date; lastRunAt: Date | null };
+
+const WAITING = Prisma.sql`event.chunk_id IN (SELECT chunk_id FROM lineage_pending)`;
+const ONLY = {
+  doubted: Prisma.sql`event.doubts IS NOT NULL`,
+  waiting: WAITING,
+  set_aside: Prisma.sql`event.fault IS NOT NULL`,
+};
+
+const containing = (text: string): string => `%${text.replace(/[\\%_]/g, "\\$&")}%`;
+
+function* conditions({ q, only, cursor }: EventsQuery): Generator<Prisma.Sql> {
+  yield only ? ONLY[only] : Prisma.sql`true`;
+  if (cursor) {
+    const [chunk, start] = cursor.split("_");
+    yield Prisma.sql`event.chunk_id <= ${chunk}::bigint AND (event.chunk_id, start) < (${chunk}::bigint, ${start}::int)`;
+  }
+  if (q) {
+    const [part, id] = [containing(q), normalRunId(q)];
+    yield Prisma.sql`(event.id::text = ${id} OR sender ILIKE ${part} OR fault ILIKE ${part}
+      OR event.run_id IN (SELECT id FROM lineage_runs WHERE run_id = ${id})
+      OR node_id IN (
+        WITH named AS (SELECT id FROM lineage_nodes WHERE name ILIKE ${part} OR namespace ILIKE ${part})
+        SELECT id FROM named UNION SELECT job_id FROM lineage_edges JOIN named ON id = dataset_id))`;
+  }
+}
+
+function findEvents(condition: Prisma.Sql, limit: number): Promise<Row[]> {
+  return db().$queryRaw`
+    SELECT event.id, chunk_id AS "chunkId", start, length, sender, event.type AS "eventType", fault,
+      coalesce(doubts, '[]') AS doubts, received_at AS "receivedAt", node.last_run_at AS "lastRunAt",
+      CASE WHEN fault IS NOT NULL THEN 'set_aside' WHEN ${WAITING} THEN 'waiting' ELSE 'projected' END AS status,
+      CASE WHEN node.id IS NOT NULL
+        THEN json_build_object('type', node.type, 'namespace', namespace, 'name', name) END AS subject
+    FROM (
+      SELECT * FROM lineage_events event WHERE ${condition} ORDER BY chunk_id DESC, start DESC LIMIT ${limit}::int) event
+    JOIN lineage_chunks chunk ON chunk.id = chunk_id
+    LEFT JOIN lineage_nodes node ON node.id = node_id
+    ORDER BY chunk_id DESC, start DESC`;
+}
+
+function subjectOf(event: unknown): IngestedEvent["subject"] {
+  const type = nameOf(fieldsOf(event).job) ? "job" : "dataset";
+  const name = nameOf(fieldsOf(event)[type]);
+  return name ? { type, ...name } : null;
+}
+
+const toView = (row: Row, event?: unknown): IngestedEvent => ({
+  ...row,
+  subject: row.subject ?? subjectOf(event),
+  receivedAt: row.receivedAt.toISOString(),
+});
+
+/** Newest first. */
+export async function listEvents(query: EventsQuery): Promise<Page<IngestedEvent>> {
+  const rows = await findEvents(Prisma.join([...conditions(query)], " AND "), query.limit + 1);
+  const { items, next } = toPage(rows, query.limit, (row) => `${row.chunkId}_${row.start}`);
+  // Only the log can name an event that has not reached the graph, and a damaged chunk must not hide the list.
+  const nameless = items.filter(({ subject }) => !subject);
+  const logged = await readLogged(db(), nameless).catch(() => []);
+  const events = new Map(logged.map(({ id, event }) => [id, event]));
+  return { next, items: items.map((row) => toView(row, events.get(row.id))) };
+}
+
+export async function getEvent(id: string): Promise<EventDetail> {
+  const [row] = await readLogged(db(), await findEvents(Prisma.sql`id = ${id}::uuid`, 1));
+  if (!row) throw notFound(`The log has no event ${id}. It was never accepted, or has been removed.`);
+  const view = toView(row, row.event);
+  return { ...view, event: row.event, notes: explainEvent(readEvent(row.event), row) };
+}
+
+/** Newest first. */
+export async function listRefusals({ q, cursor, limit }: RefusalsQuery): Promise<Page<RefusalView>> {
+  const part = containing(q ?? "");
+  const rows = await db().$queryRaw<(Omit<RefusalView, "at"> & { at: Date })[]>`
+    SELECT id::text, at, sender, status, cause, excerpt FROM lineage_refusals refusal
+    WHERE concat_ws(' ', sender, cause, excerpt) ILIKE ${part} AND coalesce(id < ${cursor ?? null}::bigint, true)
+    ORDER BY refusal.id DESC LIMIT ${limit + 1}::int`;
+  const { items, next } = toPage(rows, limit, ({ id }) => id);
+  return { next, items: items.map((row) => ({ ...row, at: row.at.toISOString() })) };
+}
+
+export async function summarizeIngest(): Promise<IngestSummary> {
+  const [{ last, ...counts }] = await db().$queryRaw<
+    [Omit<IngestSummary, "lastReceivedAt"> & { last: Date | null }]
+  >`
+    SELECT (SELECT received_at FROM lineage_chunks ORDER BY id DESC LIMIT 1) AS last,
+      (SELECT coalesce(sum(events), 0) FROM lineage_pending)::float8 AS waiting,
+      (SELECT count(*) FROM lineage_events WHERE fault IS NOT NULL)::float8 AS "setAside",
+      (SELECT count(*) FROM lineage_refusals WHERE at > now() - interval '1 day')::float8 AS "refusedLastDay"`;
+  return { ...counts, lastReceivedAt: last?.toISOString() ?? null };
+}
