@@ -76,7 +76,7 @@ export function countStatuses(results: readonly { status: Status }[]): Counts {
 }
 
 /** A tool's result file, understood. Equal content gives an equal `digest`, however it was saved. */
-export type Report = { format: string; digest: string; results: NewResult[] };
+export type Report = { format: string; run: string | null; digest: string; results: NewResult[] };
 
 export const ReportReceipt = z.object({
   id: z.string(),

@@ -5,7 +5,9 @@ import { note } from "./client/terminal";
 import { applyCommand } from "./commands/apply";
 import { approveCommand, rejectCommand, rollbackCommand, showCommand } from "./commands/decide";
 import { handoverCommand } from "./commands/handover";
+import { importCommand } from "./commands/import";
 import { lineageCommand } from "./commands/lineage";
+import { reportCommand } from "./commands/report";
 import { runCommand } from "./commands/run";
 import { sampleCommand } from "./commands/sample";
 import { serveCommand } from "./commands/serve";
@@ -17,9 +19,11 @@ const program = new Command("tidegate")
 
 program.addCommand(serveCommand());
 program.addCommand(applyCommand());
+program.addCommand(importCommand());
 program.addCommand(runCommand());
 program.addCommand(handoverCommand("adopt"));
 program.addCommand(handoverCommand("eject"));
+program.addCommand(reportCommand());
 program.addCommand(showCommand());
 program.addCommand(approveCommand());
 program.addCommand(rejectCommand());

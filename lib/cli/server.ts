@@ -5,6 +5,7 @@ import { startLineage } from "@/lib/lineage/service";
 import { config } from "@/lib/platform/config";
 import { closeDatabase } from "@/lib/platform/db";
 import { migrate } from "@/lib/platform/migrate";
+import { recordAssertions } from "@/lib/publishes/assertions";
 import { startBackground } from "./background";
 import { drain } from "./drain";
 import { localUrl } from "./settings.mjs";
@@ -21,7 +22,7 @@ export type Server = { url: string; stop(): Promise<void> };
 export async function startServer({ host, port, app }: ServerOptions): Promise<Server> {
   await migrate(config.databaseUrl);
   const background = await startBackground();
-  const lineage = startLineage();
+  const lineage = startLineage({ onAssertions: recordAssertions });
 
   const http = createServer(lineage.before(app));
   // Longer than a proxy or a client keeps an idle connection, so that they close it first.

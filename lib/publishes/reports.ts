@@ -2,19 +2,23 @@ import { logAction } from "@/lib/access/action-log";
 import type { Actor } from "@/lib/access/actor";
 import { countStatuses, type Report, type ReportReceipt } from "@/lib/audits/results";
 import { saveResults } from "@/lib/audits/save-results";
+import type { Publish } from "@/lib/generated/prisma/client";
 import { findPipeline } from "@/lib/pipelines/pipelines";
-import { lockName, type Tx, transaction } from "@/lib/platform/db";
+import { type Tx, transaction } from "@/lib/platform/db";
 import { conflict } from "@/lib/platform/errors";
 import { newId, sha256 } from "@/lib/platform/ids";
 import { plural } from "@/lib/platform/text";
 import { observeResults } from "@/lib/reliability/observed";
 import { reconsider } from "./judge";
 import { withPublish } from "./records";
+import { findTwins, lockReports, replaceTwins } from "./report-twins";
 import { allows, type State } from "./states";
 
 type Owner = { pipelineName: string; publishId: string | null };
 
 const TAKES_RESULTS: readonly State[] = ["writing", "auditing", "blocked", "pending", "stale"];
+
+export const takesResults = ({ state }: Publish): boolean => TAKES_RESULTS.includes(state);
 
 const digestFor = (owner: Owner, report: Report): string =>
   sha256(JSON.stringify([owner.pipelineName, owner.publishId, report.digest]));
@@ -32,11 +36,36 @@ async function findRepeat(tx: Tx, owner: Owner, report: Report): Promise<ReportR
 async function saveReport(tx: Tx, owner: Owner, report: Report): Promise<ReportReceipt> {
   const id = newId();
   const digest = digestFor(owner, report);
-  await tx.audit.create({
-    data: { ...owner, id, kind: "reported", format: report.format, digest, finishedAt: new Date() },
-  });
-  await saveResults(tx, id, report.results);
+  const { format, run } = report;
+  const origin = { run, publishId: owner.publishId };
+  if (format === "dbt") await replaceTwins(tx, origin, report.results);
+  const twins =
+    format === "openlineage" ? (await findTwins(tx, [origin]))(origin, report.results) : undefined;
+  const results = report.results.filter((result) => !twins?.has(result));
+
+  const finishedAt = new Date();
+  await tx.audit.create({ data: { ...owner, id, kind: "reported", format, run, digest, finishedAt } });
+  await saveResults(tx, id, results);
+  if (!owner.publishId) await observeResults(tx, owner, results, finishedAt);
   return receiptFor(id, report);
+}
+
+/** Logs that results have come, and asks the gate again if it has already answered. */
+export async function takeIntoAccount(
+  tx: Tx,
+  actor: Actor,
+  publish: Publish,
+  { format, checks, audit }: { format: string; checks: number; audit?: string },
+): Promise<void> {
+  await logAction(tx, actor, {
+    action: "publish.report",
+    subjectId: publish.id,
+    pipeline: publish.pipelineName,
+    details: { note: `${plural(checks, "result")} from ${format}.`, audit },
+  });
+  if (allows(publish.state, "reconsider")) {
+    await reconsider(tx, actor, publish, "Results arrived after the audit.");
+  }
 }
 
 /** Adds a tool's results to a publish. Results only ever add up: a later pass does not undo a failure. */
@@ -45,25 +74,16 @@ export function recordReport(actor: Actor, publishId: string, report: Report): P
     const owner = { pipelineName: publish.pipelineName, publishId };
     const repeat = await findRepeat(tx, owner, report);
     if (repeat) return repeat;
-    if (!TAKES_RESULTS.includes(publish.state)) {
+    if (!takesResults(publish)) {
       throw conflict(
         "wrong_state",
         `This publish is ${publish.state.replace("_", " ")}, so it takes no more results.`,
       );
     }
+    await lockReports(tx);
     const receipt = await saveReport(tx, owner, report);
-    const details = {
-      note: `${plural(checksOf(report).length, "result")} from ${report.format}.`,
-      audit: receipt.id,
-    };
-    await logAction(tx, actor, {
-      action: "publish.report",
-      subjectId: publishId,
-      pipeline: publish.pipelineName,
-      details,
-    });
-    if (allows(publish.state, "reconsider"))
-      await reconsider(tx, actor, publish, "Results arrived after the audit.");
+    const arrival = { format: report.format, checks: checksOf(report).length, audit: receipt.id };
+    await takeIntoAccount(tx, actor, publish, arrival);
     return receipt;
   });
 }
@@ -72,11 +92,10 @@ export function recordReport(actor: Actor, publishId: string, report: Report): P
 export function observeReport(_actor: Actor, pipelineName: string, report: Report): Promise<ReportReceipt> {
   return transaction(async (tx) => {
     await findPipeline(tx, pipelineName);
-    await lockName(tx, "observe", pipelineName);
+    await lockReports(tx);
     const owner = { pipelineName, publishId: null };
     const repeat = await findRepeat(tx, owner, report);
     if (repeat) return repeat;
-    await observeResults(tx, pipelineName, report.results, new Date());
     return saveReport(tx, owner, report);
   });
 }

@@ -208,7 +208,8 @@ test("observed incidents follow event time, whatever the order and the repeats",
 
   for (const order of [history, history.toReversed(), ...shuffles]) {
     const { name } = await createPipeline(newId());
-    for (const result of order) await transaction((tx) => observeResults(tx, name, [result], new Date()));
+    for (const result of order)
+      await transaction((tx) => observeResults(tx, { pipelineName: name }, [result], new Date()));
     expect((await get(`/incidents?pipeline=${name}`)).items).toMatchObject([
       { dataset: "orders", seconds: HOUR, checks: ["unique"] },
       { dataset: "orders", seconds: 5 * HOUR, checks: ["not_null", "unique"] },

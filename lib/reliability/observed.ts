@@ -13,6 +13,20 @@ export type ObservedDataset = {
 /** A warning or a skipped check neither opens an incident nor ends one. */
 const PASSED: Partial<Record<Status, boolean>> = { pass: true, fail: false, error: false };
 
+const subjectOf = ({ key }: ObservedDataset): string => sha256(JSON.stringify(key));
+
+/** Where results came from: a lineage event names a dataset in its namespace, and a file a pipeline's table. */
+export type ResultOwner = { pipelineName: string | null; datasetNamespace?: string | null };
+
+export function datasetOfResult(owner: ResultOwner, table: string | null): ObservedDataset {
+  const { pipelineName: pipeline, datasetNamespace: namespace } = owner;
+  return {
+    key: namespace ? ["dataset", namespace, table] : ["pipeline", pipeline, table],
+    name: table,
+    pipeline,
+  };
+}
+
 /** Records outcomes at their event time, and makes the dataset's incidents agree with all of them. */
 export async function observeDataset(
   tx: Tx,
@@ -20,15 +34,33 @@ export async function observeDataset(
   outcomes: readonly Outcome[],
 ): Promise<void> {
   if (outcomes.length === 0) return;
-  const subject = sha256(JSON.stringify(dataset.key));
+  const subject = subjectOf(dataset);
   const pipelineName = dataset.pipeline;
   await lockName(tx, "observed", subject);
   await tx.observation.createMany({
     data: outcomes.map((outcome) => ({ ...outcome, subject, pipelineName })),
   });
-
-  // Nothing was failing just before an incident opened, so the replay can begin there.
   const earliest = new Date(outcomes.reduce((time, { at }) => Math.min(time, at.getTime()), Infinity));
+  await replayIncidents(tx, dataset, earliest);
+}
+
+/** Takes back a failure that turned out to be on record elsewhere too. */
+export async function withdrawFailures(
+  tx: Tx,
+  dataset: ObservedDataset,
+  check: string,
+  at: Date,
+): Promise<void> {
+  const subject = subjectOf(dataset);
+  await lockName(tx, "observed", subject);
+  await tx.observation.deleteMany({ where: { subject, check, at, passed: false } });
+  await replayIncidents(tx, dataset, at);
+}
+
+async function replayIncidents(tx: Tx, dataset: ObservedDataset, earliest: Date): Promise<void> {
+  const subject = subjectOf(dataset);
+  const pipelineName = dataset.pipeline;
+  // Nothing was failing just before an incident opened, so the replay can begin there.
   const affected = await tx.incident.findMany({
     where: { kind: "observed", subject, OR: [{ endedAt: null }, { endedAt: { gte: earliest } }] },
     orderBy: { openedAt: "asc" },
@@ -62,7 +94,7 @@ export async function observeDataset(
 /** Call this in the transaction that stores results which belong to no publish. */
 export async function observeResults(
   tx: Tx,
-  pipeline: string,
+  owner: ResultOwner,
   results: readonly NewResult[],
   receivedAt: Date,
 ): Promise<void> {
@@ -74,8 +106,8 @@ export async function observeResults(
     byTable.get(table)?.push({ check: name, at, passed });
   }
   // Two reports that list their tables in different orders would otherwise deadlock.
-  await lockName(tx, "observed pipeline", pipeline);
+  await lockName(tx, "observed pipeline", owner.pipelineName ?? "");
   for (const [table, outcomes] of byTable) {
-    await observeDataset(tx, { key: ["pipeline", pipeline, table], name: table, pipeline }, outcomes);
+    await observeDataset(tx, datasetOfResult(owner, table), outcomes);
   }
 }

@@ -49,7 +49,8 @@ export type FirstAuditView = z.infer<typeof FirstAuditView>;
 /** A row behind the check pass rate. */
 export const CountedResultView = z.object({
   id: z.string(),
-  pipeline: z.string(),
+  /** Null for an assertion on a dataset that no pipeline publishes. */
+  pipeline: z.string().nullable(),
   sample: z.boolean(),
   /** Null for a result that was only observed. */
   publishId: z.string().nullable(),

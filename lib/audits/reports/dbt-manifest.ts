@@ -3,7 +3,7 @@ import { asList, asText, field, isRecord } from "./loose";
 /** What a result is about. */
 export type Subject = { name: string; table: string | null; column: string | null; type: string };
 
-const RELATIONS = ["model", "seed", "snapshot"];
+export const RELATIONS = ["model", "seed", "snapshot"];
 const TEST_HASH = /\.[0-9a-f]{10}$/;
 const BUILT_IN_TEST = /^(?:source_)?(not_null|unique|accepted_values|relationships)_/;
 
@@ -25,7 +25,7 @@ function nodeOf(manifest: unknown, id: string): unknown {
   return field(manifest, "nodes", id) ?? field(manifest, "unit_tests", id) ?? field(manifest, "sources", id);
 }
 
-function tableOf(manifest: unknown, id: string): string {
+export function tableOf(manifest: unknown, id: string): string {
   // A source keeps its prefix, so that `raw.orders` is not taken for the model `orders`.
   if (kindOf(id) === "source") return nameOf(id);
   const node = nodeOf(manifest, id);
@@ -33,7 +33,7 @@ function tableOf(manifest: unknown, id: string): string {
 }
 
 /** The id of what a test tests, or else its bare name. A relationships test depends on two nodes, and belongs to one. */
-function testedNode(test: unknown): string | undefined {
+export function testedNode(test: unknown): string | undefined {
   const attached = asText(field(test, "attached_node"));
   if (attached) return attached;
   const parents = [...new Set(asList(field(test, "depends_on", "nodes")).flatMap((id) => asText(id) ?? []))];
@@ -55,7 +55,7 @@ export function subjectOf(manifest: unknown, id: string): Subject {
   if (kind !== "test" && kind !== "unit_test") {
     return {
       name: `${kind === "operation" ? "hook" : kind} ${nameOf(id)}`.trim(),
-      table: RELATIONS.includes(kind) ? tableOf(manifest, id) : null,
+      table: RELATIONS.includes(kind) || kind === "source" ? tableOf(manifest, id) : null,
       column: null,
       type: `dbt_${/^[a-z_]+$/.test(kind) ? kind : "node"}`,
     };

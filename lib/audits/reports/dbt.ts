@@ -1,8 +1,8 @@
 import { invalid } from "@/lib/platform/errors";
 import type { NewResult, Status } from "../results";
 import { isManifest, kindOf, subjectOf } from "./dbt-manifest";
-import type { Format } from "./format";
-import { asCount, asList, asText, asTime, field, isRecord } from "./loose";
+import { entriesOf, type Format, unknownStatus } from "./format";
+import { asCount, asList, asText, asTime, field } from "./loose";
 
 const TEST_STATUSES = new Map<string, Status>([
   ["pass", "pass"],
@@ -23,9 +23,7 @@ const isTest = (entry: unknown): boolean => ["test", "unit_test"].includes(kindO
 
 function testOutcome(entry: unknown): Pick<NewResult, "status" | "failedRows" | "message"> {
   const status = TEST_STATUSES.get(statusOf(entry));
-  if (!status) {
-    return { status: "error", message: `dbt gave the status \`${statusOf(entry)}\`, which is not a pass.` };
-  }
+  if (!status) return unknownStatus("dbt", statusOf(entry));
   const message = field(entry, "message");
   // A unit test's `failures` is 0 or 1, not rows. The first schema has its count in `message`.
   const countsRows = kindOf(idOf(entry)) === "test" && status !== "error" && status !== "skipped";
@@ -62,9 +60,7 @@ export const dbt: Format = {
   },
 
   read({ label, content }, [manifest]) {
-    const entries = asList(field(content, "results"));
-    const broken = entries.findIndex((entry) => !isRecord(entry));
-    if (broken >= 0) throw invalid(`${label} is damaged: results[${broken}] is not an object.`);
+    const entries = entriesOf(field(content, "results"), label, "results");
 
     // `compile` and `docs generate` mark as `success` the tests that they compiled and never ran.
     const command = asText(field(content, "args", "which"));

@@ -1,4 +1,6 @@
+import { invalid } from "@/lib/platform/errors";
 import type { NewResult } from "../results";
+import { isRecord } from "./loose";
 
 /** A file that was sent, parsed. `label` names it in a message. */
 export type Document = { label: string; content: unknown };
@@ -10,7 +12,22 @@ export type Format = {
   title: string;
   detect(content: unknown): boolean;
   /** Whether this is a file that explains the results, and holds none. */
-  isCompanion(content: unknown): boolean;
+  isCompanion?(content: unknown): boolean;
   /** `run` tells two runs with equal results apart. Throws a 400 if the file holds no outcome. */
   read(document: Document, companions: Document[]): { run: string | null; results: NewResult[] };
 };
+
+export const noAudit = (label: string, cause: string): Error => invalid(`${label} holds no audit: ${cause}.`);
+
+/** A result that cannot be read might have been a failure, so it spoils the whole file. */
+export function entriesOf(list: unknown, label: string, key: string): Record<string, unknown>[] {
+  if (!Array.isArray(list)) throw invalid(`${label} is damaged: ${key} is not a list.`);
+  const broken = list.findIndex((entry) => !isRecord(entry));
+  if (broken >= 0) throw invalid(`${label} is damaged: ${key}[${broken}] is not an object.`);
+  return list;
+}
+
+/** The outcome of a check whose status we do not know. */
+export function unknownStatus(tool: string, status: string): Pick<NewResult, "status" | "message"> {
+  return { status: "error", message: `${tool} gave the status \`${status}\`, which is not a pass.` };
+}

@@ -28,3 +28,35 @@ export function asTime(value: unknown): Date | undefined {
   const time = new Date(`${day}T${clock}${zone}`);
   return day && !Number.isNaN(time.getTime()) ? time : undefined;
 }
+
+export function asNumber(value: unknown): number | null {
+  const number = typeof value === "number" ? value : Number(asText(value) ?? Number.NaN);
+  return Number.isFinite(number) ? number : null;
+}
+
+/** A list as it is, and anything else as a list of one. */
+export function oneOrMany(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : value === undefined || value === null ? [] : [value];
+}
+
+/** The table in `catalog.schema.table`. */
+export function bareTable(name: string): string {
+  return name.split(".").at(-1)?.replace(/["`]/g, "") || name;
+}
+
+/** By code unit, so that the order is the same on every machine. */
+export function sortedBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): Item[] {
+  return items
+    .map((item) => ({ item, key: keyOf(item) }))
+    .sort((a, b) => Number(a.key > b.key) - Number(a.key < b.key))
+    .map(({ item }) => item);
+}
+
+export function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): Map<string, Item[]> {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return groups;
+}

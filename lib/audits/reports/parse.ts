@@ -1,13 +1,19 @@
 import { createHash } from "node:crypto";
 import { stripVTControlCharacters } from "node:util";
 import { invalid } from "@/lib/platform/errors";
-import { parseJson } from "@/lib/platform/json";
 import { decodeText, storable, truncate } from "@/lib/platform/text";
 import type { NewResult, Report } from "../results";
+import { databricks } from "./databricks";
 import { dbt } from "./dbt";
+import { dbtFreshness } from "./dbt-freshness";
 import type { Format } from "./format";
+import { glue } from "./glue";
+import { gx } from "./gx";
+import { parseToolJson } from "./json-file";
+import { openLineage } from "./openlineage";
+import { own } from "./own";
 
-const FORMATS: Format[] = [dbt];
+const FORMATS: Format[] = [dbtFreshness, dbt, gx, openLineage, glue, databricks, own];
 const MAX_NAME = 250;
 const MAX_MESSAGE = 4000;
 
@@ -41,28 +47,30 @@ function numberNamesakes(results: NewResult[]): NewResult[] {
   return results.map((result) => ({ ...result, name: claim(result.table, result.name) }));
 }
 
+export const tidyResults = (results: NewResult[]): NewResult[] => numberNamesakes(results.map(tidy));
+
 /** Understands one result file and its companions, in any order and under any names. */
 export function parseReport(files: ReportFile[]): Report {
   const documents = files.map(({ label, bytes }) => ({
     label,
-    content: parseJson(decodeText(bytes, label), label),
+    content: parseToolJson(decodeText(bytes, label), label),
   }));
   const format = FORMATS.find(({ detect }) => documents.some(({ content }) => detect(content)));
   const document = documents.find(({ content }) => format?.detect(content));
   if (!format || !document) {
-    const known = FORMATS.map(({ title }) => title).join(", ");
+    const known = FORMATS.map(({ title }) => title).join("; ");
     throw invalid(`${documents[0]?.label ?? "The body"} is not a result file. Tidegate reads ${known}.`);
   }
   const companions = documents.filter((other) => other !== document);
-  const stray = companions.find(({ content }) => !format.isCompanion(content));
+  const stray = companions.find(({ content }) => !format.isCompanion?.(content));
   if (stray) {
     throw invalid(`${stray.label} does not belong with ${format.title}. Send one result file a request.`);
   }
 
   const { run, results: read } = format.read(document, companions);
-  const results = numberNamesakes(read.map(tidy));
+  const results = tidyResults(read);
   const digest = createHash("sha256")
     .update(JSON.stringify([format.name, run, results]))
     .digest("hex");
-  return { format: format.name, digest, results };
+  return { format: format.name, run: run && tidyName(run), digest, results };
 }

@@ -1,7 +1,9 @@
 import { readFile, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { MAX_REPORT_MEGABYTES, parseReport, type ReportFile } from "@/lib/audits/reports/parse";
+import type { NewResult } from "@/lib/audits/results";
 import { type Api, path } from "./api";
+import { readInputFile } from "./input-file";
 import { note } from "./terminal";
 
 /** A file that the command is to write, and what lay there before it ran. */
@@ -22,9 +24,8 @@ export async function wasWritten({ file, before }: PromisedReport): Promise<bool
   return now !== null && now !== before;
 }
 
-async function withManifest(file: string): Promise<ReportFile[]> {
-  const report = { label: file, bytes: await readFile(file) };
-  const label = join(dirname(file), "manifest.json");
+async function withManifest(report: ReportFile): Promise<ReportFile[]> {
+  const label = join(dirname(report.label), "manifest.json");
   const size = (await stat(label).catch(() => null))?.size;
   if (size === undefined) return [report];
   if (size + report.bytes.length > (MAX_REPORT_MEGABYTES - 1) * 2 ** 20) {
@@ -34,14 +35,21 @@ async function withManifest(file: string): Promise<ReportFile[]> {
   return [report, { label, bytes: await readFile(label) }];
 }
 
-/** Sends a result file, and tells whether it holds something that blocks. */
-export async function sendReport(api: Api, publishId: string, file: string): Promise<boolean> {
-  const files = await withManifest(file);
-  const { results } = parseReport(files);
+/** Reads a result file, and makes the form that sends it. dbt's takes along the manifest beside it. */
+export async function loadReport(file: string): Promise<{ form: FormData; results: NewResult[] }> {
+  const report = { label: file, bytes: await readInputFile(file) };
+  const { format, results } = parseReport([report]);
+  const files = format === "dbt" ? await withManifest(report) : [report];
   const form = new FormData();
   for (const [at, { bytes }] of files.entries()) {
     form.append(at === 0 ? "results" : "manifest", new Blob([bytes as BlobPart]));
   }
+  return { form, results };
+}
+
+/** Sends a result file, and tells whether it holds something that blocks. */
+export async function sendReport(api: Api, publishId: string, file: string): Promise<boolean> {
+  const { form, results } = await loadReport(file);
   await api.post(path`/publishes/${publishId}/audits`, form);
   return results.some(({ blocking, status }) => blocking && status !== "pass" && status !== "warn");
 }

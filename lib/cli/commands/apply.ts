@@ -1,13 +1,11 @@
-import { readFile } from "node:fs/promises";
 import { Command } from "commander";
 import type { DefinitionInput } from "@/lib/pipelines/definition";
 import { parsePipelineFile } from "@/lib/pipelines/file";
 import type { PipelineView } from "@/lib/pipelines/views";
 import { messageOf } from "@/lib/platform/errors";
 import { Api, path } from "../client/api";
+import { readInputFile } from "../client/input-file";
 import { print, printJson } from "../client/terminal";
-
-const READ_FAULTS: Record<string, string> = { ENOENT: "there is no such file", EISDIR: "it is a folder" };
 
 type Source = { file: string; definition: DefinitionInput };
 
@@ -15,9 +13,7 @@ type Source = { file: string; definition: DefinitionInput };
 async function readSources(files: string[]): Promise<Source[]> {
   const sources: Source[] = [];
   for (const file of new Set(files)) {
-    const bytes = await readFile(file).catch(({ code, message }) => {
-      throw new Error(`Cannot read ${file}: ${READ_FAULTS[code] ?? message}.`);
-    });
+    const bytes = await readInputFile(file);
     for (const definition of parsePipelineFile(bytes, file)) {
       const earlier = sources.find((source) => source.definition.name === definition.name);
       if (earlier) throw new Error(`${file}: \`${definition.name}\` is already defined in ${earlier.file}.`);

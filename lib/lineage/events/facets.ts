@@ -1,4 +1,4 @@
-import { type EventDataset, type Facets, normalRunId } from "./event";
+import { type EventDataset, type Facets, type LineageEvent, normalRunId } from "./event";
 import type { Name } from "./names";
 import { type Fields, fieldsOf, listOf, nameOf, textOf } from "./values";
 
@@ -77,6 +77,11 @@ export function columnInputsOf(columnLineage: Fields): ColumnInput[] {
   return Object.entries(fieldsOf(columnLineage.fields))
     .flatMap(([column, output]) => inputsOf(fieldsOf(output).inputFields, textOf(column), fieldsOf(output)))
     .concat(inputsOf(columnLineage.dataset, undefined, {}));
+}
+
+/** dbt's own id for a run, which its result files carry too. */
+export function invocationOf({ run }: LineageEvent): string | undefined {
+  return textOf(run?.facets.get("dbt_run")?.invocation_id)?.slice(0, 250);
 }
 
 export type Assertion = {

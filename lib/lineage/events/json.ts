@@ -36,7 +36,7 @@ function checkLimits(text: string): void {
 }
 
 /** Python writes NaN and Infinity bare, which JSON does not allow. */
-function nullNonFinite(text: string): string {
+export function nullNonFinite(text: string): string {
   const token = /"|-?Infinity|NaN/g;
   const parts: string[] = [];
   let copied = 0;

@@ -5,6 +5,7 @@ import {
   ancestorsOf,
   assertionsOf,
   columnInputsOf,
+  invocationOf,
   isDbtTest,
   type RunName,
   symlinksOf,
@@ -54,6 +55,7 @@ export type ReportedAssertions = {
   eventId: string;
   /** The id in `lineage_runs`. Several events of one run may repeat the same assertions. */
   runId: string | undefined;
+  invocation: string | undefined;
   at: Date;
   /** Under its production name. */
   dataset: Name & { id: string };
@@ -237,6 +239,7 @@ export class Batch {
       this.assertions.push({
         eventId: at.id,
         runId,
+        invocation: invocationOf(at.event),
         at: new Date(at.time),
         dataset: on,
         publishId,

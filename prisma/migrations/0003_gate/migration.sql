@@ -101,17 +101,20 @@ CREATE TYPE audit_kind AS ENUM ('verified', 'reported');
 
 CREATE TABLE audits (
   id          text PRIMARY KEY,
-  pipeline    text NOT NULL REFERENCES pipelines ON DELETE CASCADE,
+  pipeline    text REFERENCES pipelines ON DELETE CASCADE,
   publish_id  text REFERENCES publishes ON DELETE CASCADE,
   kind        audit_kind NOT NULL,
   format      text,
   digest      text UNIQUE,
+  run         text,
+  dataset_namespace text,
   passed      boolean,
   waived      boolean NOT NULL DEFAULT false,
   started_at  timestamptz(3) NOT NULL DEFAULT now(),
   finished_at timestamptz(3)
 );
 CREATE INDEX ON audits (publish_id);
+CREATE INDEX ON audits (run);
 CREATE INDEX ON audits (pipeline, finished_at);
 
 CREATE TYPE result_status AS ENUM ('pass', 'warn', 'fail', 'error', 'skipped', 'missing');

@@ -1,0 +1,17 @@
+import { route } from "@/lib/access/route";
+import { listObservedResults, ObservedQuery } from "@/lib/audits/reports/list";
+import { ObservedResultView } from "@/lib/audits/reports/views";
+import { Named } from "@/lib/pipelines/definition";
+import { pageOf } from "@/lib/platform/paging";
+
+export const GET = route(
+  {
+    summary: "List the results that tools reported for a pipeline outside any publish",
+    role: "viewer",
+    token: ({ name }) => name,
+    params: Named,
+    query: ObservedQuery,
+    returns: pageOf(ObservedResultView),
+  },
+  ({ params, query }) => listObservedResults(params.name, query),
+);

@@ -1,0 +1,76 @@
+import { isDeepStrictEqual } from "node:util";
+import type { z } from "zod";
+import { Check, Identifier } from "@/lib/pipelines/checks";
+import { TableDefinition } from "@/lib/pipelines/definition";
+import { Duration } from "@/lib/platform/duration";
+import { formatPath } from "@/lib/platform/validate";
+import { type CheckInput, type Rule, refuse, type Translation, Untranslatable } from "./rule";
+
+const MAX_CHECKS = 500;
+
+type Table = { name: string; key?: string[]; sensitive?: string[]; checks?: CheckInput[] };
+export type Untranslated = { label: string; reason: string };
+export type Assembly = {
+  tables: Table[];
+  freshness?: string;
+  translated: number;
+  untranslated: Untranslated[];
+};
+
+function ensure(schema: z.ZodType, value: unknown): void {
+  const issue = schema.safeParse(value).error?.issues[0];
+  if (issue) refuse(`its translation is not valid: ${formatPath(issue.path) || "it"}: ${issue.message}`);
+}
+
+function addCheck(table: Table, given: CheckInput): void {
+  const check = Object.fromEntries(
+    Object.entries(given).filter(([, value]) => value !== undefined),
+  ) as CheckInput;
+  ensure(Check, check);
+  const checks = table.checks ?? [];
+  if (checks.some((other) => isDeepStrictEqual(other, check))) return;
+  if (checks.length >= MAX_CHECKS) refuse(`its table already has the ${MAX_CHECKS} checks that one may have`);
+  if (checks.some(({ name }) => name === check.name)) delete check.name;
+  table.checks = [...checks, check];
+}
+
+function addToTable(table: Table, translation: Exclude<Translation, { freshness: string }>): void {
+  if ("type" in translation) addCheck(table, translation);
+  else if ("sensitive" in translation) {
+    ensure(Identifier, translation.sensitive);
+    table.sensitive = [...new Set([...(table.sensitive ?? []), translation.sensitive])];
+  } else {
+    ensure(TableDefinition.shape.key, translation.key);
+    if (table.key && !isDeepStrictEqual(table.key, translation.key))
+      refuse("its table already has another key");
+    table.key = translation.key;
+  }
+}
+
+/** Every rule ends either in the tables or in `untranslated`. */
+export function assemble(names: readonly string[], rules: readonly Rule[]): Assembly {
+  // Listing the keys fixes their order in the file.
+  const tables = new Map<string, Table>(
+    names.map((name) => [name, { name, key: undefined, sensitive: undefined }]),
+  );
+  const assembly: Assembly = { tables: [...tables.values()], translated: 0, untranslated: [] };
+  const apply = (rule: Rule): void => {
+    const translation = rule.translate();
+    if ("freshness" in translation) {
+      ensure(Duration, translation.freshness);
+      if (assembly.freshness)
+        refuse(`a pipeline has one \`freshness\`, and it is already ${assembly.freshness}`);
+      assembly.freshness = translation.freshness;
+    } else addToTable(tables.get(rule.table ?? "") ?? refuse("it belongs to no table"), translation);
+  };
+  for (const rule of rules) {
+    try {
+      apply(rule);
+      assembly.translated += 1;
+    } catch (error) {
+      if (!(error instanceof Untranslatable)) throw error;
+      assembly.untranslated.push({ label: rule.label, reason: error.message });
+    }
+  }
+  return assembly;
+}

@@ -1,0 +1,70 @@
+import { asText, field, oneOrMany } from "../reports/loose";
+import { columnName, type DbtTest, recordOf, referredTable } from "./dbt-test";
+import { Arguments, type Rule, refuse, refused, type Translation } from "./rule";
+import { expression } from "./sql";
+
+// What schema files and manifests write alike.
+
+export const NOT_PUBLISHED = {
+  source: "it is about a source, and a pipeline checks only the tables that it publishes",
+  ephemeral: "its model is ephemeral, so there is no table to check",
+};
+
+export const isEphemeral = (model: unknown): boolean =>
+  field(model, "config", "materialized") === "ephemeral";
+
+/** A column's name as dbt would put it in SQL. */
+export function writtenName(column: unknown): string {
+  const name = String(field(column, "name") ?? "");
+  return field(column, "quote") === true ? `"${name}"` : name;
+}
+
+function translateConstraint(
+  constraint: unknown,
+  column: string | null,
+  tableOf: DbtTest["tableOf"],
+): Translation {
+  const args = new Arguments(recordOf(constraint));
+  const columns = (column ? [column] : oneOrMany(args.any("columns"))).map(columnName);
+  const [first = "", second] = columns;
+  switch (args.text("type")) {
+    case "primary_key":
+      return { key: columns };
+    case "not_null":
+      return second ? refuse("it spans several columns") : { type: "not_null", column: first };
+    case "unique":
+      return second ? { type: "unique", columns } : { type: "unique", column: first };
+    case "check":
+      return expression(args.text("expression"));
+    case "foreign_key": {
+      if (second) refuse("it spans several columns");
+      const to = referredTable(args.text("to"), tableOf);
+      return { type: "relationships", column: first, to, field: columnName(args.scalars("to_columns")[0]) };
+    }
+    default:
+      return refuse("no check is equivalent to it");
+  }
+}
+
+/** The constraints of a model's contract, or of one of its columns. */
+export function constraintRules(
+  owner: unknown,
+  at: { table: string; place: string; column: string | null; tableOf: DbtTest["tableOf"] },
+): Rule[] {
+  return oneOrMany(field(owner, "constraints")).map((constraint) => ({
+    table: at.table,
+    label: `${at.place}, constraint ${asText(field(constraint, "type")) ?? "with no type"}`,
+    translate: () => translateConstraint(constraint, at.column, at.tableOf),
+  }));
+}
+
+export function freshnessRules(source: unknown, place: string): Rule[] {
+  const limits = field(source, "freshness") ?? field(source, "config", "freshness");
+  const isSet = ["warn_after", "error_after"].some((key) => field(limits, key, "count"));
+  return isSet ? [refused(null, `${place}, freshness`, `${NOT_PUBLISHED.source}. Report sources.json`)] : [];
+}
+
+export function unitTestRule(test: unknown): Rule {
+  const label = `unit test ${asText(field(test, "name")) ?? "with no name"}`;
+  return refused(null, label, "it tests a model's code on fixed rows, not its data");
+}

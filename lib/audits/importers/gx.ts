@@ -1,0 +1,93 @@
+import { expectationType, onlyWarns } from "../reports/gx";
+import { asList, asText, field, isRecord } from "../reports/loose";
+import { translateExpectation } from "./expectations";
+import { Arguments, type CheckInput, type Importer, refuse } from "./rule";
+import { allOf, literal, quoted, share } from "./sql";
+
+const HARMLESS = [
+  "batch_id",
+  "result_format",
+  "catch_exceptions",
+  "include_config",
+  "condition_parser",
+  "description",
+];
+const OPERATORS = ["==", "!=", "<", "<=", ">", ">="];
+/** `col("a") > 1` and `col("a").notnull()` in GX's own syntax, and `a > 1` in that of pandas. */
+const CONDITION =
+  /^(?:col\("([^"]+)"\)|([A-Za-z_]\w*))\s*(?:(\.not[Nn]ull\(\))|(==|!=|<=|>=|<|>)\s*(?:(-?\d+(?:\.\d+)?)|"([^"\\]*)"|'([^'\\]*)'))$/;
+
+const comparison = (column: string, operator: string, value: string): string =>
+  `${quoted(column)} ${operator === "==" ? "=" : operator} ${value}`;
+
+function whereOf(condition: unknown): string | undefined {
+  if (condition === undefined || condition === "") return undefined;
+  const [, own, pandas, notNull, operator = "", number, double, single] =
+    CONDITION.exec(asText(condition) ?? "") ?? [];
+  const column = own ?? pandas;
+  if (column && notNull) return `${quoted(column)} IS NOT NULL`;
+  if (column) return comparison(column, operator, number ?? literal(double ?? single ?? ""));
+
+  const [name, sign, value] = [["column", "name"], ["operator"], ["parameter"]].map((at) =>
+    field(condition, ...at),
+  );
+  const isPlain = typeof value === "string" || typeof value === "number" || typeof value === "boolean";
+  if (typeof name === "string" && typeof sign === "string" && OPERATORS.includes(sign) && isPlain) {
+    return comparison(name, sign, literal(value));
+  }
+  return refuse("its `row_condition` is more than one comparison of a column with a value");
+}
+
+function translate(config: unknown, table: string): CheckInput {
+  const type = expectationType(config) ?? refuse("it has no type");
+  const kwargs = field(config, "kwargs");
+  const args = new Arguments(isRecord(kwargs) ? kwargs : {}, HARMLESS);
+  const severity = onlyWarns(config) ? "warn" : undefined;
+  if (type === "unexpected_rows_expectation") {
+    const query = args.text("unexpected_rows_query").replaceAll("{batch}", () => quoted(table));
+    args.finish();
+    return { type: "sql", query, severity };
+  }
+
+  const check = translateExpectation(type, {
+    args,
+    column: (key = "column") => args.text(key),
+    columns: (key) => args.scalars(key).map(String),
+    bounds: () => ({
+      min: args.bound("min_value"),
+      max: args.bound("max_value"),
+      strictMin: args.flag("strict_min"),
+      strictMax: args.flag("strict_max"),
+    }),
+  });
+  const condition = whereOf(args.any("row_condition"));
+  const tolerance = share(1 - (args.number("mostly") ?? 1)) || undefined;
+  const column = args.optionalText("column");
+  args.finish();
+  if (!tolerance) return { ...check, where: condition, severity };
+  if (check.type === "unique" || !column) refuse("its `mostly` is a share of other rows than a check counts");
+  // `mostly` is a share of the rows that have a value.
+  const filled = type.endsWith("_null") ? undefined : `${quoted(column)} IS NOT NULL`;
+  return { ...check, tolerance, where: allOf(condition, filled), severity } as CheckInput;
+}
+
+export const gxSuite: Importer = {
+  title: "a Great Expectations suite",
+  detect: (content) =>
+    Array.isArray(field(content, "expectations")) && field(content, "success") === undefined,
+
+  read(content, options) {
+    const name = asText(field(content, "name")) ?? asText(field(content, "expectation_suite_name"));
+    const table = options.table ?? name?.replace(/[._-](suite|warning|critical|failure)$/, "") ?? "data";
+    const rules = asList(field(content, "expectations")).map((config, index) => {
+      const column = asText(field(config, "kwargs", "column"));
+      return {
+        table,
+        label: `expectations[${index}], ${expectationType(config) ?? "unnamed"}${column ? ` on ${column}` : ""}`,
+        translate: () => translate(config, table),
+      };
+    });
+    const guess = `A suite names no table, so it was taken to be \`${table}\`. Pass --table if it is another.`;
+    return { name, tables: [table], rules, notes: options.table ? [] : [guess] };
+  },
+};

@@ -1,0 +1,108 @@
+import type { z } from "zod";
+import type { Check } from "@/lib/pipelines/checks";
+import { listNames } from "@/lib/platform/text";
+
+export type CheckInput = z.input<typeof Check>;
+
+/** What a rule becomes: a check, or a setting of its table or of the pipeline. */
+export type Translation = CheckInput | { key: string[] } | { sensitive: string } | { freshness: string };
+
+/** One thing that a source file demands of the data. */
+export type Rule = {
+  table: string | null;
+  /** Lets a person find it in the source. */
+  label: string;
+  /** Throws `Untranslatable` where no check would mean the same. */
+  translate(): Translation;
+};
+
+export type Source = { name?: string | null; tables: string[]; rules: Rule[]; notes?: string[] };
+
+export type Importer = {
+  title: string;
+  detect(content: unknown): boolean;
+  /** `table` is for a file that names none. */
+  read(content: unknown, options: { label: string; table?: string }): Source;
+};
+
+export class Untranslatable extends Error {}
+
+export function refuse(reason: string): never {
+  throw new Untranslatable(reason);
+}
+
+export function refused(table: string | null, label: string, reason: string): Rule {
+  return { table, label, translate: () => refuse(reason) };
+}
+
+export const isGiven = (value: unknown): boolean => value !== undefined && value !== null;
+
+/** A rule's arguments. Any that was given and never read would change its meaning unnoticed, so it is refused. */
+export class Arguments {
+  private readonly unread: Set<string>;
+
+  constructor(
+    private readonly values: Record<string, unknown>,
+    harmless: readonly string[] = [],
+  ) {
+    const keys = Object.keys(values).filter((key) => isGiven(values[key]) && !harmless.includes(key));
+    this.unread = new Set(keys);
+  }
+
+  any(key: string): unknown {
+    this.unread.delete(key);
+    const value = Object.hasOwn(this.values, key) ? (this.values[key] ?? undefined) : undefined;
+    const text = JSON.stringify(value) ?? "";
+    if (/"[^"]*\{[{%]/.test(text)) refuse(`\`${key}\` holds a template, which only its own tool can fill in`);
+    if (text.includes('"$PARAMETER"')) refuse(`\`${key}\` is a parameter, which is only known at run time`);
+    return value;
+  }
+
+  text(key: string): string {
+    const value = this.any(key);
+    return typeof value === "string" && value !== "" ? value : refuse(`it needs \`${key}\` as text`);
+  }
+
+  optionalText(key: string): string | undefined {
+    return [undefined, ""].includes(this.any(key) as string) ? undefined : this.text(key);
+  }
+
+  number(key: string): number | undefined {
+    const value = this.any(key);
+    if (value === undefined) return undefined;
+    return typeof value === "number" ? exact(value) : refuse(`it needs \`${key}\` as a number`);
+  }
+
+  bound(key: string): string | number | undefined {
+    return typeof this.any(key) === "string" ? this.text(key) : this.number(key);
+  }
+
+  flag(key: string, fallback = false): boolean {
+    const value = this.any(key) ?? fallback;
+    return typeof value === "boolean" ? value : refuse(`it needs \`${key}\` as true or false`);
+  }
+
+  /** NULL is left out, since it fails only `not_null`. */
+  scalars(key: string): (string | number | boolean)[] {
+    const list = this.any(key);
+    if (!Array.isArray(list)) return refuse(`it needs \`${key}\` as a list`);
+    return list.filter(isGiven).map((value) => {
+      if (typeof value === "object") refuse(`\`${key}\` holds something other than plain values`);
+      return typeof value === "number" ? exact(value) : value;
+    });
+  }
+
+  finish(): void {
+    if (this.unread.size > 0) refuse(`no check has an equivalent of ${listNames([...this.unread])}`);
+  }
+}
+
+function exact(number: number): number {
+  if (Math.abs(number) <= Number.MAX_SAFE_INTEGER) return number;
+  return refuse(`${number} is too large to be read exactly. Put it in quotes`);
+}
+
+/** Looks a name from a file up in a table of ours, where `constructor` must find nothing. */
+export function lookUp<Value>(table: Record<string, Value>, name: string): Value | undefined {
+  return Object.hasOwn(table, name) ? table[name] : undefined;
+}

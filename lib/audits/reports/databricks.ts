@@ -1,0 +1,99 @@
+import { invalid } from "@/lib/platform/errors";
+import { parseJson } from "@/lib/platform/json";
+import type { NewResult } from "../results";
+import { entriesOf, type Format, noAudit } from "./format";
+import { asCount, asText, asTime, bareTable, field, oneOrMany, sortedBy } from "./loose";
+
+type Progress = { update: string | null; flow: string; at?: Date; message: string | null; details: unknown };
+
+const eventsOf = (content: unknown): unknown[] => oneOrMany(field(content, "events") ?? content);
+
+/** The log's `flow_progress` events, oldest first, each once. */
+function progressOf(content: unknown, label: string): Progress[] {
+  const events = entriesOf(eventsOf(content), label, "events");
+  const distinct = new Map(events.map((event, index) => [asText(event.id) ?? index, event]));
+  const progress = [...distinct.values()]
+    .filter((event) => event.event_type === "flow_progress")
+    .map(({ origin, timestamp, message, details }) => ({
+      update: asText(field(origin, "update_id")),
+      flow: asText(field(origin, "flow_name")) ?? "unnamed",
+      at: asTime(timestamp),
+      message: asText(message),
+      // A query of the event log gives this column as JSON text.
+      details: field(
+        typeof details === "string" ? parseJson(details, `${label}: an event's \`details\``) : details,
+        "flow_progress",
+      ),
+    }));
+  return sortedBy(progress, ({ at }) => at?.toISOString() ?? "");
+}
+
+/** A streaming flow logs each batch on its own, so the counts add up. */
+function expectationsOf(events: Progress[], label: string): NewResult[] {
+  const totals = new Map<string, NewResult>();
+  for (const { details, flow, at } of events) {
+    const listed = field(details, "data_quality", "expectations") ?? [];
+    for (const entry of entriesOf(listed, label, "expectations")) {
+      const name = asText(entry.name) ?? "unnamed";
+      const dataset = asText(entry.dataset) ?? flow;
+      const failed = asCount(entry.failed_records);
+      if (failed === null)
+        throw invalid(`${label} is damaged: \`${name}\` has no count of \`failed_records\`.`);
+      const key = JSON.stringify([dataset, name]);
+      const failedRows = (totals.get(key)?.failedRows ?? 0) + failed;
+      const totalRows = (totals.get(key)?.totalRows ?? 0) + failed + (asCount(entry.passed_records) ?? 0);
+      const status = failedRows > 0 ? "fail" : "pass";
+      const table = bareTable(dataset);
+      totals.set(key, {
+        name,
+        table,
+        type: "expectation",
+        status,
+        blocking: true,
+        failedRows,
+        totalRows,
+        at,
+      });
+    }
+  }
+  return [...totals.values()];
+}
+
+/** An expectation that stops its flow logs no counts, so the flow's end is all that tells of it. */
+function unfinishedFlows(events: Progress[]): NewResult[] {
+  const statusOf = ({ details }: Progress): string => asText(field(details, "status")) ?? "";
+  const lastOfFlow = new Map(events.filter(statusOf).map((event) => [event.flow, event]));
+  return [...lastOfFlow.values()]
+    .filter((event) => ["FAILED", "SKIPPED", "STOPPED"].includes(statusOf(event)))
+    .map((event) => ({
+      name: `flow ${event.flow}`,
+      table: bareTable(event.flow),
+      type: "databricks_flow",
+      status: statusOf(event) === "SKIPPED" ? "skipped" : "error",
+      blocking: true,
+      counted: false,
+      message: event.message,
+      at: event.at,
+    }));
+}
+
+export const databricks: Format = {
+  name: "databricks",
+  title: "a Databricks pipeline's event log",
+  detect: (content) =>
+    eventsOf(content).some((event) => field(event, "event_type") && field(event, "origin")),
+
+  read({ label, content }) {
+    if (asText(field(content, "next_page_token"))) {
+      throw invalid(`${label} is one page of a longer log. Send all the events of the update in one file.`);
+    }
+    const progress = progressOf(content, label);
+    const run = progress.at(-1)?.update ?? null;
+    const events = progress.filter(({ update }) => update === run);
+    const results = [...expectationsOf(events, label), ...unfinishedFlows(events)];
+    if (results.length === 0) {
+      throw noAudit(label, "no `flow_progress` event of its newest update has expectations in its `details`");
+    }
+    return { run, results };
+  },
+};

@@ -1,0 +1,48 @@
+import { describeDuration } from "@/lib/platform/duration";
+import type { NewResult, Status } from "../results";
+import { isManifest, subjectOf } from "./dbt-manifest";
+import { entriesOf, type Format, noAudit, unknownStatus } from "./format";
+import { asList, asNumber, asText, asTime, field } from "./loose";
+
+/** Here dbt's `error` means that the source is too old, and `runtime error` that it could not tell. */
+const STATUSES = new Map<string, Status>([
+  ["pass", "pass"],
+  ["warn", "warn"],
+  ["error", "fail"],
+  ["runtime error", "error"],
+]);
+
+function outcomeOf(entry: unknown): Pick<NewResult, "status" | "value" | "message"> {
+  const given = asText(field(entry, "status"))?.toLowerCase() ?? "";
+  const status = STATUSES.get(given);
+  if (!status) return unknownStatus("dbt", given);
+  const value = asNumber(field(entry, "max_loaded_at_time_ago_in_s"));
+  if (value === null) return { status, message: asText(field(entry, "error")) };
+  return { status, value, message: `The newest row is ${describeDuration(Math.max(value, 0) * 1000)} old.` };
+}
+
+export const dbtFreshness: Format = {
+  name: "dbt_freshness",
+  title: "dbt's sources.json",
+  isCompanion: isManifest,
+
+  detect(content) {
+    const schema = asText(field(content, "metadata", "dbt_schema_version"));
+    if (schema) return schema.includes("/sources/");
+    return asList(field(content, "results")).some((entry) => field(entry, "max_loaded_at") !== undefined);
+  },
+
+  read({ label, content }) {
+    const generatedAt = asTime(field(content, "metadata", "generated_at"));
+    const results = entriesOf(field(content, "results"), label, "results").map((entry) => ({
+      name: "source_freshness",
+      table: subjectOf(undefined, asText(entry.unique_id) ?? "").table,
+      type: "freshness",
+      blocking: true,
+      at: asTime(entry.snapshotted_at) ?? generatedAt,
+      ...outcomeOf(entry),
+    }));
+    if (results.length === 0) throw noAudit(label, "no source has a freshness limit");
+    return { run: asText(field(content, "metadata", "invocation_id")), results };
+  },
+};

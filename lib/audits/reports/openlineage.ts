@@ -1,0 +1,63 @@
+import { readEvent } from "@/lib/lineage/events/event";
+import { type Assertion, assertionsOf, invocationOf } from "@/lib/lineage/events/facets";
+import { invalid, messageOf } from "@/lib/platform/errors";
+import type { NewResult } from "../results";
+import { type Format, noAudit } from "./format";
+import { bareTable, field, oneOrMany } from "./loose";
+
+export function resultOfAssertion(found: Assertion, table: string, at: Date | undefined): NewResult {
+  const { assertion, name, column = null, success, severity } = found;
+  return {
+    name: name ?? (column ? `${assertion}_${column}` : assertion),
+    table,
+    column,
+    type: assertion,
+    status: success ? "pass" : severity === "warn" || severity === "warning" ? "warn" : "fail",
+    blocking: true,
+    at,
+  };
+}
+
+export const openLineage: Format = {
+  name: "openlineage",
+  title: "OpenLineage events with assertions",
+  detect: (content) =>
+    oneOrMany(content).some((event) => field(event, "eventTime") ?? field(event, "run", "runId")),
+
+  read({ label, content }) {
+    const events = oneOrMany(content).map((event, index) => {
+      try {
+        return readEvent(event);
+      } catch (error) {
+        throw invalid(`${label} is damaged at event ${index + 1}. ${messageOf(error)}`);
+      }
+    });
+    const results: NewResult[] = [];
+    // A run may repeat its assertions in each of its events.
+    const seen = new Set<string>();
+    let firstRun: string | undefined;
+    for (const event of events) {
+      const { job, run, time, inputs, outputs } = event;
+      const at = time === undefined ? undefined : new Date(time);
+      for (const dataset of [...inputs, ...outputs, ...(event.dataset ? [event.dataset] : [])]) {
+        const repeats = new Map<string, number>();
+        for (const assertion of assertionsOf(dataset)) {
+          const key = JSON.stringify([
+            job?.name,
+            run?.runId ?? time,
+            dataset.namespace,
+            dataset.name,
+            assertion,
+          ]);
+          repeats.set(key, (repeats.get(key) ?? 0) + 1);
+          if (seen.has(key + repeats.get(key))) continue;
+          seen.add(key + repeats.get(key));
+          firstRun ??= invocationOf(event) ?? run?.runId;
+          results.push(resultOfAssertion(assertion, bareTable(dataset.name), at));
+        }
+      }
+    }
+    if (results.length === 0) throw noAudit(label, "no dataset in it has a `dataQualityAssertions` facet");
+    return { run: firstRun ?? null, results };
+  },
+};

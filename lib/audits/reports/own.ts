@@ -1,0 +1,57 @@
+import { z } from "zod";
+import { invalid } from "@/lib/platform/errors";
+import { formatPath } from "@/lib/platform/validate";
+import type { Format } from "./format";
+import { asList, field } from "./loose";
+
+const Text = z.string().trim().min(1);
+const Count = z.int().min(0);
+const Outcome = z.enum(["pass", "warn", "fail", "error", "skipped"]);
+
+/** Strict, unlike the other formats: here an unknown key is a slip that its writer can mend. */
+const OwnReport = z.strictObject({
+  format: z.literal("tidegate").optional(),
+  run: Text.nullish(),
+  results: z
+    .array(
+      z.strictObject({
+        name: Text,
+        status: Text.toLowerCase().pipe(Outcome),
+        table: Text.nullish(),
+        column: Text.nullish(),
+        type: Text.nullish(),
+        failedRows: Count.nullish(),
+        totalRows: Count.nullish(),
+        value: z.number().nullish(),
+        message: z.string().nullish(),
+        at: z.iso.datetime({ offset: true }).regex(/^[12]/, "is out of range").nullish(),
+      }),
+    )
+    .min(1, "holds no audit: it needs at least one result"),
+});
+
+export const own: Format = {
+  name: "tidegate",
+  title: "Tidegate's own format",
+  detect: (content) =>
+    field(content, "format") === "tidegate" ||
+    asList(field(content, "results")).some((entry) => field(entry, "name") && field(entry, "status")),
+
+  read({ label, content }) {
+    const { data, error } = OwnReport.safeParse(content);
+    if (!data) {
+      const faults = error.issues
+        .slice(0, 5)
+        .map(({ path, message }) => `${formatPath(path) || "top"}: ${message}`);
+      throw invalid(`${label} is not valid in Tidegate's format. ${faults.join("; ")}.`);
+    }
+    const results = data.results.map(({ table = null, type, at, ...result }) => ({
+      ...result,
+      table,
+      type: type ?? "reported",
+      blocking: true,
+      at: at ? new Date(at) : undefined,
+    }));
+    return { run: data.run ?? null, results };
+  },
+};

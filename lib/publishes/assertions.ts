@@ -1,0 +1,128 @@
+import { SYSTEM } from "@/lib/access/actor";
+import { bareTable, groupBy } from "@/lib/audits/reports/loose";
+import { resultOfAssertion } from "@/lib/audits/reports/openlineage";
+import { tidyResults } from "@/lib/audits/reports/parse";
+import type { NewResult } from "@/lib/audits/results";
+import type { Publish } from "@/lib/generated/prisma/client";
+import type { ReportedAssertions } from "@/lib/lineage/projection/batch";
+import type { Tx } from "@/lib/platform/db";
+import { sha256 } from "@/lib/platform/ids";
+import { observeResults } from "@/lib/reliability/observed";
+import { lockTarget } from "./records";
+import { findTwins, lockReports } from "./report-twins";
+import { takeIntoAccount, takesResults } from "./reports";
+
+/** What one run asserted of one dataset. The id comes from those two, so a repeat finds its audit. */
+type RunAudit = {
+  id: string;
+  run: string | null;
+  publishId: string | null;
+  pipelineName: string | null;
+  datasetNamespace: string;
+  results: NewResult[];
+};
+
+const outcomeKey = ({ name, status }: Pick<NewResult, "name" | "status">): string => `${status} ${name}`;
+
+async function lockPublishes(tx: Tx, reported: readonly ReportedAssertions[]): Promise<Map<string, Publish>> {
+  const where = { id: { in: reported.flatMap(({ publishId }) => publishId ?? []) } };
+  if (where.id.in.length === 0) return new Map();
+  for (const publish of await tx.publish.findMany({ where })) await lockTarget(tx, publish);
+  return new Map((await tx.publish.findMany({ where })).map((publish) => [publish.id, publish]));
+}
+
+async function auditsOf(
+  tx: Tx,
+  reported: readonly ReportedAssertions[],
+  publishes: Map<string, Publish>,
+): Promise<RunAudit[]> {
+  const tables = await tx.pipelineTable.findMany({
+    where: { datasetName: { in: reported.map(({ dataset }) => dataset.name) } },
+  });
+  const audits = new Map<string, RunAudit>();
+  for (const { runId, eventId, invocation, dataset, publishId, assertions, at } of reported) {
+    const publish = publishes.get(publishId ?? "");
+    if (publishId && !publish) continue;
+    const known = tables.find(
+      ({ datasetNamespace, datasetName }) =>
+        datasetNamespace === dataset.namespace && datasetName === dataset.name,
+    );
+    const id = sha256(JSON.stringify([runId ?? eventId, dataset.id, publishId])).slice(0, 32);
+    const audit = audits.get(id) ?? {
+      id,
+      run: invocation ?? null,
+      publishId: publishId ?? null,
+      pipelineName: publish?.pipelineName ?? known?.pipelineName ?? null,
+      datasetNamespace: dataset.namespace,
+      results: [],
+    };
+    const table = publish ? (known?.name ?? bareTable(dataset.name)) : dataset.name;
+    const earlier = new Set(audit.results.map(outcomeKey));
+    for (const result of tidyResults(assertions.map((found) => resultOfAssertion(found, table, at)))) {
+      // What comes after the decision is kept, but cannot change the evidence that was decided on.
+      const blocking = !publish || takesResults(publish);
+      if (!earlier.has(outcomeKey(result))) audit.results.push({ ...result, blocking });
+    }
+    audits.set(id, audit);
+  }
+  return [...audits.values()];
+}
+
+/** Keeps the assertions of a batch of lineage events. Giving it the same ones again changes nothing. */
+export async function recordAssertions(tx: Tx, reported: readonly ReportedAssertions[]): Promise<void> {
+  const publishes = await lockPublishes(tx, reported);
+  await lockReports(tx);
+  const audits = await auditsOf(tx, reported, publishes);
+  const twinsOf = await findTwins(tx, audits);
+  const stored = await tx.result.findMany({
+    where: { auditId: { in: audits.map(({ id }) => id) } },
+    select: { auditId: true, name: true, status: true },
+  });
+  const kept = new Set(stored.map((result) => result.auditId + outcomeKey(result)));
+  const arrivals = audits.map(({ results, ...audit }) => {
+    const twins = twinsOf(audit, results);
+    const unseen = results.filter((result) => !kept.has(audit.id + outcomeKey(result)));
+    return {
+      audit,
+      fresh: unseen.filter((result) => !twins.has(result)),
+      // A twin's pass still ends an incident that an assertion with no file opened.
+      observed: unseen.filter((result) => !twins.has(result) || result.status === "pass"),
+    };
+  });
+
+  const finishedAt = new Date();
+  await tx.audit.createMany({
+    data: arrivals.map(({ audit }) => ({
+      ...audit,
+      kind: "reported" as const,
+      format: "openlineage",
+      finishedAt,
+    })),
+    skipDuplicates: true,
+  });
+  await tx.result.createMany({
+    data: arrivals.flatMap(({ audit, fresh }) =>
+      fresh.map(({ sample, reads, ...result }) => ({ ...result, auditId: audit.id })),
+    ),
+  });
+
+  const unowned = arrivals.filter(({ audit }) => !audit.publishId);
+  const byOwner = groupBy(unowned, ({ audit }) =>
+    JSON.stringify([audit.datasetNamespace, audit.pipelineName]),
+  );
+  for (const together of byOwner.values()) {
+    const owner = together[0]?.audit;
+    if (owner)
+      await observeResults(
+        tx,
+        owner,
+        together.flatMap(({ observed }) => observed),
+        finishedAt,
+      );
+  }
+  for (const publish of publishes.values()) {
+    const added = arrivals.flatMap(({ audit, fresh }) => (audit.publishId === publish.id ? fresh : []));
+    if (added.length > 0)
+      await takeIntoAccount(tx, SYSTEM, publish, { format: "openlineage", checks: added.length });
+  }
+}

@@ -1,0 +1,53 @@
+import { twinsAmong } from "@/lib/audits/reports/twins";
+import type { NewResult } from "@/lib/audits/results";
+import type { Prisma } from "@/lib/generated/prisma/client";
+import { lockName, type Tx } from "@/lib/platform/db";
+import { datasetOfResult, withdrawFailures } from "@/lib/reliability/observed";
+
+// dbt's OpenLineage integration sends as assertions the tests that run_results.json holds too. The
+// file says more, so it stands and the assertions give way, whichever came first.
+
+/** What ties results to one run of dbt: its invocation id, or else the branch that it wrote to. */
+export type Origin = { run: string | null; publishId: string | null };
+
+/** Take it after any target's lock. Without it, twins that arrive together would miss each other. */
+export const lockReports = (tx: Tx): Promise<void> => lockName(tx, "reported results");
+
+function ofSameRun(format: string, origins: readonly Origin[]): Prisma.AuditWhereInput {
+  const runs = origins.flatMap(({ run }) => run ?? []);
+  const publishes = origins.flatMap(({ publishId }) => publishId ?? []);
+  return { format, OR: [{ run: { in: runs } }, { publishId: { in: publishes } }] };
+}
+
+/** Gives a function that picks, from assertions of one of these origins, those already reported by dbt. */
+export async function findTwins(
+  tx: Tx,
+  origins: readonly Origin[],
+): Promise<(origin: Origin, assertions: NewResult[]) => Set<NewResult>> {
+  const files = await tx.audit.findMany({ where: ofSameRun("dbt", origins), include: { results: true } });
+  return ({ run, publishId }, assertions) => {
+    // A failure on a branch must block that publish, even if its file was sent somewhere else.
+    const same = files.filter((file) => (publishId ? file.publishId === publishId : run && file.run === run));
+    return twinsAmong(
+      assertions,
+      same.flatMap(({ results }) => results),
+    );
+  };
+}
+
+/** Removes the assertions that these dbt results repeat. */
+export async function replaceTwins(tx: Tx, origin: Origin, dbtResults: readonly NewResult[]): Promise<void> {
+  const notOfAnotherPublish = { OR: [{ publishId: null }, { publishId: origin.publishId }] };
+  const assertions = await tx.result.findMany({
+    where: { audit: { AND: [ofSameRun("openlineage", [origin]), notOfAnotherPublish] } },
+    include: { audit: true },
+    orderBy: { id: "asc" },
+  });
+  const twins = [...twinsAmong(assertions, dbtResults)];
+  if (twins.length === 0) return;
+  await tx.result.deleteMany({ where: { id: { in: twins.map(({ id }) => id) } } });
+  for (const { audit, table, name, status, at } of twins) {
+    if (audit.publishId || status !== "fail") continue;
+    await withdrawFailures(tx, datasetOfResult(audit, table), name, at);
+  }
+}
