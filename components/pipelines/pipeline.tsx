@@ -4,6 +4,7 @@ import { GitBranch } from "lucide-react";
 import type { ReactNode } from "react";
 import { PublishList } from "@/components/approvals/publish-list";
 import { PipelineRuns } from "@/components/lineage/pipeline-runs";
+import { ObservedResults } from "@/components/reports/observed-results";
 import { Badge, SampleBadge } from "@/components/ui/badge";
 import { Callout } from "@/components/ui/callout";
 import { Card } from "@/components/ui/card";
@@ -80,6 +81,7 @@ function tabsOf(pipeline: PipelineView): Tab[] {
         </Card>
       ),
     },
+    { id: "results", label: "Results", content: <ObservedResults pipeline={pipeline.name} /> },
     { id: "definition", label: "Definition", content: <PipelineDefinition pipeline={pipeline} /> },
     { id: "revisions", label: "Revisions", content: <Revisions pipeline={pipeline.name} /> },
   ];

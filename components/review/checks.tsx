@@ -2,11 +2,14 @@
 
 import { useState } from "react";
 import { ResultCounts, WORST_FIRST } from "@/components/approvals/result-counts";
+import { UploadReport } from "@/components/reports/upload-report";
 import { Card, Section } from "@/components/ui/card";
 import { Disclosure } from "@/components/ui/disclosure";
 import { plural } from "@/components/ui/format";
 import { useHasRole } from "@/lib/client/me";
 import type { PublishView, ResultView } from "@/lib/client/publishes";
+import { publishHref } from "@/lib/client/publishes";
+import { TAKES_RESULTS } from "@/lib/client/reports";
 import { CheckResult } from "./check-result";
 import { resultKey } from "./evidence";
 import { WaiveDialog } from "./waive-dialog";
@@ -44,7 +47,20 @@ export function Checks({ publish, onWaived }: ChecksProps) {
   const listed = folded ? others : [...others, ...passed];
 
   return (
-    <Section title="Checks" actions={<ResultCounts counts={publish.counts} />}>
+    <Section
+      title="Checks"
+      actions={
+        <>
+          <ResultCounts counts={publish.counts} />
+          {TAKES_RESULTS.includes(publish.state) && (
+            <UploadReport
+              path={publishHref(publish.id)}
+              effect="They join this audit for good, and a failure blocks the publish."
+            />
+          )}
+        </>
+      }
+    >
       <Card className="divide-y">
         {publish.results.length === 0 && <p className="px-4 py-3 text-muted">{whyNoResults(publish)}</p>}
         {listed.length > 0 && <ul className="divide-y">{listed.map(rowOf)}</ul>}

@@ -12,11 +12,9 @@ import { observeResults } from "@/lib/reliability/observed";
 import { reconsider } from "./judge";
 import { withPublish } from "./records";
 import { findTwins, lockReports, replaceTwins } from "./report-twins";
-import { allows, type State } from "./states";
+import { allows, TAKES_RESULTS } from "./states";
 
 type Owner = { pipelineName: string; publishId: string | null };
-
-const TAKES_RESULTS: readonly State[] = ["writing", "auditing", "blocked", "pending", "stale"];
 
 export const takesResults = ({ state }: Publish): boolean => TAKES_RESULTS.includes(state);
 

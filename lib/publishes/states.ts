@@ -65,3 +65,5 @@ export const KEY_TAKEN: readonly State[] = [
 
 /** Tidegate is working on it, and will move it on with no one's help. */
 export const IN_PROGRESS: readonly State[] = ["auditing", "publishing", "rolling_back"];
+
+export const TAKES_RESULTS: readonly State[] = ["writing", "auditing", "blocked", "pending", "stale"];
