@@ -24,6 +24,14 @@ test("suggestions join what a table has, and leave its key and comments alone", 
   expect([notNull, unique].map((check) => readTable(first, "t")?.has(check))).toEqual([true, false]);
 });
 
+test("a table keeps the checks that it has through an alias", () => {
+  const text = "tables:\n- { name: a, checks: &shared [{ type: sql }] }\n- { name: b, checks: *shared }\n";
+  expect(parse(addToTable(text, { table: "b", checks: [notNull] })).tables).toEqual([
+    { name: "a", checks: [{ type: "sql" }] },
+    { name: "b", checks: [{ type: "sql" }, notNull] },
+  ]);
+});
+
 test("text that is not valid YAML is never rewritten", () => {
   const broken = "name: [x\n";
   expect(readBasics(broken)).toBeNull();

@@ -1,4 +1,4 @@
-import { Document, isMap, isScalar, isSeq, parseDocument, type YAMLMap, type YAMLSeq } from "yaml";
+import { Document, isAlias, isMap, isScalar, isSeq, parseDocument, type YAMLMap, type YAMLSeq } from "yaml";
 import type { SuggestedCheck } from "@/lib/client/definitions";
 
 type Check = SuggestedCheck["check"];
@@ -60,6 +60,9 @@ export function readTable(
 }
 
 function listAt(document: Document, map: YAMLMap, key: string): YAMLSeq {
+  const written = map.get(key);
+  // A list that is shared by an alias gets a copy, so that it neither is lost nor grows for the others.
+  if (isAlias(written)) map.set(key, document.createNode(written.toJS(document)));
   if (!isSeq(map.get(key))) map.set(key, document.createNode([]));
   const list = map.get(key) as YAMLSeq;
   if (list.items.every(isScalar)) list.flow = false;

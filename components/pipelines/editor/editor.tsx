@@ -50,6 +50,8 @@ function Editor({ pipeline, base }: { pipeline?: string; base?: RevisionView }) 
   const place = readBasics(settled);
   const back = pipeline ? pipelineHref(pipeline) : "/pipelines";
   useWarningOnLeave(isEdited);
+  // A fault can arise under the open dialog, which must not come back by itself once that is put right.
+  if (saving && !change) setSaving(false);
 
   return (
     <>
