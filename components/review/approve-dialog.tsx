@@ -16,7 +16,7 @@ const EVIDENCE_CHANGED =
   "Nothing was approved, because the evidence changed first. Close this and review the new results.";
 
 function Effect({ table }: { table: PublishTableView }) {
-  const schemaChange = summarizeColumns(diffColumns(table.columnsBefore, table.columnsAfter));
+  const schemaChange = summarizeColumns(diffColumns(table));
   return (
     <>
       <RowChange before={table.rowsBefore} after={table.rowsAfter} />

@@ -7,6 +7,7 @@ import { RelativeTime } from "@/components/ui/relative-time";
 import { StatusIcon, statusLook } from "@/components/ui/status-badge";
 import { TONE_TEXT } from "@/components/ui/tone";
 import type { ResultView, WaiverView } from "@/lib/client/publishes";
+import { AnomalyChart } from "./anomaly-chart";
 import { FailingRows } from "./failing-rows";
 
 const SOURCES = {
@@ -23,13 +24,15 @@ function describeRows({ failedRows, totalRows }: ResultView): string | null {
 type CheckResultProps = { result: ResultView; waiver?: WaiverView; onWaive?: () => void };
 
 export function CheckResult({ result, waiver, onWaive }: CheckResultProps) {
-  const { label, tone } = statusLook(result.status);
+  const isLearning = result.anomaly?.band === null;
+  const shownAs = isLearning ? "learning" : result.status;
+  const { label, tone } = statusLook(shownAs);
   const source = SOURCES[result.source];
   const rows = describeRows(result);
   return (
     <li className="space-y-2 px-4 py-2.5">
       <div className="flex items-start gap-2">
-        <StatusIcon status={result.status} className="mt-0.5 size-4" />
+        <StatusIcon status={shownAs} className="mt-0.5 size-4" />
         <div className="wrap-anywhere min-w-0 flex-1">
           <div className="flex flex-wrap items-center gap-x-2 gap-y-0.5">
             <span className="font-medium">{result.name}</span>
@@ -42,7 +45,7 @@ export function CheckResult({ result, waiver, onWaive }: CheckResultProps) {
                 {rows && `: ${rows}`}
               </span>
               <span title={source.title} className="text-muted sm:w-14 sm:text-right">
-                {source.label}
+                {result.status !== "missing" && source.label}
               </span>
             </span>
           </div>
@@ -65,6 +68,11 @@ export function CheckResult({ result, waiver, onWaive }: CheckResultProps) {
           )}
         </div>
       </div>
+      {result.anomaly?.band && result.value !== null && (
+        <div className="sm:pl-6">
+          <AnomalyChart anomaly={result.anomaly} value={result.value} />
+        </div>
+      )}
       {result.sample && result.sample.rows.length > 0 && (
         <div className="sm:pl-6">
           <FailingRows result={result} sample={result.sample} />

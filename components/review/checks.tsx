@@ -10,6 +10,7 @@ import { useHasRole } from "@/lib/client/me";
 import type { PublishView, ResultView } from "@/lib/client/publishes";
 import { publishHref } from "@/lib/client/publishes";
 import { TAKES_RESULTS } from "@/lib/client/reports";
+import { AuditProgress } from "./audit-progress";
 import { CheckResult } from "./check-result";
 import { resultKey } from "./evidence";
 import { WaiveDialog } from "./waive-dialog";
@@ -62,7 +63,10 @@ export function Checks({ publish, onWaived }: ChecksProps) {
       }
     >
       <Card className="divide-y">
-        {publish.results.length === 0 && <p className="px-4 py-3 text-muted">{whyNoResults(publish)}</p>}
+        {publish.checkProgress.length > 0 && <AuditProgress checks={publish.checkProgress} />}
+        {publish.results.length + publish.checkProgress.length === 0 && (
+          <p className="px-4 py-3 text-muted">{whyNoResults(publish)}</p>
+        )}
         {listed.length > 0 && <ul className="divide-y">{listed.map(rowOf)}</ul>}
         {folded && (
           <Disclosure summary={<span className="text-muted">{plural(passed.length, "check")} passed</span>}>

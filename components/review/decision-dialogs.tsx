@@ -89,3 +89,19 @@ export function ReauditDialog({ publish, onClose }: DecisionProps) {
     </ConfirmDialog>
   );
 }
+
+export function CancelAuditDialog({ publish, onClose }: DecisionProps) {
+  const cancel = useDecision(publish.id, "cancel-audit");
+  return (
+    <ConfirmDialog
+      title={`Stop the audit of ${publish.key}?`}
+      description={`Its queries in ${publish.store} are stopped, and the publish is blocked.`}
+      confirmLabel="Stop the audit"
+      variant="danger"
+      onConfirm={() => cancel.mutateAsync(undefined)}
+      onClose={onClose}
+    >
+      <p>Production does not change. The version is kept, and can be audited again.</p>
+    </ConfirmDialog>
+  );
+}

@@ -6,7 +6,7 @@ import { Button } from "@/components/ui/button";
 import { useHasRole } from "@/lib/client/me";
 import type { PublishView } from "@/lib/client/publishes";
 import { ApproveDialog } from "./approve-dialog";
-import { ReauditDialog, RejectDialog, RollbackDialog } from "./decision-dialogs";
+import { CancelAuditDialog, ReauditDialog, RejectDialog, RollbackDialog } from "./decision-dialogs";
 import type { EvidencePin } from "./evidence-pin";
 import { ResolveDialog } from "./resolve-dialog";
 
@@ -21,6 +21,7 @@ export function Decisions({ publish, pin }: { publish: PublishView; pin: Evidenc
   const dialog = { publish, onClose: () => setOpen(undefined) };
   return (
     <div className="flex flex-wrap gap-2 empty:hidden max-sm:w-full max-sm:*:grow">
+      {allows("cancel_audit") && <Button onClick={() => setOpen("cancel_audit")}>Cancel audit</Button>}
       {allows("reaudit") && (
         <Button icon={RefreshCw} onClick={() => setOpen("reaudit")}>
           Audit again
@@ -47,6 +48,7 @@ export function Decisions({ publish, pin }: { publish: PublishView; pin: Evidenc
       {open === "resolve" && <ResolveDialog {...dialog} />}
       {open === "reject" && <RejectDialog {...dialog} />}
       {open === "rollback" && <RollbackDialog {...dialog} />}
+      {open === "cancel_audit" && <CancelAuditDialog {...dialog} />}
       {open === "reaudit" && <ReauditDialog {...dialog} />}
     </div>
   );

@@ -13,6 +13,7 @@ import { RelativeTime } from "@/components/ui/relative-time";
 import { StatusBadge } from "@/components/ui/status-badge";
 import { pipelineHref } from "@/lib/client/pipelines";
 import { type PublishView, usePublish } from "@/lib/client/publishes";
+import { AfterPublish } from "./after-publish";
 import { Checks } from "./checks";
 import { Details } from "./details";
 import { useEvidencePin } from "./evidence-pin";
@@ -60,6 +61,7 @@ function PublishReview({ publish }: { publish: PublishView }) {
       <Verdict publish={publish} pin={pin} />
       <div className="grid items-start gap-x-10 gap-y-7 xl:grid-cols-[minmax(0,1fr)_19rem]">
         <div className="min-w-0 space-y-7">
+          <AfterPublish publish={publish} />
           <Checks publish={publish} onWaived={pin.acknowledgeWaiver} />
           {publish.tables.length > 0 && (
             <>

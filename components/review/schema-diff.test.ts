@@ -3,20 +3,28 @@ import { diffColumns, summarizeColumns } from "./schema-diff";
 
 const columns = (types) => Object.entries(types).map(([name, type]) => ({ name, type }));
 
-test("added, retyped and dropped columns are told apart", () => {
-  const diff = diffColumns(
-    columns({ id: "integer", price: "integer", note: "text" }),
-    columns({ id: "integer", price: "numeric", Note: "text" }),
-  );
+test("each column is shown once, with its change and its type on either side", () => {
+  const diff = diffColumns({
+    columnsBefore: columns({ id: "integer", price: "integer", note: "text", old: "date" }),
+    columnsAfter: columns({ id: "integer", price: "numeric", Note: "text", paid: "boolean" }),
+    schemaChanges: [
+      { kind: "retyped", column: "price", from: "integer", to: "numeric" },
+      { kind: "renamed", column: "note", to: "Note" },
+      { kind: "dropped", column: "old" },
+      { kind: "added", column: "paid" },
+    ],
+  });
   expect(diff).toEqual([
     { name: "id", change: null, before: "integer", after: "integer" },
     { name: "price", change: "retyped", before: "integer", after: "numeric" },
-    { name: "Note", change: "added", before: null, after: "text" },
-    { name: "note", change: "dropped", before: "text", after: null },
+    { name: "note → Note", change: "renamed", before: "text", after: "text" },
+    { name: "paid", change: "added", before: null, after: "boolean" },
+    { name: "old", change: "dropped", before: "date", after: null },
   ]);
-  expect(summarizeColumns(diff)).toBe("1 column added, 1 dropped, 1 retyped");
+  expect(summarizeColumns(diff)).toBe("1 column added, 1 dropped, 1 renamed, 1 retyped");
 });
 
 test("a first publish changes no column", () => {
-  expect(summarizeColumns(diffColumns(null, columns({ id: "integer" })))).toBeNull();
+  const first = { columnsBefore: null, columnsAfter: columns({ id: "integer" }), schemaChanges: [] };
+  expect(summarizeColumns(diffColumns(first))).toBeNull();
 });

@@ -1,33 +1,50 @@
-import type { Column } from "@/lib/client/publishes";
+import type { PublishTableView, SchemaChange } from "@/lib/client/publishes";
 
 export type ColumnChange = {
   name: string;
-  change: "added" | "dropped" | "retyped" | null;
+  change: SchemaChange["kind"] | null;
   /** The column's type on either side, or null where it is absent. */
   before: string | null;
   after: string | null;
 };
 
-/** Every column of either side: the new ones in their order, then the dropped. A first publish changes none. */
-export function diffColumns(before: Column[] | null, after: Column[]): ColumnChange[] {
-  const earlier = new Map(before?.map(({ name, type }) => [name, type]));
-  const columns = after.map(({ name, type }): ColumnChange => {
-    const was = earlier.get(name) ?? null;
-    earlier.delete(name);
-    const change = was === null ? "added" : "retyped";
-    return { name, change: before === null || was === type ? null : change, before: was, after: type };
+type Schemas = Pick<PublishTableView, "columnsBefore" | "columnsAfter" | "schemaChanges">;
+
+/** Every column of either side, with what the audit found: the new ones in their order, then the dropped. */
+export function diffColumns({ columnsBefore, columnsAfter, schemaChanges }: Schemas): ColumnChange[] {
+  const typeBefore = (column: string) => columnsBefore?.find(({ name }) => name === column)?.type ?? null;
+  const present = columnsAfter.map(({ name, type }): ColumnChange => {
+    const change = schemaChanges.find(
+      (found) => (found.kind === "renamed" ? found.to : found.column) === name,
+    );
+    return {
+      name: change?.kind === "renamed" ? `${change.column} → ${name}` : name,
+      change: change?.kind ?? null,
+      before: typeBefore(change?.column ?? name),
+      after: type,
+    };
   });
-  for (const [name, type] of earlier) columns.push({ name, change: "dropped", before: type, after: null });
-  return columns;
+  const dropped = schemaChanges
+    .filter(({ kind }) => kind === "dropped")
+    .map(({ kind, column }) => ({ name: column, change: kind, before: typeBefore(column), after: null }));
+  return [...present, ...dropped];
 }
+
+const WORDS = {
+  added: "added",
+  dropped: "dropped",
+  renamed: "renamed",
+  retyped: "retyped",
+  nullable: "gained nulls",
+};
 
 /** "1 column added, 2 dropped", or null when nothing changes. */
 export function summarizeColumns(columns: ColumnChange[]): string | null {
   const parts: string[] = [];
-  for (const kind of ["added", "dropped", "retyped"]) {
+  for (const [kind, word] of Object.entries(WORDS)) {
     const count = columns.filter(({ change }) => change === kind).length;
     const noun = count === 1 ? "column " : "columns ";
-    if (count > 0) parts.push(`${count} ${parts.length === 0 ? noun : ""}${kind}`);
+    if (count > 0) parts.push(`${count} ${parts.length === 0 ? noun : ""}${word}`);
   }
   return parts.join(", ") || null;
 }

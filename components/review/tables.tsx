@@ -19,6 +19,8 @@ import { type ColumnChange, diffColumns, summarizeColumns } from "./schema-diff"
 const CHANGES = {
   added: <Badge tone="success">Added</Badge>,
   dropped: <Badge tone="danger">Dropped</Badge>,
+  renamed: <Badge tone="danger">Renamed</Badge>,
+  nullable: <Badge tone="warning">Gained nulls</Badge>,
   retyped: <Badge tone="warning">Retyped</Badge>,
 };
 
@@ -68,7 +70,7 @@ function Schema({ table, columns }: { table: string; columns: ColumnChange[] }) 
 }
 
 function TableChanges({ table, publishId }: { table: PublishTableView; publishId: string }) {
-  const columns = diffColumns(table.columnsBefore, table.columnsAfter);
+  const columns = diffColumns(table);
   const schemaChange = summarizeColumns(columns);
   const summary = (
     <div className="flex flex-wrap items-center gap-x-3 gap-y-1">

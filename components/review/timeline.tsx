@@ -20,6 +20,7 @@ const DEEDS: Record<string, string> = {
   abandon: "abandoned it",
   overtake: "found it stale",
   go_live: "published it",
+  after_publish: "checked the published version",
   fail: "could not publish it",
   roll_back: "asked for a rollback",
   finish_rollback: "rolled it back",

@@ -9,6 +9,7 @@ import {
   CircleX,
   Clock,
   History,
+  Hourglass,
   LoaderCircle,
   type LucideIcon,
   OctagonAlert,
@@ -21,7 +22,7 @@ import type { State, Status } from "@/lib/client/publishes";
 import { Badge } from "./badge";
 import { TONE_TEXT, type Tone } from "./tone";
 
-export type AnyStatus = State | Status | "running" | "completed" | "aborted";
+export type AnyStatus = State | Status | "learning" | "running" | "completed" | "aborted";
 export type StatusLook = { label: string; tone: Tone; icon: LucideIcon };
 
 const LOOKS: Record<AnyStatus, StatusLook> = {
@@ -45,6 +46,7 @@ const LOOKS: Record<AnyStatus, StatusLook> = {
   error: { label: "Error", tone: "orange", icon: OctagonAlert },
   skipped: { label: "Skipped", tone: "neutral", icon: CircleSlash },
   missing: { label: "Missing", tone: "violet", icon: CircleDashed },
+  learning: { label: "Learning", tone: "neutral", icon: Hourglass },
 
   running: { label: "Running", tone: "accent", icon: LoaderCircle },
   completed: { label: "Completed", tone: "success", icon: CircleCheck },

@@ -1,15 +1,27 @@
 import type { Definition } from "@/lib/pipelines/definition";
-import { durationMs } from "@/lib/platform/duration";
 import { messageOf } from "@/lib/platform/errors";
 import { listNames } from "@/lib/platform/text";
-import type { Change, Store, TableInspection, Version, Watch } from "@/lib/stores/store";
+import type { Change, Store, TableInspection, Version } from "@/lib/stores/store";
 import type { Column } from "@/lib/stores/views";
+import type { History } from "./anomaly/probe";
+import { maskingOf } from "./masking";
 import { type AuditPlan, type PlannedCheck, planAudit } from "./plan";
-import type { NewResult } from "./results";
-import { runChecks } from "./run-checks";
-import { compareSchemas, describeChange, isAllowed } from "./schema-changes";
+import type { NewResult, SchemaChange } from "./results";
+import { type CheckedTable, type CheckRun, runChecks } from "./run-checks";
+import { absentSensitive } from "./samples";
+import { compareSchemas } from "./schema/changes";
+import { describeReaders } from "./schema/readers";
+import { schemaResults } from "./schema/results";
 
-export type AuditSubject = { store: Store; definition: Definition; target: string; version: Version };
+export type AuditSubject = {
+  store: Store;
+  definition: Definition;
+  target: string;
+  version: Version;
+  history: History;
+};
+
+export type AuditWatch = Pick<CheckRun, "signal" | "onResult">;
 
 export type AuditedTable = {
   name: string;
@@ -19,6 +31,7 @@ export type AuditedTable = {
   columnsBefore: Column[] | null;
   columnsAfter: Column[];
   sqlBefore: string | null;
+  schemaChanges: SchemaChange[];
 };
 
 export type Audited = { tables: AuditedTable[]; results: NewResult[] };
@@ -30,7 +43,11 @@ function obstacle(
   return { blocking: true, counted: false, waivable: false, ...result };
 }
 
-export function changeOf({ definition, target, version }: Omit<AuditSubject, "store">): Change {
+export function changeOf({
+  definition,
+  target,
+  version,
+}: Pick<AuditSubject, "definition" | "target" | "version">): Change {
   return {
     target,
     version,
@@ -57,96 +74,94 @@ function missingTables({ definition, version }: AuditSubject, plan: AuditPlan): 
   return plan.tables.length === 0 ? [missing(null, "The branch has none of this pipeline's tables.")] : [];
 }
 
-function schemaResults(
-  { definition }: AuditSubject,
-  { name: table, live, obstacles }: TableInspection,
-  columns: Column[],
-) {
-  const policy = definition.schemaChanges;
-  const refused = compareSchemas(live?.columns ?? columns, columns).filter(
-    (change) => !isAllowed(change, policy),
-  );
+function storeObstacles({ name: table, obstacles }: TableInspection): NewResult[] {
+  if (obstacles.length === 0) return [];
   return [
-    ...refused.map((change) => ({
-      ...obstacle({
-        name: `schema_${change.column}`,
-        table,
-        column: change.column,
-        type: "schema",
-        status: "fail",
-      }),
-      message: `${describeChange(change)}, which \`schemaChanges: ${policy}\` does not allow.`,
-      waivable: true,
-    })),
-    ...(obstacles.length > 0
-      ? [
-          obstacle({
-            name: "can_publish",
-            table,
-            type: "can_publish",
-            status: "fail",
-            message: obstacles.join(" "),
-          }),
-        ]
-      : []),
+    obstacle({
+      name: "can_publish",
+      table,
+      type: "can_publish",
+      status: "fail",
+      message: obstacles.join(" "),
+    }),
   ];
 }
 
-async function inspectAndCheck(subject: AuditSubject, checks: PlannedCheck[], watch: Watch) {
-  const { store, definition, version } = subject;
-  const change = changeOf(subject);
-  const inspections = await store.inspect(change, definition.name);
-  const tables = inspections.map((inspection) => ({
-    inspection,
-    table: version.tables.find(({ name }) => name === inspection.name) ?? {
-      name: inspection.name,
-      columns: [],
-    },
-    liveSql: inspection.live?.sql ?? null,
-    checks: checks.filter(({ table }) => table === inspection.name),
+function maskingWarnings({ definition }: AuditSubject, { table }: CheckedTable): NewResult[] {
+  const absent = absentSensitive(maskingOf(definition), table);
+  if (absent.length === 0) return [];
+  const message = `\`sensitive\` lists ${listNames(absent)}, which this table lacks. Its checks keep no failing rows until the list is right.`;
+  const name = "sensitive_columns";
+  return [{ name, table: table.name, type: name, status: "warn", blocking: false, counted: false, message }];
+}
+
+function check(
+  subject: AuditSubject,
+  tables: readonly Pick<TableInspection, "name" | "live">[],
+  checks: PlannedCheck[],
+  watch: AuditWatch,
+): Promise<CheckedTable[]> {
+  const toCheck = tables.map(({ name, live }) => ({
+    table: subject.version.tables.find((table) => table.name === name) ?? { name, columns: [] },
+    live,
+    checks: checks.filter(({ table }) => table === name),
   }));
-  const checked = await runChecks(tables, store.engine(change), durationMs(definition.checkTimeout), watch);
-  return tables.map((table, index) => ({
-    ...table,
-    rows: checked[index]?.rows,
-    results: checked[index]?.results ?? [],
-  }));
+  return runChecks(toCheck, { ...subject, ...watch, engine: subject.store.engine(changeOf(subject)) });
+}
+
+async function auditTables(subject: AuditSubject, watch: AuditWatch): Promise<Audited> {
+  const { store, definition, target, version } = subject;
+  const plan = planAudit(definition, version);
+  const inspections = await store.inspect(changeOf(subject), definition.name);
+  const audited: Audited = {
+    tables: [],
+    results: [...missingTables(subject, plan), ...inspections.flatMap(storeObstacles)],
+  };
+  for (const checked of await check(subject, inspections, plan.checks, watch)) {
+    const { table, live, rows, gainedNulls } = checked;
+    const { name, columns } = table;
+    const changes = compareSchemas(live?.columns ?? columns, columns, gainedNulls);
+    const readersOf = (column: string) => describeReaders(store.dataset(target, name), column);
+    audited.tables.push({
+      name,
+      load: plan.tables.find((planned) => planned.name === name)?.load ?? "swap",
+      rowsBefore: rows.before,
+      rowsAfter: rows.after,
+      columnsBefore: live?.columns ?? null,
+      columnsAfter: columns,
+      sqlBefore: live?.sql ?? null,
+      schemaChanges: changes,
+    });
+    audited.results.push(
+      ...(await schemaResults(
+        { name, changes, notNull: live?.notNull },
+        definition.schemaChanges,
+        readersOf,
+      )),
+      ...checked.results,
+      ...maskingWarnings(subject, checked),
+    );
+  }
+  return audited;
 }
 
 /** Judges a sealed version by its definition. It fails closed: what cannot be audited gets a blocking result. */
-export async function auditVersion(subject: AuditSubject, watch: Watch): Promise<Audited> {
-  const plan = planAudit(subject.definition, subject.version);
-  try {
-    const audited = await inspectAndCheck(subject, plan.checks, watch);
-    return {
-      tables: audited.map(({ inspection, table, rows }) => ({
-        name: table.name,
-        load: plan.tables.find(({ name }) => name === table.name)?.load ?? "swap",
-        rowsBefore: rows?.before ?? null,
-        rowsAfter: rows?.after ?? null,
-        columnsBefore: inspection.live?.columns ?? null,
-        columnsAfter: table.columns,
-        sqlBefore: inspection.live?.sql ?? null,
-      })),
-      results: [
-        ...missingTables(subject, plan),
-        ...audited.flatMap(({ inspection, table, results }) => [
-          ...schemaResults(subject, inspection, table.columns),
-          ...results,
-        ]),
-      ],
-    };
-  } catch (error) {
+export function auditVersion(subject: AuditSubject, watch: AuditWatch): Promise<Audited> {
+  return auditTables(subject, watch).catch((error: unknown) => {
     watch.signal.throwIfAborted();
     return auditFailure(error);
-  }
+  });
+}
+
+/** The result of an audit that did not reach its end. No waiver gets past it. */
+export function stoppedAudit(message: string): NewResult {
+  return obstacle({ name: "audit", table: null, type: "audit", status: "error", message });
 }
 
 export function auditFailure(error: unknown): Audited {
-  const message = `The audit could not run: ${messageOf(error).replace(/\.$/, "")}.`;
   return {
     tables: [],
-    results: [obstacle({ name: "audit", table: null, type: "audit", status: "error", message })],
+    results: [stoppedAudit(`The audit could not run: ${messageOf(error).replace(/\.$/, "")}.`)],
   };
 }
 
@@ -154,10 +169,19 @@ export function auditFailure(error: unknown): Audited {
 export async function recheck(
   subject: AuditSubject,
   wanted: readonly { table: string | null; name: string }[],
-  watch: Watch,
+  watch: AuditWatch,
 ): Promise<NewResult[]> {
-  const checks = planAudit(subject.definition, subject.version).checks.filter((check) =>
-    wanted.some(({ table, name }) => table === check.table && name === check.name),
+  const { store, definition, version } = subject;
+  const checks = planAudit(definition, version).checks.filter((planned) =>
+    wanted.some(({ table, name }) => table === planned.table && name === planned.name),
   );
-  return (await inspectAndCheck(subject, checks, watch)).flatMap(({ results }) => results);
+  const inspections = await store.inspect(changeOf(subject), definition.name);
+  const tables = inspections.filter(({ name }) => checks.some(({ table }) => table === name));
+  return (await check(subject, tables, checks, watch)).flatMap(({ results }) => results);
+}
+
+export async function auditAfterPublish(subject: AuditSubject, signal: AbortSignal): Promise<NewResult[]> {
+  const checks = planAudit(subject.definition, subject.version).afterPublish;
+  const tables = [...new Set(checks.map(({ table }) => table))].map((name) => ({ name, live: null }));
+  return (await check(subject, tables, checks, { signal })).flatMap(({ results }) => results);
 }

@@ -2,35 +2,52 @@ import type { Check } from "@/lib/pipelines/checks";
 import type { Definition, TableDefinition } from "@/lib/pipelines/definition";
 import type { Version } from "@/lib/stores/store";
 
-/** What a table's `key` implies, beside the checks that a definition can spell out. */
-type KeyCheck = { type: "unique_key"; columns: string[]; severity: "block"; name?: undefined };
-
-export type PlannedCheck = { table: string; name: string; check: Check | KeyCheck };
+export type PlannedCheck = { table: string; name: string; check: Check };
 
 export type AuditPlan = {
   /** The tables that the version would publish. */
   tables: TableDefinition[];
   /** Listed in the definition, but not in the version. */
   missing: string[];
+  /** The gate's checks, and those that wait until the version is live. */
   checks: PlannedCheck[];
+  afterPublish: PlannedCheck[];
 };
 
-function keyChecks({ key, checks }: TableDefinition): (Check | KeyCheck)[] {
+const IMPLIED = { severity: "block", stage: "before_publish" } as const;
+
+function columnsOf(check: Check): string[] {
+  if (check.type === "unique" && check.columns) return check.columns;
+  return "column" in check && check.column ? [check.column] : [];
+}
+
+/** What a table's `key` implies, less what the definition spells out with the same force. */
+function keyChecks({ key, checks }: TableDefinition): Check[] {
   if (!key) return [];
-  const implied = (type: "not_null" | "unique", column: string): Check[] => {
-    const isSpelledOut = checks.some(
-      (check) =>
-        check.type === type && check.column === column && check.severity === "block" && !check.tolerance,
-    );
-    return isSpelledOut ? [] : [{ type, column, severity: "block", stage: "before_publish" }];
-  };
-  const [first, ...rest] = key;
-  return [
-    ...key.flatMap((column) => implied("not_null", column)),
-    ...(first !== undefined && rest.length === 0
-      ? implied("unique", first)
-      : [{ type: "unique_key" as const, columns: key, severity: "block" as const }]),
+  const implied: Check[] = [
+    ...key.map((column): Check => ({ type: "not_null", column, ...IMPLIED })),
+    { type: "unique", ...(key.length === 1 ? { column: key[0] } : { columns: key }), ...IMPLIED },
   ];
+  const strict = checks.filter(
+    (check) =>
+      check.severity === "block" &&
+      check.stage === "before_publish" &&
+      !check.where &&
+      !("tolerance" in check && check.tolerance),
+  );
+  const rule = (check: Check): string => JSON.stringify([check.type, columnsOf(check).toSorted()]);
+  return implied.filter((check) => !strict.some((other) => rule(other) === rule(check)));
+}
+
+function stemOf(check: Check, { key }: TableDefinition): string {
+  if (check.type === "unique" && check.columns && check.columns === key) return "unique_key";
+  const words = [
+    check.type === "aggregate" ? check.function : check.type,
+    ...(check.type === "anomaly" ? [check.metric] : []),
+    ...columnsOf(check),
+    ...(check.type === "reconcile" ? [check.to] : []),
+  ];
+  return words.join("_");
 }
 
 /** A check with no name of its own is named for what it tests, so that its history survives an edit. */
@@ -38,7 +55,7 @@ function nameChecks(table: TableDefinition): PlannedCheck[] {
   const taken = new Set(table.checks.map(({ name }) => name));
   return [...keyChecks(table), ...table.checks].map((check) => {
     if (check.name) return { table: table.name, name: check.name, check };
-    const stem = "column" in check && check.column ? `${check.type}_${check.column}` : check.type;
+    const stem = stemOf(check, table);
     let name = stem;
     for (let suffix = 2; taken.has(name); suffix += 1) name = `${stem}_${suffix}`;
     taken.add(name);
@@ -51,13 +68,15 @@ export function planAudit(definition: Definition, version: Version): AuditPlan {
   const listed = new Set(definition.tables.map(({ name }) => name));
   const others = definition.otherTables === "publish" ? [...sealed].filter((name) => !listed.has(name)) : [];
   const present = definition.tables.filter(({ name }) => sealed.has(name));
+  const checks = present.flatMap(nameChecks);
   return {
     tables: [
       ...present,
       ...others.map((name): TableDefinition => ({ name, load: "swap", start: "empty", checks: [] })),
     ],
     missing: [...listed].filter((name) => !sealed.has(name)),
-    checks: present.flatMap(nameChecks),
+    checks: checks.filter(({ check }) => check.stage === "before_publish"),
+    afterPublish: checks.filter(({ check }) => check.stage === "after_publish"),
   };
 }
 

@@ -14,6 +14,32 @@ export type Sample = z.infer<typeof Sample>;
 export const TableRead = z.object({ target: z.string(), table: z.string() });
 export type TableRead = z.infer<typeof TableRead>;
 
+/** What an anomaly check judged its value against. */
+export const Anomaly = z.object({
+  series: z.object({ metric: z.string(), column: z.string().nullable(), where: z.string().nullable() }),
+  /** Null while it is learning. The result is then `skipped`, and neither blocks nor counts. */
+  band: z.object({ low: z.number(), expected: z.number(), high: z.number() }).nullable(),
+  /** The latest days of its history, oldest first. */
+  history: z.array(z.object({ daysAgo: z.number(), value: z.number() })),
+});
+export type Anomaly = z.infer<typeof Anomaly>;
+
+/** How a column differs from the live table's. `nullable`: it holds a NULL, and the live one holds none. */
+export const SchemaChange = z.discriminatedUnion("kind", [
+  z.object({ kind: z.enum(["added", "dropped", "nullable"]), column: z.string() }),
+  z.object({ kind: z.literal("renamed"), column: z.string(), to: z.string() }),
+  z.object({ kind: z.literal("retyped"), column: z.string(), from: z.string(), to: z.string() }),
+]);
+export type SchemaChange = z.infer<typeof SchemaChange>;
+
+/** One check of an audit that is under way. */
+export const CheckProgress = z.object({
+  table: z.string(),
+  name: z.string(),
+  status: z.enum([...STATUSES, "running"]),
+});
+export type CheckProgress = z.infer<typeof CheckProgress>;
+
 /** The outcome of one check, before it is stored. A check is known by its table and its name. */
 export type NewResult = {
   name: string;
@@ -31,6 +57,7 @@ export type NewResult = {
   value?: number | null;
   message?: string | null;
   sample?: Sample;
+  anomaly?: Anomaly;
   reads?: TableRead[];
   /** When the check ran, if that was not just now. */
   at?: Date;
@@ -53,6 +80,7 @@ export const ResultView = z.object({
   value: z.number().nullable(),
   message: z.string().nullable(),
   sample: Sample.nullable(),
+  anomaly: Anomaly.nullable(),
   /** Tables that it read which no pipeline publishes: on those it holds only as of its audit. */
   unversionedReads: z.array(z.string()),
   at: z.iso.datetime(),

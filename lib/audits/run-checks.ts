@@ -1,142 +1,149 @@
-import pLimit from "p-limit";
+import type { Definition } from "@/lib/pipelines/definition";
+import { durationMs } from "@/lib/platform/duration";
 import { messageOf } from "@/lib/platform/errors";
-import { storable, truncate } from "@/lib/platform/text";
-import type { Engine, QueryResult, SealedTable, Watch } from "@/lib/stores/store";
-import { compileCheck, type Probe, type RowCounts } from "./compile";
+import { truncate } from "@/lib/platform/text";
+import type { Engine, SealedTable, TableInspection } from "@/lib/stores/store";
+import type { History } from "./anomaly/probe";
+import { type Masking, maskingOf } from "./masking";
 import type { PlannedCheck } from "./plan";
-import type { NewResult, Sample, TableRead } from "./results";
+import { compileCheck } from "./probes/compile";
+import { type Meter, meterFor, type Query, queryQueue } from "./probes/measure";
+import { fromTable, type Measure, type Probe, scopeOf } from "./probes/probe";
+import type { NewResult } from "./results";
+import { isDiscreet, takeSample } from "./samples";
 
-const SAMPLE_ROWS = 10;
-const SAMPLE_VALUE_LENGTH = 200;
-const QUERIES_AT_ONCE = 3;
+export type TableToCheck = { table: SealedTable; live: TableInspection["live"]; checks: PlannedCheck[] };
 
-export type TableToCheck = { table: SealedTable; liveSql: string | null; checks: PlannedCheck[] };
-export type CheckedTable = { name: string; rows: RowCounts; results: NewResult[] };
+export type CheckedTable = TableToCheck & {
+  rows: { before: number | null; after: number };
+  /** Columns that hold a NULL in the version, and none in the live table. */
+  gainedNulls: string[];
+  results: NewResult[];
+};
 
-type Query = (sql: string) => Promise<QueryResult>;
-type Measurement = { value: number | null; reads: TableRead[] };
+export type CheckRun = {
+  engine: Engine;
+  definition: Definition;
+  history: History;
+  signal: AbortSignal;
+  onResult?(result: NewResult): void;
+};
 
-function numberAt({ rows }: QueryResult, index: number): number | null {
-  const text = rows[0]?.[index];
-  return text === null ? null : Number(text);
-}
+type Context = CheckRun & { query: Query; masking: Masking };
+type Compiled = PlannedCheck & ({ probe: Probe; rowCount: Measure } | { fault: unknown });
 
-async function measureAlone(query: Query, sql: string): Promise<Measurement> {
-  const result = await query(sql);
-  const value = numberAt(result, 0);
-  // SQL from a definition sits inside ours, and with an unmatched bracket could reshape the reply.
-  if (result.rows.length !== 1 || result.columns.length !== 1 || Number.isNaN(value)) {
-    throw new Error("it is not one complete expression or query");
-  }
-  return { value, reads: result.reads };
-}
+const ROW_COUNT = { aggregate: "count(*)" };
 
-/**
- * Measures all of a table's aggregates in one scan. If that fails, each is measured alone, so that
- * one broken check cannot take the others' results with it.
- */
-function sharedScan(
-  query: Query,
-  from: string,
-  aggregates: string[],
-): (aggregate: string) => Promise<Measurement> {
-  const scan = query(`SELECT ${aggregates.join(", ")} FROM ${from}`).catch(() => undefined);
-  return async (aggregate) => {
-    const result = await scan;
-    if (result?.columns.length !== aggregates.length || result.rows.length !== 1) {
-      return measureAlone(query, `SELECT ${aggregate} FROM ${from}`);
-    }
-    return { value: numberAt(result, aggregates.indexOf(aggregate)), reads: result.reads };
-  };
-}
-
-async function takeSample(query: Query, failingRows: string): Promise<Sample> {
-  const { columns, rows } = await query(`${failingRows} LIMIT ${SAMPLE_ROWS}`);
-  const shorten = (value: string | null) =>
-    value === null ? null : storable(truncate(value, SAMPLE_VALUE_LENGTH));
-  return { columns, rows: rows.map((row) => row.map(shorten)) };
-}
-
-function tryCompile(planned: PlannedCheck, table: SealedTable, engine: Engine): Probe | Error {
+function compile(planned: PlannedCheck, { table, live }: TableToCheck, context: Context): Compiled {
   try {
-    return compileCheck(planned, table, engine);
-  } catch (error) {
-    return new Error(messageOf(error));
+    const scope = scopeOf(planned.check, table, context.engine);
+    const probe = compileCheck(planned.check, scope, { ...context, liveSql: live?.sql ?? null });
+    return { ...planned, probe, rowCount: scope.rowCount };
+  } catch (fault) {
+    return { ...planned, fault };
   }
 }
 
-async function checkTable(
-  { table, liveSql, checks }: TableToCheck,
-  engine: Engine,
-  query: Query,
-  onResult: () => void,
-): Promise<CheckedTable> {
-  const probes = checks.map((planned) => ({ planned, probe: tryCompile(planned, table, engine) }));
-  const aggregates = probes.flatMap(({ probe }) =>
-    !(probe instanceof Error) && "aggregate" in probe.measure ? [probe.measure.aggregate] : [],
+async function evaluate(compiled: Compiled, table: SealedTable, meter: Meter, context: Context) {
+  if ("fault" in compiled) throw compiled.fault;
+  const { check, probe, rowCount } = compiled;
+  const measured = await Promise.all([rowCount, ...probe.measures].map(meter));
+  const [rows, ...values] = measured.map(({ value }) => value);
+  const totalRows = Number(rows);
+  const { outcome, ...finding } = await probe.judge(values, totalRows);
+  if (Number.isNaN(totalRows + (finding.failedRows ?? 0)))
+    throw new Error("it is not one complete expression or query");
+  const reads = new Map(
+    measured.flatMap(({ reads }) => reads.map((read) => [JSON.stringify(read), read] as const)),
   );
-  const measureInScan = sharedScan(query, engine.table(table.name), [
-    ...new Set(["count(*)", ...aggregates]),
-  ]);
-  const [after, before] = await Promise.all([
-    measureInScan("count(*)"),
-    liveSql ? measureAlone(query, `SELECT count(*) FROM ${liveSql}`) : undefined,
-  ]);
-  const rows = { before: before?.value ?? null, after: after.value ?? 0 };
+  const found = { ...finding, totalRows, reads: [...reads.values()] };
+  if (outcome === "learning")
+    return { ...found, status: "skipped", blocking: false, counted: false } as const;
 
-  const evaluate = async ({ check }: PlannedCheck, probe: Probe | Error) => {
-    if (probe instanceof Error) throw probe;
-    const { measure, judge, failingRows } = probe;
-    const { value, reads } = await ("query" in measure
-      ? measureAlone(query, measure.query)
-      : measureInScan(measure.aggregate));
-    const { passed, ...finding } = judge(value, rows);
-    // The count is the result: a sample that cannot be taken does not change it.
-    const sample =
-      finding.failedRows && failingRows
-        ? await takeSample(query, failingRows).catch(() => undefined)
-        : undefined;
-    const failure = check.severity === "warn" ? "warn" : "fail";
-    return { ...finding, status: passed ? "pass" : failure, sample, reads } as const;
-  };
-  const results = probes.map(async ({ planned, probe }): Promise<NewResult> => {
-    const { check, name } = planned;
-    const outcome = await evaluate(planned, probe).catch((error: unknown) => ({
+  const sample =
+    finding.failedRows && probe.failingRows
+      ? await takeSample(check, table, probe.failingRows, context)
+      : undefined;
+  const failure = check.severity === "warn" ? "warn" : "fail";
+  return { ...found, status: outcome === "passed" ? "pass" : failure, sample } as const;
+}
+
+async function resultOf(
+  compiled: Compiled,
+  table: SealedTable,
+  meter: Meter,
+  context: Context,
+): Promise<NewResult> {
+  const { check, name } = compiled;
+  const result = {
+    name,
+    table: table.name,
+    column: "column" in check ? check.column : null,
+    type: check.type,
+    blocking: check.severity === "block",
+    ...(await evaluate(compiled, table, meter, context).catch((error: unknown) => ({
       status: "error" as const,
       message: `This check could not run: ${truncate(messageOf(error), 1000)}.`,
-    }));
-    onResult();
+    }))),
+  };
+  context.onResult?.(result);
+  return result;
+}
+
+/** A table's row count, and which of some of its columns hold a NULL. */
+async function countRows(meter: Meter, filled: Map<string, Measure>) {
+  const counts = await Promise.all([ROW_COUNT, ...filled.values()].map(meter));
+  const [rows = 0, ...values] = counts.map(({ value }) => Number(value));
+  return { rows, withNulls: [...filled.keys()].filter((_, at) => values[at] !== rows) };
+}
+
+async function checkTable(subject: TableToCheck, context: Context): Promise<CheckedTable> {
+  const { table, live, checks } = subject;
+  const { engine, query } = context;
+  const filledIn = (columns: string[]) =>
+    new Map(columns.map((name) => [name, { aggregate: `count(${engine.dialect.identifier(name)})` }]));
+  const kept = table.columns
+    .map(({ name }) => name)
+    .filter((name) => live?.columns.some((was) => was.name === name));
+  const compiled = checks.map((planned) => compile(planned, subject, context));
+  const meter = meterFor(query, fromTable(engine, table.name), [
+    ROW_COUNT,
+    ...filledIn(kept).values(),
+    ...compiled.flatMap((entry) => ("probe" in entry ? [entry.rowCount, ...entry.probe.measures] : [])),
+  ]);
+  const compareWithLive = async () => {
+    const after = await countRows(meter, filledIn(kept));
+    if (!live) return { rows: { before: null, after: after.rows }, gainedNulls: [] };
+    const suspects = filledIn(after.withNulls);
+    const before = await countRows(meterFor(query, live.sql, [ROW_COUNT, ...suspects.values()]), suspects);
     return {
-      name,
-      table: table.name,
-      column: "column" in check ? check.column : null,
-      type: check.type === "unique_key" ? "unique" : check.type,
-      blocking: check.severity === "block",
-      totalRows: rows.after,
-      ...outcome,
+      rows: { before: before.rows, after: after.rows },
+      gainedNulls:
+        before.rows === 0 ? [] : after.withNulls.filter((name) => !before.withNulls.includes(name)),
     };
-  });
-  return { name: table.name, rows, results: await Promise.all(results) };
+  };
+  const [comparison, results] = await Promise.all([
+    compareWithLive(),
+    Promise.all(compiled.map((entry) => resultOf(entry, table, meter, context))),
+  ]);
+  return { ...subject, ...comparison, results };
 }
 
 /** Runs checks on a version. A check that cannot run is an `error` result; an unreadable table throws. */
-export async function runChecks(
-  tables: readonly TableToCheck[],
-  engine: Engine,
-  timeoutMs: number,
-  { signal, progress }: Watch,
-): Promise<CheckedTable[]> {
-  const limit = pLimit(QUERIES_AT_ONCE);
-  const query: Query = (sql) => limit(() => engine.query(sql, { timeoutMs, signal }));
-  const total = tables.reduce((sum, { checks }) => sum + checks.length, 0);
-  let done = 0;
-  const ticker = setInterval(() => progress(`${done} of ${total} checks done.`).catch(() => undefined), 1000);
+export async function runChecks(tables: readonly TableToCheck[], run: CheckRun): Promise<CheckedTable[]> {
+  const masking = maskingOf(run.definition);
+  const finished = new AbortController();
+  const limits = {
+    timeoutMs: durationMs(run.definition.checkTimeout),
+    signal: AbortSignal.any([run.signal, finished.signal]),
+  };
+  const context = { ...run, masking, query: queryQueue(run.engine, limits, isDiscreet(masking)) };
   try {
-    const checked = await Promise.all(tables.map((table) => checkTable(table, engine, query, () => done++)));
-    signal.throwIfAborted();
+    const checked = await Promise.all(tables.map((table) => checkTable(table, context)));
+    run.signal.throwIfAborted();
     return checked;
   } finally {
-    clearInterval(ticker);
-    limit.clearQueue();
+    // If one table could not be read, the others' queries are of no more use.
+    finished.abort();
   }
 }

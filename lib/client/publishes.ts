@@ -3,7 +3,7 @@ import { IN_PROGRESS, type State } from "@/lib/publishes/states";
 import type { PublishCounts, PublishSummary, PublishView } from "@/lib/publishes/views";
 import { api, POLL, useAction, useApi, usePagedList } from "./http";
 
-export type { Counts, ResultView, Sample, Status } from "@/lib/audits/results";
+export type { Anomaly, Counts, ResultView, Sample, SchemaChange, Status } from "@/lib/audits/results";
 export type { PublishRef, PublishTableView, TimelineEntry, WaiverView } from "@/lib/publishes/views";
 export type { Column, Guarantees } from "@/lib/stores/views";
 export type { PublishCounts, PublishSummary, PublishView, State };
@@ -43,6 +43,7 @@ type Decisions = {
   rollback: { reason: string };
   reaudit: undefined;
   resolve: { applied: boolean; reason: string };
+  "cancel-audit": undefined;
   waivers: { table: string | null; check: string; reason: string; expiresAt: string };
 };
 

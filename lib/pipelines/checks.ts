@@ -63,6 +63,10 @@ export const Check = z.discriminatedUnion("type", [
     .refine(
       ({ maxDrop, maxGrowth }) => (maxDrop ?? maxGrowth) !== undefined,
       "needs `maxDrop`, `maxGrowth` or both",
+    )
+    .refine(
+      ({ stage }) => stage === "before_publish",
+      "compares with the live table, so it must run before the publish",
     ),
   z
     .strictObject({

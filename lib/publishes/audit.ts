@@ -1,4 +1,6 @@
 import { type Audited, type AuditSubject, auditFailure, auditVersion } from "@/lib/audits/audit-version";
+import { planAudit } from "@/lib/audits/plan";
+import type { CheckProgress, NewResult } from "@/lib/audits/results";
 import { saveResults } from "@/lib/audits/save-results";
 import type { Publish } from "@/lib/generated/prisma/client";
 import { registerTables } from "@/lib/pipelines/pipelines";
@@ -7,16 +9,43 @@ import { AppError } from "@/lib/platform/errors";
 import { judge } from "./judge";
 import { reportProgress, subjectOf, withPublish } from "./records";
 
+const WATCH_EVERY_MS = 500;
+
 async function saveTables(tx: Tx, publishId: string, { tables }: Audited): Promise<void> {
   await tx.publishTable.deleteMany({ where: { publishId } });
   await tx.publishTable.createMany({
-    data: tables.map(({ columnsBefore, columnsAfter, ...table }) => ({
+    data: tables.map(({ columnsBefore, columnsAfter, schemaChanges, ...table }) => ({
       ...table,
       publishId,
       columnsBefore: columnsBefore ? json(columnsBefore) : undefined,
       columnsAfter: json(columnsAfter),
+      schemaChanges: json(schemaChanges),
     })),
   });
+}
+
+/** Keeps each check's progress, for the review page. `save` writes it only when it has changed. */
+function trackProgress(publish: Publish, auditId: string, { definition, version }: AuditSubject) {
+  const checks = planAudit(definition, version).checks.map(
+    ({ table, name }): CheckProgress => ({ table, name, status: "running" }),
+  );
+  let saved: number | undefined;
+  return {
+    onResult(result: NewResult): void {
+      const check = checks.find(({ table, name }) => table === result.table && name === result.name);
+      if (check) check.status = result.status;
+    },
+    async save(): Promise<void> {
+      const done = checks.filter(({ status }) => status !== "running").length;
+      if (done === saved) return;
+      await db().audit.updateMany({
+        where: { id: auditId, finishedAt: null },
+        data: { progress: json(checks) },
+      });
+      await reportProgress(publish, `${done} of ${checks.length} checks done.`);
+      saved = done;
+    },
+  };
 }
 
 /** The job that audits a sealed version. Only the publish's current audit may record its results. */
@@ -31,20 +60,23 @@ export async function runAudit(
   if (!isWanted(publish)) return;
 
   const unwanted = new AbortController();
-  const progress = async (message: string): Promise<void> => {
-    if (isWanted(await current())) await reportProgress(publish, message);
-    else unwanted.abort();
-  };
+  let progress: ReturnType<typeof trackProgress> | undefined;
+  const watch = async (): Promise<void> => (isWanted(await current()) ? progress?.save() : unwanted.abort());
+  const watcher = setInterval(() => watch().catch(() => undefined), WATCH_EVERY_MS);
   let subject: AuditSubject | undefined;
   let audited: Audited;
   try {
     subject = await subjectOf(publish);
-    audited = await auditVersion(subject, { signal: AbortSignal.any([shutdown, unwanted.signal]), progress });
+    progress = trackProgress(publish, auditId, subject);
+    const signal = AbortSignal.any([shutdown, unwanted.signal]);
+    audited = await auditVersion(subject, { signal, onResult: progress.onResult });
   } catch (error) {
     if (unwanted.signal.aborted) return;
     // Anything else, such as a shutdown, says nothing about the version: the queue tries again.
     if (!(error instanceof AppError)) throw error;
     audited = auditFailure(error);
+  } finally {
+    clearInterval(watcher);
   }
 
   await withPublish(publishId, async (tx, latest) => {

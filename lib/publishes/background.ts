@@ -1,12 +1,14 @@
 import { type Chore, handle, type JobHandler } from "@/lib/platform/jobs";
+import { runAfterPublish } from "./after-publish";
 import { runAudit } from "./audit";
 import { expireWaivers } from "./decide";
-import { auditJob, operateJob, releaseJob } from "./jobs";
+import { afterPublishJob, auditJob, operateJob, releaseJob } from "./jobs";
 import { operate } from "./operate";
 import { releasePublish } from "./write";
 
 export const publishJobs: JobHandler[] = [
   handle(auditJob, runAudit),
+  handle(afterPublishJob, runAfterPublish),
   handle(operateJob, operate),
   handle(releaseJob, releasePublish),
 ];

@@ -4,6 +4,7 @@ import type { Publish } from "@/lib/generated/prisma/client";
 import { logPublishEvent } from "@/lib/lineage/own-events";
 import type { Tx } from "@/lib/platform/db";
 import { trackGatedIncident } from "@/lib/reliability/gated";
+import { scheduleAfterPublish } from "./jobs";
 import type { Transition } from "./states";
 
 /** `publish` is as the transition left it. */
@@ -13,6 +14,7 @@ const EFFECTS: ((tx: Tx, event: PublishEvent) => Promise<unknown>)[] = [
   (tx, { publish }) => logPublishEvent(tx, publish),
   (tx, { publish, transition, at }) => trackGatedIncident(tx, publish, transition, at),
   (tx, { publish, transition }) => diffAfterVerdict(tx, publish.id, transition),
+  async (tx, { publish, transition }) => transition === "go_live" && scheduleAfterPublish(tx, publish),
 ];
 
 /** What other features do about a transition. It commits with the transition, or not at all. */

@@ -27,7 +27,7 @@ export type Verdict =
   { kind: "blocked"; reason: string } | { kind: "needs_person" | "open"; waived: boolean };
 
 /** Anything but a pass or a warning fails closed: an error, a skip and silence all count. */
-export function isFailure({ blocking, status }: GateResult): boolean {
+export function isFailure({ blocking, status }: Pick<GateResult, "blocking" | "status">): boolean {
   return blocking && status !== "pass" && status !== "warn";
 }
 

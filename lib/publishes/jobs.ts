@@ -1,7 +1,11 @@
 import { z } from "zod";
+import { planAudit } from "@/lib/audits/plan";
 import type { Publish } from "@/lib/generated/prisma/client";
+import { definitionAt } from "@/lib/pipelines/pipelines";
 import type { Tx } from "@/lib/platform/db";
+import { newId } from "@/lib/platform/ids";
 import { enqueue, type Job } from "@/lib/platform/jobs";
+import { versionOf } from "./records";
 
 const OfPublish = z.object({ publishId: z.string() });
 
@@ -10,10 +14,22 @@ export const auditJob: Job<{ publishId: string; auditId: string }> = {
   lane: "slow",
   payload: OfPublish.extend({ auditId: z.string() }),
 };
+export const afterPublishJob: typeof auditJob = { ...auditJob, name: "after_publish" };
 export const operateJob: Job<{ publishId: string }> = { name: "operate", lane: "quick", payload: OfPublish };
 export const releaseJob: Job<{ publishId: string }> = { name: "release", lane: "slow", payload: OfPublish };
 
 /** A target's operations wait in one queue, so they run in the order in which they were decided. */
 export function scheduleOperation(tx: Tx, { id, storeName, target }: Publish, delayMs = 0): Promise<void> {
   return enqueue(tx, operateJob, { publishId: id }, { delayMs, queue: JSON.stringify([storeName, target]) });
+}
+
+/** Call this as a version goes live, so that its later checks cannot be lost to a crash. */
+export async function scheduleAfterPublish(tx: Tx, publish: Publish): Promise<void> {
+  const { id: publishId, pipelineName, revision, origin } = publish;
+  if (origin === "adoption") return;
+  const definition = await definitionAt(tx, pipelineName, revision);
+  if (planAudit(definition, versionOf(publish)).afterPublish.length === 0) return;
+  const auditId = newId();
+  await tx.audit.create({ data: { id: auditId, pipelineName, publishId, kind: "after_publish" } });
+  await enqueue(tx, afterPublishJob, { publishId, auditId });
 }

@@ -8,6 +8,7 @@ import { evidenceOf, gate, type Verdict } from "./gate";
 import { whyStale } from "./history";
 import { auditJob, scheduleOperation } from "./jobs";
 import { standingAudits, versionOf } from "./records";
+import { markMissingChecks } from "./required-checks";
 import { transition } from "./transition";
 
 export type Judgement = { verdict: Verdict; evidence: string; hold: string | null; now: Date };
@@ -18,7 +19,7 @@ export async function askGate(tx: Tx, publish: Publish): Promise<Judgement> {
   const hold = publish.hold ?? (await findPipeline(tx, publish.pipelineName)).hold;
   const results = await tx.result.findMany({
     where: { audit: standingAudits([publish]) },
-    omit: { sample: true, reads: true, message: true },
+    omit: { sample: true, anomaly: true, reads: true, message: true },
   });
   const waivers = await tx.waiver.findMany({ where: { publishId: publish.id } });
   const evidence = evidenceOf({ ...publish, version: versionOf(publish).id }, results, waivers);
@@ -31,8 +32,13 @@ export async function askGate(tx: Tx, publish: Publish): Promise<Judgement> {
   return { verdict: gate({ approval, hold, results, waivers, approvals, now }), evidence, hold, now };
 }
 
-/** Moves a publish out of `auditing`, once its results are in. */
-export async function judge(tx: Tx, publish: Publish): Promise<Publish> {
+/** Moves a publish out of `auditing`, once its results are in or a person has `stopped` its audit. */
+export async function judge(
+  tx: Tx,
+  publish: Publish,
+  stopped?: { actor: Actor; reason: string },
+): Promise<Publish> {
+  await markMissingChecks(tx, publish);
   const { verdict, evidence, hold, now } = await askGate(tx, publish);
   await tx.audit.updateMany({
     where: { id: publish.auditId ?? "", passed: null },
@@ -44,7 +50,10 @@ export async function judge(tx: Tx, publish: Publish): Promise<Publish> {
   });
   const data = { evidence, hold, auditedAt: now };
   if (verdict.kind === "blocked")
-    return transition(tx, SYSTEM, publish, "block", { reason: verdict.reason, data });
+    return transition(tx, stopped?.actor ?? SYSTEM, publish, "block", {
+      reason: stopped?.reason ?? verdict.reason,
+      data,
+    });
 
   const stale = await whyStale(tx, publish);
   if (stale) return transition(tx, SYSTEM, publish, "overtake", { reason: stale, data });

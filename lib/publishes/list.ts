@@ -63,7 +63,10 @@ export async function listPublishes({
   const { items, next } = toPage(rows, limit, ({ seq }) => String(seq));
   const audits = await db().audit.findMany({
     where: standingAudits(items),
-    select: { publishId: true, results: { omit: { sample: true, reads: true, message: true } } },
+    select: {
+      publishId: true,
+      results: { omit: { sample: true, anomaly: true, reads: true, message: true } },
+    },
   });
   const resultsOf = (id: string) =>
     audits.flatMap(({ publishId, results }) => (publishId === id ? results : []));

@@ -1,3 +1,4 @@
+import { historyBefore } from "@/lib/audits/anomaly/history";
 import type { AuditSubject } from "@/lib/audits/audit-version";
 import type { Prisma, Publish } from "@/lib/generated/prisma/client";
 import { definitionAt } from "@/lib/pipelines/pipelines";
@@ -50,7 +51,13 @@ export async function subjectOf(publish: Publish): Promise<AuditSubject> {
     loadStore(publish.storeName),
     definitionAt(db(), publish.pipelineName, publish.revision),
   ]);
-  return { store, definition, target: publish.target, version: versionOf(publish) };
+  return {
+    store,
+    definition,
+    target: publish.target,
+    version: versionOf(publish),
+    history: historyBefore(publish),
+  };
 }
 
 /** The audits whose results stand: the latest that Tidegate ran, and every one that a tool reported. */

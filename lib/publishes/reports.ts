@@ -1,9 +1,11 @@
 import { logAction } from "@/lib/access/action-log";
 import type { Actor } from "@/lib/access/actor";
+import { maskingOf } from "@/lib/audits/masking";
 import { countStatuses, type Report, type ReportReceipt } from "@/lib/audits/results";
+import { maskReported } from "@/lib/audits/samples";
 import { saveResults } from "@/lib/audits/save-results";
 import type { Publish } from "@/lib/generated/prisma/client";
-import { findPipeline } from "@/lib/pipelines/pipelines";
+import { definitionOf, findPipeline } from "@/lib/pipelines/pipelines";
 import { type Tx, transaction } from "@/lib/platform/db";
 import { conflict } from "@/lib/platform/errors";
 import { newId, sha256 } from "@/lib/platform/ids";
@@ -39,7 +41,10 @@ async function saveReport(tx: Tx, owner: Owner, report: Report): Promise<ReportR
   if (format === "dbt") await replaceTwins(tx, origin, report.results);
   const twins =
     format === "openlineage" ? (await findTwins(tx, [origin]))(origin, report.results) : undefined;
-  const results = report.results.filter((result) => !twins?.has(result));
+  const masking = maskingOf(definitionOf(await findPipeline(tx, owner.pipelineName)));
+  const results = report.results
+    .filter((result) => !twins?.has(result))
+    .map((result) => maskReported(result, masking));
 
   const finishedAt = new Date();
   await tx.audit.create({ data: { ...owner, id, kind: "reported", format, run, digest, finishedAt } });

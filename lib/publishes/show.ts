@@ -1,4 +1,4 @@
-import type { ResultView, Sample, TableRead } from "@/lib/audits/results";
+import type { ResultView, SchemaChange } from "@/lib/audits/results";
 import type { Action, Publish, PublishTable } from "@/lib/generated/prisma/client";
 import { definitionOf } from "@/lib/pipelines/pipelines";
 import { freshnessSeconds } from "@/lib/pipelines/read";
@@ -6,14 +6,12 @@ import { snapshot, type Tx } from "@/lib/platform/db";
 import type { StoreInfo } from "@/lib/stores/store";
 import { storeInfo } from "@/lib/stores/stores";
 import type { Column } from "@/lib/stores/views";
-import { isFailure, isWaived } from "./gate";
-import { type LivePublish, livePublishes, unversioned, whyNoRollback } from "./history";
-import { iso, toSummary, waiverTime } from "./list";
+import { type LivePublish, livePublishes, whyNoRollback } from "./history";
+import { iso, toSummary } from "./list";
 import { findPublish, standingAudits, versionOf } from "./records";
+import { count, showAfterPublish, showProgress, showResults } from "./show-results";
 import { allows, type State } from "./states";
 import type { PublishRef, PublishTableView, PublishView, TimelineEntry } from "./views";
-
-const count = (value: bigint | null): number | null => (value === null ? null : Number(value));
 
 function toTimelineEntry({ at, actorName, action, details }: Action): TimelineEntry {
   const { to, note } = details as { to?: State; note?: string };
@@ -39,13 +37,14 @@ async function showTables(
     const found = publishes.find(({ table }) => table === name);
     return found ? { ...found, publishedAt: iso(found.publishedAt) } : null;
   };
-  return tables.map(({ name, load, rowsBefore, rowsAfter, columnsBefore, columnsAfter }) => ({
+  return tables.map(({ name, load, rowsBefore, rowsAfter, columnsBefore, columnsAfter, schemaChanges }) => ({
     name,
     load,
     rowsBefore: count(rowsBefore),
     rowsAfter: count(rowsAfter),
     columnsBefore: columnsBefore as Column[] | null,
     columnsAfter: columnsAfter as Column[],
+    schemaChanges: schemaChanges as SchemaChange[],
     dataset: store.dataset(publish.target, name),
     sealedName: publish.releasedAt ? null : store.sealedName(versionOf(publish), name),
     live: refTo(live, name),
@@ -62,6 +61,7 @@ function actionsFor(
     approve: allows(state, "approve"),
     reject: allows(state, "reject"),
     reaudit: allows(state, "reaudit") && origin !== "adoption" && !releasedAt,
+    cancel_audit: state === "auditing",
     waive: state === "blocked" && results.some(({ blocks, waivable }) => blocks && waivable),
     rollback: allows(state, "roll_back") && !rollbackObstacle,
   };
@@ -90,24 +90,7 @@ async function show(tx: Tx, id: string): Promise<PublishView> {
     select: { publishedAt: true },
   });
 
-  const readsOf = (result: { reads: unknown }): TableRead[] => (result.reads ?? []) as TableRead[];
-  const withoutVersion = await unversioned(tx, storeName, stored.flatMap(readsOf));
-  const results = stored.map((result): ResultView => {
-    const waived = isWaived(result, waivers, waiverTime(publish));
-    return {
-      ...result,
-      source: result.auditId === publish.auditId ? "verified" : "reported",
-      blocks: isFailure(result) && !waived,
-      waived,
-      failedRows: count(result.failedRows),
-      totalRows: count(result.totalRows),
-      sample: result.sample as Sample | null,
-      unversionedReads: readsOf(result)
-        .filter((read) => withoutVersion.includes(read))
-        .map(({ target, table }) => `${target}.${table}`),
-      at: result.at.toISOString(),
-    };
-  });
+  const results = await showResults(tx, publish, stored, waivers);
   const rollbackObstacle = publish.state === "published" ? await whyNoRollback(tx, publish) : undefined;
   const definition = definitionOf(pipeline);
 
@@ -117,6 +100,8 @@ async function show(tx: Tx, id: string): Promise<PublishView> {
     revision: publish.revision,
     approval: definition.approval,
     results,
+    checkProgress: await showProgress(tx, publish),
+    afterPublish: await showAfterPublish(tx, publish),
     tables: await showTables(tx, publish, tables, store),
     approvals: approvals.map((approval) => ({
       ...approval,

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Counts, ResultView } from "@/lib/audits/results";
+import { CheckProgress, Counts, ResultView, SchemaChange } from "@/lib/audits/results";
 import { Column, Guarantees, HandoverPlan } from "@/lib/stores/views";
 import { STATES } from "./states";
 
@@ -58,6 +58,7 @@ export const PublishTableView = z.object({
   rowsAfter: z.number().nullable(),
   columnsBefore: z.array(Column).nullable(),
   columnsAfter: z.array(Column),
+  schemaChanges: z.array(SchemaChange),
   /** Its name in lineage. */
   dataset: z.object({ namespace: z.string(), name: z.string() }),
   /** How to query the sealed table, while it is kept. */
@@ -95,6 +96,10 @@ export const PublishView = PublishSummary.extend({
   revision: z.number(),
   approval: z.enum(["manual", "auto"]),
   results: z.array(ResultView),
+  /** While it is auditing: how far each check has got. */
+  checkProgress: z.array(CheckProgress),
+  /** Checks that run once it is live, and are no part of its evidence. Null if it has none. */
+  afterPublish: z.object({ finishedAt: Time.nullable(), results: z.array(ResultView) }).nullable(),
   tables: z.array(PublishTableView),
   approvals: z.array(
     z.object({ by: z.string(), evidence: z.string(), comment: z.string().nullable(), at: Time }),
@@ -105,7 +110,7 @@ export const PublishView = PublishSummary.extend({
   /** When the pipeline's live data was published, and how old it may get. */
   production: z.object({ publishedAt: Time.nullable(), freshnessSeconds: z.number().nullable() }),
   /** What its state allows, for a caller with the approver role. */
-  actions: z.array(z.enum(["approve", "reject", "reaudit", "waive", "rollback"])),
+  actions: z.array(z.enum(["approve", "reject", "reaudit", "cancel_audit", "waive", "rollback"])),
   /** Why a published version cannot be rolled back now. */
   rollbackObstacle: z.string().nullable(),
 });

@@ -17,32 +17,18 @@ async function blockingChecks(tx: Tx, { id, auditId }: Cause): Promise<string[]>
   return results.map(({ name }) => name);
 }
 
-/** Call this in the transaction of every transition, so that an incident and its cause commit together. */
-export async function trackGatedIncident(
-  tx: Tx,
-  publish: Cause,
-  transition: Transition,
-  at: Date,
-): Promise<void> {
-  if (publish.origin === "adoption" && transition !== "finish_rollback") return;
-  if (transition !== "block" && transition !== "finish_rollback" && transition !== "go_live") return;
-
-  const { pipelineName } = publish;
+async function findOpen(tx: Tx, pipelineName: string) {
   await lockName(tx, "gated incident", pipelineName);
-  const open = await tx.incident.findFirst({
-    where: { kind: "gated", subject: pipelineName, endedAt: null },
-  });
+  return tx.incident.findFirst({ where: { kind: "gated", subject: pipelineName, endedAt: null } });
+}
 
-  if (transition === "go_live") {
-    if (!open) return;
-    // `at` was read before the lock, so it can be a moment older than a block that committed first.
-    const endedAt = at > open.openedAt ? at : open.openedAt;
-    await tx.incident.update({ where: { id: open.id }, data: { endedAt, endedByPublishId: publish.id } });
-    return;
-  }
+type Failure = { cause: "blocked" | "rolled_back" | "failed_check"; checks: string[]; at: Date };
 
-  const failed = transition === "block" ? await blockingChecks(tx, publish) : [];
-  const checks = [...new Set([...(open?.checks ?? []), ...failed])].sort();
+/** Opens the pipeline's incident, or adds the failed checks to the one that is open. */
+export async function openGatedIncident(tx: Tx, publish: Cause, failure: Failure): Promise<void> {
+  const { pipelineName } = publish;
+  const open = await findOpen(tx, pipelineName);
+  const checks = [...new Set([...(open?.checks ?? []), ...failure.checks])].sort();
   if (open) {
     await tx.incident.update({ where: { id: open.id }, data: { checks } });
     return;
@@ -53,10 +39,38 @@ export async function trackGatedIncident(
       kind: "gated",
       subject: pipelineName,
       pipelineName,
-      cause: transition === "block" ? "blocked" : "rolled_back",
+      cause: failure.cause,
       checks,
-      openedAt: at,
+      openedAt: failure.at,
       openedByPublishId: publish.id,
     },
   });
+}
+
+async function endGatedIncident(tx: Tx, publish: Cause, at: Date): Promise<void> {
+  const open = await findOpen(tx, publish.pipelineName);
+  if (!open) return;
+  // `at` was read before the lock, so it can be a moment older than a block that committed first.
+  const endedAt = at > open.openedAt ? at : open.openedAt;
+  await tx.incident.update({ where: { id: open.id }, data: { endedAt, endedByPublishId: publish.id } });
+}
+
+/** Call this in the transaction of every transition, so that an incident and its cause commit together. */
+export async function trackGatedIncident(
+  tx: Tx,
+  publish: Cause,
+  transition: Transition,
+  at: Date,
+): Promise<void> {
+  if (transition === "finish_rollback")
+    return openGatedIncident(tx, publish, { cause: "rolled_back", checks: [], at });
+  if (publish.origin === "adoption") return;
+  if (transition === "go_live") return endGatedIncident(tx, publish, at);
+  if (transition === "block") {
+    return openGatedIncident(tx, publish, {
+      cause: "blocked",
+      checks: await blockingChecks(tx, publish),
+      at,
+    });
+  }
 }

@@ -40,7 +40,12 @@ export type TableInspection = {
    * What consumers read now. Null before the first publish. The SQL names that very version for the
    * engine, and must go on naming it after the target has moved: the diff reads it later.
    */
-  live: { columns: Column[]; sql: string } | null;
+  live: {
+    columns: Column[];
+    sql: string;
+    /** The columns that it declares NOT NULL. */
+    notNull?: string[];
+  } | null;
   /** Why the store could not apply this table, whatever the checks say. */
   obstacles: string[];
 };
@@ -60,6 +65,8 @@ export type Dialect = {
   kindOf(columnType: string): TypeKind;
   /** A value of any type as text, which equals another only if it is the same byte for byte. */
   asText(expression: string, columnType: string): string;
+  /** Whether a value, as text, holds a match of a regular expression. NULL for NULL. */
+  matches(expression: string, regex: string): string;
 };
 
 export type QueryResult = { columns: string[]; rows: (string | null)[][]; reads: TableRead[] };

@@ -24,9 +24,23 @@ function describeResult(result: ResultView): string[] {
   const rows = failedRows ? ` (${plural(failedRows, "failing row")})` : "";
   const details = [...(message?.split(/\r?\n/, MESSAGE_LINES) ?? []), ...describeSample(result)];
   return [
-    `${status.toUpperCase().padEnd(7)} ${table ? `${table}: ` : ""}${name}${rows}${waived ? ", waived" : ""}`,
+    `${(result.anomaly?.band === null ? "learning" : status).toUpperCase().padEnd(7)} ${table ? `${table}: ` : ""}${name}${rows}${waived ? ", waived" : ""}`,
     ...details.map((line) => `        ${line}`),
   ];
+}
+
+function describeWaivers({ waivers }: PublishView): string[] {
+  const lines = waivers.map(
+    ({ table, check, by, expiresAt, reason }) =>
+      `${table ? `${table}: ` : ""}${check}, by ${by} until ${expiresAt}: ${reason}`,
+  );
+  return lines.length > 0 ? ["Waivers:", ...indent(lines)] : [];
+}
+
+function describeAfterPublish({ afterPublish }: PublishView): string[] {
+  if (!afterPublish) return [];
+  if (!afterPublish.finishedAt) return ["Checks after the publish are running."];
+  return ["Checks after the publish:", ...indent(afterPublish.results.flatMap(describeResult))];
 }
 
 export function titleOf({ pipeline, key, attempt }: PublishView): string {
@@ -47,6 +61,8 @@ export function describePublish(publish: PublishView, baseUrl: string): string[]
     ...(sizes.length ? ["Tables:", ...indent(alignColumns(sizes))] : []),
     ...(tally.length ? [`Results: ${tally.join(", ")}`] : []),
     ...indent(unpassed.flatMap(describeResult)),
+    ...describeWaivers(publish),
+    ...describeAfterPublish(publish),
     `${state.toUpperCase()}: ${verdict}`,
     ...(reason && !verdict.includes(reason) ? [`Reason: ${reason}`] : []),
     `Review: ${URL.canParse(publish.url) ? publish.url : baseUrl + publish.url}`,

@@ -41,7 +41,7 @@ function shownPublishes(pipelines: string[]): Promise<Shown[]> {
         SELECT table_name AS table, max(CASE WHEN status = 'pass' THEN 0
           WHEN blocking AND status <> 'warn' THEN 2 ELSE 1 END) AS severity
         FROM audits JOIN results ON results.audit_id = audits.id
-        WHERE audits.publish_id = publish.id AND (audits.id = publish.audit_id OR audits.kind = 'reported')
+        WHERE (counted OR status <> 'skipped' OR blocking) AND audits.publish_id = publish.id AND (audits.id = publish.audit_id OR audits.kind = 'reported')
         GROUP BY 1) worst) AS results
     FROM unnest(${pipelines}::text[]) wanted(name)
     JOIN publishes publish ON publish.seq = coalesce(

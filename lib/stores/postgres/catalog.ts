@@ -42,6 +42,15 @@ export function relationsIn(
   );
 }
 
+export async function notNullColumns(session: Session, { oid }: Pick<Relation, "oid">): Promise<string[]> {
+  const columns = await select<{ name: string }>(
+    session,
+    "SELECT attname AS name FROM pg_attribute WHERE attrelid = $1 AND attnum > 0 AND attnotnull",
+    [oid],
+  );
+  return columns.map(({ name }) => name);
+}
+
 export type Schema = { oid: number; canCreate: boolean; canAlter: boolean };
 
 export async function findSchema(session: Session, name: string): Promise<Schema | undefined> {

@@ -25,6 +25,7 @@ const dialect: Dialect = {
   // A quoted constant takes the column's type, but 0.5 must stay a number beside an integer.
   literal: (value, columnType) =>
     typeof value === "number" && NUMERIC_TYPE.test(columnType) ? `(${value})` : literal(String(value)),
+  matches: (expression, regex) => `(${expression})::text ~ ${literal(regex)}`,
   secondsSince: (expression) =>
     `extract(epoch FROM now()) - extract(epoch FROM (${expression})::timestamptz)`,
 };

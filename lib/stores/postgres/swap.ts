@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { listNames } from "@/lib/platform/text";
 import type { Change, Operation, TableInspection } from "../store";
-import { currentRole, dependentsOf, findSchema, type Relation, relationsIn } from "./catalog";
+import { currentRole, dependentsOf, findSchema, notNullColumns, type Relation, relationsIn } from "./catalog";
 import { type PostgresConfig, reviewersOf } from "./config";
 import { inTransaction, type Session } from "./connection";
 import { carryOver, defaultGrantees, grantSelect, revokeAll } from "./grants";
@@ -76,7 +76,11 @@ export function inspectSwap(
       const live = slot.kind === "served" ? slot.table : null;
       inspections.push({
         name,
-        live: live && { columns: live.columns, sql: qualified(live.schema, name) },
+        live: live && {
+          columns: live.columns,
+          sql: qualified(live.schema, name),
+          notNull: await notNullColumns(session, live),
+        },
         obstacles: obstacles.filter((obstacle) => obstacle !== undefined),
       });
     }

@@ -94,10 +94,11 @@ CREATE TABLE publish_tables (
   columns_before jsonb,
   columns_after  jsonb NOT NULL,
   sql_before     text,
+  schema_changes jsonb NOT NULL DEFAULT '[]',
   PRIMARY KEY (publish_id, name)
 );
 
-CREATE TYPE audit_kind AS ENUM ('verified', 'reported');
+CREATE TYPE audit_kind AS ENUM ('verified', 'reported', 'after_publish');
 
 CREATE TABLE audits (
   id          text PRIMARY KEY,
@@ -110,6 +111,7 @@ CREATE TABLE audits (
   dataset_namespace text,
   passed      boolean,
   waived      boolean NOT NULL DEFAULT false,
+  progress    jsonb,
   started_at  timestamptz(3) NOT NULL DEFAULT now(),
   finished_at timestamptz(3)
 );
@@ -135,6 +137,7 @@ CREATE TABLE results (
   value       double precision,
   message     text,
   sample      jsonb,
+  anomaly     jsonb,
   reads       jsonb,
   at          timestamptz(3) NOT NULL DEFAULT now()
 );

@@ -1,0 +1,84 @@
+/** What a table measured in an earlier publish, a whole number of days before the one being judged. */
+export type PastValue = { daysAgo: number; value: number };
+
+export type Band = { low: number; expected: number; high: number };
+
+export const DAYS_TO_LEARN = 14;
+export const DAYS_REMEMBERED = 84;
+
+const WEEK = 7;
+/** The band's half-width, in standard deviations of the method's own past errors. */
+const DEVIATIONS = 2.75;
+
+/** Counts change by a factor and rates by an amount. `slack` keeps a steady series from a band of no width. */
+const SCALES = {
+  count: {
+    to: Math.log1p,
+    from: Math.expm1,
+    slack: (at: number) => Math.max(0.05, 2 / Math.exp(at)),
+    most: Infinity,
+  },
+  rate: { to: (value: number) => value, from: (value: number) => value, slack: () => 0.01, most: 1 },
+};
+
+function median(values: readonly number[]): number {
+  const sorted = new Float64Array(values).sort();
+  const middle = (sorted.length - 1) / 2;
+  return ((sorted[Math.floor(middle)] ?? 0) + (sorted[Math.ceil(middle)] ?? 0)) / 2;
+}
+
+/** Change per day: the median slope between points on the same weekday (a seasonal Theil–Sen estimate). */
+function growthOf(weekdays: PastValue[][]): number {
+  const slopes: number[] = [];
+  for (const points of weekdays) {
+    for (const earlier of points) {
+      for (const later of points) {
+        const days = earlier.daysAgo - later.daysAgo;
+        if (days > 0) slopes.push((later.value - earlier.value) / days);
+      }
+    }
+  }
+  return median(slopes);
+}
+
+/** Growth, plus the weekday's usual level, plus how far the last week ran above or below both. */
+function forecast(oldestFirst: readonly PastValue[], day: number): number {
+  const weekdays = Array.from({ length: WEEK }, (_, weekday) =>
+    oldestFirst.filter(({ daysAgo }) => daysAgo % WEEK === weekday),
+  );
+  const growth = growthOf(weekdays);
+  const grown = ({ daysAgo, value }: PastValue): number => value + growth * (daysAgo - day);
+  const levels = weekdays.map((points) => median((points.length > 0 ? points : oldestFirst).map(grown)));
+  const levelOn = (daysAgo: number): number => levels[daysAgo % WEEK] ?? 0;
+  return (
+    levelOn(day) + median(oldestFirst.slice(-WEEK).map((point) => grown(point) - levelOn(point.daysAgo)))
+  );
+}
+
+/** A standard deviation that leaves out the far errors, so that one odd day does not blind it for weeks. */
+function spreadOf(errors: number[]): number {
+  const far = 6 * median(errors.map(Math.abs));
+  const usual = errors.filter((error) => Math.abs(error) <= far);
+  return Math.sqrt(usual.reduce((sum, error) => sum + error ** 2, 0) / usual.length);
+}
+
+/** Where today's value should lie, given one value for each earlier day. Null while there are too few. */
+export function expectedBand(history: readonly PastValue[], kind: keyof typeof SCALES): Band | null {
+  if (history.length < DAYS_TO_LEARN) return null;
+  const { to, from, slack, most } = SCALES[kind];
+  const points = history
+    .map(({ daysAgo, value }) => ({ daysAgo, value: to(value) }))
+    .sort((a, b) => b.daysAgo - a.daysAgo);
+  // Each past day is forecast from the days before it, so the band is as wide as the method has been wrong.
+  const errors = points
+    .slice(WEEK)
+    .map(({ daysAgo, value }, at) => value - forecast(points.slice(0, WEEK + at), daysAgo));
+  const centre = forecast(points, 0);
+  // A spread taken from few errors is itself unsure, so the band starts wider.
+  const reach = Math.max(
+    DEVIATIONS * (1 + 2.5 / errors.length) * spreadOf(errors),
+    slack(Math.max(centre, 0)),
+  );
+  const real = (value: number): number => Math.min(Math.max(from(value), 0), most);
+  return { low: real(centre - reach), expected: real(centre), high: real(centre + reach) };
+}

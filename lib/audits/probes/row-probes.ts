@@ -1,0 +1,103 @@
+import type { CheckOf } from "@/lib/pipelines/checks";
+import { plural } from "@/lib/platform/text";
+import { enclose, type Probe, passIf, percent, type Scope } from "./probe";
+
+// Checks that count failing rows. As in dbt, NULL fails `not_null` alone.
+
+type Tolerant = { tolerance?: number };
+
+function counting({ tolerance = 0 }: Tolerant, fault: string): Probe["judge"] {
+  return ([measured], rows) => {
+    const failedRows = Number(measured ?? 0);
+    if (failedRows === 0) return { outcome: "passed", failedRows };
+    const share = failedRows / rows;
+    const allowance =
+      tolerance && rows ? ` That is ${percent(share)}, and ${percent(tolerance)} may fail.` : "";
+    return {
+      outcome: passIf(share <= tolerance),
+      failedRows,
+      message: `${plural(failedRows, "row")} ${fault}.${allowance}`,
+    };
+  };
+}
+
+export function rowsWhere(check: Tolerant, scope: Scope, failing: string, fault: string): Probe {
+  return {
+    measures: [scope.measure(`count(*) FILTER (WHERE ${scope.within(failing)})`)],
+    judge: counting(check, fault),
+    failingRows: `SELECT * FROM ${scope.from} WHERE ${scope.within(failing)}`,
+  };
+}
+
+function rowsOf(check: Tolerant, query: string, fault: string, prelude = ""): Probe {
+  return {
+    measures: [{ query: `${prelude}SELECT count(*) FROM ${enclose(query)} AS failing` }],
+    judge: counting(check, fault),
+    failingRows: `${prelude}SELECT * FROM ${enclose(query)} AS failing`,
+  };
+}
+
+export function unique(check: CheckOf<"unique">, scope: Scope): Probe {
+  const names = check.column ? [check.column] : (check.columns ?? []);
+  const columns = names.map(scope.column);
+  const complete = columns.map((name) => `${name} IS NOT NULL`).join(" AND ");
+  const repeated = `FROM ${scope.rows} AS scoped WHERE ${complete} GROUP BY ${columns} HAVING count(*) > 1`;
+  const same = columns.map((name) => `scoped.${name} = repeated.${name}`).join(" AND ");
+  return {
+    measures: [
+      columns.length === 1
+        ? scope.measure(
+            `${scope.filtered(`count(${columns})`)} - ${scope.filtered(`count(DISTINCT ${columns})`)}`,
+          )
+        : { query: `SELECT sum(surplus) FROM (SELECT count(*) - 1 AS surplus ${repeated}) AS repeated` },
+    ],
+    judge: counting(check, `with a repeated ${names.map((name) => `\`${name}\``).join(", ")}`),
+    failingRows: `SELECT scoped.* FROM ${scope.rows} AS scoped
+      JOIN (SELECT ${columns} ${repeated} LIMIT 10) AS repeated ON ${same}
+      ORDER BY ${columns.map((name) => `scoped.${name}`)}`,
+  };
+}
+
+export function acceptedValues(check: CheckOf<"accepted_values">, scope: Scope): Probe {
+  const values = check.values.map((value) => scope.engine.dialect.literal(value, scope.typeOf(check.column)));
+  const fault = `with a \`${check.column}\` that is not accepted`;
+  return rowsWhere(check, scope, `${scope.column(check.column)} NOT IN (${values})`, fault);
+}
+
+export type Bounds = { min?: string | number; max?: string | number };
+
+/** The condition that an expression of some type lies outside bounds. */
+export function outside({ engine }: Scope, expression: string, type: string, { min, max }: Bounds): string {
+  const beyond = (operator: string, bound?: string | number): string[] =>
+    bound === undefined ? [] : [`${expression} ${operator} ${engine.dialect.literal(bound, type)}`];
+  return [...beyond("<", min), ...beyond(">", max)].join(" OR ");
+}
+
+export function range(check: CheckOf<"range">, scope: Scope): Probe {
+  const { column, min, max } = check;
+  const sides = [min !== undefined && `below ${min}`, max !== undefined && `above ${max}`].filter(Boolean);
+  const failing = outside(scope, scope.column(column), scope.typeOf(column), check);
+  return rowsWhere(check, scope, failing, `with \`${column}\` ${sides.join(" or ")}`);
+}
+
+export function pattern(check: CheckOf<"pattern">, scope: Scope): Probe {
+  const matches = scope.engine.dialect.matches(scope.column(check.column), check.regex);
+  return rowsWhere(check, scope, `NOT (${matches})`, `whose \`${check.column}\` does not match the pattern`);
+}
+
+export function relationships(check: CheckOf<"relationships">, scope: Scope): Probe {
+  const { engine } = scope;
+  const value = `child.${scope.column(check.column)}`;
+  const parent = `SELECT 1 FROM ${engine.table(check.to)} AS parent WHERE parent.${engine.dialect.identifier(check.field)} = ${value}`;
+  return rowsOf(
+    check,
+    `SELECT child.* FROM ${scope.rows} AS child WHERE ${value} IS NOT NULL AND NOT EXISTS (${parent})`,
+    `whose \`${check.column}\` is not in \`${check.to}.${check.field}\``,
+  );
+}
+
+/** Under `where`, the table's bare name in the query means the filtered rows. */
+export function sql(check: CheckOf<"sql">, scope: Scope): Probe {
+  const prelude = check.where ? `WITH ${scope.engine.dialect.identifier(scope.table)} AS ${scope.rows} ` : "";
+  return rowsOf(check, check.query, "returned by the query", prelude);
+}

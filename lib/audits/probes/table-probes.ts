@@ -1,0 +1,142 @@
+import type { CheckOf } from "@/lib/pipelines/checks";
+import { describeDuration, durationMs } from "@/lib/platform/duration";
+import { plural } from "@/lib/platform/text";
+import type { Masking } from "../masking";
+import { amount, type Probe, passIf, percent, type Scope, whereClause } from "./probe";
+import { type Bounds, outside } from "./row-probes";
+
+// Checks on a figure of the whole table. A figure of a sensitive column can be one of its values, so
+// it is judged but not kept.
+
+const FLOATING_TYPE = /^(real|double|float)/i;
+/** How far two sums of the same floating-point numbers can differ by their order alone. */
+const ROUNDING = 1e-9;
+
+function describeBounds({ min, max }: Bounds): string {
+  const show = (bound: string | number): string => (typeof bound === "number" ? amount(bound) : bound);
+  const sides = [min !== undefined && `at least ${show(min)}`, max !== undefined && `at most ${show(max)}`];
+  return sides.filter(Boolean).join(" and ");
+}
+
+const isWithin = (value: number, { min = -Infinity, max = Infinity }: Bounds): boolean =>
+  value >= Number(min) && value <= Number(max);
+
+export function rowCount(check: CheckOf<"row_count">): Probe {
+  return {
+    measures: [],
+    judge: (_, rows) => ({
+      outcome: passIf(isWithin(rows, check)),
+      value: rows,
+      message: `${plural(rows, "row")}; there must be ${describeBounds(check)}.`,
+    }),
+  };
+}
+
+export function rowCountChange(
+  check: CheckOf<"row_count_change">,
+  scope: Scope,
+  liveSql: string | null,
+): Probe {
+  const live = `${liveSql} AS ${scope.engine.dialect.identifier(scope.table)}`;
+  return {
+    measures: liveSql ? [{ query: `SELECT count(*) FROM ${live}${whereClause(check.where)}` }] : [],
+    judge([measured], after) {
+      const before = Number(measured ?? 0);
+      if (!before)
+        return { outcome: "passed", value: after, message: "There are no live rows to compare with." };
+      const change = (after - before) / before;
+      const limit = change < 0 ? check.maxDrop : check.maxGrowth;
+      const size = `${change < 0 ? "down" : "up"} ${percent(Math.abs(change))}`;
+      const allowance = limit === undefined ? "" : `; the limit is ${percent(limit)}`;
+      return {
+        outcome: passIf(Math.abs(change) <= (limit ?? Infinity)),
+        value: after,
+        message: `From ${plural(before, "row")} to ${amount(after)}, ${size}${allowance}.`,
+      };
+    },
+  };
+}
+
+export function freshness({ column, within }: CheckOf<"freshness">, scope: Scope, masking: Masking): Probe {
+  const newest = scope.filtered(`max(${scope.column(column)})`);
+  return {
+    measures: [scope.measure(scope.engine.dialect.secondsSince(newest))],
+    judge([measured]) {
+      if (!measured) return { outcome: "failed", message: `\`${column}\` holds no time at all.` };
+      const seconds = Number(measured);
+      const outcome = passIf(seconds * 1000 <= durationMs(within));
+      if (masking.isMasked(scope.table, column)) {
+        return { outcome, message: `The newest \`${column}\` must be at most ${within} old.` };
+      }
+      const age = describeDuration(Math.max(seconds, 0) * 1000);
+      return {
+        outcome,
+        value: seconds,
+        message: `The newest \`${column}\` is ${age} old; the limit is ${within}.`,
+      };
+    },
+  };
+}
+
+export function aggregate(check: CheckOf<"aggregate">, scope: Scope, masking: Masking): Probe {
+  const column = scope.column(check.column);
+  const isCount = check.function.startsWith("count");
+  const call = scope.filtered(
+    check.function === "count_distinct" ? `count(DISTINCT ${column})` : `${check.function}(${column})`,
+  );
+  // The engine compares, since it alone knows how to order dates and long decimals.
+  const beyond = outside(scope, call, isCount ? "bigint" : scope.typeOf(check.column), check);
+  const subject = `The ${check.function.replace("count_distinct", "distinct count")} of \`${check.column}\``;
+  const rule = `must be ${describeBounds(check)}`;
+  return {
+    measures: [scope.measure(call), scope.measure(`CASE WHEN ${beyond} THEN 1 ELSE 0 END`)],
+    judge([measured = null, isBeyond]) {
+      if (measured === null) {
+        const holds = check.function === "sum" && isWithin(0, check);
+        return { outcome: passIf(holds), message: `${subject} ${rule}, and the column holds no values.` };
+      }
+      const outcome = passIf(isBeyond === "0");
+      if (!isCount && masking.isMasked(scope.table, check.column))
+        return { outcome, message: `${subject} ${rule}.` };
+      const value = Number(measured);
+      const shown = Number.isFinite(value) ? amount(value) : measured.slice(0, 100);
+      return { outcome, value, message: `${subject} is ${shown}; it ${rule}.` };
+    },
+  };
+}
+
+const withoutTrailingZeros = (decimal: string): string =>
+  /^-?\d+\.\d+$/.test(decimal) ? decimal.replace(/\.?0*$/, "") : decimal;
+
+export function reconcile(check: CheckOf<"reconcile">, scope: Scope, masking: Masking): Probe {
+  const { to, column, field = column, tolerance } = check;
+  const { engine } = scope;
+  const theirs = field ? `sum(${engine.dialect.identifier(field)})` : "count(*)";
+  const limit = tolerance || (column && FLOATING_TYPE.test(scope.typeOf(column)) ? ROUNDING : undefined);
+  const isHidden = column && field && (masking.isMasked(scope.table, column) || masking.isMasked(to, field));
+  const subject = column ? `The sum of \`${column}\`` : "The row count";
+  const other = `\`${field ? `${to}.${field}` : to}\``;
+  return {
+    measures: [
+      column ? scope.measure(scope.filtered(`sum(${scope.column(column)})`)) : scope.rowCount,
+      { query: `SELECT ${theirs} FROM ${engine.table(to)}${whereClause(check.toWhere)}` },
+    ],
+    judge(measured) {
+      const [own = "0", expected = "0"] = measured.map((text) => withoutTrailingZeros(text ?? "0"));
+      // Compared as text: a cent can be lost in a sum that is too long for a double.
+      const isEqual = own === expected && own !== "NaN";
+      const gap = Math.abs((Number(own) - Number(expected)) / Number(expected));
+      const outcome = passIf(isEqual || (limit !== undefined && gap <= limit));
+      if (isHidden) {
+        return {
+          outcome,
+          message: `${subject} ${outcome === "passed" ? "matches" : "does not match"} ${other}.`,
+        };
+      }
+      const apart = !isEqual && Number.isFinite(gap) && gap > 0 ? `, ${percent(gap)} apart` : "";
+      const allowance = tolerance ? `; the limit is ${percent(tolerance)}` : "";
+      const message = `${subject} is ${own} here and ${expected} in ${other}${apart}${allowance}.`;
+      return { outcome, value: Number(own), message };
+    },
+  };
+}

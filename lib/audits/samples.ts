@@ -1,0 +1,55 @@
+import type { Check } from "@/lib/pipelines/checks";
+import { storable, truncate } from "@/lib/platform/text";
+import type { SealedTable } from "@/lib/stores/store";
+import { type Masking, maskRows } from "./masking";
+import type { Query } from "./probes/measure";
+import type { NewResult, Sample } from "./results";
+
+const SAMPLE_ROWS = 10;
+const SAMPLE_VALUE_LENGTH = 200;
+
+/** Whether text that we did not write, such as an engine's error, may hold a value that must not be kept. */
+export const isDiscreet = (masking: Masking): boolean => !masking.samples || masking.sensitive().length > 0;
+
+/** Sensitive columns that a table lacks. The same values may be there under another name. */
+export function absentSensitive(masking: Masking, { name, columns }: SealedTable): string[] {
+  const present = new Set(columns.map((column) => column.name.toLowerCase()));
+  return masking.sensitive(name).filter((column) => !present.has(column.toLowerCase()));
+}
+
+/** Some failing rows, masked. The count is the result: a sample that cannot be taken does not change it. */
+export async function takeSample(
+  check: Check,
+  table: SealedTable,
+  failingRows: string,
+  { query, masking }: { query: Query; masking: Masking },
+): Promise<Sample | undefined> {
+  // A query can return any column of any table under any name, or a whole row as one value.
+  const isUntraceable = check.type === "sql" && isDiscreet(masking);
+  if (!masking.samples || isUntraceable || absentSensitive(masking, table).length > 0) return undefined;
+  const taken = await query(`${failingRows} LIMIT ${SAMPLE_ROWS}`).catch(() => undefined);
+  if (!taken) return undefined;
+  const shorten = (value: string | null) =>
+    value === null ? null : storable(truncate(value, SAMPLE_VALUE_LENGTH));
+  const rows = maskRows(taken, (column) => masking.isMasked(table.name, column));
+  return { columns: taken.columns, rows: rows.map((row) => row.map(shorten)) };
+}
+
+/** Another tool's result, less whatever may quote a value that this pipeline does not keep. */
+export function maskReported(result: NewResult, masking: Masking): NewResult {
+  if (!isDiscreet(masking)) return result;
+  // Tools name tables in their own ways, so a sensitive name counts in any table.
+  const sensitive = new Set(masking.sensitive().map((name) => name.toLowerCase()));
+  const isMasked = (column: string): boolean => sensitive.has(column.toLowerCase());
+  const { column, status, sample, message } = result;
+  if (masking.samples && column && !isMasked(column) && status !== "error") {
+    return { ...result, sample: sample && { ...sample, rows: maskRows(sample, isMasked) } };
+  }
+  const withheld = "The tool's message is withheld, since it may quote a value. See its own log.";
+  return {
+    ...result,
+    sample: undefined,
+    value: null,
+    message: message && status !== "pass" ? withheld : null,
+  };
+}

@@ -1,0 +1,36 @@
+import type { Definition } from "@/lib/pipelines/definition";
+import type { NewResult, SchemaChange } from "../results";
+import { describeChange, isAllowed, isBreaking } from "./changes";
+
+export type ChangedTable = { name: string; changes: SchemaChange[]; notNull?: string[] };
+
+/** A sentence on who reads a column, or null if lineage knows of no one. */
+export type Readers = (column: string) => Promise<string | null>;
+
+/** A change that the policy refuses blocks. A breaking one that it allows warns, if it hits someone. */
+export async function schemaResults(
+  { name: table, changes, notNull }: ChangedTable,
+  policy: Definition["schemaChanges"],
+  readersOf: Readers,
+): Promise<NewResult[]> {
+  const results: NewResult[] = [];
+  for (const change of changes) {
+    const { column } = change;
+    const breaking = isBreaking(change, notNull);
+    const blocking = !isAllowed(breaking, policy);
+    const readers = change.kind !== "added" && (breaking || blocking) ? await readersOf(column) : null;
+    if (!blocking && !readers) continue;
+    const ruling = `which \`schemaChanges: ${policy}\` ${blocking ? "does not allow" : "allows"}`;
+    results.push({
+      name: `schema_${column}`,
+      table,
+      column,
+      type: "schema",
+      status: blocking ? "fail" : "warn",
+      blocking,
+      counted: false,
+      message: `${describeChange(change)}, ${ruling}.${readers ? ` ${readers}` : ""}`,
+    });
+  }
+  return results;
+}

@@ -1,0 +1,55 @@
+import { logAction } from "@/lib/access/action-log";
+import { SYSTEM } from "@/lib/access/actor";
+import { auditAfterPublish, auditFailure } from "@/lib/audits/audit-version";
+import { saveResults } from "@/lib/audits/save-results";
+import type { Publish } from "@/lib/generated/prisma/client";
+import { databaseNow, db, type Tx } from "@/lib/platform/db";
+import { listNames, plural } from "@/lib/platform/text";
+import { openGatedIncident } from "@/lib/reliability/gated";
+import { isFailure } from "./gate";
+import { livePublishes, tablesOf } from "./history";
+import { subjectOf, withPublish } from "./records";
+
+/** All that follows when a version that consumers read fails a check. The caller holds the target. */
+async function onLiveFailure(tx: Tx, publish: Publish, checks: string[], at: Date): Promise<void> {
+  await openGatedIncident(tx, publish, { cause: "failed_check", checks, at });
+}
+
+async function isLive(tx: Tx, publish: Publish): Promise<boolean> {
+  const live = await livePublishes(tx, publish, await tablesOf(tx, publish));
+  return live.some(({ id }) => id === publish.id);
+}
+
+/** The job that runs a published version's `after_publish` checks. They are no part of its evidence. */
+export async function runAfterPublish(
+  { publishId, auditId }: { publishId: string; auditId: string },
+  signal: AbortSignal,
+): Promise<void> {
+  const unfinished = { id: auditId, finishedAt: null };
+  const audit = await db().audit.findFirst({ where: unfinished, include: { publish: true } });
+  if (!audit?.publish) return;
+  const results = await subjectOf(audit.publish)
+    .then((subject) => auditAfterPublish(subject, signal))
+    .catch((error: unknown) => {
+      signal.throwIfAborted();
+      return auditFailure(error).results;
+    });
+
+  await withPublish(publishId, async (tx, publish) => {
+    const at = await databaseNow(tx);
+    const { count } = await tx.audit.updateMany({ where: unfinished, data: { finishedAt: at } });
+    if (count === 0) return;
+    await saveResults(tx, auditId, results);
+    const failed = results.filter(isFailure).map(({ name }) => name);
+    const note =
+      failed.length > 0 ? `${listNames(failed)} did not pass.` : `${plural(results.length, "check")} ran.`;
+    await logAction(tx, SYSTEM, {
+      action: "publish.after_publish",
+      subjectId: publishId,
+      pipeline: publish.pipelineName,
+      details: { note },
+    });
+    // A version that was replaced or rolled back meanwhile has already had its recovery.
+    if (failed.length > 0 && (await isLive(tx, publish))) await onLiveFailure(tx, publish, failed, at);
+  });
+}
