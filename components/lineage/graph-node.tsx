@@ -1,72 +1,108 @@
-import { Handle, type Node, type NodeProps, Position } from "@xyflow/react";
+import { Handle, type Node, type NodeProps, Position, useStore } from "@xyflow/react";
 import clsx from "clsx";
+import { Layers, List } from "lucide-react";
 import { createContext, memo, useContext } from "react";
-import { RelativeTime } from "@/components/ui/relative-time";
-import { StatusBadge, StatusIcon, statusLook } from "@/components/ui/status-badge";
-import type { NodeRef, NodeStatus } from "@/lib/client/lineage";
+import { plural } from "@/components/ui/format";
+import { TONE_SURFACE } from "@/components/ui/tone";
+import type { Heading } from "@/lib/client/lineage";
+import { labelOf } from "./label";
 import { NodeIcon } from "./node-link";
-import { RunStateBadge } from "./run-state";
+import { type Statuses, worstOf } from "./node-state";
+import { NEIGHBOUR_NOUNS, type Shape, type Single } from "./scene";
+import { StatusLine } from "./status-line";
+import { toggleInView } from "./view";
 
-export type FlowNode = Node<{ node: NodeRef; isStart: boolean; dimmed: boolean }, "lineage">;
+type NodeData = { shape: Shape; isStart: boolean; dimmed: boolean; expanded: Heading[] };
+export type FlowNode = Node<NodeData, "lineage">;
 
 /** Statuses reach the nodes apart from the graph, so that a change in one moves nothing. */
-export const Statuses = createContext<ReadonlyMap<string, NodeStatus>>(new Map());
+export const StatusContext = createContext<Statuses>(new Map());
 
-/** Names differ at their end: `shop.finance.orders` is shown as `orders`, with `shop.finance` beneath. */
-function splitName({ name, namespace }: NodeRef): [title: string, place: string] {
-  const cut = Math.max(name.lastIndexOf("/"), name.includes("/") ? -1 : name.lastIndexOf("."));
-  return cut > 0 && cut < name.length - 1 ? [name.slice(cut + 1), name.slice(0, cut)] : [name, namespace];
+/** The zooms below which a node shows only its name, and only its colour. */
+export const ZOOM = { whole: 0.55, name: 0.25 };
+
+export function ShapeIcon({ shape }: { shape: Shape }) {
+  if (shape.kind === "node") return <NodeIcon type={shape.node.type} />;
+  const Icon = shape.kind === "group" ? Layers : List;
+  return <Icon aria-hidden className="size-3.5 shrink-0 text-muted" />;
 }
 
-function StatusLine({ status: { run, gate } }: { status: NodeStatus }) {
-  if (gate?.publish) {
-    return (
-      <>
-        <StatusBadge status={gate.publish.state} />
-        {gate.audit && (
-          <span className="flex items-center gap-1" title={`Audit: ${statusLook(gate.audit).label}`}>
-            <StatusIcon status={gate.audit} className="size-3" />
-            {`Audit ${gate.audit}`}
-          </span>
-        )}
-      </>
-    );
-  }
-  if (!run) return "No run reported";
+function ExpandButton({ shape, heading, expanded }: { shape: Single; heading: Heading; expanded: boolean }) {
+  const count = shape.more[heading] ?? 0;
+  if (!count && !expanded) return null;
+  const noun = NEIGHBOUR_NOUNS[shape.node.type][heading];
+  const label = `${expanded ? `Hide the added ${noun}s` : `Show ${plural(count, `more ${noun}`)}`} of ${shape.node.name}`;
+  return (
+    <button
+      type="button"
+      title={label}
+      aria-label={label}
+      onKeyDown={(event) => event.stopPropagation()}
+      onClick={(event) => {
+        event.stopPropagation();
+        toggleInView("expand", `${heading}:${shape.id}`);
+      }}
+      className={clsx(
+        "nopan absolute -top-2.5 h-5 min-w-6 rounded-full border border-line-strong bg-surface px-1 font-medium text-accent text-xs tabular-nums hover:border-accent",
+        heading === "upstream" ? "-left-3" : "-right-3",
+      )}
+    >
+      {expanded ? "−" : `+${count}`}
+    </button>
+  );
+}
+
+function Whole({ shape, expanded }: NodeData) {
+  const { title, place } = labelOf(shape);
   return (
     <>
-      <RunStateBadge run={run} />
-      <RelativeTime time={run.at} />
+      <div className="flex items-center gap-1.5">
+        <ShapeIcon shape={shape} />
+        <span className="min-w-0 break-all font-medium text-sm">{title}</span>
+      </div>
+      <div className="break-all text-muted text-xs">{place}</div>
+      <div className="mt-0.5 flex h-5 shrink-0 items-center gap-1.5 whitespace-nowrap text-muted text-xs">
+        <StatusLine shape={shape} statuses={useContext(StatusContext)} />
+      </div>
+      {shape.kind === "node" &&
+        (["upstream", "downstream"] as const).map((heading) => (
+          <ExpandButton key={heading} shape={shape} heading={heading} expanded={expanded.includes(heading)} />
+        ))}
     </>
   );
 }
 
-export const GraphNode = memo(function GraphNode({
-  data: { node, isStart, dimmed },
-  selected,
-}: NodeProps<FlowNode>) {
-  const status = useContext(Statuses).get(node.id);
-  const [title, place] = splitName(node);
+export const GraphNode = memo(function GraphNode({ data, selected }: NodeProps<FlowNode>) {
+  const { shape, isStart, dimmed } = data;
+  const detail = useStore(({ transform: [, , zoom] }) =>
+    zoom >= ZOOM.whole ? "whole" : zoom >= ZOOM.name ? "name" : "none",
+  );
+  const tone = worstOf(shape, useContext(StatusContext), Date.now())?.tone ?? "neutral";
+  const isJob = shape.kind === "node" && shape.node.type === "job";
+  // From afar, only trouble has a colour.
+  const tinted = detail !== "whole" && tone !== "success" && tone !== "neutral";
   return (
     <div
-      title={`${node.name}\n${node.namespace}`}
+      title={shape.kind === "node" ? `${shape.node.name}\n${shape.node.namespace}` : undefined}
       className={clsx(
-        "flex size-full flex-col justify-center overflow-hidden border px-2.5 font-sans text-ink",
-        node.type === "job" ? "rounded-2xl bg-subtle" : "rounded-md bg-surface shadow-xs",
-        selected || isStart ? "border-accent" : "border-line-strong",
+        "flex size-full flex-col justify-center border px-2.5 font-sans text-ink",
+        isJob ? "rounded-2xl" : "rounded-md",
+        tinted ? TONE_SURFACE[tone] : ["border-line-strong", isJob ? "bg-subtle" : "bg-surface"],
+        shape.kind === "hub" && "border-dashed",
+        shape.kind === "group" && "shadow-[4px_4px_0_var(--color-line-strong)]",
+        (selected || isStart) && "border-accent!",
         selected && "ring-2 ring-accent/40",
         dimmed && "opacity-55",
       )}
+      style={detail === "none" ? { background: `var(--color-${tinted ? tone : "line-strong"})` } : undefined}
     >
       <Handle type="target" position={Position.Left} isConnectable={false} className="opacity-0" />
-      <div className="flex items-center gap-1.5">
-        <NodeIcon type={node.type} />
-        <span className="truncate font-medium text-sm">{title}</span>
-      </div>
-      <div className="truncate text-muted text-xs">{place}</div>
-      <div className="mt-0.5 flex h-5 items-center gap-1.5 whitespace-nowrap text-muted text-xs">
-        {status && <StatusLine status={status} />}
-      </div>
+      {detail === "whole" && <Whole {...data} />}
+      {detail === "name" && (
+        <span className="wrap-anywhere text-center font-medium text-[22px] leading-6">
+          {labelOf(shape).title}
+        </span>
+      )}
       <Handle type="source" position={Position.Right} isConnectable={false} className="opacity-0" />
     </div>
   );

@@ -1,25 +1,71 @@
 import { expect, test } from "vitest";
+import { sizeOf } from "./label";
 import { layout } from "./layout";
-import { edgesThrough, NODE_SIZE, topologyOf } from "./topology";
+import { sceneOf } from "./scene";
+import { edgesThrough, topologyOf } from "./topology";
 
-const nodes = [..."abcde"].map((id) => ({ id }));
-const edges = ["ab", "bc", "ad", "de", "ed"].map(([from, to]) => ({ from, to }));
+/** Digits are jobs, and letters datasets. */
+function graphOf(edges: string, { dags = {}, names = {}, ...rest } = {}) {
+  const node = (id) => {
+    const type = /\d/.test(id) ? "job" : "dataset";
+    return { id, type, namespace: `${type}s, all`, name: names[id] ?? id, parentId: dags[id] ?? null };
+  };
+  return {
+    start: null,
+    nodes: [...new Set(edges.replaceAll(" ", ""))].map(node),
+    edges: edges.split(" ").map(([from, to]) => ({ from, to, manual: false })),
+    parents: Object.values(dags).map(node),
+    more: [],
+    ...rest,
+  };
+}
+const linksOf = (...args) => sceneOf(...args).links.map(({ from, to }) => `${from}>${to}`);
 
-test("data flows to the right, and no two nodes overlap, cycle or not", () => {
-  const positions = layout(topologyOf({ nodes, edges }));
-  expect(positions.a.x).toBeLessThan(positions.b.x);
-  const corners = Object.values(positions);
+const scene = sceneOf(graphOf("ab bc ad de ed", { names: { b: "long_name_".repeat(12) } }));
+
+test("data flows to the right, and no two nodes overlap, whatever their size, cycle or not", () => {
+  const boxes = layout(topologyOf(scene));
+  expect(boxes.a.x).toBeLessThan(boxes.b.x);
+  const all = Object.values(boxes);
   const overlap = (p, q) =>
-    p !== q && Math.abs(p.x - q.x) < NODE_SIZE.width && Math.abs(p.y - q.y) < NODE_SIZE.height;
-  expect(corners.filter((p) => corners.some((q) => overlap(p, q)))).toEqual([]);
+    p !== q && p.x < q.x + q.width && q.x < p.x + p.width && p.y < q.y + q.height && q.y < p.y + p.height;
+  expect(all.filter((p) => all.some((q) => overlap(p, q)))).toEqual([]);
+});
+
+test("a box grows with its name", () => {
+  const [short, long] = scene.shapes.map(sizeOf);
+  expect([long.width > short.width, long.height > short.height]).toEqual([true, true]);
 });
 
 test("one shape has one topology, in whatever order it arrives", () => {
-  expect(topologyOf({ nodes: nodes.toReversed(), edges: edges.toReversed() })).toEqual(
-    topologyOf({ nodes, edges }),
+  expect(topologyOf({ shapes: scene.shapes.toReversed(), links: scene.links.toReversed() })).toEqual(
+    topologyOf(scene),
   );
 });
 
 test("the path through a node leaves out its siblings", () => {
-  expect([...edgesThrough("b", edges)].sort()).toEqual([0, 1]);
+  expect([...edgesThrough("b", scene.links)].sort()).toEqual([0, 1]);
+});
+
+test("a DAG collapses with the datasets that only it touches, until it is opened", () => {
+  const graph = graphOf("a1 1b b2 2c c3 c4 3d", { dags: { 1: "X", 2: "X", 3: "X" } });
+  expect(linksOf(graph, "dag")).toEqual(["a>dag:X", "dag:X>c", "c>dag:X", "c>4", "dag:X>d"]);
+  expect(linksOf(graph, "dag", ["dag:X"])).toEqual(linksOf(graph));
+});
+
+test("a namespace collapses, all but the starting node", () => {
+  const { shapes } = sceneOf(graphOf("a1 1b b2 2c", { start: "a" }), "namespace");
+  expect(shapes.map(({ id }) => id)).toEqual(["a", "namespace:jobs%2C%20all", "namespace:datasets%2C%20all"]);
+});
+
+test("a few hidden neighbours are a count on the node, and many are a hub", () => {
+  const more = [
+    { id: "a", heading: "upstream", count: 2 },
+    { id: "a", heading: "downstream", count: 4000 },
+  ];
+  expect(sceneOf(graphOf("a1", { more })).shapes).toMatchObject([
+    { id: "a", more: { upstream: 2 } },
+    { id: "1" },
+    { kind: "hub", count: 4000 },
+  ]);
 });

@@ -1,20 +1,20 @@
-import type { GraphView } from "@/lib/client/lineage";
+import { type Size, sizeOf } from "./label";
+import type { Link, Scene } from "./scene";
 
-export const NODE_SIZE = { width: 196, height: 74 };
-
-export type Topology = { nodes: string[]; edges: [from: string, to: string][] };
-export type Positions = Record<string, { x: number; y: number }>;
+export type Topology = { nodes: [id: string, size: Size][]; edges: [from: string, to: string][] };
+export type Box = Size & { x: number; y: number };
+export type Boxes = Record<string, Box>;
 
 /** All that the layout may depend on, in one order, so that the same shape is always drawn the same. */
-export function topologyOf({ nodes, edges }: Pick<GraphView, "nodes" | "edges">): Topology {
+export function topologyOf({ shapes, links }: Scene): Topology {
   return {
-    nodes: nodes.map(({ id }) => id).sort(),
-    edges: edges.map(({ from, to }): [string, string] => [from, to]).sort(),
+    nodes: shapes.map((shape): [string, Size] => [shape.id, sizeOf(shape)]).sort(),
+    edges: links.map(({ from, to }): [string, string] => [from, to]).sort(),
   };
 }
 
 /** The indexes of the edges that lead to this node or on from it. */
-export function edgesThrough(id: string, edges: GraphView["edges"]): Set<number> {
+export function edgesThrough(id: string, edges: Link[]): Set<number> {
   const found = new Set<number>();
   for (const [near, far] of [
     ["from", "to"],

@@ -4,6 +4,7 @@ import clsx from "clsx";
 import { Menu, X } from "lucide-react";
 import Link from "next/link";
 import { type ReactNode, useState } from "react";
+import { SearchButton } from "@/components/search/search-button";
 import { Button } from "@/components/ui/button";
 import { Logo } from "@/components/ui/logo";
 import { Navigation } from "./navigation";
@@ -39,6 +40,7 @@ export function Shell({ children }: { children: ReactNode }) {
           </Button>
         </div>
         <div id="menu" className={clsx("flex flex-1 flex-col gap-2 pb-3", !menuOpen && "max-md:hidden")}>
+          <SearchButton onOpen={closeMenu} />
           <Navigation onNavigate={closeMenu} />
           <SampleBanner />
           <UserMenu />

@@ -1,7 +1,9 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import type { EdgeName, ManualEdge, SearchHit, TagView } from "@/lib/lineage/graph/views";
 import type {
   Direction,
   GraphView,
+  Heading,
   ImpactView,
   NodeQuery,
   NodeRef,
@@ -9,13 +11,28 @@ import type {
   NodeView,
   RunView,
 } from "@/lib/lineage/views";
-import { api, type Page, POLL, queryString, useApi, usePagedList } from "./http";
+import { api, type Page, POLL, queryString, useAction, useApi, usePagedList } from "./http";
 
-export type { Direction, GraphView, ImpactView, NodeQuery, NodeRef, NodeStatus, NodeView, RunView };
+export type {
+  Direction,
+  EdgeName,
+  GraphView,
+  Heading,
+  ImpactView,
+  ManualEdge,
+  NodeQuery,
+  NodeRef,
+  NodeStatus,
+  NodeView,
+  RunView,
+  SearchHit,
+};
 export type Named = { namespace: string; name: string };
 
 /** The most nodes that the page asks for, and draws. */
 export const GRAPH_PAGE_NODES = 1000;
+/** A node with more neighbours than this on one side is a hub. */
+export const HUB_NEIGHBOURS = 50;
 
 /** The graph around a dataset or a job. */
 export const graphHref = ({ type, namespace, name }: NodeQuery): string =>
@@ -34,28 +51,61 @@ export const runHref = ({ job, runId }: { job: Named; runId: string }): string =
 export const nodeHref = (node: NodeQuery): string =>
   node.type === "job" ? jobHref(node) : datasetHref(node);
 
-/** The lineage of `start`, or with none the overview. */
-export function useGraph(start: NodeQuery | undefined, direction: Direction, depth: number) {
+/** Times are ISO 8601. */
+export type GraphFilter = { from?: string; to?: string; tag?: string };
+
+export type GraphQuestion = {
+  /** With none, the overview. */
+  start?: NodeQuery;
+  direction: Direction;
+  depth: number;
+  filter: GraphFilter;
+  /** Each as `upstream:ID` or `downstream:ID`. */
+  expand: string[];
+};
+
+export function useGraph({ start, direction, depth, filter, expand }: GraphQuestion) {
+  const options = { ...filter, expand, fold: HUB_NEIGHBOURS };
   return useApi<GraphView>(
     start ? "/graph" : "/graph/overview",
-    start ? { ...start, direction, depth, limit: GRAPH_PAGE_NODES } : {},
-    { keepPrevious: true },
+    start ? { ...start, ...options, direction, depth, tasks: true, limit: GRAPH_PAGE_NODES } : options,
+    { keepPrevious: true, refetchInterval: POLL.normal * 2 },
   );
 }
 
-export function useNodeStatuses(ids: string[]) {
+export function useNodeStatuses(ids: string[], at?: string) {
   return useQuery({
-    queryKey: ["/graph/status", ids],
-    queryFn: async () => (await api.post<Page<NodeStatus>>("/graph/status", { ids })).items,
+    queryKey: ["/graph/status", ids, at],
+    queryFn: async () => (await api.post<Page<NodeStatus>>("/graph/status", { ids, at })).items,
     placeholderData: keepPreviousData,
   });
 }
 
+export const useTags = () => useApi<Page<TagView>>("/graph/tags", {}, { refetchInterval: POLL.slow });
+
+export const useNeighbours = (
+  { type, namespace, name }: NodeQuery,
+  direction: Heading,
+  q: string,
+  filter: GraphFilter,
+) =>
+  usePagedList<NodeRef>(
+    "/graph/neighbours",
+    { type, namespace, name, direction, q, ...filter },
+    { keepPrevious: true, refetchInterval: POLL.slow },
+  );
+
+export const useManualEdges = ({ type, namespace, name }: NodeQuery) =>
+  useApi<Page<ManualEdge>>("/graph/edges", { type, namespace, name }, { refetchInterval: POLL.slow });
+
+export const useAddEdge = () => useAction((edge: EdgeName) => api.post("/graph/edges", edge));
+export const useRemoveEdge = () => useAction((edge: EdgeName) => api.delete("/graph/edges", edge));
+
 export const useNode = ({ type, namespace, name }: NodeQuery) =>
   useApi<NodeView>("/graph/node", { type, namespace, name });
 
-export const useNodeSearch = (q: string) =>
-  useApi<Page<NodeRef>>("/graph/nodes", { q, limit: 30 }, { keepPrevious: true, refetchInterval: false });
+export const useSearch = (query: { q: string; type?: SearchHit["type"]; tag?: string }) =>
+  useApi<Page<SearchHit>>("/search", { ...query, limit: 30 }, { keepPrevious: true, refetchInterval: false });
 
 export function useImpact(datasets: readonly Named[]) {
   const names = datasets.map(({ namespace, name }) => ({ namespace, name }));

@@ -6,9 +6,9 @@ export const OWN_NAMESPACE = "tidegate";
 export const MAX_GRAPH_NODES = 5000;
 export const MAX_DEPTH = 100;
 
-const Time = z.iso.datetime();
+export const Time = z.iso.datetime();
 const QueryTime = z.iso.datetime({ offset: true }).transform((time) => new Date(time));
-const Named = z.object({ namespace: z.string(), name: z.string() });
+export const Named = z.object({ namespace: z.string(), name: z.string() });
 
 export const NodeRef = Named.extend({ id: z.string(), type: z.enum(["dataset", "job"]) });
 export type NodeRef = z.infer<typeof NodeRef>;
@@ -30,7 +30,35 @@ export type Stats = z.infer<typeof Stats>;
 export const Direction = z.enum(["upstream", "downstream", "both"]);
 export type Direction = z.infer<typeof Direction>;
 
+export const Heading = Direction.exclude(["both"]);
+export type Heading = z.infer<typeof Heading>;
+
+/** Which edges count: those in use at some time, and those with a tag on either end. */
+export const GraphFilter = z.object({
+  from: QueryTime.optional(),
+  to: QueryTime.optional(),
+  tag: z.string().max(1000).optional(),
+});
+export type GraphFilter = z.output<typeof GraphFilter>;
+
+const Expansion = z.tuple([Heading, z.guid()], "must be a list such as upstream:ID,downstream:ID");
+
+export const GraphOptions = GraphFilter.extend({
+  /** A node with more neighbours than this on one side is not followed there. Asking for it fills in `more`. */
+  fold: z.coerce.number().int().min(1).optional(),
+  /** Nodes to follow one job further, folded or not. */
+  expand: z
+    .string()
+    .transform((list): unknown => list.split(",").map((item) => item.split(":")))
+    .pipe(z.array(Expansion).max(100, "is past the limit of 100 expanded nodes"))
+    .optional(),
+});
+export type GraphOptions = z.output<typeof GraphOptions>;
+
 export const GraphQuery = NodeQuery.extend({
+  ...GraphOptions.shape,
+  /** Start from the jobs that run under this one, too. */
+  tasks: z.stringbool().optional(),
   direction: Direction.default("both"),
   depth: z.coerce.number().int().min(0).max(MAX_DEPTH, `is past the depth limit of ${MAX_DEPTH}`).default(3),
   limit: z.coerce
@@ -39,8 +67,6 @@ export const GraphQuery = NodeQuery.extend({
     .min(1)
     .max(MAX_GRAPH_NODES, `is past the graph size limit of ${MAX_GRAPH_NODES} nodes`)
     .default(MAX_GRAPH_NODES),
-  from: QueryTime.optional(),
-  to: QueryTime.optional(),
 });
 export type GraphQuery = z.output<typeof GraphQuery>;
 
@@ -59,6 +85,10 @@ export const GraphView = z.object({
   /** `parentId` is the job that a job runs under, which need not be among the nodes. */
   nodes: z.array(NodeRef.extend({ parentId: z.string().nullable() })),
   edges: z.array(GraphEdge),
+  /** The jobs that `parentId` names. */
+  parents: z.array(NodeRef),
+  /** How many of a node's neighbours on one side have no edge to it here. */
+  more: z.array(z.object({ id: z.string(), heading: Heading, count: z.number() })),
   truncated: z.boolean(),
 });
 export type GraphView = z.infer<typeof GraphView>;
@@ -129,17 +159,24 @@ export type RunView = z.infer<typeof RunView>;
 
 export const StatusQuery = z.object({
   ids: z.array(z.guid()).max(MAX_GRAPH_NODES, `is past the graph size limit of ${MAX_GRAPH_NODES} nodes`),
+  /** For the last run that had begun by then. Publishes are left out, since they are of the present. */
+  at: QueryTime.optional(),
 });
 
 export const NodeStatus = z.object({
   id: z.string(),
   /** A job's latest run, or the latest run of a job that writes the dataset. */
   run: z.object({ id: z.string(), state: RunState, silent: z.boolean(), at: Time }).nullable(),
+  /** A job that reports runs, but neither datasets nor tasks. */
+  incomplete: z.boolean(),
+  /** How many of the jobs that run under this one are such. */
+  incompleteTasks: z.number(),
   /** For a gated table or a pipeline's job. */
   gate: z
     .object({
       pipeline: z.string(),
       publishedAt: Time.nullable(),
+      freshnessSeconds: z.number().nullable(),
       /** The oldest publish that waits for a person, or else the latest. */
       publish: z.object({ id: z.string(), key: z.string(), state: z.string(), at: Time }).nullable(),
       /** The worst result of that publish's audit, for this table. */
@@ -149,16 +186,12 @@ export const NodeStatus = z.object({
 });
 export type NodeStatus = z.infer<typeof NodeStatus>;
 
-export const NodeSearchQuery = z.object({
-  q: z.string().max(1000).default(""),
-  limit: PageQuery.shape.limit,
-});
-
 export const NodeView = NodeRef.extend({
   aliases: z.array(Named),
   parent: Named.nullable(),
   description: z.string().nullable(),
   owners: z.array(z.string()),
+  tags: z.array(z.string()),
   sql: z.string().nullable(),
   columns: z.array(
     z.object({ name: z.string(), type: z.string().nullable(), description: z.string().nullable() }),

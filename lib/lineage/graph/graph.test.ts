@@ -92,8 +92,8 @@ test("names are opaque text, of any length", async () => {
   const names = ["a:b@c+d?e/f%g", "line\nbreak", "顧客データ", randomBytes(3000).toString("hex")];
   await given(runEvent("j", names, [], { run: { runId: names[3] } }));
   for (const name of names) expect(await edges(name)).toEqual([`${name} > j`]);
-  expect((await get("/graph/nodes", { q: "%" })).items).toMatchObject([{ name: names[0] }]);
-  expect((await get("/graph/nodes", { q: "客デ" })).items).toMatchObject([{ name: names[2] }]);
+  expect((await get("/search", { q: "%" })).items).toMatchObject([{ name: names[0] }]);
+  expect((await get("/search", { q: "客デ" })).items).toMatchObject([{ name: names[2] }]);
 });
 
 test("a parent that is never sent groups its children, and is not counted", async () => {

@@ -5,7 +5,8 @@ import { columnsOf } from "../events/facets";
 import { cleanName, type Name, type NodeType, nodeId, usualNamespace } from "../events/names";
 import { type Fields, listOf, textOf } from "../events/values";
 import { Branches, branchesIn } from "../projection/branches";
-import type { NodeQuery, NodeRef, NodeView } from "../views";
+import type { NodeQuery, NodeView } from "../views";
+import { tagsOf } from "./tags";
 import type { GraphNode } from "./walk";
 
 /** The ids under which a name may be stored: as it is written, and as its server is usually spelled. */
@@ -37,16 +38,6 @@ export async function findNode({ type, ...name }: NodeQuery): Promise<GraphNode>
   );
 }
 
-/** Finds jobs and datasets by any part of any of their names. With no text, the latest come first. */
-export function searchNodes(text: string, limit: number): Promise<NodeRef[]> {
-  const pattern = `%${text.trim().replace(/[\\%_]/g, "\\$&")}%`;
-  return db().$queryRaw`
-    SELECT id, type::text, namespace, name FROM lineage_nodes
-    WHERE id IN (SELECT canonical_id FROM lineage_nodes WHERE name ILIKE ${pattern} OR namespace ILIKE ${pattern})
-    ORDER BY name ILIKE ${pattern} DESC, standing DESC, type, last_seen DESC, id
-    LIMIT ${limit}::int`;
-}
-
 /** The facets that hold now for each of these nodes, over all of its names: all facets, or the named ones. */
 export async function currentFacets(
   ids: string[],
@@ -71,10 +62,11 @@ export function ownersOf(facets: ReadonlyMap<string, Fields> | undefined): strin
 
 export async function describeNode(query: NodeQuery): Promise<NodeView> {
   const node = await findNode(query);
-  const [names, parent, found] = await Promise.all([
+  const [names, parent, found, tags] = await Promise.all([
     db().lineageNode.findMany({ where: { canonicalId: node.id }, orderBy: { lastSeen: "desc" }, take: 100 }),
     node.parentId ? db().lineageNode.findUnique({ where: { id: node.parentId } }) : null,
     currentFacets([node.id], ["schema", "documentation", "ownership", "sql"]),
+    tagsOf(node.id),
   ]);
   const facets = found.get(node.id);
   return {
@@ -83,6 +75,7 @@ export async function describeNode(query: NodeQuery): Promise<NodeView> {
     parent,
     description: textOf(facets?.get("documentation")?.description) ?? null,
     owners: ownersOf(facets),
+    tags,
     sql: textOf(facets?.get("sql")?.query) ?? null,
     columns: columnsOf(facets?.get("schema") ?? {}).map(({ name, type = null, description = null }) => ({
       name,

@@ -1,12 +1,15 @@
+import type { Definition } from "@/lib/pipelines/definition";
+import { freshnessSeconds } from "@/lib/pipelines/read";
 import { db } from "@/lib/platform/db";
 import { isSilent } from "../runs";
 import { type NodeStatus, OWN_NAMESPACE, type RunState } from "../views";
+import { CURRENT_EDGE, INCOMPLETE_JOB } from "./edges";
 import { gatedNodes } from "./gated";
-import { CURRENT_EDGE } from "./walk";
 
 type LastRun = { node: string; id: string; state: RunState; at: Date };
 
-function lastRuns(ids: string[]): Promise<LastRun[]> {
+function lastRuns(ids: string[], at?: Date): Promise<LastRun[]> {
+  const until = at?.toISOString() ?? "infinity";
   return db().$queryRaw`
     WITH source AS (
       SELECT id AS node, id AS job_id FROM lineage_nodes WHERE id = ANY(${ids}::uuid[]) AND type = 'job'
@@ -15,14 +18,25 @@ function lastRuns(ids: string[]): Promise<LastRun[]> {
       FROM lineage_nodes dataset
       JOIN lineage_edges edge ON edge.dataset_id = dataset.id AND edge.role = 'output'
       JOIN lineage_nodes job ON job.id = edge.job_id
-      WHERE dataset.canonical_id = ANY(${ids}::uuid[]) AND job.namespace <> ${OWN_NAMESPACE} AND ${CURRENT_EDGE})
+      WHERE dataset.canonical_id = ANY(${ids}::uuid[]) AND job.namespace <> ${OWN_NAMESPACE} 
+        AND (${at !== undefined} OR ${CURRENT_EDGE}))
     SELECT DISTINCT ON (node) node, run.id, run.state::text, run.last_seen AS at
     FROM source, LATERAL (
-      SELECT * FROM lineage_runs WHERE job_id = source.job_id AND reported ORDER BY first_seen DESC LIMIT 1) run
+      SELECT * FROM lineage_runs
+      WHERE job_id = source.job_id AND reported AND first_seen <= ${until}::text::timestamptz
+      ORDER BY first_seen DESC LIMIT 1) run
     ORDER BY node, run.first_seen DESC`;
 }
 
+/** The incompletely instrumented jobs among these, and among the jobs that run under them. */
+function incompleteJobs(ids: string[]): Promise<{ id: string; parentId: string | null }[]> {
+  return db().$queryRaw`
+    SELECT id, parent_id AS "parentId" FROM lineage_nodes job
+    WHERE (id = ANY(${ids}::uuid[]) OR parent_id = ANY(${ids}::uuid[])) AND ${INCOMPLETE_JOB}`;
+}
+
 type Shown = {
+  definition: Definition;
   pipeline: string;
   publishedAt: Date | null;
   id: string;
@@ -34,7 +48,7 @@ type Shown = {
 
 function shownPublishes(pipelines: string[]): Promise<Shown[]> {
   return db().$queryRaw`
-    SELECT publish.pipeline, publish.id, publish.key, publish.state::text, publish.state_at AS at,
+    SELECT wanted.definition, publish.pipeline, publish.id, publish.key, publish.state::text, publish.state_at AS at,
       (SELECT published_at FROM publishes WHERE pipeline = wanted.name AND live_seq IS NOT NULL
         ORDER BY live_seq DESC LIMIT 1) AS "publishedAt",
       (SELECT json_agg(worst) FROM (
@@ -43,10 +57,11 @@ function shownPublishes(pipelines: string[]): Promise<Shown[]> {
         FROM audits JOIN results ON results.audit_id = audits.id
         WHERE (counted OR status <> 'skipped' OR blocking) AND audits.publish_id = publish.id AND (audits.id = publish.audit_id OR audits.kind = 'reported')
         GROUP BY 1) worst) AS results
-    FROM unnest(${pipelines}::text[]) wanted(name)
+    FROM pipelines wanted
     JOIN publishes publish ON publish.seq = coalesce(
       (SELECT min(seq) FROM publishes WHERE pipeline = wanted.name AND state = 'pending'),
-      (SELECT max(seq) FROM publishes WHERE pipeline = wanted.name))`;
+      (SELECT max(seq) FROM publishes WHERE pipeline = wanted.name))
+    WHERE wanted.name = ANY(${pipelines}::text[])`;
 }
 
 const AUDIT_STATES = ["pass", "warn", "fail"] as const;
@@ -56,14 +71,22 @@ function toGate(pipeline: string, table: string | null, shown: Shown | undefined
   return {
     pipeline,
     publishedAt: shown?.publishedAt?.toISOString() ?? null,
+    freshnessSeconds: shown ? freshnessSeconds(shown.definition) : null,
     publish: shown ? { id: shown.id, key: shown.key, state: shown.state, at: shown.at.toISOString() } : null,
     audit: AUDIT_STATES[Math.max(-1, ...results.map(({ severity }) => severity))] ?? null,
   };
 }
 
 /** What changes often about some nodes. It is read apart from the graph, so that a change moves nothing. */
-export async function readStatuses(ids: string[]): Promise<NodeStatus[]> {
-  const [runs, gated] = await Promise.all([lastRuns(ids), gatedNodes(ids)]);
+export async function readStatuses(ids: string[], at?: Date): Promise<NodeStatus[]> {
+  const [runs, gated, gaps] = await Promise.all([
+    lastRuns(ids, at),
+    gatedNodes(at ? [] : ids),
+    incompleteJobs(ids),
+  ]);
+  const incomplete = new Set(gaps.map(({ id }) => id));
+  const incompleteTasks = new Map<string | null, number>();
+  for (const { parentId } of gaps) incompleteTasks.set(parentId, (incompleteTasks.get(parentId) ?? 0) + 1);
   const publishes = await shownPublishes([...new Set([...gated.values()].map(({ pipeline }) => pipeline))]);
   const runOf = new Map(runs.map((run) => [run.node, run]));
   const publishOf = new Map(publishes.map((publish) => [publish.pipeline, publish]));
@@ -75,6 +98,8 @@ export async function readStatuses(ids: string[]): Promise<NodeStatus[]> {
       run: run
         ? { id: run.id, state: run.state, silent: isSilent(run.state, run.at), at: run.at.toISOString() }
         : null,
+      incomplete: incomplete.has(id),
+      incompleteTasks: incompleteTasks.get(id) ?? 0,
       gate: gate ? toGate(gate.pipeline, gate.table, publishOf.get(gate.pipeline)) : null,
     };
   });

@@ -1,12 +1,13 @@
 import { route } from "@/lib/access/route";
 import { readOverview } from "@/lib/lineage/graph/graph";
-import { GraphView } from "@/lib/lineage/views";
+import { GraphOptions, GraphView } from "@/lib/lineage/views";
 
 export const GET = route(
   {
     summary: "Show the pipelines and the latest jobs, with their datasets",
     role: "viewer",
+    query: GraphOptions,
     returns: GraphView,
   },
-  readOverview,
+  ({ query }) => readOverview(query),
 );

@@ -10,5 +10,5 @@ export const POST = route(
     body: StatusQuery,
     returns: pageOf(NodeStatus),
   },
-  async ({ body }) => ({ items: await readStatuses(body.ids), next: null }),
+  async ({ body }) => ({ items: await readStatuses(body.ids, body.at), next: null }),
 );

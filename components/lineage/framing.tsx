@@ -1,0 +1,83 @@
+import { getViewportForBounds, useReactFlow, useStore } from "@xyflow/react";
+import { useEffect, useEffectEvent, useLayoutEffect, useRef } from "react";
+import { ZOOM } from "./graph-node";
+import type { Box, Boxes } from "./topology";
+
+/** A graph too large to read whole opens on a part of itself, at this zoom. */
+const PART_ZOOM = 0.75;
+const MARGIN = 32;
+
+function boundsOf(boxes: Box[]): Box {
+  const [x, y] = [Math.min(...boxes.map((box) => box.x)), Math.min(...boxes.map((box) => box.y))];
+  return {
+    x,
+    y,
+    width: Math.max(...boxes.map((box) => box.x + box.width)) - x,
+    height: Math.max(...boxes.map((box) => box.y + box.height)) - y,
+  };
+}
+
+/** The offset on one axis that centres `point`, short of leaving empty room beyond the graph's ends. */
+function offsetFor(point: number, start: number, length: number, room: number): number {
+  if (length * PART_ZOOM < room - 2 * MARGIN) return room / 2 - (start + length / 2) * PART_ZOOM;
+  const least = room - MARGIN - (start + length) * PART_ZOOM;
+  return Math.min(MARGIN - start * PART_ZOOM, Math.max(least, room / 2 - point * PART_ZOOM));
+}
+
+export type FramingProps = {
+  boxes: Boxes;
+  /** Changes when another graph is asked for, rather than more or less of this one. */
+  subject: string;
+  start: string | null;
+  selected: string;
+  /** The nodes that have been expanded. */
+  expanded: string[];
+};
+
+/** Frames each new subject. When the same one is laid out again, the node being worked on stays where it is. */
+export function Framing({ boxes, subject, start, selected, expanded }: FramingProps) {
+  const flow = useReactFlow();
+  const width = useStore((state) => state.width);
+  const height = useStore((state) => state.height);
+  const ready = useStore((state) => state.panZoom !== null && state.width > 0);
+  const framed = useRef<Pick<FramingProps, "boxes" | "subject" | "expanded">>(undefined);
+
+  const frame = (): void => {
+    const all = Object.values(boxes);
+    const bounds = boundsOf(all);
+    const whole = getViewportForBounds(bounds, width, height, 0, 1, "20px");
+    const focus = boxes[selected] ?? boxes[start ?? ""] ?? all.toSorted((a, b) => a.x - b.x || a.y - b.y)[0];
+    if (whole.zoom >= ZOOM.whole || !focus) return void flow.setViewport(whole);
+    void flow.setViewport({
+      x: offsetFor(focus.x + focus.width / 2, bounds.x, bounds.width, width),
+      y: offsetFor(focus.y + focus.height / 2, bounds.y, bounds.height, height),
+      zoom: PART_ZOOM,
+    });
+  };
+  const follow = useEffectEvent((laidOut: Boxes) => {
+    const before = framed.current;
+    framed.current = { boxes: laidOut, subject, expanded };
+    if (before?.subject !== subject) return frame();
+    const toggled = [...expanded, ...before.expanded].filter(
+      (id) => expanded.includes(id) !== before.expanded.includes(id),
+    );
+    const anchor = [...toggled, selected, start ?? ""].find((id) => before.boxes[id] && laidOut[id]) ?? "";
+    const [was, is] = [before.boxes[anchor], laidOut[anchor]];
+    if (!was || !is) return frame();
+    const { x, y, zoom } = flow.getViewport();
+    void flow.setViewport({ x: x + (was.x - is.x) * zoom, y: y + (was.y - is.y) * zoom, zoom });
+  });
+  const reveal = useEffectEvent((id: string, visibleWidth: number) => {
+    const box = boxes[id];
+    if (!box) return;
+    const { x, y, zoom } = flow.getViewport();
+    const [left, top] = [box.x * zoom + x, box.y * zoom + y];
+    const inSight =
+      left >= 0 && top >= 0 && left + box.width * zoom <= visibleWidth && top + box.height * zoom <= height;
+    if (!inSight) void flow.setCenter(box.x + box.width / 2, box.y + box.height / 2, { zoom });
+  });
+
+  useLayoutEffect(() => void (ready && follow(boxes)), [ready, boxes]);
+  useEffect(() => void (ready && reveal(selected, width)), [ready, selected, width]);
+  return null;
+}

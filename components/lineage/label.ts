@@ -1,0 +1,69 @@
+import { plural } from "@/components/ui/format";
+import type { NodeRef } from "@/lib/client/lineage";
+import { NEIGHBOUR_NOUNS, type Shape } from "./scene";
+
+export type Size = { width: number; height: number };
+export type Label = { title: string; place: string };
+
+const MIN_WIDTH = 188;
+const MAX_WIDTH = 320;
+/** Longer than any name that a person chose. The side panel has the whole of it. */
+const MOST_CHARACTERS = 160;
+
+function shorten(text: string): string {
+  const characters = [...text];
+  if (characters.length <= MOST_CHARACTERS) return text;
+  return [...characters.slice(0, MOST_CHARACTERS / 2), "…", ...characters.slice(-MOST_CHARACTERS / 2)].join(
+    "",
+  );
+}
+
+/** Names differ at their end: `shop.finance.orders` is shown as `orders`, with `shop.finance` beneath. */
+function splitName({ name, namespace }: NodeRef): Label {
+  const cut = name.lastIndexOf(name.includes("/") ? "/" : ".");
+  return cut > 0 && cut < name.length - 1
+    ? { title: name.slice(cut + 1), place: name.slice(0, cut) }
+    : { title: name, place: namespace };
+}
+
+export function countsOf(nodes: readonly NodeRef[]): string {
+  const parts = (["dataset", "job"] as const).flatMap((type) => {
+    const count = nodes.filter((node) => node.type === type).length;
+    return count ? plural(count, type) : [];
+  });
+  return parts.join(" and ") || "Nothing";
+}
+
+export function labelOf(shape: Shape): Label {
+  if (shape.kind === "group") return { title: shorten(shape.name), place: countsOf(shape.members) };
+  const { title, place } = splitName(shape.node);
+  if (shape.kind === "node") return { title: shorten(title), place: shorten(place) };
+  return {
+    title: plural(shape.count, NEIGHBOUR_NOUNS[shape.node.type][shape.heading]),
+    place: `of ${shorten(title)}`,
+  };
+}
+
+/** In ems, and on the generous side. Layout comes before rendering, so text cannot be measured. */
+function widthOf(text: string): number {
+  let ems = 0;
+  for (const character of text) {
+    if (/[mwMW@%]/.test(character) || character > "\u0fff") ems += 1.05;
+    else if (/[ijlftr .,:/]/.test(character)) ems += 0.4;
+    else ems += /[a-z\d_-]/.test(character) ? 0.63 : 0.78;
+  }
+  return ems;
+}
+
+/** A box grows to hold its name: first wider, and then by lines. */
+export function sizeOf(shape: Shape): Size {
+  const { title, place } = labelOf(shape);
+  const [padding, icon] = [24, 20];
+  const [titleWidth, placeWidth] = [widthOf(title) * 13, widthOf(place) * 12];
+  const width = Math.ceil(
+    Math.min(MAX_WIDTH, Math.max(MIN_WIDTH, titleWidth + icon + padding, placeWidth + padding)),
+  );
+  const lines = (text: number, room: number) => (text <= room ? 1 : Math.ceil(text / room) + 0.5);
+  const text = 20 * lines(titleWidth, width - padding - icon) + 18 * lines(placeWidth, width - padding);
+  return { width, height: Math.ceil(text) + 36 };
+}

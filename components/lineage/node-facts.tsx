@@ -1,0 +1,164 @@
+"use client";
+
+import Link from "next/link";
+import { Badge } from "@/components/ui/badge";
+import { Fact, Facts } from "@/components/ui/facts";
+import { formatDuration } from "@/components/ui/format";
+import { QueryState } from "@/components/ui/query-state";
+import { RelativeTime } from "@/components/ui/relative-time";
+import { StatusBadge } from "@/components/ui/status-badge";
+import { setUrlParams } from "@/components/ui/url-state";
+import {
+  datasetHref,
+  jobHref,
+  type NodeRef,
+  type NodeStatus,
+  type NodeView,
+  runHref,
+  useRuns,
+} from "@/lib/client/lineage";
+import { ManualEdges } from "./manual-edges";
+import { isLate } from "./node-state";
+import { Part } from "./panel";
+import { RunStateBadge } from "./run-state";
+
+function GateFacts(gate: NonNullable<NodeStatus["gate"]>) {
+  const { pipeline, publish, audit, publishedAt, freshnessSeconds } = gate;
+  return (
+    <>
+      <Fact label="Pipeline">
+        <Link href={`/pipelines/${encodeURIComponent(pipeline)}`} className="link">
+          {pipeline}
+        </Link>
+      </Fact>
+      {publish && (
+        <Fact label="Publish">
+          <StatusBadge status={publish.state} />{" "}
+          <Link href={`/publishes/${publish.id}`} className="link">
+            {publish.key}
+          </Link>
+        </Fact>
+      )}
+      {audit && (
+        <Fact label="Audit">
+          <StatusBadge status={audit} />
+        </Fact>
+      )}
+      <Fact label="Went live">{publishedAt ? <RelativeTime time={publishedAt} /> : "Not yet"}</Fact>
+      {freshnessSeconds !== null && (
+        <Fact label="Freshness limit">
+          {formatDuration(freshnessSeconds)} {isLate(gate, Date.now()) && <Badge tone="danger">Late</Badge>}
+        </Fact>
+      )}
+    </>
+  );
+}
+
+function RecentRuns({ job }: { job: NodeRef }) {
+  const runs = useRuns({ namespace: job.namespace, job: job.name, limit: 8 });
+  return (
+    <QueryState query={runs} empty={<p className="text-muted">None reported.</p>}>
+      {(items) => (
+        <ul className="space-y-1.5">
+          {items.map((run) => (
+            <li key={run.id}>
+              <Link href={runHref(run)} className="hover:underline">
+                <RunStateBadge run={run} /> <RelativeTime time={run.lastEventAt} />
+              </Link>
+              {run.error && (
+                <p className="wrap-anywhere mt-0.5 line-clamp-4 text-danger text-xs">{run.error}</p>
+              )}
+            </li>
+          ))}
+        </ul>
+      )}
+    </QueryState>
+  );
+}
+
+export function NodeFacts({ node, status }: { node: NodeView; status?: NodeStatus }) {
+  return (
+    <>
+      {node.description && <p className="wrap-anywhere">{node.description}</p>}
+      <Facts>
+        {status?.gate && <GateFacts {...status.gate} />}
+        {status?.run && (
+          <Fact label="Last run">
+            <RunStateBadge run={status.run} /> <RelativeTime time={status.run.at} />
+          </Fact>
+        )}
+        {node.parent && (
+          <Fact label="Runs under">
+            <Link href={jobHref(node.parent)} className="link">
+              {node.parent.name}
+            </Link>
+          </Fact>
+        )}
+        {node.owners.length > 0 && <Fact label="Owner">{node.owners.join(", ")}</Fact>}
+        {node.tags.length > 0 && (
+          <Fact label="Tags">
+            <span className="flex flex-wrap gap-x-2">
+              {node.tags.map((tag) => (
+                <button
+                  key={tag}
+                  type="button"
+                  title="Show only this tag"
+                  className="link text-left"
+                  onClick={() => setUrlParams({ tag })}
+                >
+                  {tag}
+                </button>
+              ))}
+            </span>
+          </Fact>
+        )}
+        <Fact label="Last event">
+          <RelativeTime time={node.lastSeen} />
+        </Fact>
+      </Facts>
+      <ManualEdges node={node} />
+      {node.type === "job" && (
+        <Part title="Recent runs">
+          <RecentRuns job={node} />
+        </Part>
+      )}
+      {node.columns.length > 0 && (
+        <Part title="Columns">
+          <ul className="font-mono text-xs">
+            {node.columns.map(({ name, type, description }) => (
+              <li
+                key={name}
+                title={description ?? undefined}
+                className="flex justify-between gap-3 border-t py-1"
+              >
+                <Link
+                  href={datasetHref(node, name)}
+                  className="wrap-anywhere hover:text-accent hover:underline"
+                >
+                  {name}
+                </Link>
+                <span className="wrap-anywhere text-right text-muted">{type}</span>
+              </li>
+            ))}
+          </ul>
+        </Part>
+      )}
+      {node.sql && (
+        <Part title="SQL">
+          <pre className="wrap-anywhere whitespace-pre-wrap rounded-md border bg-subtle p-2 text-xs">
+            {node.sql.trim()}
+          </pre>
+        </Part>
+      )}
+      {node.aliases.length > 0 && (
+        <Part title="Also known as">
+          {node.aliases.map(({ namespace, name }) => (
+            <p key={`${namespace}\n${name}`} className="wrap-anywhere">
+              {name} <span className="text-muted">in {namespace}</span>
+            </p>
+          ))}
+        </Part>
+      )}
+    </>
+  );
+}

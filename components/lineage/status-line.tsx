@@ -1,0 +1,80 @@
+import clsx from "clsx";
+import { ShieldAlert, ShieldCheck, ShieldX } from "lucide-react";
+import { Badge } from "@/components/ui/badge";
+import { RelativeTime, useNow } from "@/components/ui/relative-time";
+import { StatusBadge, type StatusLook, statusLook } from "@/components/ui/status-badge";
+import { TONE_TEXT } from "@/components/ui/tone";
+import type { NodeStatus } from "@/lib/client/lineage";
+import { INCOMPLETE, isLate, type Statuses, worstOf } from "./node-state";
+import { RunStateBadge } from "./run-state";
+import type { Shape } from "./scene";
+
+const SHIELDS = { pass: ShieldCheck, warn: ShieldAlert, fail: ShieldX };
+
+function LookBadge({ look: { label, tone, icon: Icon }, count }: { look: StatusLook; count?: number }) {
+  return (
+    <Badge tone={tone}>
+      <Icon aria-hidden className="-ml-0.5 size-3" />
+      {count === undefined ? label : `${count} ${label.toLowerCase()}`}
+    </Badge>
+  );
+}
+
+function AuditMark({ audit }: { audit: keyof typeof SHIELDS }) {
+  const { label, tone } = statusLook(audit);
+  const Shield = SHIELDS[audit];
+  return (
+    <span title={`Audit: ${label}`}>
+      <Shield role="img" aria-label={`Audit: ${label}`} className={clsx("size-3.5", TONE_TEXT[tone])} />
+    </span>
+  );
+}
+
+function NodeLine({ status: { run, gate, incomplete } }: { status: NodeStatus }) {
+  const now = useNow();
+  // An earlier publish that went well must not hide that the job has failed since.
+  const runIsNews =
+    run &&
+    (run.silent || run.state === "failed") &&
+    gate?.publish?.state === "published" &&
+    run.at > gate.publish.at;
+  if (gate?.publish && !runIsNews) {
+    return (
+      <>
+        <StatusBadge status={gate.publish.state} />
+        {gate.audit && <AuditMark audit={gate.audit} />}
+        {gate.publishedAt &&
+          (isLate(gate, now) ? (
+            <span className="font-medium text-danger">Late</span>
+          ) : (
+            <RelativeTime age time={gate.publishedAt} />
+          ))}
+      </>
+    );
+  }
+  if (!run) return <span>No run reported</span>;
+  return (
+    <>
+      <RunStateBadge run={run} />
+      {incomplete && !run.silent ? (
+        <span
+          title="It reports runs, but no datasets"
+          className={clsx("font-medium", TONE_TEXT[INCOMPLETE.tone])}
+        >
+          No datasets
+        </span>
+      ) : (
+        <RelativeTime age={run.silent} time={run.at} />
+      )}
+    </>
+  );
+}
+
+/** One line on how a node or a group is doing. */
+export function StatusLine({ shape, statuses }: { shape: Shape; statuses: Statuses }) {
+  if (shape.kind === "hub") return <span className="text-accent">Open the list</span>;
+  const status = statuses.get(shape.id);
+  if (status) return <NodeLine status={status} />;
+  const worst = worstOf(shape, statuses, Date.now());
+  return worst ? <LookBadge look={worst} count={worst.count} /> : null;
+}

@@ -1,0 +1,74 @@
+"use client";
+
+import { Search } from "lucide-react";
+import { useState } from "react";
+import { SearchDialog } from "@/components/search/search-dialog";
+import { Button, ButtonLink } from "@/components/ui/button";
+import { Select } from "@/components/ui/field";
+import { plural } from "@/components/ui/format";
+import { setUrlParams } from "@/components/ui/url-state";
+import { useTags } from "@/lib/client/lineage";
+import { TimeWindowButton } from "./time-window";
+import { DEFAULT_DEPTH, type View } from "./view";
+
+const DEPTHS = [1, 2, DEFAULT_DEPTH, 5, 10, 20];
+
+type Option = [value: string, label: string];
+type ChoiceProps = { label: string; param: string; value: string; options: Option[] };
+
+function Choice({ label, param, value, options }: ChoiceProps) {
+  return (
+    <Select
+      aria-label={label}
+      className="max-w-56"
+      value={value}
+      onChange={({ target }) => setUrlParams({ [param]: target.value || null })}
+    >
+      {options.map(([option, text]) => (
+        <option key={option} value={option}>
+          {text}
+        </option>
+      ))}
+    </Select>
+  );
+}
+
+const DIRECTIONS: Option[] = [
+  ["both", "Both ways"],
+  ["upstream", "Upstream"],
+  ["downstream", "Downstream"],
+];
+const GROUPINGS: Option[] = [
+  ["", "Nothing collapsed"],
+  ["dag", "Collapse by DAG"],
+  ["namespace", "Collapse by namespace"],
+];
+
+export function Toolbar({ view: { start, direction, depth, grouping, filter } }: { view: View }) {
+  const [finding, setFinding] = useState(false);
+  const known = useTags().data?.items.map(({ tag }) => tag) ?? [];
+  const tags = [...new Set(known.concat(filter.tag ?? []))].map((tag): Option => [tag, tag]);
+  const depths = [...new Set([...DEPTHS, depth])].map(
+    (jobs): Option => [String(jobs), `${plural(jobs, "job")} deep`],
+  );
+  return (
+    <div className="mb-3 flex flex-wrap items-center gap-2">
+      <Button icon={Search} onClick={() => setFinding(true)}>
+        Find a dataset or job
+      </Button>
+      {finding && <SearchDialog onClose={() => setFinding(false)} />}
+      {start && <Choice label="Direction" param="direction" value={direction} options={DIRECTIONS} />}
+      {start && <Choice label="Depth" param="depth" value={String(depth)} options={depths} />}
+      <Choice label="Collapse" param="group" value={grouping ?? ""} options={GROUPINGS} />
+      {tags.length > 0 && (
+        <Choice label="Tag" param="tag" value={filter.tag ?? ""} options={[["", "Any tag"], ...tags]} />
+      )}
+      <TimeWindowButton filter={filter} />
+      {start && (
+        <ButtonLink variant="ghost" href="/lineage">
+          Overview
+        </ButtonLink>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,48 @@
+"use client";
+
+import { Search } from "lucide-react";
+import { useEffect, useState, useSyncExternalStore } from "react";
+import { Button } from "@/components/ui/button";
+import { SearchDialog } from "./search-dialog";
+
+/** On a layout with no Latin letters, the key in the place of K counts. */
+const isShortcut = ({ key = "", code, ctrlKey, metaKey, altKey, shiftKey }: KeyboardEvent): boolean =>
+  (ctrlKey || metaKey) &&
+  !altKey &&
+  !shiftKey &&
+  (/^[ -~]$/.test(key) ? key.toLowerCase() === "k" : code === "KeyK");
+
+const neverChanges = () => () => undefined;
+
+export function SearchButton({ onOpen }: { onOpen(): void }) {
+  const [open, setOpen] = useState(false);
+  const onApple = useSyncExternalStore(
+    neverChanges,
+    () => /Mac|iPhone|iPad/.test(navigator.userAgent),
+    () => false,
+  );
+  useEffect(() => {
+    const listen = (event: KeyboardEvent): void => {
+      if (!isShortcut(event)) return;
+      event.preventDefault();
+      setOpen((isOpen) => !isOpen);
+    };
+    window.addEventListener("keydown", listen);
+    return () => window.removeEventListener("keydown", listen);
+  }, []);
+  const show = (): void => {
+    onOpen();
+    setOpen(true);
+  };
+  return (
+    <>
+      <Button icon={Search} aria-keyshortcuts="Control+K Meta+K" onClick={show} className="text-muted">
+        Search
+        <kbd aria-hidden className="ml-auto font-normal font-sans text-xs max-md:invisible">
+          {onApple ? "⌘ K" : "Ctrl K"}
+        </kbd>
+      </Button>
+      {open && <SearchDialog onClose={() => setOpen(false)} />}
+    </>
+  );
+}

@@ -1,0 +1,88 @@
+import { Prisma } from "@/lib/generated/prisma/client";
+import { db } from "@/lib/platform/db";
+import type { NodeType } from "../events/names";
+import type { GraphFilter, GraphView, Heading } from "../views";
+import { taggedIds } from "./tags";
+
+export type GraphNode = GraphView["nodes"][number];
+
+/** A filter, with its tag looked up once. */
+export type Scope = { from?: Date; to?: Date; tagged?: string[] };
+
+export async function scopeOf({ from, to, tag }: GraphFilter): Promise<Scope> {
+  return { from, to, tagged: tag === undefined ? undefined : await taggedIds(tag) };
+}
+
+/** An edge stays while it is within 30 days of its job's latest word. One made by hand stays for good. */
+export const CURRENT_EDGE = Prisma.sql`(edge.origin = 'manual' OR edge.last_seen >=
+  CASE edge.origin WHEN 'run' THEN job.last_run_at ELSE job.declared_at END - interval '30 days')`;
+
+export const INCOMPLETE_JOB = Prisma.sql`(job.last_run_at IS NOT NULL AND job.standing > 0
+  AND NOT EXISTS (SELECT FROM lineage_edges WHERE job_id = job.id)
+  AND NOT EXISTS (SELECT FROM lineage_nodes task WHERE task.parent_id = job.id))`;
+
+/** The runs decide. Where retention has removed them, the edge's own first and last times do. */
+function edgeWithin({ from, to }: Scope): Prisma.Sql {
+  if (!from && !to) return CURRENT_EDGE;
+  const start = Prisma.sql`${from?.toISOString() ?? "-infinity"}::text::timestamptz`;
+  const end = Prisma.sql`${to?.toISOString() ?? "infinity"}::text::timestamptz`;
+  const earlierRuns = Prisma.sql`SELECT FROM lineage_runs run WHERE run.job_id = job.id AND run.first_seen <= ${end}`;
+  return Prisma.sql`edge.first_seen <= ${end} AND CASE edge.origin
+    WHEN 'run' THEN edge.last_seen >= ${start} AND (NOT EXISTS (${earlierRuns}) OR EXISTS (
+      ${earlierRuns} AND run.last_seen >= ${start} AND EXISTS (
+        SELECT FROM lineage_run_datasets used
+        WHERE (used.run_id, used.role, used.dataset_id) = (run.id, edge.role, edge.dataset_id))))
+    ELSE edge.last_seen >= ${start} OR ${CURRENT_EDGE} END`;
+}
+
+/** A FROM and a WHERE for the edges that count, as `edge`, `job` and `dataset`. */
+export function edgesIn(scope: Scope): Prisma.Sql {
+  const tagged = scope.tagged
+    ? Prisma.sql`AND (job.id = ANY(${scope.tagged}::uuid[]) OR dataset.canonical_id = ANY(${scope.tagged}::uuid[]))`
+    : Prisma.empty;
+  return Prisma.sql`
+    FROM lineage_edges edge
+    JOIN lineage_nodes job ON job.id = edge.job_id
+    JOIN lineage_nodes dataset ON dataset.id = edge.dataset_id
+    WHERE ${edgeWithin(scope)} ${tagged}`;
+}
+
+/** A query for the edges that lead on from these nodes, all of one type, from `via` to `id`. */
+export function edgesFrom(ids: string[], type: NodeType, heading: Heading, scope: Scope): Prisma.Sql {
+  const role = (type === "dataset") === (heading === "downstream") ? "input" : "output";
+  const [near, far] =
+    type === "job" ? ["job.id", "dataset.canonical_id"] : ["dataset.canonical_id", "job.id"];
+  return Prisma.sql`
+    SELECT ${Prisma.raw(near)} AS via, ${Prisma.raw(far)} AS id,
+      max(edge.last_seen) AS "lastSeen", bool_and(edge.origin = 'manual') AS manual
+    ${edgesIn(scope)} AND ${Prisma.raw(near)} = ANY(${ids}::uuid[]) AND edge.role = ${role}::lineage_role
+    GROUP BY 1, 2`;
+}
+
+type Step = GraphNode & { via: string; lastSeen: Date; manual: boolean };
+
+/** The edges that lead on from these nodes, each with the node at its far end. */
+export function step(
+  ids: string[],
+  type: NodeType,
+  heading: Heading,
+  scope: Scope,
+  limit: number,
+): Promise<Step[]> {
+  return db().$queryRaw`
+    SELECT via, node.id, node.type::text, node.namespace, node.name, node.parent_id AS "parentId", "lastSeen", manual
+    FROM (${edgesFrom(ids, type, heading, scope)} ORDER BY 2, 1 LIMIT ${limit}::int) found
+    JOIN lineage_nodes node USING (id)
+    ORDER BY id, via`;
+}
+
+/** Nodes with no neighbour on that side are left out. */
+export function countNeighbours(
+  ids: string[],
+  type: NodeType,
+  heading: Heading,
+  scope: Scope,
+): Promise<{ id: string; count: number }[]> {
+  return db().$queryRaw`
+    SELECT via AS id, count(*)::int FROM (${edgesFrom(ids, type, heading, scope)}) found GROUP BY 1 ORDER BY 1`;
+}

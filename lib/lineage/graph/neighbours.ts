@@ -1,0 +1,22 @@
+import { Prisma } from "@/lib/generated/prisma/client";
+import { db } from "@/lib/platform/db";
+import { type Page, toPage } from "@/lib/platform/paging";
+import type { NodeRef } from "../views";
+import { edgesFrom, scopeOf } from "./edges";
+import { findNode } from "./nodes";
+import type { NeighboursQuery } from "./views";
+
+/** The nodes next to one, by name. This is how a hub is read, whose neighbours are too many to draw. */
+export async function listNeighbours(query: NeighboursQuery): Promise<Page<NodeRef>> {
+  const { type, namespace, name, direction, q, limit, cursor } = query;
+  const [node, scope] = await Promise.all([findNode({ type, namespace, name }), scopeOf(query)]);
+  const after = cursor
+    ? Prisma.sql`AND (name, id) > (SELECT name, id FROM lineage_nodes WHERE id = ${cursor}::uuid)`
+    : Prisma.empty;
+  const rows = await db().$queryRaw<NodeRef[]>`
+    SELECT id, type::text, namespace, name
+    FROM (${edgesFrom([node.id], type, direction, scope)}) found JOIN lineage_nodes USING (id)
+    WHERE strpos(folded, search_fold(${q.trim()})) > 0 ${after}
+    ORDER BY name, id LIMIT ${limit + 1}::int`;
+  return toPage(rows, limit, ({ id }) => id);
+}
