@@ -5,7 +5,7 @@ import { NEIGHBOUR_NOUNS, type Shape } from "./scene";
 export type Size = { width: number; height: number };
 export type Label = { title: string; place: string };
 
-const MIN_WIDTH = 188;
+const MIN_WIDTH = 200;
 const MAX_WIDTH = 320;
 /** Longer than any name that a person chose. The side panel has the whole of it. */
 const MOST_CHARACTERS = 160;

@@ -64,7 +64,7 @@ function NodeLine({ status: { run, gate, incomplete } }: { status: NodeStatus })
           No datasets
         </span>
       ) : (
-        <RelativeTime age={run.silent} time={run.at} />
+        <RelativeTime time={run.at} />
       )}
     </>
   );
