@@ -17,10 +17,6 @@ export async function scopeOf({ from, to, tag }: GraphFilter): Promise<Scope> {
 export const CURRENT_EDGE = Prisma.sql`(edge.origin = 'manual' OR edge.last_seen >=
   CASE edge.origin WHEN 'run' THEN job.last_run_at ELSE job.declared_at END - interval '30 days')`;
 
-export const INCOMPLETE_JOB = Prisma.sql`(job.last_run_at IS NOT NULL AND job.standing > 0
-  AND NOT EXISTS (SELECT FROM lineage_edges WHERE job_id = job.id)
-  AND NOT EXISTS (SELECT FROM lineage_nodes task WHERE task.parent_id = job.id))`;
-
 /** The runs decide. Where retention has removed them, the edge's own first and last times do. */
 function edgeWithin({ from, to }: Scope): Prisma.Sql {
   if (!from && !to) return CURRENT_EDGE;

@@ -1,7 +1,8 @@
 import { Prisma } from "@/lib/generated/prisma/client";
 import { db } from "@/lib/platform/db";
+import { INCOMPLETE } from "../details/job-list";
 import { type GraphOptions, type GraphQuery, type GraphView, type Heading, OWN_NAMESPACE } from "../views";
-import { countNeighbours, edgesIn, type GraphNode, INCOMPLETE_JOB, type Scope, scopeOf } from "./edges";
+import { countNeighbours, edgesIn, type GraphNode, type Scope, scopeOf } from "./edges";
 import { findNode } from "./nodes";
 import { type Walked, type WalkOptions, walk } from "./walk";
 
@@ -104,7 +105,7 @@ export async function readOverview(options: GraphOptions): Promise<GraphView> {
   const scope = await scopeOf(options);
   const { tagged, from, to } = scope;
   const [most, limit] = tagged ? [TAGGED_JOBS, OVERVIEW_LIMIT] : [OVERVIEW_JOBS, OVERVIEW_NODES];
-  const isGap = Prisma.sql`${INCOMPLETE_JOB} AND (${!tagged} OR id = ANY(${tagged ?? []}::uuid[]))
+  const isGap = Prisma.sql`${INCOMPLETE} AND (${!tagged} OR id = ANY(${tagged ?? []}::uuid[]))
     AND last_seen >= ${from?.toISOString() ?? "-infinity"}::text::timestamptz
     AND first_seen <= ${to?.toISOString() ?? "infinity"}::text::timestamptz`;
   const jobs = await findJobs(Prisma.sql`(id IN (SELECT job.id ${edgesIn(scope)}) OR ${isGap})`, most + 1);

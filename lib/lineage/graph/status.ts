@@ -1,9 +1,10 @@
 import type { Definition } from "@/lib/pipelines/definition";
 import { freshnessSeconds } from "@/lib/pipelines/read";
 import { db } from "@/lib/platform/db";
+import { INCOMPLETE } from "../details/job-list";
 import { isSilent } from "../runs";
 import { type NodeStatus, OWN_NAMESPACE, type RunState } from "../views";
-import { CURRENT_EDGE, INCOMPLETE_JOB } from "./edges";
+import { CURRENT_EDGE } from "./edges";
 import { gatedNodes } from "./gated";
 
 type LastRun = { node: string; id: string; state: RunState; at: Date };
@@ -32,7 +33,7 @@ function lastRuns(ids: string[], at?: Date): Promise<LastRun[]> {
 function incompleteJobs(ids: string[]): Promise<{ id: string; parentId: string | null }[]> {
   return db().$queryRaw`
     SELECT id, parent_id AS "parentId" FROM lineage_nodes job
-    WHERE (id = ANY(${ids}::uuid[]) OR parent_id = ANY(${ids}::uuid[])) AND ${INCOMPLETE_JOB}`;
+    WHERE (id = ANY(${ids}::uuid[]) OR parent_id = ANY(${ids}::uuid[])) AND ${INCOMPLETE}`;
 }
 
 type Shown = {

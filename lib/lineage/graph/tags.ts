@@ -1,29 +1,13 @@
 import { Prisma } from "@/lib/generated/prisma/client";
 import { db } from "@/lib/platform/db";
-import { OWN_NAMESPACE } from "../views";
+import { NODE_TAGS as OWN_TAGS } from "../details/tags";
 import type { TagView } from "./views";
 
 const MOST_TAGS = 500;
 
-/**
- * Each `node` with each `tag` that it has: from its latest `tags` facet, from its pipeline, or from the
- * job that it runs under. Tools spell a bare tag as a key whose value is missing, `true` or the key again.
- */
+/** Each `node` with each `tag` that it has: its own, and those of the job that it runs under. */
 const NODE_TAGS = Prisma.sql`
-  WITH latest AS (
-    SELECT DISTINCT ON (1) node.canonical_id AS node, held.facet_id, held.deleted
-    FROM lineage_node_facets held JOIN lineage_nodes node ON node.id = held.node_id
-    WHERE held.name = 'tags'
-    ORDER BY 1, held.last_seen DESC, held.deleted DESC, held.facet_id),
-  own AS (
-    SELECT node, CASE WHEN coalesce(item->>'value', '') IN ('', 'true', item->>'key')
-      THEN item->>'key' ELSE (item->>'key') || '=' || (item->>'value') END AS tag
-    FROM latest JOIN lineage_facets facet ON facet.id = latest.facet_id, jsonb_path_query(body, 'lax $.tags[*]') item
-    WHERE NOT deleted AND item->>'key' <> ''
-    UNION ALL
-    SELECT job.id, unnest(pipeline.tags)
-    FROM pipelines pipeline JOIN lineage_nodes job ON job.name = pipeline.name
-    WHERE job.type = 'job' AND job.namespace = ${OWN_NAMESPACE})
+  WITH own(node, tag) AS ${OWN_TAGS}
   SELECT node, tag FROM own
   UNION
   SELECT task.id, tag FROM own JOIN lineage_nodes task ON task.parent_id = own.node`;
