@@ -19,7 +19,7 @@ function Effect({ table }: { table: PublishTableView }) {
   const schemaChange = summarizeColumns(diffColumns(table));
   return (
     <>
-      <RowChange before={table.rowsBefore} after={table.rowsAfter} />
+      <RowChange table={table} />
       {schemaChange && <span className="w-full text-warning">{schemaChange}</span>}
     </>
   );

@@ -46,8 +46,10 @@ export function RollbackDialog({ publish, onClose }: DecisionProps) {
       onClose={onClose}
     >
       <TableEffects publish={publish}>
-        {({ previous }) =>
-          previous ? (
+        {({ previous, load }) =>
+          load !== "swap" ? (
+            <span>Loses the rows that this publish wrote, and gets back those that it replaced</span>
+          ) : previous ? (
             <span>
               Returns to <PublishLink publish={previous} />
             </span>

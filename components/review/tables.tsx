@@ -83,7 +83,7 @@ function TableChanges({ table, publishId }: { table: PublishTableView; publishId
         </span>
       )}
       <span className="sm:ml-auto">
-        <RowChange before={table.rowsBefore} after={table.rowsAfter} />
+        <RowChange table={table} />
       </span>
     </div>
   );

@@ -1,7 +1,8 @@
 import type { Definition } from "@/lib/pipelines/definition";
+import { durationMs } from "@/lib/platform/duration";
 import { messageOf } from "@/lib/platform/errors";
 import { listNames } from "@/lib/platform/text";
-import type { Change, Store, TableInspection, Version } from "@/lib/stores/store";
+import type { Change, Store, TableInspection, Version, Withheld } from "@/lib/stores/store";
 import type { Column } from "@/lib/stores/views";
 import type { History } from "./anomaly/probe";
 import { maskingOf } from "./masking";
@@ -32,6 +33,7 @@ export type AuditedTable = {
   columnsAfter: Column[];
   sqlBefore: string | null;
   schemaChanges: SchemaChange[];
+  withheld: Withheld[];
 };
 
 export type Audited = { tables: AuditedTable[]; results: NewResult[] };
@@ -43,15 +45,17 @@ function obstacle(
   return { blocking: true, counted: false, waivable: false, ...result };
 }
 
-export function changeOf({
-  definition,
-  target,
-  version,
-}: Pick<AuditSubject, "definition" | "target" | "version">): Change {
+export function changeOf(
+  { definition, target, version }: Pick<AuditSubject, "definition" | "target" | "version">,
+  audited: readonly { name: string; withheld: Withheld[] }[] = [],
+): Change {
   return {
     target,
     version,
-    tables: planAudit(definition, version).tables.map(({ checks: _, ...table }) => table),
+    tables: planAudit(definition, version).tables.map(({ checks: _, ...table }) => ({
+      ...table,
+      withheld: audited.find(({ name }) => name === table.name)?.withheld,
+    })),
   };
 }
 
@@ -74,7 +78,13 @@ function missingTables({ definition, version }: AuditSubject, plan: AuditPlan): 
   return plan.tables.length === 0 ? [missing(null, "The branch has none of this pipeline's tables.")] : [];
 }
 
-function storeObstacles({ name: table, obstacles }: TableInspection): NewResult[] {
+function storeObstacles({
+  name: table,
+  obstacles,
+}: {
+  name: string | null;
+  obstacles: string[];
+}): NewResult[] {
   if (obstacles.length === 0) return [];
   return [
     obstacle({
@@ -97,16 +107,38 @@ function maskingWarnings({ definition }: AuditSubject, { table }: CheckedTable):
 
 function check(
   subject: AuditSubject,
-  tables: readonly Pick<TableInspection, "name" | "live">[],
+  inspections: readonly TableInspection[],
   checks: PlannedCheck[],
   watch: AuditWatch,
+  only: (table: string) => boolean = () => true,
 ): Promise<CheckedTable[]> {
-  const toCheck = tables.map(({ name, live }) => ({
-    table: subject.version.tables.find((table) => table.name === name) ?? { name, columns: [] },
-    live,
-    checks: checks.filter(({ table }) => table === name),
+  const change = changeOf(subject);
+  const loaded = change.tables.map((table) => ({
+    ...table,
+    delta: inspections.find(({ name }) => name === table.name)?.delta,
   }));
-  return runChecks(toCheck, { ...subject, ...watch, engine: subject.store.engine(changeOf(subject)) });
+  const toCheck = inspections
+    .filter(({ name }) => only(name))
+    .map(({ name, live, delta }) => ({
+      table: subject.version.tables.find((table) => table.name === name) ?? { name, columns: [] },
+      live,
+      delta,
+      checks: checks.filter(({ table }) => table === name),
+    }));
+  return runChecks(toCheck, { ...subject, ...watch, loaded, engine: subject.store.engine(change) });
+}
+
+/** Runs some checks alone, on the tables that they belong to. */
+async function checkSome(
+  subject: AuditSubject,
+  inspections: TableInspection[],
+  checks: PlannedCheck[],
+  watch: AuditWatch,
+): Promise<NewResult[]> {
+  const checked = await check(subject, inspections, checks, watch, (name) =>
+    checks.some(({ table }) => table === name),
+  );
+  return checked.flatMap(({ results }) => results);
 }
 
 async function auditTables(subject: AuditSubject, watch: AuditWatch): Promise<Audited> {
@@ -118,7 +150,7 @@ async function auditTables(subject: AuditSubject, watch: AuditWatch): Promise<Au
     results: [...missingTables(subject, plan), ...inspections.flatMap(storeObstacles)],
   };
   for (const checked of await check(subject, inspections, plan.checks, watch)) {
-    const { table, live, rows, gainedNulls } = checked;
+    const { table, live, delta, rows, gainedNulls, withheld } = checked;
     const { name, columns } = table;
     const changes = compareSchemas(live?.columns ?? columns, columns, gainedNulls);
     const readersOf = (column: string) => describeReaders(store.dataset(target, name), column);
@@ -129,7 +161,8 @@ async function auditTables(subject: AuditSubject, watch: AuditWatch): Promise<Au
       rowsAfter: rows.after,
       columnsBefore: live?.columns ?? null,
       columnsAfter: columns,
-      sqlBefore: live?.sql ?? null,
+      sqlBefore: delta ? null : (live?.sql ?? null),
+      withheld,
       schemaChanges: changes,
     });
     audited.results.push(
@@ -142,7 +175,30 @@ async function auditTables(subject: AuditSubject, watch: AuditWatch): Promise<Au
       ...maskingWarnings(subject, checked),
     );
   }
-  return audited;
+  const canRehearse =
+    inspections.some(({ delta }) => delta) && inspections.every(({ obstacles }) => obstacles.length === 0);
+  return canRehearse ? rehearse(subject, audited, watch) : audited;
+}
+
+/** Adds what only a trial of the deltas can tell: the rows that they replace, and whether their tables take them. */
+async function rehearse(
+  subject: AuditSubject,
+  { tables, results }: Audited,
+  { signal }: AuditWatch,
+): Promise<Audited> {
+  const change = changeOf(subject, tables);
+  const { replaced = {}, fault = null } = (await subject.store.rehearse?.(change)) ?? {};
+  const limits = { timeoutMs: durationMs(subject.definition.checkTimeout), signal };
+  const withReplaced = async (table: AuditedTable): Promise<AuditedTable> => {
+    const sqlBefore = Object.hasOwn(replaced, table.name) && replaced[table.name];
+    if (!sqlBefore) return table;
+    const { rows } = await subject.store.engine(change).query(`SELECT count(*) FROM ${sqlBefore}`, limits);
+    return { ...table, sqlBefore, rowsBefore: Number(rows[0]?.[0]) };
+  };
+  return {
+    tables: await Promise.all(tables.map(withReplaced)),
+    results: [...storeObstacles({ name: null, obstacles: fault ? [fault] : [] }), ...results],
+  };
 }
 
 /** Judges a sealed version by its definition. It fails closed: what cannot be audited gets a blocking result. */
@@ -176,12 +232,14 @@ export async function recheck(
     wanted.some(({ table, name }) => table === planned.table && name === planned.name),
   );
   const inspections = await store.inspect(changeOf(subject), definition.name);
-  const tables = inspections.filter(({ name }) => checks.some(({ table }) => table === name));
-  return (await check(subject, tables, checks, watch)).flatMap(({ results }) => results);
+  return checkSome(subject, inspections, checks, watch);
 }
 
 export async function auditAfterPublish(subject: AuditSubject, signal: AbortSignal): Promise<NewResult[]> {
-  const checks = planAudit(subject.definition, subject.version).afterPublish;
-  const tables = [...new Set(checks.map(({ table }) => table))].map((name) => ({ name, live: null }));
-  return (await check(subject, tables, checks, { signal })).flatMap(({ results }) => results);
+  const { store, definition, version } = subject;
+  const change = { ...changeOf(subject), isPublished: true };
+  const inspections = change.tables.every(({ load }) => load === "swap")
+    ? change.tables.map(({ name }) => ({ name, live: null, obstacles: [] }))
+    : await store.inspect(change, definition.name);
+  return checkSome(subject, inspections, planAudit(definition, version).afterPublish, { signal });
 }

@@ -2,27 +2,36 @@ import type { Definition } from "@/lib/pipelines/definition";
 import { durationMs } from "@/lib/platform/duration";
 import { messageOf } from "@/lib/platform/errors";
 import { truncate } from "@/lib/platform/text";
-import type { Engine, SealedTable, TableInspection } from "@/lib/stores/store";
+import type { Engine, SealedTable, TableInspection, Withheld } from "@/lib/stores/store";
 import type { History } from "./anomaly/probe";
+import { type LoadedTable, readingOf } from "./deltas";
 import { type Masking, maskingOf } from "./masking";
 import type { PlannedCheck } from "./plan";
 import { compileCheck } from "./probes/compile";
 import { type Meter, meterFor, type Query, queryQueue } from "./probes/measure";
 import { fromTable, type Measure, type Probe, scopeOf } from "./probes/probe";
+import { findWithheld, setsRowsAside } from "./quarantine";
 import type { NewResult } from "./results";
 import { isDiscreet, takeSample } from "./samples";
 
-export type TableToCheck = { table: SealedTable; live: TableInspection["live"]; checks: PlannedCheck[] };
+export type TableToCheck = Pick<TableInspection, "live" | "delta"> & {
+  table: SealedTable;
+  checks: PlannedCheck[];
+};
 
 export type CheckedTable = TableToCheck & {
   rows: { before: number | null; after: number };
   /** Columns that hold a NULL in the version, and none in the live table. */
   gainedNulls: string[];
   results: NewResult[];
+  withheld: Withheld[];
 };
 
 export type CheckRun = {
   engine: Engine;
+  target: string;
+  /** Every table of the version, since a check on one may name another. */
+  loaded: LoadedTable[];
   definition: Definition;
   history: History;
   signal: AbortSignal;
@@ -30,15 +39,17 @@ export type CheckRun = {
 };
 
 type Context = CheckRun & { query: Query; masking: Masking };
-type Compiled = PlannedCheck & ({ probe: Probe; rowCount: Measure } | { fault: unknown });
+type Compiled = PlannedCheck &
+  ({ probe: Probe; rowCount: Measure; liveTables: string[] } | { fault: unknown });
 
 const ROW_COUNT = { aggregate: "count(*)" };
 
 function compile(planned: PlannedCheck, { table, live }: TableToCheck, context: Context): Compiled {
   try {
-    const scope = scopeOf(planned.check, table, context.engine);
+    const { rows, engine, liveTables } = readingOf(planned.check, table.name, context.loaded, context.engine);
+    const scope = scopeOf(planned.check, table, engine, rows);
     const probe = compileCheck(planned.check, scope, { ...context, liveSql: live?.sql ?? null });
-    return { ...planned, probe, rowCount: scope.rowCount };
+    return { ...planned, probe, rowCount: scope.rowCount, liveTables };
   } catch (fault) {
     return { ...planned, fault };
   }
@@ -46,7 +57,7 @@ function compile(planned: PlannedCheck, { table, live }: TableToCheck, context: 
 
 async function evaluate(compiled: Compiled, table: SealedTable, meter: Meter, context: Context) {
   if ("fault" in compiled) throw compiled.fault;
-  const { check, probe, rowCount } = compiled;
+  const { check, probe, rowCount, liveTables } = compiled;
   const measured = await Promise.all([rowCount, ...probe.measures].map(meter));
   const [rows, ...values] = measured.map(({ value }) => value);
   const totalRows = Number(rows);
@@ -54,7 +65,10 @@ async function evaluate(compiled: Compiled, table: SealedTable, meter: Meter, co
   if (Number.isNaN(totalRows + (finding.failedRows ?? 0)))
     throw new Error("it is not one complete expression or query");
   const reads = new Map(
-    measured.flatMap(({ reads }) => reads.map((read) => [JSON.stringify(read), read] as const)),
+    [
+      ...measured.flatMap(({ reads }) => reads),
+      ...liveTables.map((name) => ({ target: context.target, table: name })),
+    ].map((read) => [JSON.stringify(read), read] as const),
   );
   const found = { ...finding, totalRows, reads: [...reads.values()] };
   if (outcome === "learning")
@@ -98,7 +112,9 @@ async function countRows(meter: Meter, filled: Map<string, Measure>) {
 }
 
 async function checkTable(subject: TableToCheck, context: Context): Promise<CheckedTable> {
-  const { table, live, checks } = subject;
+  const { table, checks, delta } = subject;
+  // Comparing a delta with its whole table would cost as much as the table is large.
+  const live = delta ? null : subject.live;
   const { engine, query } = context;
   const filledIn = (columns: string[]) =>
     new Map(columns.map((name) => [name, { aggregate: `count(${engine.dialect.identifier(name)})` }]));
@@ -126,7 +142,14 @@ async function checkTable(subject: TableToCheck, context: Context): Promise<Chec
     compareWithLive(),
     Promise.all(compiled.map((entry) => resultOf(entry, table, meter, context))),
   ]);
-  return { ...subject, ...comparison, results };
+  const failing = compiled.flatMap((entry, at) =>
+    "probe" in entry && entry.probe.failingRows && setsRowsAside(entry.check) && results[at]?.failedRows
+      ? [{ name: entry.name, failingRows: entry.probe.failingRows }]
+      : [],
+  );
+  const hasQuarantine = context.loaded.some(({ name, quarantine }) => name === table.name && quarantine);
+  const withheld = delta && hasQuarantine ? await findWithheld(query, delta.rowId, failing) : [];
+  return { ...subject, ...comparison, results, withheld };
 }
 
 /** Runs checks on a version. A check that cannot run is an `error` result; an unreadable table throws. */

@@ -15,12 +15,29 @@ export const Named = z.object({ name: Name });
 export const TableDefinition = z.strictObject({
   name: Identifier,
   key: z.array(Identifier).min(1).optional(),
-  load: z.enum(["swap"]).default("swap"),
+  load: z.enum(["swap", "upsert", "partition", "replace", "append"]).default("swap"),
+  partitionBy: z.array(Identifier).min(1).optional(),
+  quarantine: z.boolean().optional(),
   start: z.enum(["empty", "copy"]).default("empty"),
   sensitive: z.array(Identifier).max(2000).optional(),
   checks: z.array(Check).max(500).default([]),
 });
 export type TableDefinition = z.output<typeof TableDefinition>;
+
+function loadFaults({ load, key, partitionBy, start, quarantine }: TableDefinition): [string, string][] {
+  const rules: [boolean, string, string][] = [
+    [load === "upsert" && !key, "key", "is required with `load: upsert`"],
+    [load === "partition" && !partitionBy, "partitionBy", "is required with `load: partition`"],
+    [load !== "partition" && !!partitionBy, "partitionBy", "goes only with `load: partition`"],
+    [
+      load !== "swap" && start === "copy",
+      "start",
+      "cannot be `copy` where the branch holds only the new rows",
+    ],
+    [load === "swap" && !!quarantine, "quarantine", "needs a `load` other than `swap`"],
+  ];
+  return rules.filter(([isBroken]) => isBroken).map(([, field, fault]) => [field, fault]);
+}
 
 export const Definition = z
   .strictObject({
@@ -50,6 +67,7 @@ export const Definition = z
       if (definition.tables.findIndex(({ name }) => name === table.name) < at) {
         refuse(["tables", at, "name"], `\`${table.name}\` is listed twice`);
       }
+      for (const [field, fault] of loadFaults(table)) refuse(["tables", at, field], fault);
       table.checks.forEach(({ name }, index) => {
         if (name && table.checks.findIndex((other) => other.name === name) < index) {
           refuse(["tables", at, "checks", index, "name"], `two checks of this table are named \`${name}\``);

@@ -41,6 +41,9 @@ export async function storeThatServes(tx: Tx, definition: Definition): Promise<S
   ) {
     objections.push("It cannot publish several tables at once. Give each table a pipeline of its own.");
   }
+  if (!store.guarantees.deltas && definition.tables.some(({ load }) => load !== "swap")) {
+    objections.push("It publishes whole versions, so leave out `load`.");
+  }
   if (objections.length > 0)
     throw invalid(`Store \`${row.name}\` cannot serve this pipeline. ${objections.join(" ")}`);
   return store;

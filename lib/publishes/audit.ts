@@ -7,6 +7,7 @@ import { registerTables } from "@/lib/pipelines/pipelines";
 import { db, json, type Tx } from "@/lib/platform/db";
 import { AppError } from "@/lib/platform/errors";
 import { judge } from "./judge";
+import { whyOverlapped } from "./overlap";
 import { reportProgress, subjectOf, withPublish } from "./records";
 
 const WATCH_EVERY_MS = 500;
@@ -14,12 +15,13 @@ const WATCH_EVERY_MS = 500;
 async function saveTables(tx: Tx, publishId: string, { tables }: Audited): Promise<void> {
   await tx.publishTable.deleteMany({ where: { publishId } });
   await tx.publishTable.createMany({
-    data: tables.map(({ columnsBefore, columnsAfter, schemaChanges, ...table }) => ({
+    data: tables.map(({ columnsBefore, columnsAfter, schemaChanges, withheld, ...table }) => ({
       ...table,
       publishId,
       columnsBefore: columnsBefore ? json(columnsBefore) : undefined,
       columnsAfter: json(columnsAfter),
       schemaChanges: json(schemaChanges),
+      withheld: json(withheld),
     })),
   });
 }
@@ -79,6 +81,7 @@ export async function runAudit(
     clearInterval(watcher);
   }
 
+  const overlap = subject && (await whyOverlapped(publish, subject));
   await withPublish(publishId, async (tx, latest) => {
     if (!isWanted(latest)) return;
     await saveResults(tx, auditId, audited.results);
@@ -90,6 +93,6 @@ export async function runAudit(
         subject.store,
         audited.tables.map(({ name }) => name),
       );
-    await judge(tx, latest);
+    await judge(tx, latest, { overlap });
   });
 }

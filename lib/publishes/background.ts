@@ -2,14 +2,16 @@ import { type Chore, handle, type JobHandler } from "@/lib/platform/jobs";
 import { runAfterPublish } from "./after-publish";
 import { runAudit } from "./audit";
 import { expireWaivers } from "./decide";
-import { afterPublishJob, auditJob, operateJob, releaseJob } from "./jobs";
+import { afterPublishJob, auditJob, operateJob, overlapJob, releaseJob } from "./jobs";
 import { operate } from "./operate";
+import { markOverlapped } from "./overlap";
 import { releasePublish } from "./write";
 
 export const publishJobs: JobHandler[] = [
   handle(auditJob, runAudit),
   handle(afterPublishJob, runAfterPublish),
   handle(operateJob, operate),
+  handle(overlapJob, markOverlapped),
   handle(releaseJob, releasePublish),
 ];
 

@@ -19,6 +19,6 @@ export function cancelAudit(actor: Actor, id: string): Promise<void> {
     }
     const reason = `${actor.name} cancelled the audit.`;
     await saveResults(tx, auditId, [stoppedAudit(`${reason} Audit it again to get a verdict.`)]);
-    await judge(tx, publish, { actor, reason });
+    await judge(tx, publish, { stopped: { actor, reason } });
   });
 }

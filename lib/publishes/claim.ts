@@ -4,8 +4,8 @@ import type { Operation as OperationRow, Publish } from "@/lib/generated/prisma/
 import { definitionAt } from "@/lib/pipelines/pipelines";
 import { json, type Tx } from "@/lib/platform/db";
 import { newId } from "@/lib/platform/ids";
-import type { Opaque, Operation } from "@/lib/stores/store";
-import { whyNoRollback, whyStale } from "./history";
+import type { Opaque, Operation, Withheld } from "@/lib/stores/store";
+import { whyAppended, whyNoRollback, whyStale } from "./history";
 import { scheduleOperation } from "./jobs";
 import { askGate } from "./judge";
 import { versionOf } from "./records";
@@ -53,9 +53,18 @@ export async function isStillCleared(tx: Tx, publish: Publish): Promise<boolean>
 }
 
 async function publishRequest(tx: Tx, publish: Publish): Promise<Operation | undefined> {
-  if (!(await isStillCleared(tx, publish))) return undefined;
+  const appended = await whyAppended(tx, publish);
+  if (appended) await transition(tx, SYSTEM, publish, "fail", { reason: appended });
+  if (appended || !(await isStillCleared(tx, publish))) return undefined;
+  const tables = await tx.publishTable.findMany({
+    where: { publishId: publish.id },
+    select: { name: true, withheld: true },
+  });
   const definition = await definitionAt(tx, publish.pipelineName, publish.revision);
-  const change = changeOf({ definition, target: publish.target, version: versionOf(publish) });
+  const change = changeOf(
+    { definition, target: publish.target, version: versionOf(publish) },
+    tables as { name: string; withheld: Withheld[] }[],
+  );
   return { ...change, id: newId(), kind: "publish", base: publish.storeBase as Opaque };
 }
 

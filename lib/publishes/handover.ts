@@ -27,7 +27,9 @@ async function tablesToHandOver(
   kind: "adopt" | "eject",
   { pipeline, storeName, target }: Target,
 ): Promise<string[]> {
-  const listed = definitionOf(pipeline).tables.map(({ name }) => name);
+  const listed = definitionOf(pipeline)
+    .tables.filter(({ load }) => kind === "eject" || load === "swap")
+    .map(({ name }) => name);
   if (kind === "adopt") return listed;
   const live = await db().publishTable.groupBy({
     by: ["name"],

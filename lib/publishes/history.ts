@@ -31,10 +31,17 @@ const DEEDS = {
   eject: "the ejection",
 };
 
-/** Why a publish is stale: what it would replace has changed since its base. */
+/** The load modes that leave a table's other rows alone. Whether two of them clash is the store's to say. */
+export const BY_ROW = ["upsert", "partition", "append"];
+
+/** Why a publish is stale: a table that it would replace whole has changed since its base. */
 export async function whyStale(tx: Tx, publish: Publish): Promise<string | undefined> {
   const { storeName, target, base } = publish;
-  const tables = await tablesOf(tx, publish);
+  const whole = await tx.publishTable.findMany({
+    where: { publishId: publish.id, load: { notIn: BY_ROW } },
+    select: { name: true },
+  });
+  const tables = whole.map(({ name }) => name);
   const later = await tx.operation.findFirst({
     where: { storeName, target, state: "applied", seq: { gt: base }, tables: { hasSome: tables } },
     orderBy: { seq: "desc" },
@@ -47,6 +54,20 @@ export async function whyStale(tx: Tx, publish: Publish): Promise<string | undef
   );
   const key = later.kind === "publish" || later.kind === "rollback" ? ` \`${later.publish.key}\`` : "";
   return `${changed} changed after this branch was cut, by ${DEEDS[later.kind]}${key}.`;
+}
+
+/** Why a key cannot be appended: its rows are in the table already. */
+export async function whyAppended(
+  tx: Tx,
+  { pipelineName, key }: Pick<Publish, "pipelineName" | "key">,
+): Promise<string | undefined> {
+  const live = await tx.publishTable.findFirst({
+    where: { load: "append", publish: { pipelineName, key, state: { in: ["published", "rolling_back"] } } },
+    select: { name: true },
+  });
+  return live
+    ? `The rows of \`${key}\` are already in \`${live.name}\`. Roll that publish back first, or use another key.`
+    : undefined;
 }
 
 /** The blocking checks of the current audit that read a table which may have changed since. */

@@ -16,6 +16,7 @@ export const auditJob: Job<{ publishId: string; auditId: string }> = {
 };
 export const afterPublishJob: typeof auditJob = { ...auditJob, name: "after_publish" };
 export const operateJob: Job<{ publishId: string }> = { name: "operate", lane: "quick", payload: OfPublish };
+export const overlapJob: Job<{ publishId: string }> = { name: "overlap", lane: "slow", payload: OfPublish };
 export const releaseJob: Job<{ publishId: string }> = { name: "release", lane: "slow", payload: OfPublish };
 
 /** A target's operations wait in one queue, so they run in the order in which they were decided. */

@@ -36,7 +36,7 @@ export async function askGate(tx: Tx, publish: Publish): Promise<Judgement> {
 export async function judge(
   tx: Tx,
   publish: Publish,
-  stopped?: { actor: Actor; reason: string },
+  { stopped, overlap }: { stopped?: { actor: Actor; reason: string }; overlap?: string } = {},
 ): Promise<Publish> {
   await markMissingChecks(tx, publish);
   const { verdict, evidence, hold, now } = await askGate(tx, publish);
@@ -55,7 +55,7 @@ export async function judge(
       data,
     });
 
-  const stale = await whyStale(tx, publish);
+  const stale = overlap ?? (await whyStale(tx, publish));
   if (stale) return transition(tx, SYSTEM, publish, "overtake", { reason: stale, data });
   if (verdict.kind === "needs_person") return transition(tx, SYSTEM, publish, "await_approval", { data });
 

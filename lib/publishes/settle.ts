@@ -3,10 +3,11 @@ import { type Actor, SYSTEM } from "@/lib/access/actor";
 import type { Operation, Publish } from "@/lib/generated/prisma/client";
 import { databaseNow, json, type Tx } from "@/lib/platform/db";
 import { conflict } from "@/lib/platform/errors";
+import { enqueue } from "@/lib/platform/jobs";
 import type { Outcome } from "@/lib/stores/store";
 import { unsettledOperation } from "./claim";
-import { whyStale } from "./history";
-import { scheduleOperation } from "./jobs";
+import { BY_ROW, whyStale } from "./history";
+import { overlapJob, scheduleOperation } from "./jobs";
 import { withPublish } from "./records";
 import type { Resolution } from "./requests";
 import { allows } from "./states";
@@ -17,10 +18,13 @@ const ASK_AGAIN_MS = 2000;
 
 type Refused = Extract<Outcome, { kind: "refused" }>;
 
-async function markOvertaken(tx: Tx, { storeName, target }: Operation): Promise<void> {
+async function markOvertaken(tx: Tx, { storeName, target, tables }: Operation): Promise<void> {
   for (const waiting of await tx.publish.findMany({ where: { storeName, target, state: "pending" } })) {
     const reason = await whyStale(tx, waiting);
+    const deltas = { publishId: waiting.id, name: { in: tables }, load: { in: BY_ROW } };
     if (reason) await transition(tx, SYSTEM, waiting, "overtake", { reason });
+    else if (await tx.publishTable.count({ where: deltas }))
+      await enqueue(tx, overlapJob, { publishId: waiting.id });
   }
 }
 

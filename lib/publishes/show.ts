@@ -37,19 +37,22 @@ async function showTables(
     const found = publishes.find(({ table }) => table === name);
     return found ? { ...found, publishedAt: iso(found.publishedAt) } : null;
   };
-  return tables.map(({ name, load, rowsBefore, rowsAfter, columnsBefore, columnsAfter, schemaChanges }) => ({
-    name,
-    load,
-    rowsBefore: count(rowsBefore),
-    rowsAfter: count(rowsAfter),
-    columnsBefore: columnsBefore as Column[] | null,
-    columnsAfter: columnsAfter as Column[],
-    schemaChanges: schemaChanges as SchemaChange[],
-    dataset: store.dataset(publish.target, name),
-    sealedName: publish.releasedAt ? null : store.sealedName(versionOf(publish), name),
-    live: refTo(live, name),
-    previous: refTo(previous, name),
-  }));
+  return tables.map(
+    ({ name, load, rowsBefore, rowsAfter, columnsBefore, columnsAfter, schemaChanges, withheld }) => ({
+      name,
+      load,
+      quarantinedRows: (withheld as unknown[]).length,
+      rowsBefore: count(rowsBefore),
+      rowsAfter: count(rowsAfter),
+      columnsBefore: columnsBefore as Column[] | null,
+      columnsAfter: columnsAfter as Column[],
+      schemaChanges: schemaChanges as SchemaChange[],
+      dataset: store.dataset(publish.target, name),
+      sealedName: publish.releasedAt ? null : store.sealedName(versionOf(publish), name),
+      live: refTo(live, name),
+      previous: refTo(previous, name),
+    }),
+  );
 }
 
 function actionsFor(

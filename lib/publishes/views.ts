@@ -53,9 +53,11 @@ export type PublishRef = z.infer<typeof PublishRef>;
 export const PublishTableView = z.object({
   name: z.string(),
   load: z.string(),
-  /** "Before" is what was live at the audit, and null for a table's first publish. */
+  /** "Before" is what was live at the audit, and null for a table's first publish. For a delta, it is the rows that it replaces. */
   rowsBefore: z.number().nullable(),
   rowsAfter: z.number().nullable(),
+  /** How many different rows of a delta go to quarantine. */
+  quarantinedRows: z.number(),
   columnsBefore: z.array(Column).nullable(),
   columnsAfter: z.array(Column),
   schemaChanges: z.array(SchemaChange),

@@ -9,7 +9,7 @@ import { newId } from "@/lib/platform/ids";
 import { enqueue } from "@/lib/platform/jobs";
 import type { Store } from "@/lib/stores/store";
 import { loadStore } from "@/lib/stores/stores";
-import { currentBase } from "./history";
+import { currentBase, whyAppended } from "./history";
 import { releaseJob } from "./jobs";
 import { startAudit } from "./judge";
 import { branchOf, findPublish, lockTarget, versionOf, withPublish } from "./records";
@@ -57,6 +57,9 @@ async function claimKey(
   const attempts = await tx.publish.findMany({ where: { pipelineName, key }, orderBy: { attempt: "desc" } });
   const holder = attempts.find(({ state }) => KEY_TAKEN.includes(state));
   if (holder && !fresh) return { publish: holder, isNew: false };
+
+  const appended = holder && (await whyAppended(tx, holder));
+  if (appended) throw conflict("already_appended", appended);
 
   const attempt = (attempts[0]?.attempt ?? 0) + 1;
   for (const earlier of attempts.filter(({ state }) => allows(state, "abandon"))) {

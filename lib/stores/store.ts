@@ -12,11 +12,18 @@ export type Branch = { id: string; name: string; target: string; ref: Opaque | n
 export type SealedTable = { name: string; columns: Column[] };
 export type Version = { id: string; tables: SealedTable[]; ref: Opaque };
 
+/** A row of a delta that goes to quarantine, by its `Delta.rowId`, and the checks that it failed. */
+export type Withheld = { row: string; checks: string[] };
+
+export type ChangedTable = Omit<TableDefinition, "checks"> & { withheld?: Withheld[] };
+
 /** A version, and what publishing it would change. */
 export type Change = {
   target: string;
   version: Version;
-  tables: Omit<TableDefinition, "checks">[];
+  tables: ChangedTable[];
+  /** For checks that run afterwards: its deltas are in their tables already. */
+  isPublished?: boolean;
 };
 
 export type Operation = Change & { id: string } & (
@@ -48,7 +55,19 @@ export type TableInspection = {
   } | null;
   /** Why the store could not apply this table, whatever the checks say. */
   obstacles: string[];
+  /** For a table whose version holds only its new rows. `live.sql` then names the table as it is at each query. */
+  delta?: Delta;
 };
+
+export type Delta = {
+  /** SQL for the table as it would be after the publish. With `near`, it may leave out the live rows that have none of those values. */
+  after(near?: { columns: string[]; values: string }): string;
+  /** SQL that tells a row of the version by its content. */
+  rowId(alias: string): string;
+};
+
+/** `replaced` has, for each delta, SQL for a lasting copy of the live rows that it would replace. */
+export type Rehearsal = { replaced: Record<string, string>; fault: string | null };
 
 /** How values of a type compare. Any two types of one kind can be compared with each other. */
 export type TypeKind = "number" | "time" | "boolean" | "text" | "other";
@@ -101,6 +120,10 @@ export type Store = StoreInfo & {
   seal(branch: Branch, needed: (table: string) => boolean): Promise<Version>;
   inspect(change: Change, pipeline: string): Promise<TableInspection[]>;
   engine(change: Change): Engine;
+  /** For a store that takes deltas: tries them out, where no consumer sees it. */
+  rehearse?(change: Change): Promise<Rehearsal>;
+  /** For a store that takes deltas: why `apply` would refuse these as `moved`. */
+  overlap?(change: Change, base: Opaque): Promise<string | undefined>;
   apply(operation: Operation, watch: Watch): Promise<Outcome>;
   /** Learns what became of an operation. Once this says `refused`, a late `apply` can do nothing. */
   resolve(operation: Operation): Promise<Outcome>;

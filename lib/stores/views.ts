@@ -15,6 +15,8 @@ export const Guarantees = z.object({
   verifiedAudits: z.boolean(),
   /** Tidegate restores the earlier data itself. */
   rollback: z.boolean(),
+  /** It takes the load modes in which a branch holds only the new rows. */
+  deltas: z.boolean().optional(),
   /** Limits that a person should know of before approving. */
   notes: z.array(z.string()),
 });

@@ -40,8 +40,16 @@ export const whereClause = (filter: string | undefined): string =>
 export const fromTable = (engine: Engine, name: string): string =>
   `${engine.table(name)} AS ${engine.dialect.identifier(name)}`;
 
-export function scopeOf({ where }: Pick<Check, "where">, table: SealedTable, engine: Engine) {
-  const from = fromTable(engine, table.name);
+/** `source` is SQL for other rows than the version's, which then cannot share its scan. */
+export function scopeOf(
+  { where }: Pick<Check, "where">,
+  table: SealedTable,
+  engine: Engine,
+  source?: string,
+) {
+  const from = source
+    ? `${source} AS ${engine.dialect.identifier(table.name)}`
+    : fromTable(engine, table.name);
   const typeOf = (name: string): string => {
     const column = table.columns.find((candidate) => candidate.name === name);
     if (column) return column.type;
@@ -53,7 +61,7 @@ export function scopeOf({ where }: Pick<Check, "where">, table: SealedTable, eng
   const filtered = (call: string): string => (where ? `${call} FILTER (WHERE ${enclose(where)})` : call);
   const measure = (aggregate: string): Measure =>
     // One that reads other tables runs alone, so that those are put down to this check only.
-    /\bselect\b/i.test(aggregate) ? { query: `SELECT ${aggregate} FROM ${from}` } : { aggregate };
+    source || /\bselect\b/i.test(aggregate) ? { query: `SELECT ${aggregate} FROM ${from}` } : { aggregate };
   return {
     engine,
     table: table.name,

@@ -119,7 +119,9 @@ export function reconcile(check: CheckOf<"reconcile">, scope: Scope, masking: Ma
   return {
     measures: [
       column ? scope.measure(scope.filtered(`sum(${scope.column(column)})`)) : scope.rowCount,
-      { query: `SELECT ${theirs} FROM ${engine.table(to)}${whereClause(check.toWhere)}` },
+      {
+        query: `SELECT ${theirs} FROM ${engine.table(to)} AS ${engine.dialect.identifier(to.split(".").at(-1) ?? to)}${whereClause(check.toWhere)}`,
+      },
     ],
     judge(measured) {
       const [own = "0", expected = "0"] = measured.map((text) => withoutTrailingZeros(text ?? "0"));

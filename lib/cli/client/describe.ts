@@ -52,9 +52,9 @@ export function describePublish(publish: PublishView, baseUrl: string): string[]
   const { counts, results, tables, state, verdict, reason } = publish;
   const tally = STATUSES.filter((status) => counts[status]).map((status) => `${counts[status]} ${status}`);
   const unpassed = results.filter(({ status }) => status !== "pass");
-  const sizes = tables.map(({ name, rowsBefore, rowsAfter }) => [
-    name,
-    `${rowsBefore?.toLocaleString("en-US") ?? "new"} -> ${rowsAfter === null ? "?" : plural(rowsAfter, "row")}`,
+  const sizes = tables.map(({ name, load, rowsBefore, rowsAfter, quarantinedRows }) => [
+    load === "swap" ? name : `${name} (${load})`,
+    `${rowsBefore?.toLocaleString("en-US") ?? "new"} -> ${rowsAfter === null ? "?" : plural(rowsAfter - quarantinedRows, "row")}${quarantinedRows ? `, ${quarantinedRows} to quarantine` : ""}`,
   ]);
   return [
     `Publish ${publish.id}: ${titleOf(publish)}`,

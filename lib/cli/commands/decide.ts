@@ -73,8 +73,9 @@ export function rollbackCommand(): Command {
       const api = new Api();
       const publish = await load(api, id);
       if (publish.state === "published" && !options.yes) {
-        for (const { name, previous } of publish.tables) {
-          note(previous ? `${name} returns to key ${previous.key}` : `${name} is left empty`);
+        for (const { name, load, previous } of publish.tables) {
+          if (load !== "swap") note(`${name} gets back the rows that this publish replaced`);
+          else note(previous ? `${name} returns to key ${previous.key}` : `${name} is left empty`);
         }
         await confirm(`Roll back \`${publish.key}\` in \`${publish.target}\`?`);
       }

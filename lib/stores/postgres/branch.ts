@@ -3,6 +3,7 @@ import type { Branch } from "../store";
 import { findSchema, isNeededOutside, type Relation } from "./catalog";
 import type { PostgresConfig } from "./config";
 import { execute, inTransaction, lockName, type Session, select } from "./connection";
+import { imagesSchema } from "./delta/load";
 import { ensureLedger, slotsIn } from "./ledger";
 import { literal, qualified, quote, versionSchema } from "./names";
 
@@ -81,6 +82,7 @@ export function releaseBranch(config: PostgresConfig, branch: Branch): Promise<b
   return inTransaction(config, async (session) => {
     await lockName(session, branch.id);
     const branchDropped = await dropUnlessNeeded(session, branch.name);
-    return (await dropUnlessNeeded(session, versionSchema(branch.id))) && branchDropped;
+    const imagesDropped = await dropUnlessNeeded(session, imagesSchema(versionSchema(branch.id)));
+    return (await dropUnlessNeeded(session, versionSchema(branch.id))) && branchDropped && imagesDropped;
   });
 }

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
 import type { PostgresConfig } from "./config";
 
@@ -92,4 +93,19 @@ export const DEADLOCK = "40P01";
 export function isPassingFault(error: unknown): boolean {
   const state = sqlState(error);
   return state === undefined || state === LOCK_NOT_AVAILABLE || /^(08|40|53|57)/.test(state);
+}
+
+const RETRY_PAUSES_MS = [250, 1000, 3000];
+
+/** For work that changes nothing that a consumer sees. A time limit is no passing fault, nor is a wrong answer. */
+export async function retrying<T>(work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+  for (const pauseMs of RETRY_PAUSES_MS) {
+    try {
+      return await work();
+    } catch (error) {
+      if (!isPassingFault(error) || sqlState(error) === QUERY_CANCELED) throw error;
+      await sleep(pauseMs, undefined, { signal });
+    }
+  }
+  return work();
 }

@@ -4,7 +4,10 @@ import type { Guarantees } from "../views";
 import { adoptSteps, planAdoption } from "./adopt";
 import { openBranch, releaseBranch } from "./branch";
 import { addressOf, keepSecrets, PostgresConfig, redact } from "./config";
-import { inTransaction } from "./connection";
+import { inTransaction, retrying, type Session } from "./connection";
+import { whyOverlapped } from "./delta/overlap";
+import { quarantineName } from "./delta/quarantine";
+import { rehearseDeltas } from "./delta/rehearse";
 import { ejectSteps, planEjection } from "./eject";
 import { postgresEngine } from "./engine";
 import { exploreTarget } from "./explore";
@@ -13,7 +16,7 @@ import { branchSchema, isOurSchema, MAX_NAME_BYTES, typed, versionSchema } from 
 import { applyOperation, resolveOperation, type Steps } from "./operation";
 import { testConnection } from "./privileges";
 import { sealBranch } from "./seal";
-import { inspectSwap, publishSteps, readHead, rollbackSteps } from "./swap";
+import { Head, inspectTables, publishSteps, readHead, rollbackSteps } from "./steps";
 
 function guaranteesOf(config: PostgresConfig): Guarantees {
   const sealedVersion = config.writerRole !== undefined && config.writerRole !== addressOf(config).user;
@@ -25,15 +28,17 @@ function guaranteesOf(config: PostgresConfig): Guarantees {
     compareAndSwap: true,
     verifiedAudits: true,
     rollback: true,
+    deltas: true,
     notes: sealedVersion ? [] : [sharedRole],
   };
 }
 
 function objections({ target = "", tables }: Definition): string[] {
   // Postgres would cut such a name short without a word, and it would then match nothing.
-  const tooLong = [target, ...tables.map(({ name }) => name)].filter(
-    (name) => Buffer.byteLength(name) > MAX_NAME_BYTES,
-  );
+  const tooLong = [
+    target,
+    ...tables.map(({ name, quarantine }) => (quarantine ? quarantineName(name) : name)),
+  ].filter((name) => Buffer.byteLength(name) > MAX_NAME_BYTES);
   const isReserved = isOurSchema(target) || target.startsWith("pg_") || target === "information_schema";
   return [
     ...tooLong.map(
@@ -58,6 +63,8 @@ function stepsOf(config: PostgresConfig, operation: Operation): Steps {
 
 function connect(config: PostgresConfig): Store {
   const { host, port, database } = addressOf(config);
+  const ask = <T>(work: (session: Session) => Promise<T>): Promise<T> =>
+    retrying(() => inTransaction(config, work));
   return {
     guarantees: guaranteesOf(config),
     branchName: branchSchema,
@@ -68,10 +75,12 @@ function connect(config: PostgresConfig): Store {
     sealedName: (version, table) => typed(version.id, table),
     objections,
     test: () => testConnection(config),
-    head: (target) => readHead(config, target),
+    head: (target) => inTransaction(config, (session) => readHead(session, target)),
     open: (branch, definition) => openBranch(config, branch, definition).then(() => ({})),
     seal: (branch, needed) => sealBranch(config, branch, needed),
-    inspect: (change, pipeline) => inspectSwap(config, change, pipeline),
+    inspect: (change, pipeline) => ask((session) => inspectTables(session, change, pipeline)),
+    rehearse: (change) => ask((session) => rehearseDeltas(session, change)),
+    overlap: (change, base) => ask((session) => whyOverlapped(session, change, Head.parse(base).lastChange)),
     engine: (change) => postgresEngine(config, change),
     apply: (operation, watch) => applyOperation(config, operation, watch, stepsOf(config, operation)),
     resolve: (operation) => resolveOperation(config, operation),

@@ -3,7 +3,7 @@ import type { TableRead } from "@/lib/audits/results";
 import { describeDuration } from "@/lib/platform/duration";
 import type { Change, Dialect, Engine, QueryResult, TypeKind } from "../store";
 import type { PostgresConfig } from "./config";
-import { QUERY_CANCELED, type Session, select, sqlState, withSession } from "./connection";
+import { QUERY_CANCELED, retrying, type Session, select, sqlState, withSession } from "./connection";
 import { isOurSchema, literal, qualified, quote } from "./names";
 
 const NUMERIC_TYPE = /^(smallint|integer|bigint|numeric|double precision)/;
@@ -58,6 +58,7 @@ export function postgresEngine(config: PostgresConfig, { target, version }: Chan
       `SELECT pg_catalog.pg_backend_pid() AS pid;
        BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY;
        SET LOCAL search_path = ${quote(version.id)}, ${quote(target)}, pg_temp;
+       SET LOCAL random_page_cost = 1.1;
        SET LOCAL statement_timeout = ${Math.min(Math.max(timeoutMs, 1), 2 ** 31 - 1)}`,
     )) as unknown as pg.QueryResult<{ pid: number }>[];
     const cancel = (): void => {
@@ -91,7 +92,10 @@ export function postgresEngine(config: PostgresConfig, { target, version }: Chan
     },
     async query(text, { timeoutMs, signal }) {
       try {
-        return await withSession(config, (session) => run(session, text, timeoutMs, signal));
+        return await retrying(
+          () => withSession(config, (session) => run(session, text, timeoutMs, signal)),
+          signal,
+        );
       } catch (error) {
         signal.throwIfAborted();
         if (sqlState(error) !== QUERY_CANCELED) throw error;

@@ -2,7 +2,7 @@ import { type Relation, relationsIn } from "./catalog";
 import { lockName, type Session, select } from "./connection";
 import { literal } from "./names";
 
-// Tidegate's two tables in the warehouse. They change in the transaction that changes the target,
+// Tidegate's own tables in the warehouse. They change in the transaction that changes the target,
 // so they are the truth about it even when our own database has not heard the outcome.
 const CREATE_LEDGER = `
   CREATE SCHEMA IF NOT EXISTS tidegate;
@@ -17,6 +17,19 @@ const CREATE_LEDGER = `
     name text,
     version text,
     PRIMARY KEY (target, name)
+  );
+  CREATE TABLE IF NOT EXISTS tidegate.changes (
+    target text,
+    seq bigint GENERATED ALWAYS AS IDENTITY,
+    name text NOT NULL,
+    version text NOT NULL,
+    PRIMARY KEY (target, seq)
+  );
+  CREATE TABLE IF NOT EXISTS tidegate.padding (
+    target text,
+    name text,
+    column_name text,
+    PRIMARY KEY (target, name, column_name)
   )`;
 
 export async function ensureLedger(session: Session): Promise<void> {

@@ -25,5 +25,5 @@ export function versionSchema(publishId: string): string {
 
 /** Schemas that hold branches, versions or our own records. None of them can be a target. */
 export function isOurSchema(schema: string): boolean {
-  return /^(tidegate|(tidegate|wap_\w+)_[0-9a-z]{12})$/.test(schema);
+  return /^(tidegate|(tidegate|wap_\w+)_[0-9a-z]{12}(_images)?)$/.test(schema);
 }

@@ -1,18 +1,13 @@
-import { z } from "zod";
 import { listNames } from "@/lib/platform/text";
 import type { Change, Operation, TableInspection } from "../store";
 import { currentRole, dependentsOf, findSchema, notNullColumns, type Relation, relationsIn } from "./catalog";
 import { type PostgresConfig, reviewersOf } from "./config";
-import { inTransaction, type Session } from "./connection";
+import type { Session } from "./connection";
 import { carryOver, defaultGrantees, grantSelect, revokeAll } from "./grants";
-import { ensureLedger, recordServed, type Slot, servedVersions, slotsIn } from "./ledger";
+import { recordServed, type Slot, servedVersions, slotsIn } from "./ledger";
 import { qualified, quote, typed } from "./names";
-import { findReceipt, Refusal, type Steps } from "./operation";
-import { outwaitOldSnapshots } from "./readers";
+import { Refusal } from "./operation";
 import { defineView, shapeView, type ViewShape } from "./stable-view";
-
-/** Both a base and a receipt: the version that each table showed. */
-const Served = z.object({ served: z.array(z.tuple([z.string(), z.string().nullable()])) });
 
 const namesOf = (change: Change): string[] => change.tables.map(({ name }) => name);
 const columnsOf = (table: Relation | null | undefined) => table?.columns ?? [];
@@ -39,63 +34,52 @@ function notOurs({ schema, name, kind }: Relation): string {
   return `\`${typed(schema, name)}\` is a ${kind} that Tidegate did not make, so it is left untouched.`;
 }
 
-export function readHead(config: PostgresConfig, target: string): Promise<z.infer<typeof Served>> {
-  return inTransaction(config, async (session) => {
-    await ensureLedger(session);
-    return { served: [...(await servedVersions(session, target))] };
-  });
-}
-
-export function inspectSwap(
-  config: PostgresConfig,
+export async function inspectSwaps(
+  session: Session,
   change: Change,
   pipeline: string,
 ): Promise<TableInspection[]> {
-  return inTransaction(config, async (session) => {
-    const sealed = await relationsIn(session, change.version.id);
-    const target = await findSchema(session, change.target);
-    const inspections: TableInspection[] = [];
-    for (const [name, slot] of await slotsIn(session, change.target, namesOf(change))) {
-      const table = sealed.find((candidate) => candidate.name === name);
-      const obstacles: (string | undefined)[] = [];
-      if (!table)
-        obstacles.push(`The sealed table \`${typed(change.version.id, name)}\` is gone from the store.`);
-      else if (table.columns.length === 0) obstacles.push(`\`${name}\` has no columns.`);
-      else if (slot.kind === "served") {
-        obstacles.push(await whyNotRemade(session, slot.view, shapeFor(slot, table, "publish")));
-      }
-      if (slot.kind === "foreign") {
-        obstacles.push(
-          `${notOurs(slot.relation)} To bring it under the gate, run: tidegate adopt ${pipeline}`,
-        );
-      }
-      if (target && !target.canCreate) {
-        const grant = `GRANT USAGE, CREATE ON SCHEMA ${typed(change.target)} TO ${typed(await currentRole(session))};`;
-        obstacles.push(`Tidegate cannot create views in \`${change.target}\`. Run: ${grant}`);
-      }
-      const live = slot.kind === "served" ? slot.table : null;
-      inspections.push({
-        name,
-        live: live && {
-          columns: live.columns,
-          sql: qualified(live.schema, name),
-          notNull: await notNullColumns(session, live),
-        },
-        obstacles: obstacles.filter((obstacle) => obstacle !== undefined),
-      });
+  if (change.tables.length === 0) return [];
+  const sealed = await relationsIn(session, change.version.id);
+  const inspections: TableInspection[] = [];
+  for (const [name, slot] of await slotsIn(session, change.target, namesOf(change))) {
+    const table = sealed.find((candidate) => candidate.name === name);
+    const obstacles: (string | undefined)[] = [];
+    if (!table)
+      obstacles.push(`The sealed table \`${typed(change.version.id, name)}\` is gone from the store.`);
+    else if (table.columns.length === 0) obstacles.push(`\`${name}\` has no columns.`);
+    else if (slot.kind === "served") {
+      obstacles.push(await whyNotRemade(session, slot.view, shapeFor(slot, table, "publish")));
     }
-    return inspections;
-  });
+    if (slot.kind === "foreign") {
+      obstacles.push(`${notOurs(slot.relation)} To bring it under the gate, run: tidegate adopt ${pipeline}`);
+    }
+    const live = slot.kind === "served" ? slot.table : null;
+    inspections.push({
+      name,
+      live: live && {
+        columns: live.columns,
+        sql: qualified(live.schema, name),
+        notNull: await notNullColumns(session, live),
+      },
+      obstacles: obstacles.filter((obstacle) => obstacle !== undefined),
+    });
+  }
+  return inspections;
 }
 
-async function createTarget(session: Session, config: PostgresConfig, target: string): Promise<string[]> {
+export async function createTarget(
+  session: Session,
+  config: PostgresConfig,
+  target: string,
+): Promise<string[]> {
   if (await findSchema(session, target)) return [];
   const usage = reviewersOf(config).map((role) => `GRANT USAGE ON SCHEMA ${quote(target)} TO ${quote(role)}`);
   return [`CREATE SCHEMA ${quote(target)}`, ...usage];
 }
 
-/** A new view is readable by whoever could have read a table that the writer made in its place. */
-async function firstGrants(
+/** What a first publish creates is readable by whoever could have read it had the writer made it. */
+export async function firstGrants(
   session: Session,
   config: PostgresConfig,
   schema: string,
@@ -126,13 +110,14 @@ export async function replaceWithView(
 }
 
 /** Statements that point each table's view at a version, or at nothing. */
-async function pointViews(
+export async function pointViews(
   session: Session,
   config: PostgresConfig,
   { target, kind }: Extract<Operation, { kind: "publish" | "rollback" }>,
   versions: Map<string, string | null>,
 ): Promise<string[]> {
   const names = [...versions.keys()];
+  if (names.length === 0) return [];
   const tables: Relation[] = [];
   for (const version of new Set(versions.values())) {
     if (version) tables.push(...(await relationsIn(session, version, names)));
@@ -166,46 +151,15 @@ async function pointViews(
 }
 
 /** The compare of compare-and-swap. Gives what each table shows now. */
-async function expectServed(session: Session, change: Change, expected: (name: string) => string | null) {
+export async function expectServed(
+  session: Session,
+  change: Change,
+  expected: (name: string) => string | null,
+) {
   const served = await servedVersions(session, change.target);
   const now = namesOf(change).map((name): [string, string | null] => [name, served.get(name) ?? null]);
   const moved = now.filter(([name, version]) => version !== expected(name)).map(([name]) => name);
   if (moved.length > 0)
     throw new Refusal("moved", `${listNames(moved)} changed in the store in the meantime.`);
-  return { served: now };
-}
-
-export function publishSteps(
-  config: PostgresConfig,
-  operation: Extract<Operation, { kind: "publish" }>,
-): Steps {
-  const base = new Map(Served.parse(operation.base).served);
-  return {
-    prepare: (session, keepWaiting) =>
-      outwaitOldSnapshots(session, String(operation.version.ref.xid), keepWaiting),
-    async finish(session) {
-      const receipt = await expectServed(session, operation, (name) => base.get(name) ?? null);
-      const versions = new Map(namesOf(operation).map((name) => [name, operation.version.id]));
-      return { statements: await pointViews(session, config, operation, versions), receipt };
-    },
-  };
-}
-
-export function rollbackSteps(
-  config: PostgresConfig,
-  operation: Extract<Operation, { kind: "rollback" }>,
-): Steps {
-  return {
-    async finish(session) {
-      const receipt = await expectServed(session, operation, () => operation.version.id);
-      const earlier = await findReceipt(session, operation.undoes.id);
-      if (!earlier)
-        throw new Refusal(
-          "lasting",
-          "The store has no receipt of this publish, so what it replaced is not known.",
-        );
-      const versions = new Map(Served.parse(earlier).served);
-      return { statements: await pointViews(session, config, operation, versions), receipt };
-    },
-  };
+  return now;
 }

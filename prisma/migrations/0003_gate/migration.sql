@@ -94,6 +94,7 @@ CREATE TABLE publish_tables (
   columns_before jsonb,
   columns_after  jsonb NOT NULL,
   sql_before     text,
+  withheld       jsonb NOT NULL DEFAULT '[]',
   schema_changes jsonb NOT NULL DEFAULT '[]',
   PRIMARY KEY (publish_id, name)
 );

@@ -1,0 +1,126 @@
+import { sha256 } from "@/lib/platform/ids";
+import type { Change, ChangedTable } from "../../store";
+import type { Column } from "../../views";
+import { type Relation, relationsIn } from "../catalog";
+import { type Session, select } from "../connection";
+import { type Slot, slotsIn } from "../ledger";
+import { literal, qualified, quote } from "../names";
+
+export type LiveColumn = Column & {
+  /** Takes a value of its own when a row leaves it out. */
+  hasDefault: boolean;
+  isGenerated: boolean;
+  isAlwaysIdentity: boolean;
+  /** Added for a publish that is not live, so a delta without it drops nothing. */
+  isPadding: boolean;
+};
+
+/** One table's delta, beside the real table that it goes into. */
+export type Load = ChangedTable & {
+  target: string;
+  version: string;
+  sealed: Relation | undefined;
+  slot: Slot;
+  /** Empty until the first publish creates the table. */
+  liveColumns: LiveColumn[];
+};
+
+export const isDelta = ({ load }: Pick<ChangedTable, "load">): boolean => load !== "swap";
+
+export const liveSql = ({ target, name }: Load): string => qualified(target, name);
+export const listOf = (columns: readonly string[], alias?: string): string =>
+  columns.map((name) => (alias ? `${alias}.${quote(name)}` : quote(name))).join(", ");
+
+/** The columns that tell which live rows a delta replaces. Appending replaces none, and `replace` all. */
+export function scopeOf({ load, key = [], partitionBy = [] }: ChangedTable): string[] {
+  if (load === "upsert") return key;
+  return load === "partition" ? partitionBy : [];
+}
+
+export const imagesSchema = (version: string): string => `${version}_images`;
+
+/** Copies of live rows: those that the audit saw it would replace, those it did replace, and those it wrote. */
+export type Image = "audited" | "before" | "after";
+
+export const imageName = (table: string, image: Image): string => `${image}_${sha256(table).slice(0, 16)}`;
+
+export function imageSql({ version, name }: Pick<Load, "version" | "name">, image: Image): string {
+  return qualified(imagesSchema(version), imageName(name, image));
+}
+
+export const rowId = (alias: string): string => `md5(ROW(${alias}.*)::text)`;
+
+/** The sealed rows that go live, in the live table's types. */
+export function newRows(load: Load): string {
+  const columns = (load.sealed?.columns ?? []).map(({ name, type }) => {
+    const liveType = load.liveColumns.find((column) => column.name === name)?.type ?? type;
+    return `sealed.${quote(name)}${liveType === type ? "" : `::${liveType}`} AS ${quote(name)}`;
+  });
+  const withheld = (load.withheld ?? []).map(({ row }) => row);
+  const filter =
+    withheld.length > 0
+      ? ` WHERE ${rowId("sealed")} NOT IN (SELECT unnest(${literal(`{${withheld}}`)}::text[]))`
+      : "";
+  return `(SELECT ${columns.join(", ")} FROM ${qualified(load.version, load.name)} AS sealed${filter})`;
+}
+
+export function sameIn(columns: readonly string[], one: string, other: string): string {
+  return columns.map((name) => `${one}.${quote(name)} = ${other}.${quote(name)}`).join(" AND ");
+}
+
+/** The condition that the row `live` is one that `rows` replace. */
+export function isReplacedBy(load: ChangedTable, rows: string): string {
+  const scope = scopeOf(load);
+  if (scope.length === 0) return String(load.load === "replace");
+  return `EXISTS (SELECT FROM ${rows} AS new WHERE ${sameIn(scope, "new", "live")})`;
+}
+
+async function liveColumnsOf(session: Session, table: Relation): Promise<LiveColumn[]> {
+  const traits = await select<Omit<LiveColumn, "type">>(
+    session,
+    `SELECT attname AS name, atthasdef OR attidentity <> '' AS "hasDefault", attgenerated <> '' AS "isGenerated",
+            attidentity = 'a' AS "isAlwaysIdentity",
+            EXISTS (SELECT FROM tidegate.padding WHERE (target, name, column_name) = ($2, $3, attname::text)) AS "isPadding"
+     FROM pg_attribute WHERE attrelid = $1 AND attnum > 0 AND NOT attisdropped ORDER BY attnum`,
+    [table.oid, table.schema, table.name],
+  );
+  return traits.map((trait) => ({
+    ...trait,
+    type: table.columns.find(({ name }) => name === trait.name)?.type ?? "",
+  }));
+}
+
+export function liveTableOf({ slot }: Pick<Load, "slot">): Relation | undefined {
+  return slot.kind === "foreign" && slot.relation.kind === "table" ? slot.relation : undefined;
+}
+
+/** The deltas of a change, as the catalog has them now, in the order in which their tables are locked. */
+export async function readLoads(session: Session, { target, version, tables }: Change): Promise<Load[]> {
+  const deltas = tables.filter(isDelta).sort((one, other) => (one.name < other.name ? -1 : 1));
+  if (deltas.length === 0) return [];
+  const names = deltas.map(({ name }) => name);
+  const sealed = await relationsIn(session, version.id, names);
+  const slots = await slotsIn(session, target, names);
+  const loads: Load[] = [];
+  for (const table of deltas) {
+    const slot = slots.get(table.name) ?? { kind: "free" };
+    const live = liveTableOf({ slot });
+    loads.push({
+      ...table,
+      target,
+      version: version.id,
+      sealed: sealed.find(({ name }) => name === table.name),
+      slot,
+      liveColumns: live ? await liveColumnsOf(session, live) : [],
+    });
+  }
+  return loads;
+}
+
+export function addedColumns({ sealed, liveColumns }: Load): Column[] {
+  return (sealed?.columns ?? []).filter(({ name }) => !liveColumns.some((live) => live.name === name));
+}
+
+export async function exists(session: Session, query: string): Promise<boolean> {
+  return (await select(session, `SELECT FROM (${query}) AS found LIMIT 1`)).length > 0;
+}

@@ -1,0 +1,42 @@
+import { type PostgresConfig, reviewersOf } from "../config";
+import { execute, type Session, select } from "../connection";
+import { grantSelect } from "../grants";
+import { literal, qualified, quote } from "../names";
+import { type Load, rowId } from "./load";
+
+export const quarantineName = (table: string): string => `${table}_quarantine`;
+
+const quarantineSql = ({ target, name }: Load): string => qualified(target, quarantineName(name));
+
+async function hasQuarantine(session: Session, load: Load): Promise<boolean> {
+  return (
+    (await select(session, "SELECT WHERE to_regclass($1) IS NOT NULL", [quarantineSql(load)])).length > 0
+  );
+}
+
+/** Rows are kept as JSON, so that the table outlasts any change of columns and takes any value. */
+export async function quarantineRows(session: Session, config: PostgresConfig, load: Load): Promise<void> {
+  if (!load.quarantine) return;
+  const table = quarantineSql(load);
+  if (!(await hasQuarantine(session, load))) {
+    await execute(session, [
+      `CREATE TABLE ${table} (version text NOT NULL, failed_checks text[] NOT NULL, data jsonb NOT NULL,
+                              at timestamptz NOT NULL DEFAULT now())`,
+      `CREATE INDEX ON ${table} (version)`,
+      ...grantSelect(table, reviewersOf(config).map(quote)),
+    ]);
+  }
+  if (!load.withheld?.length) return;
+  await session.query(
+    `INSERT INTO ${table} (version, failed_checks, data)
+     SELECT $1, withheld.checks, to_jsonb(sealed.*)
+     FROM ${qualified(load.version, load.name)} AS sealed
+     JOIN jsonb_to_recordset($2) AS withheld ("row" text, checks text[]) ON withheld."row" = ${rowId("sealed")}`,
+    [load.version, JSON.stringify(load.withheld)],
+  );
+}
+
+export async function clearQuarantine(session: Session, load: Load): Promise<void> {
+  if (!load.withheld?.length || !(await hasQuarantine(session, load))) return;
+  await session.query(`DELETE FROM ${quarantineSql(load)} WHERE version = ${literal(load.version)}`);
+}

@@ -1,0 +1,99 @@
+import { z } from "zod";
+import type { Change, Opaque, Operation, TableInspection } from "../store";
+import { currentRole, findSchema } from "./catalog";
+import type { PostgresConfig } from "./config";
+import type { Session } from "./connection";
+import { inspectDeltas } from "./delta/inspect";
+import { isDelta } from "./delta/load";
+import { lastChange } from "./delta/overlap";
+import { type Padding, publishDeltas } from "./delta/publish";
+import { undoDeltas } from "./delta/undo";
+import { ensureLedger, servedVersions } from "./ledger";
+import { typed } from "./names";
+import { findReceipt, Refusal, type Steps } from "./operation";
+import { outwaitOldSnapshots } from "./readers";
+import { expectServed, inspectSwaps, pointViews } from "./swap";
+
+// A publish or a rollback, whatever its tables' load modes. The deltas are written first, since they
+// are slow and keep no reader out; the views are pointed last, since they are quick and do.
+
+const Served = z.array(z.tuple([z.string(), z.string().nullable()]));
+export const Head = z.object({ served: Served, lastChange: z.string() });
+/** What the views showed before, and the padding that the deltas filled. */
+const Receipt = z.object({ served: Served, filled: z.array(z.tuple([z.string(), z.string()])) });
+
+function swapsOf<Whole extends Change>(change: Whole): Whole {
+  return { ...change, tables: change.tables.filter((table) => !isDelta(table)) };
+}
+
+export async function readHead(session: Session, target: string): Promise<Opaque> {
+  await ensureLedger(session);
+  return {
+    served: [...(await servedVersions(session, target))],
+    lastChange: await lastChange(session, target),
+  };
+}
+
+export async function inspectTables(
+  session: Session,
+  change: Change,
+  pipeline: string,
+): Promise<TableInspection[]> {
+  const inspections = [
+    ...(await inspectSwaps(session, swapsOf(change), pipeline)),
+    ...(await inspectDeltas(session, change, pipeline)),
+  ];
+  if ((await findSchema(session, change.target))?.canCreate === false) {
+    const grant = `GRANT USAGE, CREATE ON SCHEMA ${typed(change.target)} TO ${typed(await currentRole(session))};`;
+    inspections[0]?.obstacles.push(
+      `Tidegate cannot create tables and views in \`${change.target}\`. Run: ${grant}`,
+    );
+  }
+  return change.tables.flatMap(({ name }) => inspections.filter((inspection) => inspection.name === name));
+}
+
+export function publishSteps(
+  config: PostgresConfig,
+  operation: Extract<Operation, { kind: "publish" }>,
+): Steps {
+  const base = Head.parse(operation.base);
+  const expected = new Map(base.served);
+  const swaps = swapsOf(operation);
+  let filled: Padding[] = [];
+  return {
+    async prepare(session, keepWaiting) {
+      if (swaps.tables.length > 0)
+        await outwaitOldSnapshots(session, String(operation.version.ref.xid), keepWaiting);
+      filled = await publishDeltas(session, config, operation, base.lastChange, keepWaiting);
+    },
+    async finish(session) {
+      const served = await expectServed(session, swaps, (name) => expected.get(name) ?? null);
+      const versions = new Map(swaps.tables.map(({ name }) => [name, operation.version.id]));
+      return { statements: await pointViews(session, config, swaps, versions), receipt: { served, filled } };
+    },
+  };
+}
+
+export function rollbackSteps(
+  config: PostgresConfig,
+  operation: Extract<Operation, { kind: "rollback" }>,
+): Steps {
+  const swaps = swapsOf(operation);
+  const undone = async (session: Session) => {
+    const receipt = await findReceipt(session, operation.undoes.id);
+    if (!receipt)
+      throw new Refusal(
+        "lasting",
+        "The store has no receipt of this publish, so what it replaced is not known.",
+      );
+    return Receipt.parse(receipt);
+  };
+  return {
+    prepare: async (session) => undoDeltas(session, operation, (await undone(session)).filled),
+    async finish(session) {
+      const served = await expectServed(session, swaps, () => operation.version.id);
+      const versions = new Map((await undone(session)).served);
+      return { statements: await pointViews(session, config, swaps, versions), receipt: { served } };
+    },
+  };
+}
