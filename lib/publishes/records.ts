@@ -37,8 +37,8 @@ export function withPublish<T>(id: string, work: (tx: Tx, publish: Publish) => P
   });
 }
 
-export function branchOf({ id, branch, target, branchRef }: Publish): Branch {
-  return { id, name: branch, target, ref: branchRef as Opaque | null };
+export function branchOf({ id, branch, target, branchRef, attached }: Publish): Branch {
+  return { id, name: branch, target, ref: branchRef as Opaque | null, attached };
 }
 
 export function versionOf({ id, version }: Publish): Version {

@@ -9,7 +9,13 @@ export const Patience = z.object({ wait: z.coerce.number().min(0).max(30).defaul
 
 const Reason = z.string().trim().min(1, "must say why").max(4000);
 
-export const Opening = z.object({ key: z.string().min(1).max(500), fresh: z.boolean().default(false) });
+export const Opening = z.object({
+  key: z.string().min(1).max(500),
+  fresh: z.boolean().default(false),
+  /** A branch that exists already, to use in place of a new one. */
+  branch: z.string().min(1).max(500).optional(),
+});
+export type Opening = z.output<typeof Opening>;
 
 export const Approval = z.object({
   evidence: z.string().min(1).max(200),

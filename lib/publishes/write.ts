@@ -9,10 +9,12 @@ import { newId } from "@/lib/platform/ids";
 import { enqueue } from "@/lib/platform/jobs";
 import type { Store } from "@/lib/stores/store";
 import { loadStore } from "@/lib/stores/stores";
+import { attachBranch, checkAttachable } from "./attach";
 import { currentBase, whyAppended } from "./history";
 import { releaseJob } from "./jobs";
 import { startAudit } from "./judge";
 import { branchOf, findPublish, lockTarget, versionOf, withPublish } from "./records";
+import type { Opening } from "./requests";
 import { allows, KEY_TAKEN } from "./states";
 import { transition, wrongState } from "./transition";
 
@@ -49,8 +51,7 @@ async function claimKey(
   actor: Actor,
   store: Store,
   pipelineName: string,
-  key: string,
-  fresh: boolean,
+  { key, fresh, branch }: Opening,
 ): Promise<Opened> {
   await lockTarget(tx, await targetOf(tx, pipelineName));
   const { pipeline, storeName, target } = await targetOf(tx, pipelineName);
@@ -60,6 +61,8 @@ async function claimKey(
 
   const appended = holder && (await whyAppended(tx, holder));
   if (appended) throw conflict("already_appended", appended);
+
+  if (branch !== undefined) await checkAttachable(tx, store, storeName, branch);
 
   const attempt = (attempts[0]?.attempt ?? 0) + 1;
   for (const earlier of attempts.filter(({ state }) => allows(state, "abandon"))) {
@@ -75,7 +78,8 @@ async function claimKey(
       state: "writing",
       storeName,
       target,
-      branch: store.branchName(pipelineName, id),
+      branch: branch ?? store.branchName(pipelineName, id),
+      attached: branch !== undefined,
       base: await currentBase(tx, { storeName, target }),
       revision: pipeline.revision,
       openedBy: actor.name,
@@ -93,26 +97,20 @@ async function claimKey(
 async function cutBranch(store: Store, publish: Publish): Promise<void> {
   // The base is read first: a change that slips in after it can only make the publish stale.
   const head = await store.head(publish.target);
-  const ref = await store.open(
-    branchOf(publish),
-    definitionOf(await findPipeline(db(), publish.pipelineName)),
-  );
+  const definition = definitionOf(await findPipeline(db(), publish.pipelineName));
+  const data = publish.attached
+    ? await attachBranch(store, publish, definition, head)
+    : { branchRef: json(await store.open(branchOf(publish), definition)), storeBase: json(head) };
   await withPublish(publish.id, async (tx, { id, state, branchRef }) => {
-    if (branchRef === null)
-      await tx.publish.update({ where: { id }, data: { branchRef: json(ref), storeBase: json(head) } });
+    if (branchRef === null) await tx.publish.update({ where: { id }, data });
     // It was given up while the branch was being made, perhaps after its clean-up had run.
     if (state === "abandoned") await enqueue(tx, releaseJob, { publishId: id });
   });
 }
 
-export async function openPublish(
-  actor: Actor,
-  pipelineName: string,
-  key: string,
-  fresh: boolean,
-): Promise<Opened> {
+export async function openPublish(actor: Actor, pipelineName: string, opening: Opening): Promise<Opened> {
   const store = await loadStore((await targetOf(db(), pipelineName)).storeName);
-  const opened = await transaction((tx) => claimKey(tx, actor, store, pipelineName, key, fresh));
+  const opened = await transaction((tx) => claimKey(tx, actor, store, pipelineName, opening));
   const { publish } = opened;
   if (publish.state !== "writing" || publish.branchRef !== null) return opened;
   try {

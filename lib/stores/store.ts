@@ -6,8 +6,28 @@ import type { Column, Guarantees, HandoverPlan, StoreProblem } from "./views";
 /** JSON that a store gives us to keep and hand back. Nothing else looks inside it. */
 export type Opaque = Record<string, unknown>;
 
-/** `id` is its publish's. `ref` is what `open` returned, or null if it never did. */
-export type Branch = { id: string; name: string; target: string; ref: Opaque | null };
+export type Branch = {
+  /** Its publish's. */
+  id: string;
+  name: string;
+  target: string;
+  /** What `open` or `attach` returned, or null if it never did. */
+  ref: Opaque | null;
+  /** Someone else made it, so neither `seal` nor `release` may remove it or what it holds. */
+  attached: boolean;
+};
+
+export type Attachment = {
+  ref: Opaque;
+  /**
+   * What the target held when the branch was cut, in the terms of `head`. Null if the store cannot
+   * tell: the base is then the target as it is now, and the publish needs a person.
+   */
+  base: Opaque | null;
+};
+
+/** `publishId` is for one that we made under another name than its publish's `branch`. */
+export type StoreBranch = { name: string; publishId?: string };
 
 export type SealedTable = { name: string; columns: Column[] };
 export type Version = { id: string; tables: SealedTable[]; ref: Opaque };
@@ -37,6 +57,18 @@ export type Outcome =
   /** Not applied, and never will be. `moved`: the target has changed. `passing`: worth another try. */
   | { kind: "refused"; fault: "moved" | "passing" | "lasting"; reason: string }
   | { kind: "unknown"; cause: string };
+
+/** A table of a target, and the last operation of ours that changed it. `receipt` is empty if a person resolved it. */
+export type WatchedTable = { name: string; last: Operation; receipt: Opaque };
+
+/** A change to a table that no operation of ours made. */
+export type Bypass = {
+  table: string;
+  /** Stays the same until the table is changed again, such as the id of its newest commit. */
+  mark: string;
+  /** A sentence, with who and when if the store knows. */
+  description: string;
+};
 
 /** How slow work says what it is waiting for, and learns that it should stop. */
 export type Watch = { signal: AbortSignal; progress(message: string): Promise<void> };
@@ -116,6 +148,8 @@ export type Store = StoreInfo & {
   /** What the target holds now. A publish is refused as `moved` if its tables have changed since. */
   head(target: string): Promise<Opaque>;
   open(branch: Branch, definition: Definition): Promise<Opaque>;
+  /** In place of `open`, for a branch that exists already. Throws `invalid` if it cannot be used. */
+  attach?(branch: Branch, definition: Definition): Promise<Attachment>;
   /** `needed` tells the tables that will be published or read from those that may be left out. */
   seal(branch: Branch, needed: (table: string) => boolean): Promise<Version>;
   inspect(change: Change, pipeline: string): Promise<TableInspection[]>;
@@ -127,8 +161,15 @@ export type Store = StoreInfo & {
   apply(operation: Operation, watch: Watch): Promise<Outcome>;
   /** Learns what became of an operation. Once this says `refused`, a late `apply` can do nothing. */
   resolve(operation: Operation): Promise<Outcome>;
-  /** Removes a branch and its version. False if something in the store still depends on them. */
+  /**
+   * Removes what Tidegate made for a publish, and never harms what the target shows. False if something
+   * in the store still depends on it. A rollback may count on its own version and the one before it.
+   */
   release(branch: Branch, version: Version | null): Promise<boolean>;
+  /** Every branch that could go to these tables of a target, whoever made it, without the target itself. */
+  branches?(target: string, tables: string[]): Promise<StoreBranch[]>;
+  /** The tables that are not as our last operation left them. The answer is ignored if one ran meanwhile. */
+  bypasses?(target: string, tables: WatchedTable[]): Promise<Bypass[]>;
   /** What a target holds today, and an engine that reads it: the start of a new definition. */
   explore?(target: string): Promise<{ tables: SealedTable[]; engine: Engine }>;
   /** For a store in which existing tables must be brought under the gate, and can be let out again. */

@@ -15,17 +15,22 @@ import { catchSignals, runWriter } from "../client/writer";
 type Options = {
   key: string;
   fresh?: boolean;
+  branch?: string;
   report?: string[];
   wait?: boolean;
   timeout?: number;
   json?: boolean;
 };
 
-async function openPublish(api: Api, pipeline: string, { key, fresh }: Options): Promise<PublishView> {
+async function openPublish(
+  api: Api,
+  pipeline: string,
+  { key, fresh, branch }: Options,
+): Promise<PublishView> {
   const route = path`/pipelines/${pipeline}/publishes`;
-  const { status, body } = await api.call<PublishView>("POST", route, { key, fresh });
+  const { status, body } = await api.call<PublishView>("POST", route, { key, fresh, branch });
   // An earlier try left this branch half written, so it must not be used again.
-  if (status === 200 && body.state === "writing") return api.post(route, { key, fresh: true });
+  if (status === 200 && body.state === "writing") return api.post(route, { key, fresh: true, branch });
   return body;
 }
 
@@ -120,6 +125,7 @@ export function runCommand(): Command {
     .argument("<command...>", "finds the branch's name in TIDEGATE_BRANCH")
     .requiredOption("--key <key>", "names the work, such as its date; retries share it")
     .option("--fresh", "make a new attempt even if this key is under way or published")
+    .option("--branch <name>", "attach to a branch that exists already, in place of a new one")
     .option(
       "--report <file>",
       "a result file that the command writes, such as target/run_results.json (repeatable)",

@@ -81,7 +81,7 @@ export async function dropUnlessNeeded(session: Session, schema: string): Promis
 export function releaseBranch(config: PostgresConfig, branch: Branch): Promise<boolean> {
   return inTransaction(config, async (session) => {
     await lockName(session, branch.id);
-    const branchDropped = await dropUnlessNeeded(session, branch.name);
+    const branchDropped = branch.attached || (await dropUnlessNeeded(session, branch.name));
     const imagesDropped = await dropUnlessNeeded(session, imagesSchema(versionSchema(branch.id)));
     return (await dropUnlessNeeded(session, versionSchema(branch.id))) && branchDropped && imagesDropped;
   });

@@ -2,7 +2,9 @@ import type { Definition } from "@/lib/pipelines/definition";
 import type { Driver, Operation, Store } from "../store";
 import type { Guarantees } from "../views";
 import { adoptSteps, planAdoption } from "./adopt";
+import { attachSchema, listSchemas } from "./attach";
 import { openBranch, releaseBranch } from "./branch";
+import { findBypasses } from "./bypass";
 import { addressOf, keepSecrets, PostgresConfig, redact } from "./config";
 import { inTransaction, retrying, type Session } from "./connection";
 import { whyOverlapped } from "./delta/overlap";
@@ -77,6 +79,7 @@ function connect(config: PostgresConfig): Store {
     test: () => testConnection(config),
     head: (target) => inTransaction(config, (session) => readHead(session, target)),
     open: (branch, definition) => openBranch(config, branch, definition).then(() => ({})),
+    attach: (branch, definition) => ask((session) => attachSchema(session, config, branch, definition)),
     seal: (branch, needed) => sealBranch(config, branch, needed),
     inspect: (change, pipeline) => ask((session) => inspectTables(session, change, pipeline)),
     rehearse: (change) => ask((session) => rehearseDeltas(session, change)),
@@ -85,6 +88,8 @@ function connect(config: PostgresConfig): Store {
     apply: (operation, watch) => applyOperation(config, operation, watch, stepsOf(config, operation)),
     resolve: (operation) => resolveOperation(config, operation),
     release: (branch) => releaseBranch(config, branch),
+    branches: () => ask(listSchemas),
+    bypasses: (target, tables) => ask((session) => findBypasses(session, target, tables)),
     explore: (target) => exploreTarget(config, target),
     planHandover: ({ kind, publishId, target, tables }) =>
       inTransaction(config, async (session) => {

@@ -15,10 +15,14 @@ import {
 } from "./take-over";
 
 /** Waits for every write in flight, and keeps out any other. */
-async function lockBranch(session: Session, branch: string): Promise<Relation[]> {
+async function lockBranch(
+  session: Session,
+  branch: string,
+  wanted: (table: string) => boolean = () => true,
+): Promise<Relation[]> {
   const locked = new Set<number>();
   for (;;) {
-    const relations = await relationsIn(session, branch);
+    const relations = (await relationsIn(session, branch)).filter(({ name }) => wanted(name));
     const open = relations.filter(
       ({ oid, kind, canAlter }) => kind === "table" && canAlter && !locked.has(oid),
     );
@@ -61,6 +65,19 @@ async function fillVersion(
   for (const relation of movable) await execute(session, await moveTable(session, relation, schema));
 }
 
+/** A schema that we did not make keeps all that it holds. */
+async function copyVersion(
+  session: Session,
+  branch: string,
+  schema: string,
+  needed: (table: string) => boolean,
+): Promise<void> {
+  for (const relation of await lockBranch(session, branch, needed)) {
+    if (!relation.isPartition || !(await hasParentIn(session, relation, branch)))
+      await copyOrExplain(session, relation, schema);
+  }
+}
+
 async function hasParentIn(session: Session, partition: Relation, schema: string): Promise<boolean> {
   const parents = await select(
     session,
@@ -98,9 +115,9 @@ export function sealBranch(
       );
     }
     await session.query(`CREATE SCHEMA ${quote(schema)}`);
-    await fillVersion(session, branch.name, schema, needed);
+    await (branch.attached ? copyVersion : fillVersion)(session, branch.name, schema, needed);
     await execute(session, openToReviewers(config, schema));
-    await dropUnlessNeeded(session, branch.name);
+    if (!branch.attached) await dropUnlessNeeded(session, branch.name);
     return describeVersion(session, schema);
   });
 }

@@ -30,7 +30,7 @@ export const POST = route(
     returns: PublishView,
   },
   async ({ actor, params, body }) => {
-    const { publish, isNew } = await openPublish(actor, params.name, body.key, body.fresh);
+    const { publish, isNew } = await openPublish(actor, params.name, body);
     return new Reply(isNew ? 201 : 200, await getPublish(publish.id));
   },
 );

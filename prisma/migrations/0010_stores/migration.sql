@@ -1,0 +1,1 @@
+ALTER TABLE publishes ADD attached boolean NOT NULL DEFAULT false;
