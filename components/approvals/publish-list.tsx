@@ -4,6 +4,7 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import { Badge, SampleBadge } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
+import { CsvExport } from "@/components/ui/csv-export";
 import { Prose } from "@/components/ui/prose";
 import { LoadMore, QueryState } from "@/components/ui/query-state";
 import { RelativeTime } from "@/components/ui/relative-time";
@@ -68,11 +69,14 @@ export function PublishList({ filter, empty }: { filter: PublishFilter; empty: R
     <Card>
       <QueryState query={query} empty={empty}>
         {(publishes) => (
-          <ul className="divide-y">
-            {publishes.map((publish) => (
-              <PublishRow key={publish.id} publish={publish} showPipeline={!filter.pipeline} />
-            ))}
-          </ul>
+          <>
+            <ul className="divide-y">
+              {publishes.map((publish) => (
+                <PublishRow key={publish.id} publish={publish} showPipeline={!filter.pipeline} />
+              ))}
+            </ul>
+            <CsvExport label="Publishes" />
+          </>
         )}
       </QueryState>
       <LoadMore query={query} />

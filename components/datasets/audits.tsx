@@ -19,6 +19,7 @@ export function Audits({ audits }: { audits: DatasetAudit[] }) {
     <Card>
       <Table
         label="Latest audits of this table"
+        csv={audits}
         head={
           <>
             <Th>Publish</Th>

@@ -46,6 +46,7 @@ function Writes({ writes }: Pick<DatasetView, "writes">) {
   return (
     <Table
       label="Latest writes"
+      csv={writes}
       head={
         <>
           <Th>Job</Th>

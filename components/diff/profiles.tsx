@@ -31,6 +31,7 @@ export function Profiles({ table, comparison }: { table: string; comparison: Com
       <Card>
         <Table
           label={`Column profiles of ${table}`}
+          csv={comparison.columns}
           className="max-h-96"
           head={
             <>

@@ -1,14 +1,15 @@
 import type { ReactNode } from "react";
 import { Card } from "@/components/ui/card";
+import type { CsvSource } from "@/components/ui/csv-export";
 import { plural } from "@/components/ui/format";
 import { Table, Td, Th, Tr } from "@/components/ui/table";
 import type { ChangedRow, RowSample } from "@/lib/client/diffs";
 import { Value, ValueChange } from "./value";
 
 type SampleProps = { kind: string; table: string; total: number };
-type GridProps = SampleProps & { columns: string[]; rows: ReactNode[][] };
+type GridProps = SampleProps & { columns: string[]; rows: ReactNode[][]; csv: CsvSource };
 
-function Grid({ kind, table, total, columns, rows }: GridProps) {
+function Grid({ kind, table, total, columns, rows, csv }: GridProps) {
   if (rows.length === 0) return null;
   return (
     <div className="space-y-1.5">
@@ -22,6 +23,7 @@ function Grid({ kind, table, total, columns, rows }: GridProps) {
       <Card>
         <Table
           label={`${kind} rows of ${table}`}
+          csv={csv}
           className="max-h-64"
           head={columns.map((column) => (
             <Th key={column} className="font-mono">
@@ -44,7 +46,14 @@ function Grid({ kind, table, total, columns, rows }: GridProps) {
 
 export function WholeRows({ sample, ...rest }: SampleProps & { sample: RowSample }) {
   const rows = sample.rows.map((row) => row.map((value, at) => <Value key={at} value={value} />));
-  return <Grid {...rest} columns={sample.columns} rows={rows} />;
+  return (
+    <Grid
+      {...rest}
+      columns={sample.columns}
+      rows={rows}
+      csv={{ header: sample.columns, rows: sample.rows }}
+    />
+  );
 }
 
 type ChangedRowsProps = Omit<SampleProps, "kind"> & { keyColumns: string[]; sample: ChangedRow[] };
@@ -63,5 +72,11 @@ export function ChangedRows({ keyColumns, sample, ...rest }: ChangedRowsProps) {
       );
     }),
   ]);
-  return <Grid {...rest} kind="Changed" columns={[...keyColumns, ...changed]} rows={rows} />;
+  const csv = {
+    header: [...keyColumns, "column", "before", "after"],
+    rows: sample.flatMap(({ key, changes }) =>
+      changes.map(({ column, before, after }) => [...key, column, before, after]),
+    ),
+  };
+  return <Grid {...rest} kind="Changed" columns={[...keyColumns, ...changed]} rows={rows} csv={csv} />;
 }

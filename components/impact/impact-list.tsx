@@ -88,6 +88,7 @@ export function ImpactList({ impact, atFirst }: { impact: ImpactView; atFirst: n
         ) : (
           <Table
             label="Downstream datasets and jobs"
+            csv={items}
             head={
               <>
                 <Th>Name</Th>

@@ -3,6 +3,7 @@
 import { SearchX } from "lucide-react";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
+import { CsvExport } from "@/components/ui/csv-export";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Prose } from "@/components/ui/prose";
 import { LoadMore, QueryState } from "@/components/ui/query-state";
@@ -54,11 +55,14 @@ export function EventList({ q, only, onOpen }: { q: string; only: string; onOpen
     <Card>
       <QueryState query={query} empty={<NoEvents q={q} only={only} />}>
         {(events) => (
-          <ul className="divide-y">
-            {events.map((event) => (
-              <EventRow key={event.id} event={event} onOpen={() => onOpen(event.id)} />
-            ))}
-          </ul>
+          <>
+            <ul className="divide-y">
+              {events.map((event) => (
+                <EventRow key={event.id} event={event} onOpen={() => onOpen(event.id)} />
+              ))}
+            </ul>
+            <CsvExport label="Events" />
+          </>
         )}
       </QueryState>
       <LoadMore query={query} />

@@ -62,6 +62,7 @@ function Datasets({ datasets }: Pick<RunDetails, "datasets">) {
       <Card>
         <Table
           label="Datasets"
+          csv={datasets}
           head={
             <>
               <Th>Role</Th>

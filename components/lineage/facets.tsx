@@ -44,7 +44,7 @@ function Some<Item>({
 function Records({ records, keys }: { records: Fields[]; keys: string[] }) {
   return (
     <Card>
-      <Table label="Values" head={keys.map((key) => <Th key={key}>{key}</Th>)}>
+      <Table label="Values" csv={records} head={keys.map((key) => <Th key={key}>{key}</Th>)}>
         {records.map((record, index) => (
           <Tr key={index}>
             {keys.map((key) => (

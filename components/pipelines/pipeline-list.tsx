@@ -5,6 +5,7 @@ import Link from "next/link";
 import { useState } from "react";
 import { Badge, SampleBadge } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
+import type { CsvSource } from "@/components/ui/csv-export";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Input } from "@/components/ui/field";
 import { plural } from "@/components/ui/format";
@@ -102,11 +103,12 @@ function PipelineRow({ pipeline }: { pipeline: PipelineSummary }) {
   );
 }
 
-function PipelineTable({ pipelines }: { pipelines: PipelineSummary[] }) {
+function PipelineTable({ pipelines, csv }: { pipelines: PipelineSummary[]; csv: CsvSource }) {
   if (pipelines.length === 0) return <EmptyState title="No pipeline matches this filter" />;
   return (
     <Table
       label="Pipelines"
+      csv={csv}
       head={
         <>
           <Th>Pipeline</Th>
@@ -130,6 +132,9 @@ export function PipelineList() {
   const now = useNow();
   const [search, setSearch] = useUrlState("q");
   const [initialSearch] = useState(search);
+  const matching = (pipelines: PipelineSummary[]) =>
+    pipelines.filter((pipeline) => matches(pipeline, search));
+  const csv = () => query.readAll().then((all) => ({ ...all, items: matching(all.items) }));
   return (
     <>
       <PageHeader
@@ -165,9 +170,7 @@ export function PipelineList() {
             </EmptyState>
           }
         >
-          {(pipelines) => (
-            <PipelineTable pipelines={pipelines.filter((pipeline) => matches(pipeline, search))} />
-          )}
+          {(pipelines) => <PipelineTable pipelines={matching(pipelines)} csv={csv} />}
         </QueryState>
         <LoadMore query={query} />
       </Card>

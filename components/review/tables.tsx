@@ -44,6 +44,7 @@ function Schema({ table, columns }: { table: string; columns: ColumnChange[] }) 
     <Card>
       <Table
         label={`Schema of ${table}`}
+        csv={columns}
         className="max-h-96"
         head={
           <>

@@ -1,8 +1,10 @@
 "use client";
 
 import type { ReactNode } from "react";
+import type { AllPages } from "@/lib/client/http";
 import { Button } from "./button";
 import { Callout, ErrorCallout } from "./callout";
+import { PagedList } from "./csv-export";
 
 export function Loading() {
   return (
@@ -16,7 +18,12 @@ export function Loading() {
 }
 
 type QueryStateProps<Data> = {
-  query: { data: Data | undefined; error: Error | null; refetch: () => unknown };
+  query: {
+    data: Data | undefined;
+    error: Error | null;
+    refetch: () => unknown;
+    readAll?: () => Promise<AllPages<object>>;
+  };
   /** Shown in place of an empty list, or of whatever `isEmpty` picks. */
   empty?: ReactNode;
   isEmpty?: (data: Data) => boolean;
@@ -36,14 +43,14 @@ export function QueryState<Data>({ query, empty, isEmpty = isEmptyList, children
   if (data === undefined)
     return error ? <ErrorCallout error={error} action={retry} className="m-3" /> : <Loading />;
   return (
-    <>
+    <PagedList value={query.readAll}>
       {error && (
         <Callout tone="warning" role="status" action={retry} className="m-3">
           This may be out of date. {error.message}
         </Callout>
       )}
       {empty !== undefined && isEmpty(data) ? empty : children(data)}
-    </>
+    </PagedList>
   );
 }
 

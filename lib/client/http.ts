@@ -5,7 +5,7 @@ import {
   useQuery,
   useQueryClient,
 } from "@tanstack/react-query";
-import type { Page } from "@/lib/platform/paging";
+import type { MAX_PAGE_SIZE, Page } from "@/lib/platform/paging";
 
 export type { Page };
 
@@ -102,9 +102,27 @@ export function useApi<Reply>(path: string, params: Params = {}, options: ReadOp
   });
 }
 
+/** The most rows that an export reads. */
+export const EXPORT_LIMIT = 10_000;
+const LARGEST_PAGE: typeof MAX_PAGE_SIZE = 500;
+
+export type AllPages<Item> = { items: Item[]; truncated: boolean };
+
+export async function readAllPages<Item>(path: string, params: Params): Promise<AllPages<Item>> {
+  const items: Item[] = [];
+  let cursor: string | null = null;
+  do {
+    const limit = Math.min(LARGEST_PAGE, EXPORT_LIMIT - items.length);
+    const page: Page<Item> = await api.get(path, { ...params, cursor, limit });
+    items.push(...page.items);
+    cursor = page.next;
+  } while (cursor && items.length < EXPORT_LIMIT);
+  return { items, truncated: Boolean(cursor) };
+}
+
 /** A list route. `data` is the items of every page loaded so far; `<LoadMore>` fetches the next. */
 export function usePagedList<Item>(path: string, params: Params = {}, options: ReadOptions = {}) {
-  return useInfiniteQuery({
+  const query = useInfiniteQuery({
     queryKey: [path, params, "pages"],
     queryFn: ({ pageParam, signal }) => api.get<Page<Item>>(path, { ...params, cursor: pageParam }, signal),
     initialPageParam: null as string | null,
@@ -112,6 +130,8 @@ export function usePagedList<Item>(path: string, params: Params = {}, options: R
     select: ({ pages }) => pages.flatMap((page) => page.items),
     ...readOptions(options),
   });
+  // A spread would read every field, and so render again whenever any of them changes.
+  return Object.assign(query, { readAll: () => readAllPages<Item>(path, params) });
 }
 
 /** A write. Whatever is on screen is read again afterwards, also after a refusal, which may mean it is out of date. */

@@ -2,10 +2,11 @@ export type Cell = string | number | boolean | Date | null | undefined;
 
 /** A spreadsheet runs text that starts like this as a formula, even inside quotes. */
 const FORMULA = /^(?:\s*[=+\-@＝＋－＠]|[\t\r\n])/;
+const NEGATIVE_NUMBER = /^-\d+(\.\d+)?$/;
 
 function encode(cell: Cell): string {
   if (typeof cell !== "string") return cell instanceof Date ? cell.toISOString() : String(cell ?? "");
-  const text = FORMULA.test(cell) ? `'${cell}` : cell;
+  const text = FORMULA.test(cell) && !NEGATIVE_NUMBER.test(cell) ? `'${cell}` : cell;
   // Semicolons and tabs separate cells in some locales.
   return /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
