@@ -18,7 +18,7 @@ const PUBLIC = [
 
 /** What a pipeline must never do for itself, whatever a route declares. */
 const PEOPLE_ONLY =
-  /\/(users|tokens|stores|approve|reject|waivers|rollback|adopt|eject)(\/|$)|^(PUT|PATCH|DELETE) \/api\/v1\/pipelines\/\[name\]$/;
+  /\/(users|tokens|stores|approve|reject|waivers|rollback|skip|adopt|eject)(\/|$)|^(PUT|PATCH|DELETE) \/api\/v1\/pipelines\/\[name\](\/watermarks)?$/;
 
 /** These change nothing: they take a body because their question is too long for an address. */
 const READS_BY_POST = ["POST /api/v1/graph/status", "POST /api/v1/impact"];

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { Duration } from "@/lib/platform/duration";
 import { Check, Identifier } from "./checks";
+import { DeclaredWatermarks } from "./watermarks";
 
 /** The name of a pipeline or a store. It appears in addresses and on command lines. */
 export const Name = z
@@ -50,6 +51,7 @@ export const Definition = z
     tags: z.array(z.string().min(1).max(100)).max(50).default([]),
     approval: z.enum(["manual", "auto"]).default("manual"),
     freshness: Duration.optional(),
+    watermarks: DeclaredWatermarks.optional(),
     schemaChanges: z.enum(["strict", "additive", "any"]).default("additive"),
     otherTables: z.enum(["ignore", "publish"]).default("ignore"),
     missingTables: z.enum(["block", "keep"]).default("block"),

@@ -10,6 +10,7 @@ import { scheduleOperation } from "./jobs";
 import { askGate } from "./judge";
 import { versionOf } from "./records";
 import { transition } from "./transition";
+import { hasItsTurn } from "./watermarks/turn";
 
 const BUSY_TARGET_RETRY_MS = 1000;
 
@@ -56,6 +57,7 @@ async function publishRequest(tx: Tx, publish: Publish): Promise<Operation | und
   const appended = await whyAppended(tx, publish);
   if (appended) await transition(tx, SYSTEM, publish, "fail", { reason: appended });
   if (appended || !(await isStillCleared(tx, publish))) return undefined;
+  if (!(await hasItsTurn(tx, publish))) return undefined;
   const tables = await tx.publishTable.findMany({
     where: { publishId: publish.id },
     select: { name: true, withheld: true },

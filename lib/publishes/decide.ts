@@ -13,6 +13,7 @@ import { findPublish, standingAudits, withPublish } from "./records";
 import type { Approval, WaiverRequest } from "./requests";
 import { allows, type State } from "./states";
 import { isRepeat, transition, wrongState } from "./transition";
+import { refuseIfOutOfTurn } from "./watermarks/turn";
 import { storeFault } from "./write";
 
 // What a person decides about a publish. A repeat by the same person changes nothing, and succeeds.
@@ -40,6 +41,7 @@ export async function approvePublish(
     if (verdict.kind === "blocked")
       return wrongState(await reconsider(tx, SYSTEM, publish, EXPIRED), "approve");
 
+    await refuseIfOutOfTurn(tx, publish);
     const approval = { approverName: actor.name, comment, at: now };
     await tx.approval.upsert({
       where: { publishId_evidence_approverId: key },

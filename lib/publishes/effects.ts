@@ -6,11 +6,13 @@ import type { Tx } from "@/lib/platform/db";
 import { trackGatedIncident } from "@/lib/reliability/gated";
 import { scheduleAfterPublish } from "./jobs";
 import type { Transition } from "./states";
+import { settleWatermarks } from "./watermarks/move";
 
 /** `publish` is as the transition left it. */
 export type PublishEvent = { publish: Publish; transition: Transition; actor: Actor; at: Date };
 
 const EFFECTS: ((tx: Tx, event: PublishEvent) => Promise<unknown>)[] = [
+  settleWatermarks,
   (tx, { publish }) => logPublishEvent(tx, publish),
   (tx, { publish, transition, at }) => trackGatedIncident(tx, publish, transition, at),
   (tx, { publish, transition }) => diffAfterVerdict(tx, publish.id, transition),

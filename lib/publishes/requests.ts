@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { SerialPageQuery } from "@/lib/platform/paging";
 import { STATES } from "./states";
+import { WatermarkChangeView, WatermarkValues } from "./watermarks/views";
 
 export const PublishId = z.object({ id: z.string() });
 
@@ -12,10 +13,15 @@ const Reason = z.string().trim().min(1, "must say why").max(4000);
 export const Opening = z.object({
   key: z.string().min(1).max(500),
   fresh: z.boolean().default(false),
+  /** The branch will hold only the rows that its key names, wherever the watermarks stand. */
+  backfill: z.boolean().optional(),
   /** A branch that exists already, to use in place of a new one. */
   branch: z.string().min(1).max(500).optional(),
 });
 export type Opening = z.output<typeof Opening>;
+
+export const Submission = z.object({ watermarks: WatermarkValues.optional() });
+export type Submission = z.output<typeof Submission>;
 
 export const Approval = z.object({
   evidence: z.string().min(1).max(200),
@@ -36,6 +42,23 @@ export type WaiverRequest = z.output<typeof WaiverRequest>;
 
 export const Resolution = z.object({ applied: z.boolean(), reason: Reason });
 export type Resolution = z.output<typeof Resolution>;
+
+export const WatermarkEdit = z.object({
+  /** Null resets a watermark. One that is not named stays as it is. */
+  values: WatermarkValues.refine((values) => Object.keys(values).length > 0, "must name a watermark"),
+  reason: Reason,
+});
+export type WatermarkEdit = z.output<typeof WatermarkEdit>;
+
+export const WatermarkHistoryQuery = SerialPageQuery.extend({
+  name: z.string().optional(),
+  cause: z
+    .string()
+    .transform((list) => list.split(","))
+    .pipe(z.array(WatermarkChangeView.shape.cause))
+    .optional(),
+});
+export type WatermarkHistoryQuery = z.output<typeof WatermarkHistoryQuery>;
 
 export const HandoverRequest = z.object({ dryRun: z.boolean().default(false) });
 

@@ -12,6 +12,8 @@ import { findPublish, standingAudits, versionOf } from "./records";
 import { count, showAfterPublish, showProgress, showResults } from "./show-results";
 import { allows, type State } from "./states";
 import type { PublishRef, PublishTableView, PublishView, TimelineEntry } from "./views";
+import { showPublishWatermarks } from "./watermarks/show";
+import { whyNoSkip } from "./watermarks/skip";
 
 function toTimelineEntry({ at, actorName, action, details }: Action): TimelineEntry {
   const { to, note } = details as { to?: State; note?: string };
@@ -99,6 +101,7 @@ async function show(tx: Tx, id: string): Promise<PublishView> {
 
   return {
     ...toSummary({ ...publish, pipeline, waivers }, stored),
+    ...(await showPublishWatermarks(tx, publish)),
     version: publish.version ? versionOf(publish).id : null,
     revision: publish.revision,
     approval: definition.approval,
@@ -123,7 +126,10 @@ async function show(tx: Tx, id: string): Promise<PublishView> {
       publishedAt: iso(newest?.publishedAt ?? null),
       freshnessSeconds: freshnessSeconds(definition),
     },
-    actions: actionsFor(publish, results, rollbackObstacle),
+    actions: [
+      ...actionsFor(publish, results, rollbackObstacle),
+      ...((await whyNoSkip(tx, publish)) ? [] : ["skip" as const]),
+    ],
     rollbackObstacle: rollbackObstacle ?? null,
   };
 }

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { CheckProgress, Counts, ResultView, SchemaChange } from "@/lib/audits/results";
 import { Column, Guarantees, HandoverPlan } from "@/lib/stores/views";
 import { STATES } from "./states";
+import { PublishWatermarks } from "./watermarks/views";
 
 const Time = z.iso.datetime();
 
@@ -94,6 +95,7 @@ export const TimelineEntry = z.object({
 export type TimelineEntry = z.infer<typeof TimelineEntry>;
 
 export const PublishView = PublishSummary.extend({
+  ...PublishWatermarks.shape,
   version: z.string().nullable(),
   revision: z.number(),
   approval: z.enum(["manual", "auto"]),
@@ -112,7 +114,7 @@ export const PublishView = PublishSummary.extend({
   /** When the pipeline's live data was published, and how old it may get. */
   production: z.object({ publishedAt: Time.nullable(), freshnessSeconds: z.number().nullable() }),
   /** What its state allows, for a caller with the approver role. */
-  actions: z.array(z.enum(["approve", "reject", "reaudit", "cancel_audit", "waive", "rollback"])),
+  actions: z.array(z.enum(["approve", "reject", "reaudit", "cancel_audit", "waive", "rollback", "skip"])),
   /** Why a published version cannot be rolled back now. */
   rollbackObstacle: z.string().nullable(),
 });

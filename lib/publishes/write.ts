@@ -14,9 +14,11 @@ import { currentBase, whyAppended } from "./history";
 import { releaseJob } from "./jobs";
 import { startAudit } from "./judge";
 import { branchOf, findPublish, lockTarget, versionOf, withPublish } from "./records";
-import type { Opening } from "./requests";
+import type { Opening, Submission } from "./requests";
 import { allows, KEY_TAKEN } from "./states";
 import { transition, wrongState } from "./transition";
+import { readWatermarks, toMarks } from "./watermarks/marks";
+import { readProposal, refuseOtherProposal } from "./watermarks/propose";
 
 // The writer's side of a publish: open a branch, then submit it or give it up.
 
@@ -51,7 +53,7 @@ async function claimKey(
   actor: Actor,
   store: Store,
   pipelineName: string,
-  { key, fresh, branch }: Opening,
+  { key, fresh, branch, backfill }: Opening,
 ): Promise<Opened> {
   await lockTarget(tx, await targetOf(tx, pipelineName));
   const { pipeline, storeName, target } = await targetOf(tx, pipelineName);
@@ -83,6 +85,8 @@ async function claimKey(
       base: await currentBase(tx, { storeName, target }),
       revision: pipeline.revision,
       openedBy: actor.name,
+      backfill,
+      handedWatermarks: toMarks(await readWatermarks(tx, pipelineName)),
     },
   });
   await logAction(tx, actor, {
@@ -127,12 +131,14 @@ export async function openPublish(actor: Actor, pipelineName: string, opening: O
 }
 
 /** Seals before it answers, so that nothing written after the answer can go live. */
-export async function submitPublish(actor: Actor, id: string): Promise<void> {
+export async function submitPublish(actor: Actor, id: string, submission: Submission = {}): Promise<void> {
+  const publish = await findPublish(db(), id);
+  const proposedWatermarks = await readProposal(db(), publish, submission.watermarks);
   const isSubmitted = (publish: Publish): boolean => {
     if (publish.state === "abandoned") throw wrongState(publish, "submit");
+    if (publish.state !== "writing") refuseOtherProposal(publish, proposedWatermarks);
     return publish.state !== "writing";
   };
-  const publish = await findPublish(db(), id);
   if (isSubmitted(publish)) return;
   if (publish.branchRef === null)
     throw conflict("wrong_state", "This publish's branch was never made. Open it again.");
@@ -145,7 +151,7 @@ export async function submitPublish(actor: Actor, id: string): Promise<void> {
 
   await withPublish(id, async (tx, current) => {
     if (isSubmitted(current)) return;
-    const data = { version: json(version), submittedById: actor.id };
+    const data = { version: json(version), submittedById: actor.id, proposedWatermarks };
     await startAudit(tx, await transition(tx, actor, current, "submit", { data }));
   });
 }

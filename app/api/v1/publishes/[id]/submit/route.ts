@@ -1,6 +1,6 @@
 import { route } from "@/lib/access/route";
 import { pipelineOfPublish } from "@/lib/publishes/records";
-import { PublishId } from "@/lib/publishes/requests";
+import { PublishId, Submission } from "@/lib/publishes/requests";
 import { getPublish } from "@/lib/publishes/show";
 import { PublishView } from "@/lib/publishes/views";
 import { submitPublish } from "@/lib/publishes/write";
@@ -11,7 +11,8 @@ export const POST = route(
     role: "admin",
     token: pipelineOfPublish,
     params: PublishId,
+    body: Submission,
     returns: PublishView,
   },
-  ({ actor, params }) => submitPublish(actor, params.id).then(() => getPublish(params.id)),
+  ({ actor, params, body }) => submitPublish(actor, params.id, body).then(() => getPublish(params.id)),
 );

@@ -1,0 +1,28 @@
+import { route } from "@/lib/access/route";
+import { Named } from "@/lib/pipelines/definition";
+import { WatermarkEdit } from "@/lib/publishes/requests";
+import { setWatermarks } from "@/lib/publishes/watermarks/move";
+import { getWatermarks } from "@/lib/publishes/watermarks/show";
+import { WatermarksView } from "@/lib/publishes/watermarks/views";
+
+export const GET = route(
+  {
+    summary: "Get a pipeline's watermarks",
+    role: "viewer",
+    token: ({ name }) => name,
+    params: Named,
+    returns: WatermarksView,
+  },
+  ({ params }) => getWatermarks(params.name),
+);
+
+export const PATCH = route(
+  {
+    summary: "Set or reset watermarks, with a reason",
+    role: "approver",
+    params: Named,
+    body: WatermarkEdit,
+    returns: WatermarksView,
+  },
+  ({ actor, params, body }) => setWatermarks(actor, params.name, body).then(() => getWatermarks(params.name)),
+);

@@ -1,0 +1,73 @@
+import type { Prisma, Publish, WatermarkChange } from "@/lib/generated/prisma/client";
+import { definitionOf, findPipeline } from "@/lib/pipelines/pipelines";
+import type { WatermarkType } from "@/lib/pipelines/watermarks";
+import type { Tx } from "@/lib/platform/db";
+import { invalid } from "@/lib/platform/errors";
+import { listNames, truncate } from "@/lib/platform/text";
+import { expectedOf, isPast, type Mark, readMark, showMark } from "./values";
+import type { WatermarkValues } from "./views";
+
+export type Watermark = { name: string; type: WatermarkType; mark: Mark | null; changedAt: Date | null };
+
+/** How a publish keeps the values that it was handed, and those that it proposes. */
+export type Marks = Record<string, Mark | null>;
+
+export function markOf({ type }: Pick<WatermarkChange, "type">, text: string | null): Mark | null {
+  return text === null ? null : { type: type as WatermarkType, text };
+}
+
+/** A pipeline's watermarks as they stand. One whose type was changed starts again as not set. */
+export async function readWatermarks(tx: Tx, pipelineName: string): Promise<Watermark[]> {
+  const declared = definitionOf(await findPipeline(tx, pipelineName)).watermarks ?? {};
+  const watermarks: Watermark[] = [];
+  for (const [name, type] of Object.entries(declared)) {
+    const last = await tx.watermarkChange.findFirst({
+      where: { pipelineName, name },
+      orderBy: { id: "desc" },
+    });
+    const mark = last?.type === type ? markOf(last, last.value) : null;
+    watermarks.push({ name, type, mark, changedAt: last?.at ?? null });
+  }
+  return watermarks;
+}
+
+export const toMarks = (watermarks: readonly Watermark[]): Marks =>
+  Object.fromEntries(watermarks.map(({ name, mark }) => [name, mark]));
+
+export const showMarks = (marks: Marks): WatermarkValues =>
+  Object.fromEntries(Object.entries(marks).map(([name, mark]) => [name, showMark(mark)]));
+
+export const isFullLoad = (marks: Marks): boolean => Object.values(marks).every((mark) => mark === null);
+
+export function markIn(marks: Prisma.JsonValue, { name, type }: Watermark): Mark | null {
+  const mark = (marks as Marks | null)?.[name];
+  return mark?.type === type ? mark : null;
+}
+
+/** The watermarks that a publish would raise. A lower proposal, as of a backfill, moves nothing. */
+export function raisedBy(
+  { proposedWatermarks }: Pick<Publish, "proposedWatermarks">,
+  watermarks: readonly Watermark[],
+): Watermark[] {
+  return watermarks.filter((watermark) => isPast(markIn(proposedWatermarks, watermark), watermark.mark));
+}
+
+/** Checks values from outside against the declared names and types. */
+export function parseMarks(values: WatermarkValues, watermarks: readonly Watermark[]): Marks {
+  const marks: Marks = {};
+  for (const [name, value] of Object.entries(values)) {
+    const { type } = watermarks.find((watermark) => watermark.name === name) ?? {};
+    if (!type) {
+      const names = watermarks.map((watermark) => watermark.name);
+      const known = names.length > 0 ? `It has ${listNames(names)}.` : "Declare it under `watermarks`.";
+      throw invalid(`The pipeline has no watermark named \`${truncate(name, 100)}\`. ${known}`);
+    }
+    const mark = value === null ? null : readMark(type, value);
+    if (mark === undefined) {
+      const given = truncate(JSON.stringify(value), 100);
+      throw invalid(`Watermark \`${name}\` must be ${expectedOf(type)}, and ${given} is not.`);
+    }
+    marks[name] = mark;
+  }
+  return marks;
+}

@@ -1,0 +1,28 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Publish } from "@/lib/generated/prisma/client";
+import type { Tx } from "@/lib/platform/db";
+import { conflict } from "@/lib/platform/errors";
+import { type Marks, parseMarks, readWatermarks } from "./marks";
+import type { WatermarkValues } from "./views";
+
+/** Null proposes nothing: it is what `max()` gives for an empty batch. */
+export async function readProposal(
+  tx: Tx,
+  { pipelineName }: Publish,
+  values: WatermarkValues = {},
+): Promise<Marks | undefined> {
+  if (Object.keys(values).length === 0) return undefined;
+  const marks = parseMarks(values, await readWatermarks(tx, pipelineName));
+  const proposed = Object.entries(marks).filter(([, mark]) => mark !== null);
+  return proposed.length > 0 ? Object.fromEntries(proposed) : undefined;
+}
+
+/** A proposal is sealed with its version, so a repeated submit cannot change it. */
+export function refuseOtherProposal(submitted: Publish, proposal: Marks | undefined): void {
+  if (proposal && !isDeepStrictEqual(submitted.proposedWatermarks, proposal)) {
+    throw conflict(
+      "wrong_state",
+      "This publish was already submitted, with other watermarks. Open a fresh attempt to change them.",
+    );
+  }
+}
