@@ -3,6 +3,7 @@
 import { Activity } from "lucide-react";
 import { useSearchParams } from "next/navigation";
 import { useSyncExternalStore } from "react";
+import { IncidentList } from "@/components/incidents/incident-list";
 import { SampleBadge } from "@/components/ui/badge";
 import { Card, Section } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
@@ -14,7 +15,6 @@ import { type ReliabilityView, useReliability, useReliabilityByPipeline } from "
 import { ByPipeline } from "./by-pipeline";
 import { Figures, formatRate } from "./figures";
 import { Filters } from "./filters";
-import { Incidents } from "./incidents";
 import { RowsBehind } from "./rows-behind";
 import { formatWindow, midnight, windowOf } from "./window";
 
@@ -73,9 +73,8 @@ function Reliability() {
                 count={figures.openIncidents}
                 description="They join MTTR when they end."
               >
-                <Incidents
-                  state="open"
-                  scope={{ pipeline }}
+                <IncidentList
+                  filter={{ state: "open", pipeline }}
                   empty={<EmptyState title="No incident is open" />}
                 />
               </Section>

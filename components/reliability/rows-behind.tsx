@@ -1,6 +1,7 @@
 "use client";
 
 import type { ReactNode } from "react";
+import { IncidentList } from "@/components/incidents/incident-list";
 import { Badge } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
@@ -13,7 +14,6 @@ import { Table, Td, Th, Tr } from "@/components/ui/table";
 import { Tabs } from "@/components/ui/tabs";
 import { useUrlState } from "@/components/ui/url-state";
 import { type Scope, useCountedResults, useFirstAudits } from "@/lib/client/reliability";
-import { Incidents } from "./incidents";
 import { PipelineLink, PublishLink } from "./links";
 
 const OUTCOMES = {
@@ -141,7 +141,7 @@ export function RowsBehind({ scope }: { scope: Scope }) {
           {
             id: "incidents",
             label: "Ended incidents",
-            content: <Incidents state="ended" scope={scope} empty={NONE} />,
+            content: <IncidentList filter={{ ...scope, state: "ended" }} empty={NONE} />,
           },
           {
             id: "keys",

@@ -2,16 +2,15 @@ import type {
   CountedResultView,
   DayView,
   FirstAuditView,
-  IncidentView,
   PipelineReliability,
   ReliabilityView,
 } from "@/lib/reliability/views";
 import { type Page, POLL, useApi, usePagedList } from "./http";
 
 export type { Mttr, Rate } from "@/lib/reliability/views";
-export type { DayView, IncidentView, PipelineReliability, ReliabilityView };
+export type { DayView, PipelineReliability, ReliabilityView };
 
-export type Scope = { from: string; to: string; pipeline: string };
+export type Scope = Partial<Record<"from" | "to" | "pipeline" | "owner" | "tier" | "tag", string>>;
 
 const ROWS_PER_PAGE = 15;
 const costly = { refetchInterval: POLL.slow };
@@ -40,8 +39,4 @@ export function useFirstAudits(scope: Scope, passed?: boolean) {
 export function useCountedResults(scope: Scope, passed?: boolean) {
   const params = { ...scope, passed, limit: ROWS_PER_PAGE };
   return usePagedList<CountedResultView>("/reliability/results", params, costly);
-}
-
-export function useIncidents(state: "open" | "ended", scope: Partial<Scope>) {
-  return usePagedList<IncidentView>("/incidents", { ...scope, state, limit: ROWS_PER_PAGE }, costly);
 }

@@ -35,8 +35,12 @@ export async function findTwins(
   };
 }
 
-/** Removes the assertions that these dbt results repeat. */
-export async function replaceTwins(tx: Tx, origin: Origin, dbtResults: readonly NewResult[]): Promise<void> {
+/** Removes the assertions that these dbt results repeat. Call it once the results have opened their incidents. */
+export async function replaceTwins(
+  tx: Tx,
+  origin: Origin & { pipelineName: string },
+  dbtResults: readonly NewResult[],
+): Promise<void> {
   const notOfAnotherPublish = { OR: [{ publishId: null }, { publishId: origin.publishId }] };
   const assertions = await tx.result.findMany({
     where: { audit: { AND: [ofSameRun("openlineage", [origin]), notOfAnotherPublish] } },
@@ -46,8 +50,11 @@ export async function replaceTwins(tx: Tx, origin: Origin, dbtResults: readonly 
   const twins = [...twinsAmong(assertions, dbtResults)];
   if (twins.length === 0) return;
   await tx.result.deleteMany({ where: { id: { in: twins.map(({ id }) => id) } } });
-  for (const { audit, table, name, status, at } of twins) {
+  for (const twin of twins) {
+    const { audit, table, name, status, at } = twin;
     if (audit.publishId || status !== "fail") continue;
-    await withdrawFailures(tx, datasetOfResult(audit, table), name, at);
+    const original = dbtResults.find((result) => twinsAmong([twin], [result]).size > 0);
+    const heir = datasetOfResult({ pipelineName: origin.pipelineName }, original?.table ?? null);
+    await withdrawFailures(tx, datasetOfResult(audit, table), { check: name, at, heir });
   }
 }

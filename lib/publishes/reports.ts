@@ -38,7 +38,6 @@ async function saveReport(tx: Tx, owner: Owner, report: Report): Promise<ReportR
   const digest = digestFor(owner, report);
   const { format, run } = report;
   const origin = { run, publishId: owner.publishId };
-  if (format === "dbt") await replaceTwins(tx, origin, report.results);
   const twins =
     format === "openlineage" ? (await findTwins(tx, [origin]))(origin, report.results) : undefined;
   const masking = maskingOf(definitionOf(await findPipeline(tx, owner.pipelineName)));
@@ -50,6 +49,7 @@ async function saveReport(tx: Tx, owner: Owner, report: Report): Promise<ReportR
   await tx.audit.create({ data: { ...owner, id, kind: "reported", format, run, digest, finishedAt } });
   await saveResults(tx, id, results);
   if (!owner.publishId) await observeResults(tx, owner, results, finishedAt);
+  if (format === "dbt") await replaceTwins(tx, { ...origin, ...owner }, report.results);
   return receiptFor(id, report);
 }
 

@@ -30,7 +30,7 @@ export async function openGatedIncident(tx: Tx, publish: Cause, failure: Failure
   const open = await findOpen(tx, pipelineName);
   const checks = [...new Set([...(open?.checks ?? []), ...failure.checks])].sort();
   if (open) {
-    await tx.incident.update({ where: { id: open.id }, data: { checks } });
+    await tx.incident.update({ where: { id: open.id }, data: { checks, lastFailedAt: failure.at } });
     return;
   }
   await tx.incident.create({
@@ -42,6 +42,7 @@ export async function openGatedIncident(tx: Tx, publish: Cause, failure: Failure
       cause: failure.cause,
       checks,
       openedAt: failure.at,
+      lastFailedAt: failure.at,
       openedByPublishId: publish.id,
     },
   });

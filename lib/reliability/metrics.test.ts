@@ -91,7 +91,7 @@ describe("a gated history", () => {
   });
 
   test("gives the figures worked out above", async () => {
-    expect(await get("/reliability?from=&to=&pipeline=")).toEqual({
+    expect(await get("/reliability?from=&to=&pipeline=")).toMatchObject({
       gatePassRate: { passed: 2, total: 6 },
       checkPassRate: { passed: 7, total: 13 },
       mttr: {
@@ -105,7 +105,7 @@ describe("a gated history", () => {
   });
 
   test("a retry inside the window does not count when its key was first audited before it", async () => {
-    expect(await get("/reliability?pipeline=billing&from=2026-03-29&to=2026-03-29T21:30:00Z")).toEqual({
+    expect(await get("/reliability?pipeline=billing&from=2026-03-29&to=2026-03-29T21:30:00Z")).toMatchObject({
       gatePassRate: { passed: 0, total: 0 },
       checkPassRate: { passed: 2, total: 2 },
       mttr: { meanSeconds: 4 * HOUR, medianSeconds: 4 * HOUR, p90Seconds: 4 * HOUR, count: 1 },

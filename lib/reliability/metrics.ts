@@ -1,18 +1,25 @@
 import { Prisma } from "@/lib/generated/prisma/client";
 import { db } from "@/lib/platform/db";
-import { checkScope, inScope, type Scope } from "./scope";
-import { COUNTED_RESULTS, ENDED_INCIDENTS, FIRST_AUDITS, OPEN_INCIDENTS } from "./sources";
+import { checkScope, inScope, type Scope, timeless } from "./scope";
+import {
+  ACKNOWLEDGED_INCIDENTS,
+  COUNTED_RESULTS,
+  ENDED_INCIDENTS,
+  FIRST_AUDITS,
+  OPEN_INCIDENTS,
+} from "./sources";
 import type { Figures, Mttr, PipelineReliability, Rate, ReliabilityView } from "./views";
 
 const NO_RATE: Rate = { passed: 0, total: 0 };
 const NO_MTTR: Mttr = { meanSeconds: null, medianSeconds: null, p90Seconds: null, count: 0 };
 
 const RATE = Prisma.sql`count(*) FILTER (WHERE passed)::int AS passed, count(*)::int AS total`;
-const MTTR = Prisma.sql`
-  avg(seconds) AS "meanSeconds",
-  percentile_cont(0.5) WITHIN GROUP (ORDER BY seconds) AS "medianSeconds",
-  percentile_cont(0.9) WITHIN GROUP (ORDER BY seconds) AS "p90Seconds",
-  count(*)::int AS count`;
+const lengths = (column: string) =>
+  Prisma.raw(`
+    avg(${column}) AS "meanSeconds",
+    percentile_cont(0.5) WITHIN GROUP (ORDER BY ${column}) AS "medianSeconds",
+    percentile_cont(0.9) WITHIN GROUP (ORDER BY ${column}) AS "p90Seconds",
+    count(*)::int AS count`);
 const COUNT = Prisma.sql`count(*)::int AS count`;
 
 const EVERYTHING = Prisma.sql`''::text`;
@@ -27,22 +34,24 @@ async function aggregate<Value>(columns: Prisma.Sql, source: Prisma.Sql, scope: 
 /** Groups by an expression over `at` and `pipeline`, and gives a way to look up each group's figures. */
 export async function figuresBy(scope: Scope, group: Prisma.Sql): Promise<(label: string) => Figures> {
   await checkScope(scope);
-  const [gate, checks, mttr] = await Promise.all([
+  const [gate, checks, mttr, acknowledged] = await Promise.all([
     aggregate<Rate>(RATE, FIRST_AUDITS, scope, group),
     aggregate<Rate>(RATE, COUNTED_RESULTS, scope, group),
-    aggregate<Mttr>(MTTR, ENDED_INCIDENTS, scope, group),
+    aggregate<Mttr>(lengths("seconds"), ENDED_INCIDENTS, scope, group),
+    aggregate<Mttr>(lengths("waited"), ACKNOWLEDGED_INCIDENTS, scope, group),
   ]);
   return (label) => ({
     gatePassRate: gate.get(label) ?? NO_RATE,
     checkPassRate: checks.get(label) ?? NO_RATE,
     mttr: mttr.get(label) ?? NO_MTTR,
+    timeToAcknowledge: acknowledged.get(label) ?? NO_MTTR,
   });
 }
 
 async function reliabilityBy(scope: Scope, group: Prisma.Sql): Promise<(label: string) => ReliabilityView> {
   const [figures, open] = await Promise.all([
     figuresBy(scope, group),
-    aggregate<{ count: number }>(COUNT, OPEN_INCIDENTS, { pipeline: scope.pipeline }, group),
+    aggregate<{ count: number }>(COUNT, OPEN_INCIDENTS, timeless(scope), group),
   ]);
   return (label) => ({ ...figures(label), openIncidents: open.get(label)?.count ?? 0 });
 }

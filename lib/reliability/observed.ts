@@ -1,12 +1,16 @@
 import type { NewResult, Status } from "@/lib/audits/results";
+import type { Incident } from "@/lib/generated/prisma/client";
 import { lockName, type Tx } from "@/lib/platform/db";
+import { groupBy } from "@/lib/platform/group-by";
 import { newId, sha256 } from "@/lib/platform/ids";
-import { type Outcome, overlap, spansOf } from "./spans";
+import { handBackEntries, mergeIncident, withdrawIncident } from "./incidents/reshape";
+import { type Outcome, spanOf, spansOf } from "./spans";
 
 /** What was checked. Sources that give a dataset the same `key` share its incidents. */
 export type ObservedDataset = {
   key: readonly (string | null)[];
   name: string | null;
+  namespace?: string | null;
   pipeline: string | null;
 };
 
@@ -23,6 +27,7 @@ export function datasetOfResult(owner: ResultOwner, table: string | null): Obser
   return {
     key: namespace ? ["dataset", namespace, table] : ["pipeline", pipeline, table],
     name: table,
+    namespace,
     pipeline,
   };
 }
@@ -44,51 +49,60 @@ export async function observeDataset(
   await replayIncidents(tx, dataset, earliest);
 }
 
-/** Takes back a failure that turned out to be on record elsewhere too. */
+/** Takes back a failure that turned out to be on record elsewhere too: as a result for the dataset `heir`. */
 export async function withdrawFailures(
   tx: Tx,
   dataset: ObservedDataset,
-  check: string,
-  at: Date,
+  { check, at, heir }: { check: string; at: Date; heir: ObservedDataset },
 ): Promise<void> {
   const subject = subjectOf(dataset);
   await lockName(tx, "observed", subject);
   await tx.observation.deleteMany({ where: { subject, check, at, passed: false } });
-  await replayIncidents(tx, dataset, at);
+  for (const incident of await replayIncidents(tx, dataset, at)) {
+    await withdrawIncident(tx, incident, subjectOf(heir));
+  }
 }
 
-async function replayIncidents(tx: Tx, dataset: ObservedDataset, earliest: Date): Promise<void> {
+/** Gives the incidents that no failure is left to account for. */
+async function replayIncidents(tx: Tx, dataset: ObservedDataset, earliest: Date): Promise<Incident[]> {
   const subject = subjectOf(dataset);
-  const pipelineName = dataset.pipeline;
   // Nothing was failing just before an incident opened, so the replay can begin there.
   const affected = await tx.incident.findMany({
     where: { kind: "observed", subject, OR: [{ endedAt: null }, { endedAt: { gte: earliest } }] },
     orderBy: { openedAt: "asc" },
   });
   const since = affected[0] && affected[0].openedAt < earliest ? affected[0].openedAt : earliest;
-  const spans = spansOf(await tx.observation.findMany({ where: { subject, at: { gte: since } } }));
-
-  // An incident that a late result only stretches or shortens keeps its id.
-  const unmatched = new Set(affected);
-  const matches = spans.map((span) => {
-    const incident = [...unmatched].find((candidate) => overlap(candidate, span));
-    if (incident) unmatched.delete(incident);
-    return { span, incident };
+  const outcomes = await tx.observation.findMany({ where: { subject, at: { gte: since } } });
+  if (affected.length === 0 && outcomes.every(({ passed }) => passed)) return [];
+  const closings = await tx.incidentEntry.findMany({
+    where: { kind: "close", at: { gte: since }, incident: { kind: "observed", subject } },
   });
-  if (unmatched.size > 0) {
-    await tx.incident.deleteMany({ where: { id: { in: [...unmatched].map(({ id }) => id) } } });
-  }
+  const spans = spansOf(
+    outcomes,
+    closings.map(({ at }) => at),
+  );
+  const became = groupBy(affected, (incident) => spanOf(incident, spans));
+
   const fixed = {
     kind: "observed",
     cause: "failed_check",
     subject,
-    pipelineName,
+    pipelineName: dataset.pipeline,
     dataset: dataset.name,
+    datasetNamespace: dataset.namespace,
   } as const;
-  for (const { span, incident } of matches) {
-    if (incident) await tx.incident.update({ where: { id: incident.id }, data: span });
-    else await tx.incident.create({ data: { id: newId(), ...fixed, ...span } });
+  const stored: Incident[] = [];
+  for (const span of spans) {
+    const [incident, ...merged] = became.get(span)?.toReversed() ?? [];
+    if (!incident) {
+      stored.push(await tx.incident.create({ data: { id: newId(), ...fixed, ...span } }));
+      continue;
+    }
+    for (const other of merged) await mergeIncident(tx, other, incident);
+    if (incident.openedAt < span.openedAt) await handBackEntries(tx, incident, span.openedAt, stored);
+    stored.push(await tx.incident.update({ where: { id: incident.id }, data: span }));
   }
+  return became.get(undefined) ?? [];
 }
 
 /** Call this in the transaction that stores results which belong to no publish. */

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Prisma } from "@/lib/generated/prisma/client";
+import { type Pipeline, Prisma } from "@/lib/generated/prisma/client";
 import { db } from "@/lib/platform/db";
 import { invalid, notFound } from "@/lib/platform/errors";
 
@@ -24,6 +24,9 @@ export const Scope = z.object({
   from: optional(Moment),
   to: optional(Moment),
   pipeline: optional(z.string()),
+  owner: optional(z.string()),
+  tier: optional(z.coerce.number().int().min(0).max(9)),
+  tag: optional(z.string()),
 });
 export type Scope = z.output<typeof Scope>;
 
@@ -34,12 +37,27 @@ export async function checkScope({ from, to, pipeline }: Scope): Promise<void> {
   }
 }
 
+/** The same pipelines, at any time. */
+export const timeless = ({ pipeline, owner, tier, tag }: Scope): Scope => ({ pipeline, owner, tier, tag });
+
+export function pipelinesIn({ pipeline, owner, tier, tag }: Scope): Promise<Pipeline[]> {
+  return db().pipeline.findMany({
+    where: { name: pipeline, owner, tier, tags: tag === undefined ? undefined : { has: tag } },
+    orderBy: { name: "asc" },
+  });
+}
+
 /** A condition on any rows that have `at` and `pipeline`. */
-export function inScope({ from, to, pipeline }: Scope): Prisma.Sql {
+export function inScope({ from, to, pipeline, owner, tier, tag }: Scope): Prisma.Sql {
+  const whose = (condition: Prisma.Sql) =>
+    Prisma.sql`pipeline IN (SELECT name FROM pipelines WHERE ${condition})`;
   const conditions = [
     from && Prisma.sql`at >= ${from}`,
     to && Prisma.sql`at < ${to}`,
     pipeline && Prisma.sql`pipeline = ${pipeline}`,
+    owner && whose(Prisma.sql`owner = ${owner}`),
+    tier !== undefined && whose(Prisma.sql`tier = ${tier}`),
+    tag && whose(Prisma.sql`${tag} = ANY(tags)`),
   ].filter((condition) => typeof condition === "object");
   return conditions.length > 0 ? Prisma.join(conditions, " AND ") : Prisma.sql`true`;
 }

@@ -24,12 +24,31 @@ export const COUNTED_RESULTS = Prisma.sql`(
     AND NOT EXISTS (SELECT FROM publishes p WHERE p.id = a.publish_id AND p.origin = 'adoption')
 )`;
 
-export const ENDED_INCIDENTS = Prisma.sql`(
-  SELECT *, ended_at AS at, extract(epoch FROM ended_at - opened_at)::float8 AS seconds
-  FROM incidents WHERE ended_at IS NOT NULL
-)`;
+const entry = (kind: string, order: string) =>
+  Prisma.raw(`LATERAL (SELECT * FROM incident_entries WHERE incident_id = i.id AND kind = '${kind}'
+    ORDER BY at ${order}, id ${order} LIMIT 1)`);
 
-export const OPEN_INCIDENTS = Prisma.sql`(
-  SELECT *, opened_at AS at, greatest(extract(epoch FROM now() - opened_at), 0)::float8 AS seconds
-  FROM incidents WHERE ended_at IS NULL
+/** Incidents with what people have entered. `seconds` is the length of one that ended, else its age. */
+const INCIDENTS = Prisma.sql`(
+  SELECT i.*, greatest(extract(epoch FROM coalesce(ended_at, now()) - opened_at), 0)::float8 AS seconds,
+         acknowledged.at AS acknowledged_at, acknowledged.actor_name AS acknowledged_by,
+         assigned.assignee_id, assigned.text AS assignee_name, diagnosed.text AS root_cause
+  FROM incidents i
+  LEFT JOIN ${entry("acknowledge", "ASC")} acknowledged ON true
+  LEFT JOIN ${entry("assign", "DESC")} assigned ON true
+  LEFT JOIN ${entry("root_cause", "DESC")} diagnosed ON true
+) incident`;
+
+export const ALL_INCIDENTS = Prisma.sql`(SELECT *, coalesce(ended_at, opened_at) AS at FROM ${INCIDENTS})`;
+export const OPEN_INCIDENTS = Prisma.sql`(SELECT *, opened_at AS at FROM ${INCIDENTS} WHERE ended_at IS NULL)`;
+
+/** Those that ended in a recovery, which MTTR is the mean of. */
+export const ENDED_INCIDENTS = Prisma.sql`(
+  SELECT *, ended_at AS at FROM ${INCIDENTS} WHERE ended_at IS NOT NULL AND NOT closed
+)`;
+export const CLOSED_INCIDENTS = Prisma.sql`(SELECT *, ended_at AS at FROM ${INCIDENTS} WHERE closed)`;
+
+export const ACKNOWLEDGED_INCIDENTS = Prisma.sql`(
+  SELECT *, acknowledged_at AS at, greatest(extract(epoch FROM acknowledged_at - opened_at), 0)::float8 AS waited
+  FROM ${INCIDENTS} WHERE acknowledged_at IS NOT NULL
 )`;

@@ -11,7 +11,17 @@ test("an incident lasts until each failed check has passed again", () => {
     outcome("a", 3, true),
     outcome("b", 5, true),
   ];
-  expect(spansOf(history)).toEqual([{ openedAt: new Date(1), endedAt: new Date(5), checks: ["a", "b"] }]);
+  expect(spansOf(history)).toMatchObject([
+    { openedAt: new Date(1), endedAt: new Date(5), checks: ["a", "b"] },
+  ]);
+});
+
+test("closing forgets the checks that were failing, so a retired one cannot hold the next incident open", () => {
+  const history = [outcome("retired", 1, false), outcome("b", 4, false), outcome("b", 6, true)];
+  expect(spansOf(history, [new Date(2), new Date(9)])).toMatchObject([
+    { endedAt: new Date(2), closed: true },
+    { endedAt: new Date(6), closed: false, checks: ["b"] },
+  ]);
 });
 
 test("a check that passed and failed at the same instant is failing", () => {

@@ -1,44 +1,45 @@
+import { groupBy } from "@/lib/platform/group-by";
+
 export type Outcome = { check: string; at: Date; passed: boolean };
 
 /** An observed incident, before it is stored. */
-export type Span = { openedAt: Date; endedAt: Date | null; checks: string[] };
+export type Span = {
+  openedAt: Date;
+  lastFailedAt: Date;
+  endedAt: Date | null;
+  closed: boolean;
+  checks: string[];
+};
 
-function byInstant(outcomes: readonly Outcome[]): Outcome[][] {
-  const instants = new Map<number, Outcome[]>();
-  for (const outcome of outcomes) {
-    const others = instants.get(outcome.at.getTime());
-    if (others) others.push(outcome);
-    else instants.set(outcome.at.getTime(), [outcome]);
-  }
-  return [...instants].sort(([a], [b]) => a - b).map(([, together]) => together);
-}
-
-/** The times during which some check of one dataset had failed and not yet passed again. */
-export function spansOf(outcomes: readonly Outcome[]): Span[] {
+/**
+ * The times during which some check of one dataset had failed and not yet passed again. At each of `closings`
+ * a person closed whatever was open, so the checks that were failing then are forgotten.
+ */
+export function spansOf(outcomes: readonly Outcome[], closings: readonly Date[] = []): Span[] {
+  const byInstant = groupBy(outcomes, ({ at }) => at.getTime());
+  const closedAt = new Set(closings.map(Number));
   const spans: Span[] = [];
   const failing = new Set<string>();
-  const involved = new Set<string>();
-  let openedAt: Date | undefined;
-  const record = (from: Date, endedAt: Date | null): void =>
-    void spans.push({ openedAt: from, endedAt, checks: [...involved].sort() });
+  let open: Span | undefined;
 
-  for (const together of byInstant(outcomes)) {
+  for (const instant of [...new Set([...byInstant.keys(), ...closedAt])].sort((a, b) => a - b)) {
+    const together = byInstant.get(instant) ?? [];
     // Passes go first, so that a check which both passed and failed at one instant is failing.
     for (const { check, passed } of together) if (passed) failing.delete(check);
     for (const { check, at, passed } of together) {
       if (passed) continue;
       failing.add(check);
-      involved.add(check);
-      openedAt ??= at;
+      open ??= { openedAt: at, lastFailedAt: at, endedAt: null, closed: false, checks: [] };
+      open.lastFailedAt = at;
+      if (!open.checks.includes(check)) open.checks.push(check);
     }
-    if (openedAt && failing.size === 0) {
-      record(openedAt, together[0]?.at ?? null);
-      openedAt = undefined;
-      involved.clear();
+    if (open && (failing.size === 0 || closedAt.has(instant))) {
+      spans.push({ ...open, endedAt: new Date(instant), closed: failing.size > 0 });
+      open = undefined;
+      failing.clear();
     }
   }
-  if (openedAt) record(openedAt, null);
-  return spans;
+  return [...spans, ...(open ? [open] : [])].map((span) => ({ ...span, checks: span.checks.toSorted() }));
 }
 
 type Interval = Pick<Span, "openedAt" | "endedAt">;
@@ -46,4 +47,19 @@ type Interval = Pick<Span, "openedAt" | "endedAt">;
 export function overlap(a: Interval, b: Interval): boolean {
   const opensBeforeEndOf = (one: Interval, other: Interval) => !other.endedAt || one.openedAt < other.endedAt;
   return opensBeforeEndOf(a, b) && opensBeforeEndOf(b, a);
+}
+
+/**
+ * The span that an incident on record has become: the one with its latest failure. So where a late pass splits
+ * it, the part that people are still working on keeps its identity.
+ */
+export function spanOf(
+  incident: Interval & { lastFailedAt: Date | null },
+  spans: readonly Span[],
+): Span | undefined {
+  const failedAt = incident.lastFailedAt ?? incident.openedAt;
+  return (
+    spans.find(({ openedAt, lastFailedAt }) => openedAt <= failedAt && failedAt <= lastFailedAt) ??
+    spans.findLast((span) => overlap(incident, span))
+  );
 }

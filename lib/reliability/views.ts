@@ -15,7 +15,12 @@ export const Mttr = z.object({
 });
 export type Mttr = z.infer<typeof Mttr>;
 
-export const Figures = z.object({ gatePassRate: Rate, checkPassRate: Rate, mttr: Mttr });
+export const Figures = z.object({
+  gatePassRate: Rate,
+  checkPassRate: Rate,
+  mttr: Mttr,
+  timeToAcknowledge: Mttr,
+});
 export type Figures = z.infer<typeof Figures>;
 
 export const ReliabilityView = Figures.extend({
@@ -68,15 +73,44 @@ export const IncidentView = z.object({
   pipeline: z.string().nullable(),
   sample: z.boolean(),
   dataset: z.string().nullable(),
+  /** Set when `dataset` is a name in lineage, and not a table of the pipeline. */
+  datasetNamespace: z.string().nullable(),
+  owner: z.string().nullable(),
+  tier: z.number().nullable(),
   /** `blocked`, `rolled_back` or `failed_check`. */
   cause: z.string(),
   /** The checks that failed while it was open. */
   checks: z.array(z.string()),
   openedAt: Time,
+  lastFailedAt: Time,
   endedAt: Time.nullable(),
+  /** `ended` is a recovery. `closed` is by hand, and stays out of MTTR. */
+  state: z.enum(["open", "ended", "closed"]),
+  acknowledgedAt: Time.nullable(),
+  acknowledgedBy: z.string().nullable(),
+  assignee: z.object({ id: z.string(), name: z.string() }).nullable(),
+  /** In a person's words. */
+  rootCause: z.string().nullable(),
   /** Its length, or its age while it is open. */
   seconds: z.number(),
   openedByPublishId: z.string().nullable(),
   endedByPublishId: z.string().nullable(),
 });
 export type IncidentView = z.infer<typeof IncidentView>;
+
+/** How old a pipeline's data is, against its limit. */
+export const FreshnessView = z.object({
+  pipeline: z.string(),
+  owner: z.string().nullable(),
+  tier: z.number().nullable(),
+  sample: z.boolean(),
+  /** The publish that is live. Null for a pipeline that is only observed. */
+  publishId: z.string().nullable(),
+  /** What `asOf` is: the newest value of a freshness column, the last publish, or the last reported result. */
+  basis: z.enum(["column", "publish", "result"]),
+  asOf: Time,
+  lagSeconds: z.number(),
+  limitSeconds: z.number().nullable(),
+  late: z.boolean(),
+});
+export type FreshnessView = z.infer<typeof FreshnessView>;

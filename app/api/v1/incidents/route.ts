@@ -1,6 +1,6 @@
 import { route } from "@/lib/access/route";
 import { pageOf } from "@/lib/platform/paging";
-import { IncidentsQuery, listIncidents } from "@/lib/reliability/rows";
+import { IncidentsQuery, listIncidents } from "@/lib/reliability/incidents/list";
 import { IncidentView } from "@/lib/reliability/views";
 
 export const GET = route(

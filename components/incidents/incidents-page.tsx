@@ -1,0 +1,90 @@
+"use client";
+
+import { Siren } from "lucide-react";
+import { useSearchParams } from "next/navigation";
+import { PipelineFilters, pipelineScope } from "@/components/reliability/pipeline-filters";
+import { Section } from "@/components/ui/card";
+import { EmptyState } from "@/components/ui/empty-state";
+import { Checkbox, Select } from "@/components/ui/field";
+import { formatDuration, plural } from "@/components/ui/format";
+import { PageHeader } from "@/components/ui/page-header";
+import { useNow } from "@/components/ui/relative-time";
+import { Tabs } from "@/components/ui/tabs";
+import { useUrlState } from "@/components/ui/url-state";
+import { useMe } from "@/lib/client/me";
+import { type ReliabilityView, useReliability } from "@/lib/client/reliability";
+import { IncidentList } from "./incident-list";
+
+const HOUR_MS = 3_600_000;
+
+function headline({ openIncidents, mttr, timeToAcknowledge }: ReliabilityView): string {
+  const open = openIncidents
+    ? `${plural(openIncidents, "incident is", "incidents are")} open.`
+    : "No incident is open.";
+  const means = [
+    timeToAcknowledge.meanSeconds !== null &&
+      `${formatDuration(timeToAcknowledge.meanSeconds)} to acknowledge`,
+    mttr.meanSeconds !== null && `${formatDuration(mttr.meanSeconds)} to recover`,
+  ].filter(Boolean);
+  return means.length > 0 ? `${open} In the last 30 days they took a mean of ${means.join(" and ")}.` : open;
+}
+
+export function IncidentsPage() {
+  const scope = pipelineScope(useSearchParams());
+  const [kind, setKind] = useUrlState("kind");
+  const [assignee, setAssignee] = useUrlState("assignee");
+  const me = useMe().data;
+  const from = new Date((Math.floor(useNow() / HOUR_MS) - 30 * 24) * HOUR_MS).toISOString();
+  const figures = useReliability({ ...scope, from }).data;
+  const filter = { ...scope, kind, assignee };
+  const none = <EmptyState title="None" />;
+  return (
+    <>
+      <PageHeader title="Incidents" description={figures ? headline(figures) : "\u00a0"} />
+      <div className="mb-6 flex flex-wrap items-center gap-2">
+        <PipelineFilters />
+        <Select aria-label="Kind" value={kind} onChange={({ target }) => setKind(target.value)}>
+          <option value="">All kinds</option>
+          <option value="gated">Gated</option>
+          <option value="observed">Observed</option>
+          <option value="bypass">Bypass</option>
+        </Select>
+        <Checkbox
+          label="Assigned to me"
+          className="ml-1"
+          checked={assignee === me?.id}
+          onChange={({ target }) => setAssignee(target.checked && me ? me.id : null)}
+        />
+      </div>
+      <div className="space-y-8">
+        <Section title="Open">
+          <IncidentList
+            filter={{ ...filter, state: "open" }}
+            empty={
+              <EmptyState icon={Siren} title="Nothing is open">
+                An incident opens when a publish is blocked or rolled back, or a reported check fails.
+              </EmptyState>
+            }
+          />
+        </Section>
+        <div>
+          <Tabs
+            label="Past incidents"
+            tabs={[
+              {
+                id: "ended",
+                label: "Ended",
+                content: <IncidentList filter={{ ...filter, state: "ended" }} empty={none} />,
+              },
+              {
+                id: "closed",
+                label: "Closed by hand",
+                content: <IncidentList filter={{ ...filter, state: "closed" }} empty={none} />,
+              },
+            ]}
+          />
+        </div>
+      </div>
+    </>
+  );
+}

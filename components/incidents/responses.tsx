@@ -1,0 +1,103 @@
+"use client";
+
+import { Eye } from "lucide-react";
+import { useState } from "react";
+import { Button } from "@/components/ui/button";
+import { ErrorCallout } from "@/components/ui/callout";
+import { ConfirmDialog } from "@/components/ui/dialog";
+import { Field, Select, Textarea } from "@/components/ui/field";
+import { type IncidentDetail, useAssignees, useResponse } from "@/lib/client/incidents";
+
+type Props = { incident: IncidentDetail };
+
+export function Acknowledge({ incident }: Props) {
+  const acknowledge = useResponse(incident.id, "acknowledge");
+  return (
+    <>
+      <ErrorCallout error={acknowledge.error} />
+      {incident.state === "open" && !incident.acknowledgedAt && (
+        <Button
+          variant="primary"
+          icon={Eye}
+          busy={acknowledge.isPending}
+          onClick={() => acknowledge.mutate(undefined)}
+        >
+          Acknowledge
+        </Button>
+      )}
+    </>
+  );
+}
+
+export function CloseByHand({ incident }: Props) {
+  const [asking, ask] = useState(false);
+  const close = useResponse(incident.id, "close");
+  if (incident.state !== "open" || incident.kind === "bypass") return null;
+  return (
+    <>
+      <Button onClick={() => ask(true)}>Close by hand</Button>
+      {asking && (
+        <ConfirmDialog
+          title="Close this incident?"
+          description="For a check or a pipeline that is retired. The incident stays out of MTTR, no data changes, and the next failure opens a new one."
+          confirmLabel="Close the incident"
+          reason={{ label: "Reason" }}
+          onConfirm={(reason) => close.mutateAsync({ reason })}
+          onClose={() => ask(false)}
+        />
+      )}
+    </>
+  );
+}
+
+export function Assign({ incident: { id, assignee } }: Props) {
+  const assign = useResponse(id, "assign");
+  const people = useAssignees().data?.items ?? [];
+  const hasLeft = assignee && !people.some((person) => person.id === assignee.id);
+  return (
+    <Field label="Assignee" error={assign.error?.message}>
+      <Select
+        value={(assign.isPending ? assign.variables.assignee : assignee?.id) ?? ""}
+        onChange={({ target }) => assign.mutate({ assignee: target.value || null })}
+      >
+        <option value="">Nobody</option>
+        {(hasLeft ? [assignee, ...people] : people).map((person) => (
+          <option key={person.id} value={person.id}>
+            {person.name}
+          </option>
+        ))}
+      </Select>
+    </Field>
+  );
+}
+
+type TextFormProps = {
+  id: string;
+  path: "notes" | "root-cause";
+  label: string;
+  button: string;
+  saved?: string;
+};
+
+/** The draft stays until the server has it. */
+export function TextForm({ id, path, label, button, saved = "" }: TextFormProps) {
+  const [draft, setDraft] = useState<string>();
+  const save = useResponse(id, path);
+  const text = draft ?? saved;
+  return (
+    <form
+      className="space-y-2"
+      onSubmit={(event) => {
+        event.preventDefault();
+        save.mutate({ text }, { onSuccess: () => setDraft(undefined) });
+      }}
+    >
+      <Field label={label} error={save.error?.message}>
+        <Textarea rows={2} value={text} onChange={({ target }) => setDraft(target.value)} />
+      </Field>
+      <Button type="submit" size="sm" busy={save.isPending} disabled={text.trim() === saved}>
+        {button}
+      </Button>
+    </form>
+  );
+}

@@ -1,0 +1,67 @@
+"use client";
+
+import Link from "next/link";
+import { NodeLink } from "@/components/lineage/node-link";
+import { Card } from "@/components/ui/card";
+import { formatDuration, secondsSince } from "@/components/ui/format";
+import { QueryState } from "@/components/ui/query-state";
+import { Table, Td, Th, Tr } from "@/components/ui/table";
+import { type IncidentDetail, incidentHref, type Suspect, useSuspects } from "@/lib/client/incidents";
+import { datasetHref, runHref } from "@/lib/client/lineage";
+import { pipelineHref } from "@/lib/client/pipelines";
+
+const WHAT = {
+  incident: "An earlier incident",
+  failed_run: "A run failed",
+  schema_change: "Columns changed",
+  definition_change: "The pipeline was edited",
+};
+
+function hrefOf({ kind, node, ref }: Suspect): string {
+  if (kind === "incident") return incidentHref(ref ?? "");
+  if (!node) return pipelineHref(ref ?? "");
+  return kind === "failed_run" ? runHref({ job: node, runId: ref ?? "" }) : datasetHref(node);
+}
+
+export function Suspects({ incident }: { incident: IncidentDetail }) {
+  const head = (
+    <>
+      <Th>What happened</Th>
+      <Th>Where</Th>
+      <Th numeric secondary>
+        Before it
+      </Th>
+    </>
+  );
+  const empty = (
+    <p className="px-4 py-3 text-muted">
+      {incident.datasets.length === 0
+        ? "Its tables are not in lineage, so nothing upstream is known. Send OpenLineage events to see it."
+        : "Lineage shows no incident, failed run or change of columns upstream in the day before it opened."}
+    </p>
+  );
+  return (
+    <Card>
+      <QueryState query={useSuspects(incident.id)} isEmpty={({ items }) => items.length === 0} empty={empty}>
+        {({ items }) => (
+          <Table label="Likely causes" head={head} csv={items}>
+            {items.map((suspect) => (
+              <Tr key={`${hrefOf(suspect)} ${suspect.at}`}>
+                <Td className="wrap-anywhere">
+                  <Link href={hrefOf(suspect)} className="name-link">
+                    {WHAT[suspect.kind]}
+                  </Link>
+                  <span className="line-clamp-2 text-muted">{suspect.detail}</span>
+                </Td>
+                <Td>{suspect.node ? <NodeLink node={suspect.node} /> : suspect.ref}</Td>
+                <Td numeric secondary>
+                  {formatDuration(Math.max(secondsSince(suspect.at, Date.parse(incident.openedAt)), 0))}
+                </Td>
+              </Tr>
+            ))}
+          </Table>
+        )}
+      </QueryState>
+    </Card>
+  );
+}

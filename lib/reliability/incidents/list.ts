@@ -1,0 +1,73 @@
+import { z } from "zod";
+import { type Incident, Prisma } from "@/lib/generated/prisma/client";
+import { db, type Tx } from "@/lib/platform/db";
+import { notFound } from "@/lib/platform/errors";
+import type { Page } from "@/lib/platform/paging";
+import { ListQuery, list } from "../rows";
+import { optional } from "../scope";
+import {
+  ACKNOWLEDGED_INCIDENTS,
+  ALL_INCIDENTS,
+  CLOSED_INCIDENTS,
+  ENDED_INCIDENTS,
+  OPEN_INCIDENTS,
+} from "../sources";
+import { IncidentView } from "../views";
+import type { Assignee } from "./views";
+
+const SOURCES = {
+  open: OPEN_INCIDENTS,
+  ended: ENDED_INCIDENTS,
+  closed: CLOSED_INCIDENTS,
+  acknowledged: ACKNOWLEDGED_INCIDENTS,
+};
+
+export const IncidentsQuery = ListQuery.extend({
+  state: optional(z.enum(["open", "ended", "closed", "acknowledged"])),
+  kind: optional(IncidentView.shape.kind),
+  assignee: optional(z.string()),
+});
+
+const COLUMNS = Prisma.sql`kind::text, dataset, dataset_namespace AS "datasetNamespace", cause, checks, seconds,
+  (SELECT owner FROM pipelines WHERE name = source.pipeline), (SELECT tier FROM pipelines WHERE name = source.pipeline),
+  CASE WHEN ended_at IS NULL THEN 'open' WHEN closed THEN 'closed' ELSE 'ended' END AS state,
+  opened_at AS "openedAt", coalesce(last_failed_at, opened_at) AS "lastFailedAt", ended_at AS "endedAt",
+  opened_by_publish_id AS "openedByPublishId", ended_by_publish_id AS "endedByPublishId",
+  acknowledged_at AS "acknowledgedAt", acknowledged_by AS "acknowledgedBy", root_cause AS "rootCause",
+  CASE WHEN assignee_id IS NOT NULL THEN json_build_object('id', assignee_id, 'name', assignee_name) END AS assignee`;
+
+/** An ended incident is placed in time by its end, as in MTTR, and an open one by its start. */
+export function listIncidents(query: z.output<typeof IncidentsQuery>): Promise<Page<IncidentView>> {
+  const { state, kind = null, assignee = null } = query;
+  const where = Prisma.sql`(${kind}::text IS NULL OR kind::text = ${kind})
+    AND (${assignee}::text IS NULL OR assignee_id = ${assignee})`;
+  return list({ source: state ? SOURCES[state] : ALL_INCIDENTS, columns: COLUMNS, where }, query);
+}
+
+const missing = (id: string) => notFound(`There is no incident \`${id}\`.`);
+
+/** The id of one that was merged into another finds that other. */
+export async function findIncident(tx: Tx, id: string): Promise<Incident> {
+  const incident =
+    (await tx.incident.findUnique({ where: { id } })) ??
+    (await tx.incident.findFirst({ where: { formerIds: { has: id } } }));
+  if (!incident) throw missing(id);
+  return incident;
+}
+
+export async function viewOf({ id }: Pick<Incident, "id">): Promise<IncidentView> {
+  const listing = { source: ALL_INCIDENTS, columns: COLUMNS, where: Prisma.sql`id = ${id}` };
+  const [view] = (await list<IncidentView>(listing, { limit: 1 })).items;
+  if (!view) throw missing(id);
+  return view;
+}
+
+export const CAN_RESPOND = { deactivatedAt: null, role: { in: ["approver", "admin"] } };
+
+export function listAssignees(): Promise<Assignee[]> {
+  return db().user.findMany({
+    where: CAN_RESPOND,
+    select: { id: true, name: true },
+    orderBy: { name: "asc" },
+  });
+}
