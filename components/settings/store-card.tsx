@@ -16,6 +16,12 @@ import { type ConnectionTest, type StoreView, useDeleteStore, useTestStore } fro
 import { PipelineLinks } from "./pipeline-links";
 import { StoreDialog } from "./store-dialog";
 import { STORE_KINDS } from "./store-kinds";
+import { describeEngine } from "./store-kinds/engine";
+
+function describeSetting(name: string, value: unknown): string {
+  if (name === "engine") return describeEngine(value);
+  return typeof value === "string" ? value : JSON.stringify(value);
+}
 
 function TestOutcome({ ok, problems }: ConnectionTest) {
   return (
@@ -97,9 +103,7 @@ export function StoreCard({ store }: { store: StoreView }) {
         <Facts>
           {settings.map(([name, value]) => (
             <Fact key={name} label={kind?.labels[name] ?? name}>
-              <span className="font-mono text-xs">
-                {typeof value === "string" ? value : JSON.stringify(value)}
-              </span>
+              <span className="font-mono text-xs">{describeSetting(name, value)}</span>
             </Fact>
           ))}
           <Fact label="Pipelines">

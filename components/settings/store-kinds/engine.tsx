@@ -1,0 +1,95 @@
+import { Field, Select } from "@/components/ui/field";
+import type { StoreSettings } from "@/lib/client/stores";
+import { SettingField, type StoreFormProps } from "./kind";
+
+export const ENGINE_LABEL = "Audit engine";
+
+const engineOf = (setting: unknown): StoreSettings => ({
+  kind: "duckdb",
+  ...(setting as object | undefined),
+});
+
+/** The `engine` setting in a line, for a store's card. */
+export function describeEngine(setting: unknown): string {
+  const { kind, memoryLimit, url, catalog, user } = engineOf(setting);
+  return kind === "trino"
+    ? `Trino at ${url}, catalog ${catalog}, as ${user}`
+    : `DuckDB, ${memoryLimit} a query`;
+}
+
+function TrinoFields({ form }: { form: StoreFormProps }) {
+  return (
+    <>
+      <SettingField
+        form={form}
+        name="url"
+        label="Trino URL"
+        required
+        placeholder="https://trino.example.com"
+      />
+      <SettingField
+        form={form}
+        name="catalog"
+        label="Trino catalog"
+        required
+        placeholder="iceberg"
+        hint="The catalog under which Trino sees this store's tables."
+      />
+      <SettingField
+        form={form}
+        name="user"
+        label="Trino user"
+        placeholder="tidegate"
+        hint="A check can read whatever this user can, so grant it no more than it needs."
+      />
+      <SettingField
+        form={form}
+        name="password"
+        label="Trino password"
+        type="password"
+        autoComplete="new-password"
+        hint={
+          form.saved ? "Left empty, the saved one is kept, unless the URL or the user changes." : undefined
+        }
+      />
+    </>
+  );
+}
+
+/** The fields of a store's `engine` setting. `trino` is false for a store that Trino cannot read. */
+export function EngineFields({ form, trino = true }: { form: StoreFormProps; trino?: boolean }) {
+  const engine: StoreFormProps = {
+    settings: engineOf(form.settings.engine),
+    onChange: (settings) => form.onChange({ ...form.settings, engine: settings }),
+    saved: form.saved,
+  };
+  return (
+    <>
+      {trino && (
+        <Field
+          label={ENGINE_LABEL}
+          hint="DuckDB copies a version's files to this server. Trino reads them in place."
+        >
+          <Select
+            value={String(engine.settings.kind)}
+            onChange={(event) => engine.onChange({ kind: event.target.value })}
+          >
+            <option value="duckdb">DuckDB, built in</option>
+            <option value="trino">Trino</option>
+          </Select>
+        </Field>
+      )}
+      {engine.settings.kind === "trino" ? (
+        <TrinoFields form={engine} />
+      ) : (
+        <SettingField
+          form={engine}
+          name="memoryLimit"
+          label="DuckDB memory limit"
+          placeholder="1GB"
+          hint="For each query of an audit. Two run at a time."
+        />
+      )}
+    </>
+  );
+}

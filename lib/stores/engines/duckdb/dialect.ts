@@ -1,0 +1,28 @@
+import type { Dialect } from "../../store";
+import { MissingTable } from "../lake";
+import { isNumeral, kindOf, quote, text } from "../sql";
+
+export const dialect: Dialect = {
+  identifier: quote,
+  kindOf,
+  isMissingTable: (error) => error instanceof MissingTable,
+  // A quoted constant takes the column's type, which would round 0.5 beside an integer.
+  literal: (value, type) =>
+    kindOf(type) === "number" && isNumeral(String(value)) ? `(${value})` : text(String(value)),
+  asText: (expression, type) =>
+    type === "double" || type === "float"
+      ? `regexp_replace(CAST(${expression} AS varchar), '\\.0$', '')`
+      : `CAST(${expression} AS varchar)`,
+  // As in Postgres, a dot also matches a line break.
+  matches: (expression, regex) => `regexp_matches(CAST(${expression} AS varchar), ${text(regex)}, 's')`,
+  secondsSince: (expression) => `epoch(now()) - epoch(CAST(${expression} AS timestamptz))`,
+};
+
+/** DuckDB answers NULL or infinity, by which a check would pass where other engines raise an error. */
+export const STRICT_DIVISION = ["//", "%"]
+  .map(
+    (operator) =>
+      `CREATE MACRO "${operator}"(a, b) AS
+       CASE WHEN b = 0 AND a IS NOT NULL THEN error('division by zero') ELSE system.main."${operator}"(a, b) END`,
+  )
+  .join(";");

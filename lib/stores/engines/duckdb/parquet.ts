@@ -1,0 +1,131 @@
+import { groupBy } from "@/lib/platform/group-by";
+import type { Column } from "../../views";
+import { type DataFile, type Field, type FieldType, UnreadableTable } from "../lake";
+import { quote, text, typeName } from "../sql";
+import { describe, listOf, type Session, select } from "./session";
+
+export type LocalFile = DataFile & { path: string };
+
+/** A column of a file, or a part of one. */
+type Stored = { name: string; id: number | null; repeats: boolean; children: Stored[] };
+
+type SchemaRow = { path: string; name: string; id: number | null; repeats: boolean; children: number | null };
+
+const FILE = "tidegate:file";
+
+const constant = (value: string | null | undefined): string =>
+  value === null || value === undefined ? "NULL" : text(value);
+
+/** Files under the alias `stored`, beside their partition values under the alias `folder`. */
+function withPartitions(reader: string, options: string, files: LocalFile[], names: string[]): string {
+  const read = `${reader}(${listOf(files.map(({ path }) => path))}, hive_partitioning = false${options}`;
+  if (names.length === 0) return `${read}) AS stored`;
+  const rows = files.map(
+    ({ path, partition }) => `(${[path, ...names.map((name) => partition?.[name])].map(constant)})`,
+  );
+  return `${read}, filename = ${text(FILE)}) AS stored
+    JOIN (VALUES ${[...new Set(rows)]}) AS folder (${[FILE, ...names].map(quote)}) ON folder.${quote(FILE)} = stored.${quote(FILE)}`;
+}
+
+/** A query for plain files. Where a folder names one of their columns too, its value holds. */
+export async function plainTable(
+  session: Session,
+  { reader, options }: { reader: string; options: string },
+  files: LocalFile[],
+  partitionBy: Column[],
+): Promise<string> {
+  const names = partitionBy.map(({ name }) => name);
+  const from = withPartitions(reader, options, files, names);
+  if (names.length === 0) return `SELECT * FROM ${from}`;
+  const hidden = [FILE, ...names].map((name) => name.toLowerCase());
+  const held = (await describe(session, `SELECT stored.* FROM ${from}`))
+    .filter(({ name }) => !hidden.includes(name.toLowerCase()))
+    .map(({ name }) => `stored.${quote(name)}`);
+  const values = partitionBy.map(
+    ({ name, type }) => `CAST(folder.${quote(name)} AS ${type}) AS ${quote(name)}`,
+  );
+  return `SELECT ${[...held, ...values]} FROM ${from}`;
+}
+
+/** Parquet lists a schema depth first. */
+function treeOf(rows: Iterator<SchemaRow>): Stored {
+  const { name, id, repeats, children } = rows.next().value as SchemaRow;
+  return { name, id, repeats, children: Array.from({ length: children ?? 0 }, () => treeOf(rows)) };
+}
+
+function find({ name, id, storedAs = [name] }: Field, among: Stored[]): Stored | undefined {
+  if (id !== undefined && among.some((stored) => stored.id !== null)) {
+    return among.find((stored) => stored.id === id);
+  }
+  return among.find((stored) => storedAs.some((name) => name.toLowerCase() === stored.name.toLowerCase()));
+}
+
+function elementOf(list: Stored): Stored {
+  const [repeated = list] = list.repeats ? [] : list.children;
+  // Older writers leave out the level between the repeated group and the element.
+  const isWrapper =
+    repeated !== list && repeated.children.length === 1 && !/^array$|_tuple$/.test(repeated.name);
+  return isWrapper ? (repeated.children[0] as Stored) : repeated;
+}
+
+/** A stored value in the shape that the table declares today. */
+function reshape(value: string, stored: Stored, type: FieldType, depth: number): string {
+  if (typeof type === "string") return value;
+  const item = `item${depth}`;
+  if ("list" in type) {
+    return `list_transform(${value}, lambda ${item}: ${reshape(item, elementOf(stored), type.list, depth + 1)})`;
+  }
+  if ("map" in type) {
+    const parts = stored.children[0]?.children ?? [];
+    const [key, entry] = ["key", "value"].map((part, at) =>
+      reshape(`${item}['${part}']`, parts[at] ?? stored, type.map[at] as FieldType, depth + 1),
+    );
+    return `map_from_entries(list_transform(map_entries(${value}), lambda ${item}: {'key': ${key}, 'value': ${entry}}))`;
+  }
+  const members = type.struct.map((field) => {
+    const member = find(field, stored.children);
+    const read = member && reshape(`(${value})[${text(member.name)}]`, member, field.type, depth + 1);
+    return `${text(field.name)}: ${read ?? constant(field.initial)}`;
+  });
+  return `CASE WHEN ${value} IS NOT NULL THEN {${members}} END`;
+}
+
+function selectDeclared(fields: Field[], files: LocalFile[], columns: Stored[]): string {
+  const [{ object, partition = {} }] = files as [LocalFile];
+  if (columns.every(({ id }) => id === null) && fields.every(({ storedAs }) => storedAs?.length === 0)) {
+    throw new UnreadableTable(
+      `\`${object.path}\` has no field ids, and its table has no name mapping to tell its columns by`,
+    );
+  }
+  const values = fields.map((field) => {
+    const stored = find(field, columns);
+    const held = stored && reshape(`stored.${quote(stored.name)}`, stored, field.type, 0);
+    const value = Object.hasOwn(partition, field.name) ? `folder.${quote(field.name)}` : held;
+    return `CAST(${value ?? constant(field.initial)} AS ${typeName(field.type)}) AS ${quote(field.name)}`;
+  });
+  return `SELECT ${values} FROM ${withPartitions("read_parquet", "", files, Object.keys(partition))}`;
+}
+
+/** A query for a table whose format declares its columns. Each file is read by the schema that it was written with. */
+export async function declaredTable(session: Session, fields: Field[], files: LocalFile[]): Promise<string> {
+  if (files.length === 0) {
+    return `SELECT ${fields.map(({ name, type }) => `CAST(NULL AS ${typeName(type)}) AS ${quote(name)}`)} LIMIT 0`;
+  }
+  const rows = await select<SchemaRow>(
+    session,
+    `SELECT file_name AS path, name, field_id::integer AS id, repetition_type = 'REPEATED' AS repeats,
+            num_children::integer AS children, concat_ws(' ', type, converted_type, logical_type, scale, precision) AS type
+     FROM parquet_schema(${listOf([...new Set(files.map(({ path }) => path))])}) ORDER BY file_name, column_id`,
+  );
+  const schemas = groupBy(rows, ({ path }) => path);
+  const schemaOf = ({ path }: LocalFile): SchemaRow[] => schemas.get(path) ?? [];
+  const alike = groupBy(files, (file) =>
+    JSON.stringify([
+      schemaOf(file).map(({ path: _, ...column }) => column),
+      Object.keys(file.partition ?? {}),
+    ]),
+  );
+  return [...alike.values()]
+    .map((group) => selectDeclared(fields, group, treeOf(schemaOf(group[0] as LocalFile).values()).children))
+    .join(" UNION ALL ");
+}

@@ -1,0 +1,61 @@
+import type { Wanted } from "../cache";
+import type { TableFiles } from "../lake";
+import { copyOf } from "../objects";
+import { text } from "../sql";
+import { workspace } from "../workspace";
+import { parquetOfCsv } from "./csv";
+import { declaredTable, plainTable } from "./parquet";
+import { type Confinement, inTurn, type Session } from "./session";
+
+const PARQUET_BY_NAME = { reader: "read_parquet", options: ", union_by_name = true" };
+
+type PathOf = (key: string) => string;
+
+/** The local files that a table needs, and its rows as a query once they are there. */
+type Source = {
+  wanted: (Wanted & { name: string })[];
+  query(session: Session, pathOf: PathOf): Promise<string>;
+};
+
+function sourceOf(table: TableFiles, memoryLimit: string): Source {
+  if (table.format === "csv") {
+    const copy = parquetOfCsv(table.files, table.partitionBy, memoryLimit);
+    return {
+      wanted: [{ ...copy, name: "its CSV files" }],
+      query: async (_, pathOf) => `FROM read_parquet(${text(pathOf(copy.key))}, hive_partitioning = false)`,
+    };
+  }
+  // Two objects with the same content may share an id, and still lie in different partitions.
+  const files = table.files.map((file) => ({
+    ...file,
+    key: JSON.stringify([file.object.id, file.partition]),
+  }));
+  return {
+    wanted: files.map(({ object, key }) => ({ ...copyOf(object), key, name: object.path })),
+    query(session, pathOf) {
+      const local = files.map((file) => ({ ...file, path: pathOf(file.key) }));
+      return table.format === "declared"
+        ? declaredTable(session, table.fields, local)
+        : plainTable(session, PARQUET_BY_NAME, local, table.partitionBy);
+    },
+  };
+}
+
+/** Fetches some tables and waits for a turn. `work` gets the bounds of its session, and a query for each table. */
+export function withTables<Result>(
+  tables: TableFiles[],
+  { memoryLimit, signal }: { memoryLimit: string; signal: AbortSignal },
+  work: (confinement: Confinement, queries: (session: Session) => Promise<string[]>) => Promise<Result>,
+): Promise<Result> {
+  const sources = tables.map((table) => sourceOf(table, memoryLimit));
+  const wanted = sources.flatMap(({ wanted }) => wanted);
+  return workspace().cache.holding(wanted, signal, (pathOf) => {
+    const files = new Map(wanted.map(({ key, name }) => [pathOf(key), name]));
+    const queries = async (session: Session): Promise<string[]> => {
+      const made: string[] = [];
+      for (const { query } of sources) made.push(await query(session, pathOf));
+      return made;
+    };
+    return inTurn(signal, () => work({ memoryLimit, files }, queries));
+  });
+}

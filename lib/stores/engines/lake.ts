@@ -1,0 +1,63 @@
+/** An object that never changes, and the way to fetch it. */
+export type StoredObject = {
+  /** The key of its cached copy: no other content, on any server, may ever have it. */
+  id: string;
+  /** Its name in messages. For `folderTable`, its path below the table's folder. */
+  path: string;
+  size: number;
+  read(signal: AbortSignal): AsyncIterable<Uint8Array>;
+};
+
+/** A plain type is named as in DuckDB, in lower case: `bigint`, `decimal(10,2)`, `timestamp with time zone`. */
+export type FieldType = string | { struct: Field[] } | { list: FieldType } | { map: [FieldType, FieldType] };
+
+export type Field = {
+  name: string;
+  type: FieldType;
+  /** Finds it in a file that has field ids, whatever it was called when that was written. */
+  id?: number;
+  /** Finds it in a file that has none. By default its `name` does. */
+  storedAs?: string[];
+  /** Its value, as text, in a file that was written before it existed. */
+  initial?: string;
+};
+
+export type DataFile = {
+  object: StoredObject;
+  /** Columns that have one value for the whole file, as text. */
+  partition?: Record<string, string | null>;
+};
+
+export type TableFiles =
+  /** A table format declares its columns. */
+  | { format: "declared"; files: DataFile[]; fields: Field[] }
+  /** Plain files have the columns that they hold, and then those of their folders. */
+  | { format: "parquet" | "csv"; files: DataFile[]; partitionBy: { name: string; type: string }[] };
+
+/** An Iceberg table as Trino's catalog knows it. `snapshotId` is null for one that has never been written to. */
+export type Snapshot = { namespace: string[]; name: string; snapshotId: string | null };
+
+/**
+ * What an engine needs of a store. A pin is the store's own text for one unchangeable state of a table,
+ * such as a commit or a snapshot id. Each method gives null for what does not exist, or no longer does.
+ */
+export type Lake = {
+  target: string;
+  /** The version's tables. */
+  tables: { name: string; pin: string }[];
+  /** A table as the target has it now. The name comes from a check, so it may be any text. */
+  livePin(table: string, signal: AbortSignal): Promise<string | null>;
+  /** For DuckDB. */
+  files(table: string, pin: string, signal: AbortSignal): Promise<TableFiles | null>;
+  /** For Trino. */
+  snapshot?(table: string, pin: string, signal: AbortSignal): Promise<Snapshot | null>;
+};
+
+/** A table that exists, but that the engine cannot read correctly. The message gives the reason and the way out. */
+export class UnreadableTable extends Error {}
+
+export class MissingTable extends Error {
+  constructor(name: string) {
+    super(`table \`${name}\` does not exist`);
+  }
+}
