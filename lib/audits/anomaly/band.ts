@@ -21,10 +21,16 @@ const SCALES = {
   rate: { to: (value: number) => value, from: (value: number) => value, slack: () => 0.01, most: 1 },
 };
 
-function median(values: readonly number[]): number {
+/** The two values in the middle, which are one and the same among an odd number. */
+function middlePair(values: readonly number[]): [number, number] {
   const sorted = new Float64Array(values).sort();
   const middle = (sorted.length - 1) / 2;
-  return ((sorted[Math.floor(middle)] ?? 0) + (sorted[Math.ceil(middle)] ?? 0)) / 2;
+  return [sorted[Math.floor(middle)] ?? 0, sorted[Math.ceil(middle)] ?? 0];
+}
+
+function median(values: readonly number[]): number {
+  const [lower, upper] = middlePair(values);
+  return (lower + upper) / 2;
 }
 
 /** Change per day: the median slope between points on the same weekday (a seasonal Theil–Sen estimate). */
@@ -41,18 +47,22 @@ function growthOf(weekdays: PastValue[][]): number {
   return median(slopes);
 }
 
-/** Growth, plus the weekday's usual level, plus how far the last week ran above or below both. */
-function forecast(oldestFirst: readonly PastValue[], day: number): number {
+/**
+ * Growth, plus the weekday's usual level, plus how far the last week ran above or below both. `split` is
+ * how far that level lies from each of the two past values between which it is the median.
+ */
+function forecast(oldestFirst: readonly PastValue[], day: number): { centre: number; split: number } {
   const weekdays = Array.from({ length: WEEK }, (_, weekday) =>
     oldestFirst.filter(({ daysAgo }) => daysAgo % WEEK === weekday),
   );
   const growth = growthOf(weekdays);
   const grown = ({ daysAgo, value }: PastValue): number => value + growth * (daysAgo - day);
-  const levels = weekdays.map((points) => median((points.length > 0 ? points : oldestFirst).map(grown)));
+  const peers = weekdays.map((points) => (points.length > 0 ? points : oldestFirst).map(grown));
+  const levels = peers.map(median);
   const levelOn = (daysAgo: number): number => levels[daysAgo % WEEK] ?? 0;
-  return (
-    levelOn(day) + median(oldestFirst.slice(-WEEK).map((point) => grown(point) - levelOn(point.daysAgo)))
-  );
+  const lately = median(oldestFirst.slice(-WEEK).map((point) => grown(point) - levelOn(point.daysAgo)));
+  const [lower, upper] = middlePair(peers[day % WEEK] ?? []);
+  return { centre: levelOn(day) + lately, split: (upper - lower) / 2 };
 }
 
 /** A standard deviation that leaves out the far errors, so that one odd day does not blind it for weeks. */
@@ -72,13 +82,15 @@ export function expectedBand(history: readonly PastValue[], kind: keyof typeof S
   // Each past day is forecast from the days before it, so the band is as wide as the method has been wrong.
   const errors = points
     .slice(WEEK)
-    .map(({ daysAgo, value }, at) => value - forecast(points.slice(0, WEEK + at), daysAgo));
-  const centre = forecast(points, 0);
+    .map(({ daysAgo, value }, at) => value - forecast(points.slice(0, WEEK + at), daysAgo).centre);
+  const { centre, split } = forecast(points, 0);
   // A spread taken from few errors is itself unsure, so the band starts wider.
-  const reach = Math.max(
+  const usual = Math.max(
     DEVIATIONS * (1 + 2.5 / errors.length) * spreadOf(errors),
     slack(Math.max(centre, 0)),
   );
+  // Where a weekday's past falls into two camps, the median lies in neither, and either may be the true one.
+  const reach = split > usual / 2 ? usual + split : usual;
   const real = (value: number): number => Math.min(Math.max(from(value), 0), most);
   return { low: real(centre - reach), expected: real(centre), high: real(centre + reach) };
 }
