@@ -36,6 +36,8 @@ function ownRows(
     const scope = own.load === "upsert" ? own.key : own.partitionBy;
     // Any live row with the same values is then one that the delta replaces.
     if (scope?.every((column) => columns.includes(column))) return undefined;
+    // A NULL finds no live row by its value.
+    if (check.nullsEqual) return own.delta?.after();
     const values = `SELECT ${columns.map(engine.dialect.identifier)} FROM ${engine.table(own.name)}`;
     return own.delta?.after({ columns, values });
   }

@@ -36,6 +36,7 @@ export const Check = z.discriminatedUnion("type", [
       ...rowCheck,
       column: Identifier.optional(),
       columns: z.array(Identifier).min(1).optional(),
+      nullsEqual: z.boolean().optional(),
     })
     .refine(({ column, columns }) => !column !== !columns, "needs either `column` or `columns`"),
   z.strictObject({

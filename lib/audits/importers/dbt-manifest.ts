@@ -1,5 +1,5 @@
 import { isManifest, kindOf, RELATIONS, tableOf as tableOfNode, testedNode } from "../reports/dbt-manifest";
-import { asList, asText, field, sortedBy } from "../reports/loose";
+import { asList, asText, field, sortedBy, spell } from "../reports/loose";
 import {
   constraintRules,
   freshnessRules,
@@ -30,7 +30,7 @@ function genericTest(node: unknown, tableOf: DbtTest["tableOf"]): CheckInput {
   const metadata = field(node, "test_metadata");
   const name = asText(field(node, "name"));
   return translateDbtTest({
-    type: [field(metadata, "namespace"), field(metadata, "name")].filter(Boolean).join("."),
+    type: [field(metadata, "namespace"), field(metadata, "name")].filter(Boolean).map(spell).join("."),
     // A name that dbt made up can be longer than a check's may be.
     name: name && name.length <= 200 ? name : undefined,
     kwargs: recordOf(field(metadata, "kwargs")),
@@ -57,7 +57,7 @@ export const dbtManifest: Importer = {
 
     const testRule = ([id, node]: [string, unknown]): Rule => {
       const isGeneric = field(node, "test_metadata", "name") !== undefined;
-      const parents = asList(field(node, "depends_on", "nodes")).map(String);
+      const parents = asList(field(node, "depends_on", "nodes")).map(spell);
       const tested =
         testedNode(node) ?? (isGeneric ? "" : (parents.findLast((parent) => tables.has(parent)) ?? ""));
       const table = tables.get(tested);

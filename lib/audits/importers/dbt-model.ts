@@ -1,4 +1,4 @@
-import { asText, field, oneOrMany } from "../reports/loose";
+import { asText, field, oneOrMany, spell } from "../reports/loose";
 import { columnName, type DbtTest, recordOf, referredTable } from "./dbt-test";
 import { Arguments, type Rule, refuse, refused, type Translation } from "./rule";
 import { expression } from "./sql";
@@ -15,7 +15,7 @@ export const isEphemeral = (model: unknown): boolean =>
 
 /** A column's name as dbt would put it in SQL. */
 export function writtenName(column: unknown): string {
-  const name = String(field(column, "name") ?? "");
+  const name = spell(field(column, "name") ?? "");
   return field(column, "quote") === true ? `"${name}"` : name;
 }
 

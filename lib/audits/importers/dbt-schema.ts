@@ -1,4 +1,4 @@
-import { asList, asText, field, isRecord, oneOrMany } from "../reports/loose";
+import { asList, asText, field, isRecord, oneOrMany, spell } from "../reports/loose";
 import {
   constraintRules,
   freshnessRules,
@@ -19,7 +19,7 @@ type Place = { table: string; place: string; column: string | null; tableOf: Dbt
 
 /** A test is `name`, `{name: settings}`, or settings with a `test_name`. */
 function readTest(entry: unknown, { column, tableOf }: Place): DbtTest {
-  const [[key, settings] = [String(entry), {}], ...others] = Object.entries(recordOf(entry));
+  const [[key, settings] = [spell(entry), {}], ...others] = Object.entries(recordOf(entry));
   const named = asText(field(entry, "test_name"));
   // Settings that are indented too little land beside the test's name.
   const all = named ? recordOf(entry) : { ...recordOf(settings), ...Object.fromEntries(others) };
@@ -50,7 +50,7 @@ function rulesOf(model: unknown, table: string, tableOf: Place["tableOf"]): Rule
     ownRules(column, {
       table,
       tableOf,
-      place: `${table}.${field(column, "name")}`,
+      place: `${table}.${spell(field(column, "name"))}`,
       column: writtenName(column),
     }),
   );
@@ -59,7 +59,7 @@ function rulesOf(model: unknown, table: string, tableOf: Place["tableOf"]): Rule
 
 const allRefused = (rules: Rule[], reason: string): Rule[] =>
   rules.map(({ label }) => refused(null, label, reason));
-const nameOf = (entry: unknown): string => String(field(entry, "name") ?? "unnamed");
+const nameOf = (entry: unknown): string => spell(field(entry, "name") ?? "unnamed");
 
 export const dbtSchema: Importer = {
   title: "a dbt schema file",

@@ -93,6 +93,7 @@ const TESTS: Record<string, (given: Given) => CheckInput> = {
   "dbt_utils.unique_combination_of_columns": ({ args }) => ({
     type: "unique",
     columns: args.scalars("combination_of_columns").map(args.flag("quote_columns") ? String : columnName),
+    nullsEqual: true,
   }),
   "dbt_utils.expression_is_true": ({ args, column }) => ({
     ...expression(
@@ -137,7 +138,7 @@ function fromDbtExpectations(type: string, { args, column }: Given): CheckInput 
     bounds: () => boundsOf(args, args.flag("strictly")),
     writeBound: String,
   });
-  return { ...check, where: args.optionalText("row_condition") };
+  return { ...check, where: allOf(check.where, args.optionalText("row_condition")) };
 }
 
 export function translateDbtTest({ type, name, kwargs, config, tableOf }: DbtTest): CheckInput {

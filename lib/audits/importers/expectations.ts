@@ -9,6 +9,8 @@ export type Expectation = {
   columns(key: string): string[];
   bounds(): Bounds;
   writeBound?: (bound: string | number) => string;
+  /** Whether a pair with one NULL is unexpected, unless `ignore_row_if` leaves it out. */
+  nullFailsPair?: boolean;
 };
 
 type Translate = (expectation: Expectation) => CheckInput;
@@ -22,6 +24,8 @@ function aggregate(name: "sum" | "avg" | "min" | "max" | "count_distinct"): Tran
   };
 }
 
+const refuseIgnoring = (rows: string): never =>
+  refuse(`no check has an equivalent of \`ignore_row_if: ${rows}\``);
 const exactly = (args: Arguments): Bounds => ({ min: args.number("value"), max: args.number("value") });
 const length = (column: string): string => `length(${quoted(column)})`;
 
@@ -31,14 +35,33 @@ const inSet: Translate = ({ args, column }) => ({
   values: args.scalars("value_set"),
 });
 
+function pair({ args, column, nullFailsPair }: Expectation, operator: "=" | ">" | ">="): CheckInput {
+  const [a, b] = [quoted(column("column_A")), quoted(column("column_B"))];
+  const holds = `${a} ${operator} ${b}`;
+  if (!nullFailsPair) return expression(holds);
+  const ignored = args.optionalText("ignore_row_if") ?? "both_values_are_missing";
+  if (ignored === "either_value_is_missing") return expression(holds);
+  if (ignored !== "both_values_are_missing" && ignored !== "neither") refuseIgnoring(ignored);
+  const twoNullsPass = ignored !== "neither" || operator === ">=";
+  return expression(`coalesce(${holds}, ${twoNullsPass ? `${a} IS NULL AND ${b} IS NULL` : "false"})`);
+}
+
+/** Both tools group by the columns, where one NULL is the same as another. */
+function compoundUnique({ args, columns }: Expectation): CheckInput {
+  const check = { type: "unique", columns: columns("column_list") } as const;
+  const ignored = args.optionalText("ignore_row_if") ?? "all_values_are_missing";
+  if (ignored === "any_value_is_missing") return check;
+  if (ignored === "never") return { ...check, nullsEqual: true };
+  if (ignored !== "all_values_are_missing") refuseIgnoring(ignored);
+  const where = check.columns.map((name) => `${quoted(name)} IS NOT NULL`).join(" OR ");
+  return { ...check, nullsEqual: true, where };
+}
+
 const EXPECTATIONS: Record<string, Translate> = {
   expect_column_values_to_not_be_null: ({ column }) => ({ type: "not_null", column: column() }),
   expect_column_values_to_be_null: ({ column }) => expression(`${quoted(column())} IS NULL`),
   expect_column_values_to_be_unique: ({ column }) => ({ type: "unique", column: column() }),
-  expect_compound_columns_to_be_unique: ({ columns }) => ({
-    type: "unique",
-    columns: columns("column_list"),
-  }),
+  expect_compound_columns_to_be_unique: compoundUnique,
   expect_column_values_to_be_in_set: inSet,
   expect_column_distinct_values_to_be_in_set: inSet,
   expect_column_values_to_not_be_in_set: ({ args, column }) =>
@@ -54,12 +77,9 @@ const EXPECTATIONS: Record<string, Translate> = {
     expression(within(length(column()), bounds(), writeBound)),
   expect_column_value_lengths_to_equal: ({ args, column }) =>
     expression(within(length(column()), exactly(args))),
-  expect_column_pair_values_to_be_equal: ({ column }) =>
-    expression(`${quoted(column("column_A"))} = ${quoted(column("column_B"))}`),
-  expect_column_pair_values_a_to_be_greater_than_b: ({ args, column }) =>
-    expression(
-      `${quoted(column("column_A"))} ${args.flag("or_equal") ? ">=" : ">"} ${quoted(column("column_B"))}`,
-    ),
+  expect_column_pair_values_to_be_equal: (given) => pair(given, "="),
+  expect_column_pair_values_a_to_be_greater_than_b: (given) =>
+    pair(given, given.args.flag("or_equal") ? ">=" : ">"),
   expect_table_row_count_to_be_between: ({ bounds }) => rowCountCheck(bounds()),
   expect_table_row_count_to_equal: ({ args }) => rowCountCheck(exactly(args)),
   expect_column_sum_to_be_between: aggregate("sum"),

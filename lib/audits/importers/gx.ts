@@ -1,8 +1,9 @@
 import { expectationType, onlyWarns } from "../reports/gx";
 import { asList, asText, field, isRecord } from "../reports/loose";
 import { translateExpectation } from "./expectations";
+import { whereOf } from "./gx-condition";
 import { Arguments, type CheckInput, type Importer, refuse } from "./rule";
-import { allOf, literal, quoted, share } from "./sql";
+import { allOf, quoted, share } from "./sql";
 
 const HARMLESS = [
   "batch_id",
@@ -12,41 +13,21 @@ const HARMLESS = [
   "condition_parser",
   "description",
 ];
-const OPERATORS = ["==", "!=", "<", "<=", ">", ">="];
-/** `col("a") > 1` and `col("a").notnull()` in GX's own syntax, and `a > 1` in that of pandas. */
-const CONDITION =
-  /^(?:col\("([^"]+)"\)|([A-Za-z_]\w*))\s*(?:(\.not[Nn]ull\(\))|(==|!=|<=|>=|<|>)\s*(?:(-?\d+(?:\.\d+)?)|"([^"\\]*)"|'([^'\\]*)'))$/;
-
-const comparison = (column: string, operator: string, value: string): string =>
-  `${quoted(column)} ${operator === "==" ? "=" : operator} ${value}`;
-
-function whereOf(condition: unknown): string | undefined {
-  if (condition === undefined || condition === "") return undefined;
-  const [, own, pandas, notNull, operator = "", number, double, single] =
-    CONDITION.exec(asText(condition) ?? "") ?? [];
-  const column = own ?? pandas;
-  if (column && notNull) return `${quoted(column)} IS NOT NULL`;
-  if (column) return comparison(column, operator, number ?? literal(double ?? single ?? ""));
-
-  const [name, sign, value] = [["column", "name"], ["operator"], ["parameter"]].map((at) =>
-    field(condition, ...at),
-  );
-  const isPlain = typeof value === "string" || typeof value === "number" || typeof value === "boolean";
-  if (typeof name === "string" && typeof sign === "string" && OPERATORS.includes(sign) && isPlain) {
-    return comparison(name, sign, literal(value));
-  }
-  return refuse("its `row_condition` is more than one comparison of a column with a value");
-}
+const MAX_NAME = 200;
 
 function translate(config: unknown, table: string): CheckInput {
   const type = expectationType(config) ?? refuse("it has no type");
   const kwargs = field(config, "kwargs");
   const args = new Arguments(isRecord(kwargs) ? kwargs : {}, HARMLESS);
-  const severity = onlyWarns(config) ? "warn" : undefined;
+  const description = asText(field(config, "description")) ?? undefined;
+  const settings = {
+    name: description && description.length <= MAX_NAME ? description : undefined,
+    severity: onlyWarns(config) ? ("warn" as const) : undefined,
+  };
   if (type === "unexpected_rows_expectation") {
     const query = args.text("unexpected_rows_query").replaceAll("{batch}", () => quoted(table));
     args.finish();
-    return { type: "sql", query, severity };
+    return { type: "sql", query, ...settings };
   }
 
   const check = translateExpectation(type, {
@@ -59,16 +40,17 @@ function translate(config: unknown, table: string): CheckInput {
       strictMin: args.flag("strict_min"),
       strictMax: args.flag("strict_max"),
     }),
+    nullFailsPair: true,
   });
-  const condition = whereOf(args.any("row_condition"));
+  const condition = allOf(check.where, whereOf(args.any("row_condition")));
   const tolerance = share(1 - (args.number("mostly") ?? 1)) || undefined;
   const column = args.optionalText("column");
   args.finish();
-  if (!tolerance) return { ...check, where: condition, severity };
+  if (!tolerance) return { ...check, where: condition, ...settings };
   if (check.type === "unique" || !column) refuse("its `mostly` is a share of other rows than a check counts");
   // `mostly` is a share of the rows that have a value.
   const filled = type.endsWith("_null") ? undefined : `${quoted(column)} IS NOT NULL`;
-  return { ...check, tolerance, where: allOf(condition, filled), severity } as CheckInput;
+  return { ...check, tolerance, where: allOf(condition, filled), ...settings } as CheckInput;
 }
 
 export const gxSuite: Importer = {

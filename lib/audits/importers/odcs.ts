@@ -1,5 +1,5 @@
 import { invalid } from "@/lib/platform/errors";
-import { asList, asNumber, asText, field, oneOrMany } from "../reports/loose";
+import { asList, asNumber, asText, field, oneOrMany, spell } from "../reports/loose";
 import { recordOf } from "./dbt-test";
 import { type Element, translateQuality } from "./odcs-quality";
 import { Arguments, type Importer, lookUp, type Rule, refuse, refused, type Translation } from "./rule";
@@ -9,7 +9,7 @@ const SENSITIVE = ["restricted", "confidential", "sensitive", "secret", "pii"];
 const UNITS = /^(?:(s)(?:ec(?:ond)?s?)?|(m)in(?:ute)?s?|(h)(?:r|our)?s?|(d)(?:ays?)?|(w)(?:eeks?)?)$/;
 
 const physical = (element: unknown): string =>
-  String(field(element, "physicalName") ?? field(element, "name") ?? "unnamed");
+  spell(field(element, "physicalName") ?? field(element, "name") ?? "unnamed");
 const propertiesOf = (element: unknown): unknown[] => asList(field(element, "properties"));
 
 function find(elements: unknown[], name: string): unknown {
@@ -133,7 +133,7 @@ export const odcs: Importer = {
   detect: (content) => field(content, "kind") === "DataContract",
 
   read(contract, { label }) {
-    const version = String(field(contract, "apiVersion") ?? "unstated");
+    const version = spell(field(contract, "apiVersion") ?? "unstated");
     if (!/^v?3(\.|$)/.test(version)) {
       throw invalid(`${label} has the \`apiVersion\` ${version}. Tidegate reads version 3 of the standard.`);
     }

@@ -40,12 +40,13 @@ function rowsOf(check: Tolerant, query: string, fault: string, prelude = ""): Pr
 export function unique(check: CheckOf<"unique">, scope: Scope): Probe {
   const names = check.column ? [check.column] : (check.columns ?? []);
   const columns = names.map(scope.column);
-  const complete = columns.map((name) => `${name} IS NOT NULL`).join(" AND ");
+  const complete = check.nullsEqual ? "true" : columns.map((name) => `${name} IS NOT NULL`).join(" AND ");
   const repeated = `FROM ${scope.rows} AS scoped WHERE ${complete} GROUP BY ${columns} HAVING count(*) > 1`;
-  const same = columns.map((name) => `scoped.${name} = repeated.${name}`).join(" AND ");
+  const equals = check.nullsEqual ? "IS NOT DISTINCT FROM" : "=";
+  const same = columns.map((name) => `scoped.${name} ${equals} repeated.${name}`).join(" AND ");
   return {
     measures: [
-      columns.length === 1
+      columns.length === 1 && !check.nullsEqual
         ? scope.measure(
             `${scope.filtered(`count(${columns})`)} - ${scope.filtered(`count(DISTINCT ${columns})`)}`,
           )

@@ -12,6 +12,10 @@ export function asText(value: unknown): string | null {
   return typeof value === "string" && value.trim() !== "" ? value.trim() : null;
 }
 
+/** Any value as text. `String` throws on an object that has a key `toString`, and hides what others hold. */
+export const spell = (value: unknown): string =>
+  typeof value === "object" ? JSON.stringify(value) : String(value);
+
 export function asList(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [];
 }

@@ -1,0 +1,51 @@
+import { asList, asText, field } from "../reports/loose";
+import { refuse } from "./rule";
+import { listOf, literal, quoted } from "./sql";
+
+const OPERATORS = ["==", "!=", "<", "<=", ">", ">="];
+/** `col("a") > 1` and `col("a").notnull()` in GX's own syntax, and `a > 1` in that of pandas. */
+const CONDITION =
+  /^(?:col\("([^"]+)"\)|([A-Za-z_]\w*))\s*(?:(\.not[Nn]ull\(\))|(==|!=|<=|>=|<|>)\s*(?:(-?\d+(?:\.\d+)?)|"([^"\\]*)"|'([^'\\]*)'))$/;
+
+const isPlain = (value: unknown): value is string | number | boolean =>
+  ["string", "number", "boolean"].includes(typeof value);
+
+const comparison = (column: string, operator: string, value: string): string =>
+  `${quoted(column)} ${operator === "==" ? "=" : operator} ${value}`;
+
+function fromText(condition: string): string {
+  const [, own, pandas, notNull, operator = "", number, double, single] = CONDITION.exec(condition) ?? [];
+  const column =
+    own ??
+    pandas ??
+    refuse("its `row_condition` is text, and more than one comparison of a column with a value");
+  if (notNull) return `${quoted(column)} IS NOT NULL`;
+  return comparison(column, operator, number ?? literal(double ?? single ?? ""));
+}
+
+function fromTree(condition: unknown): string {
+  const [type, operator, value, isNull] = ["type", "operator", "parameter", "is_null"].map((key) =>
+    field(condition, key),
+  );
+  const parts = asList(field(condition, "conditions"));
+  if ((type === "and" || type === "or") && parts.length > 0) {
+    return parts.map((part) => `(${fromTree(part)})`).join(` ${type.toUpperCase()} `);
+  }
+  const column = field(condition, "column", "name");
+  if (typeof column === "string") {
+    if (typeof isNull === "boolean") return `${quoted(column)} IS ${isNull ? "" : "NOT "}NULL`;
+    if (typeof operator === "string" && OPERATORS.includes(operator) && isPlain(value)) {
+      return comparison(column, operator, literal(value));
+    }
+    if ((operator === "IN" || operator === "NOT_IN") && Array.isArray(value) && value.every(isPlain)) {
+      return comparison(column, operator.replace("_", " "), `(${listOf(value)})`);
+    }
+  }
+  return refuse("its `row_condition` is not made of comparisons of a column with a value");
+}
+
+/** A `row_condition` as SQL. It is text in older suites, and a tree in newer ones. */
+export function whereOf(condition: unknown): string | undefined {
+  if (condition === undefined || condition === "") return undefined;
+  return typeof condition === "string" ? fromText(asText(condition) ?? "") : fromTree(condition);
+}
