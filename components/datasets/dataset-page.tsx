@@ -71,6 +71,7 @@ function tabsOf(dataset: DatasetView): Tab[] {
     { id: "overview", label: "Overview", content: overview },
     { id: "history", label: "History", content: <History dataset={dataset} /> },
     { id: "impact", label: "Impact", content: <Impact dataset={dataset} /> },
+    { id: "audits", label: "Audits", content: <Audits audits={dataset.audits} /> },
   ];
   if (!dataset.gate) return tabs;
   const publishes = (
@@ -79,10 +80,7 @@ function tabsOf(dataset: DatasetView): Tab[] {
       empty={<EmptyState title="No publishes yet" />}
     />
   );
-  return tabs.concat(
-    { id: "audits", label: "Audits", content: <Audits audits={dataset.audits} /> },
-    { id: "publishes", label: "Publishes", content: publishes },
-  );
+  return tabs.concat({ id: "publishes", label: "Publishes", content: publishes });
 }
 
 function Dataset({ dataset }: { dataset: DatasetView }) {

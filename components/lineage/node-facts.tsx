@@ -82,6 +82,13 @@ export function NodeFacts({ node, status }: { node: NodeView; status?: NodeStatu
       {node.description && <p className="wrap-anywhere">{node.description}</p>}
       <Facts>
         {status?.gate && <GateFacts {...status.gate} />}
+        {status?.observed && (
+          <Fact label="Observed checks">
+            <Link href={`${datasetHref(node)}&tab=audits`} className="hover:underline">
+              <StatusBadge status={status.observed.audit} /> <RelativeTime time={status.observed.at} />
+            </Link>
+          </Fact>
+        )}
         {status?.run && (
           <Fact label="Last run">
             <RunStateBadge run={status.run} /> <RelativeTime time={status.run.at} />

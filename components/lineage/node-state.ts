@@ -1,4 +1,4 @@
-import { CircleQuestionMark, Hourglass, Unplug } from "lucide-react";
+import { CircleQuestionMark, Hourglass, ShieldAlert, ShieldX, Unplug } from "lucide-react";
 import { secondsSince } from "@/components/ui/format";
 import { type StatusLook, statusLook } from "@/components/ui/status-badge";
 import type { Tone } from "@/components/ui/tone";
@@ -9,6 +9,10 @@ export type Statuses = ReadonlyMap<string, NodeStatus>;
 
 const SILENT: StatusLook = { label: "No word", tone: "warning", icon: CircleQuestionMark };
 const LATE: StatusLook = { label: "Late", tone: "danger", icon: Hourglass };
+const CHECKS: Record<string, StatusLook> = {
+  warn: { label: "Warned", tone: "warning", icon: ShieldAlert },
+  fail: { label: "Failing checks", tone: "danger", icon: ShieldX },
+};
 export const INCOMPLETE: StatusLook = { label: "Incomplete", tone: "orange", icon: Unplug };
 
 const WORST_FIRST: Tone[] = ["danger", "orange", "warning", "violet", "accent", "success", "neutral"];
@@ -24,9 +28,11 @@ export function isLate(
 
 function* looksOf(status: NodeStatus | undefined, now: number): Generator<StatusLook> {
   if (!status) return;
-  const { run, gate, incomplete } = status;
+  const { run, gate, observed, incomplete } = status;
   if (gate?.publish) yield statusLook(gate.publish.state);
   if (gate && isLate(gate, now)) yield LATE;
+  const checks = observed && CHECKS[observed.audit];
+  if (checks) yield checks;
   if (run) yield run.silent ? SILENT : statusLook(run.state);
   if (incomplete) yield INCOMPLETE;
 }

@@ -30,7 +30,7 @@ function AuditMark({ audit }: { audit: keyof typeof SHIELDS }) {
   );
 }
 
-function NodeLine({ status: { run, gate, incomplete } }: { status: NodeStatus }) {
+function NodeLine({ status: { run, gate, observed, incomplete } }: { status: NodeStatus }) {
   const now = useNow();
   // An earlier publish that went well must not hide that the job has failed since.
   const runIsNews =
@@ -39,10 +39,12 @@ function NodeLine({ status: { run, gate, incomplete } }: { status: NodeStatus })
     gate?.publish?.state === "published" &&
     run.at > gate.publish.at;
   if (gate?.publish && !runIsNews) {
+    const failsSince = observed?.audit === "fail" && observed.at > gate.publish.at;
+    const audit = failsSince ? "fail" : gate.audit;
     return (
       <>
         <StatusBadge status={gate.publish.state} />
-        {gate.audit && <AuditMark audit={gate.audit} />}
+        {audit && <AuditMark audit={audit} />}
         {gate.publishedAt &&
           (isLate(gate, now) ? (
             <span className="font-medium text-danger">Late</span>
@@ -52,10 +54,19 @@ function NodeLine({ status: { run, gate, incomplete } }: { status: NodeStatus })
       </>
     );
   }
-  if (!run) return <span>No run reported</span>;
+  const mark = observed && <AuditMark audit={observed.audit} />;
+  if (!run) {
+    return (
+      <>
+        <span>No run reported</span>
+        {mark}
+      </>
+    );
+  }
   return (
     <>
       <RunStateBadge run={run} />
+      {mark}
       {incomplete && !run.silent ? (
         <span
           title="It reports runs, but no datasets"

@@ -1,3 +1,4 @@
+import { mentions } from "@/lib/lineage/events/sensitive";
 import type { Check } from "@/lib/pipelines/checks";
 import { storable, truncate } from "@/lib/platform/text";
 import type { SealedTable } from "@/lib/stores/store";
@@ -39,10 +40,10 @@ export async function takeSample(
 export function maskReported(result: NewResult, masking: Masking): NewResult {
   if (!isDiscreet(masking)) return result;
   // Tools name tables in their own ways, so a sensitive name counts in any table.
-  const sensitive = new Set(masking.sensitive().map((name) => name.toLowerCase()));
-  const isMasked = (column: string): boolean => sensitive.has(column.toLowerCase());
-  const { column, status, sample, message } = result;
-  if (masking.samples && column && !isMasked(column) && status !== "error") {
+  const isMasked = (text: string): boolean => mentions(text, masking.sensitive());
+  const { name, column, status, sample, message } = result;
+  // A rule on one column may still compare it with another, and then names that one too.
+  if (masking.samples && column && !isMasked(`${column} ${name} ${message}`) && status !== "error") {
     return { ...result, sample: sample && { ...sample, rows: maskRows(sample, isMasked) } };
   }
   const withheld = "The tool's message is withheld, since it may quote a value. See its own log.";

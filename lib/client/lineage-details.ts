@@ -1,4 +1,3 @@
-import type { ColumnLineageView, ColumnRef, ColumnStep } from "@/lib/lineage/details/column-views";
 import type {
   DatasetAudit,
   DatasetView,
@@ -13,6 +12,7 @@ import type {
   RunQuery,
   SchemaChange,
 } from "@/lib/lineage/details/views";
+import type { ColumnLineageView, ColumnRef, ColumnStep } from "@/lib/lineage/graph/column-views";
 import { POLL, queryString, useApi, usePagedList } from "./http";
 import type { ImpactView, Named } from "./lineage";
 

@@ -3,9 +3,11 @@ import { brotliCompress, brotliDecompress, constants } from "node:zlib";
 import type { Tx } from "@/lib/platform/db";
 import { withoutContext } from "./events/context";
 import { readEvent } from "./events/event";
+import { assertionsOf } from "./events/facets";
 import { parseEventJson, parseLoggedJson } from "./events/json";
 import { digest, type Name, nodeId, runKey } from "./events/names";
-import { redact } from "./events/redact";
+import { branchesIn } from "./projection/branches";
+import { eventShower } from "./shown";
 
 /** An event that is fit for the log. */
 export type Entry = {
@@ -16,12 +18,16 @@ export type Entry = {
   type: string | undefined;
   sender: string;
   doubts: string[];
+  /** The branches on whose tables it has assertions. */
+  assertsOn: string[];
+  /** The publishes that those assertions must not reach. */
+  barredFrom?: string[];
 };
 
 /** Throws a 400 or a 413 for text that is no event. */
 export function toEntry(text: string, sender: string): Entry {
   const value = parseEventJson(text);
-  const { type, job, run, dataset, doubts } = readEvent(value);
+  const { type, job, run, dataset, inputs, outputs, doubts } = readEvent(value);
   if (text.includes("\uFFFD"))
     doubts.push("Some bytes were not valid text, and are shown as \uFFFD. Send UTF-8.");
   const node = job ? nodeId("job", job) : nodeId("dataset", dataset as Name);
@@ -34,6 +40,10 @@ export function toEntry(text: string, sender: string): Entry {
     type: run && type,
     sender,
     doubts,
+    assertsOn: [...inputs, ...outputs, ...(dataset ? [dataset] : [])].flatMap((one) => {
+      const branches = branchesIn(one.name);
+      return branches.length > 0 && assertionsOf(one).length > 0 ? branches : [];
+    }),
   };
 }
 
@@ -47,10 +57,11 @@ const decompress = promisify(brotliDecompress);
 export const APPEND = `
   WITH chunk AS (SELECT nextval('lineage_chunks_id_seq') AS id),
   fresh AS (
-    INSERT INTO lineage_events (id, chunk_id, start, length, node_id, run_id, type, sender, doubts)
-    SELECT e.id, chunk.id, e.start, e.length, e."nodeId", e."runId", e.type, e.sender, e.doubts
+    INSERT INTO lineage_events (id, chunk_id, start, length, node_id, run_id, type, sender, doubts, barred_from)
+    SELECT e.id, chunk.id, e.start, e.length, e."nodeId", e."runId", e.type, e.sender, e.doubts, e."barredFrom"
     FROM chunk, json_to_recordset($1::text::json)
-      AS e(id uuid, start int, length int, "nodeId" uuid, "runId" uuid, type text, sender text, doubts jsonb)
+      AS e(id uuid, start int, length int, "nodeId" uuid, "runId" uuid, type text, sender text, doubts jsonb,
+        "barredFrom" text[])
     ORDER BY e.id
     ON CONFLICT DO NOTHING
     RETURNING chunk_id, length),
@@ -62,7 +73,7 @@ export const APPEND = `
 /** The values for `APPEND`. */
 export async function packChunk(entries: readonly Entry[]): Promise<[index: string, body: Buffer]> {
   let size = 0;
-  const index = entries.map(({ bytes, doubts, ...rest }) => {
+  const index = entries.map(({ bytes, doubts, assertsOn, ...rest }) => {
     const start = size;
     size += bytes.length;
     return { ...rest, start, length: bytes.length, doubts: doubts.length ? doubts : null };
@@ -84,18 +95,19 @@ export async function appendEvents(tx: Tx, sender: string, events: readonly obje
 
 export type Place = { chunkId: bigint; start: number; length: number };
 
-/** Each of these rows of `lineage_events` with its event, secrets hidden. One that has just expired is left out. */
+/** Each of these rows of `lineage_events` with its event, as it may be shown. One that has just expired is left out. */
 export async function readLogged<Row extends Place>(
   tx: Tx,
   rows: readonly Row[],
 ): Promise<(Row & { receivedAt: Date; event: unknown })[]> {
   const chunks = await tx.lineageChunk.findMany({ where: { id: { in: rows.map((row) => row.chunkId) } } });
+  const show = await eventShower(tx);
   const found = new Map<Row, { receivedAt: Date; event: unknown }>();
   for (const { id, body, receivedAt } of chunks) {
     const bytes = await unpackChunk(body);
     for (const row of rows.filter(({ chunkId }) => chunkId === id)) {
       const text = bytes.toString("utf8", row.start, row.start + row.length);
-      found.set(row, { receivedAt, event: redact(parseLoggedJson(text)) });
+      found.set(row, { receivedAt, event: show(parseLoggedJson(text)) });
     }
   }
   return rows.flatMap((row) => {

@@ -171,6 +171,8 @@ export const NodeStatus = z.object({
   incomplete: z.boolean(),
   /** How many of the jobs that run under this one are such. */
   incompleteTasks: z.number(),
+  /** For a dataset with assertions outside any publish: the worst of its checks' latest results. */
+  observed: z.object({ audit: z.enum(["pass", "warn", "fail"]), at: Time }).nullable(),
   /** For a gated table or a pipeline's job. */
   gate: z
     .object({

@@ -19,6 +19,7 @@ type RunAudit = {
   publishId: string | null;
   pipelineName: string | null;
   datasetNamespace: string;
+  datasetId: string;
   results: NewResult[];
 };
 
@@ -54,6 +55,7 @@ async function auditsOf(
       publishId: publishId ?? null,
       pipelineName: publish?.pipelineName ?? known?.pipelineName ?? null,
       datasetNamespace: dataset.namespace,
+      datasetId: dataset.id,
       results: [],
     };
     const table = publish ? (known?.name ?? bareTable(dataset.name)) : dataset.name;
@@ -68,7 +70,10 @@ async function auditsOf(
   return [...audits.values()];
 }
 
-/** Keeps the assertions of a batch of lineage events. Giving it the same ones again changes nothing. */
+/**
+ * Keeps the outcomes of a batch of lineage events' assertions, and none of their values, so there is nothing
+ * to mask. Giving it the same ones again changes nothing.
+ */
 export async function recordAssertions(tx: Tx, reported: readonly ReportedAssertions[]): Promise<void> {
   const publishes = await lockPublishes(tx, reported);
   await lockReports(tx);

@@ -1,7 +1,9 @@
 import { expect, test } from "vitest";
-import { testApi } from "@/lib/testing/api";
+import { rebuildProjection } from "@/lib/lineage/maintenance";
+import { db } from "@/lib/platform/db";
+import { ADMIN_TOKEN, testApi } from "@/lib/testing/api";
 import { orders, withWarehouse } from "@/lib/testing/gate";
-import { send } from "@/lib/testing/lineage";
+import { projected, send } from "@/lib/testing/lineage";
 import { withTidegate } from "@/lib/testing/tidegate";
 
 const tidegate = withTidegate();
@@ -64,4 +66,141 @@ test("an assertion that fails on a branch blocks its publish", async () => {
   expect(publish.state).toBe("pending");
   await send(tidegate.api, failedAssertion(`${publish.branch}.orders`, "r2"));
   expect((await pipeline.settled(publish)).state).toBe("blocked");
+});
+
+async function tokenFor(...pipelines) {
+  const { token } = await tidegate.api.post("/tokens", { name: `for ${pipelines}`, pipelines });
+  return testApi(tidegate.url, { authorization: `Bearer ${token}` });
+}
+
+test("only a token of its own pipeline asserts on a branch, and any token's lineage is kept", async () => {
+  const { api } = tidegate;
+  const pipeline = await gate.pipeline();
+  const publish = await pipeline.load(orders(1));
+  const event = failedAssertion(`${publish.branch}.orders`, "r3");
+  const stranger = await tokenFor("another");
+
+  expect((await stranger.post("/lineage", event)).doubts).toContainEqual(
+    expect.stringMatching(/do not count/),
+  );
+  const branch = "wap_made_up_000000000000";
+  const branches = [{ branch, target: pipeline.target, publish: publish.id }];
+  await stranger.post("/lineage/batch", [
+    failedAssertion(`${publish.branch}.orders`, "r4"),
+    { ...failedAssertion(`${branch}.orders`, "r5"), tidegate: { branches } },
+  ]);
+  await projected(api);
+  await rebuildProjection();
+  await projected(api);
+  expect(await pipeline.settled(publish)).toMatchObject({ state: "pending", evidence: publish.evidence });
+  expect((await api.get("/runs?namespace=dbt&job=tests")).items.map(({ runId }) => runId)).toContain("r3");
+
+  await (await tokenFor(pipeline.name)).post("/lineage", event);
+  await projected(api);
+  expect((await pipeline.settled(publish)).state).toBe("blocked");
+});
+
+const SECRET = "kim@example.com";
+const discreet = () => gate.pipeline({ tables: [{ name: "people", key: ["id"], sensitive: ["email"] }] });
+
+test("no page or export shows what an assertion or a profile took from a sensitive column", async () => {
+  const { api } = tidegate;
+  const { id, branch } = await (await discreet()).open();
+  const assertions = [
+    { assertion: "regex", column: '"Email"', success: false, actual: SECRET },
+    { assertion: "custom", success: false, params: { found: [SECRET] } },
+    { assertion: "range", column: "age", success: false, actual: "age 212" },
+  ];
+  const columnMetrics = { email: { nullCount: 7, min: SECRET }, age: { max: 212 } };
+  const inputFacets = { dataQualityAssertions: { assertions }, dataQualityMetrics: { columnMetrics } };
+  const { id: eventId } = await api.post("/lineage", {
+    ...failedAssertion("", "r6"),
+    run: { runId: "r6", facets: { test: { tests: [{ name: "t", status: "fail", actual: SECRET }] } } },
+    inputs: [{ namespace: "db", name: `${branch}.people`, inputFacets }],
+  });
+  await projected(api);
+
+  const run = "namespace=dbt&job=tests&runId=r6";
+  const pages = [`/run?${run}`, `/run/events?${run}`, `/lineage/events/${eventId}`];
+  const exported = await fetch(`${tidegate.url}/api/v1/lineage/export`, {
+    headers: { authorization: `Bearer ${ADMIN_TOKEN}` },
+  });
+  for (const text of [
+    ...(await Promise.all(pages.map(async (path) => JSON.stringify(await api.get(path))))),
+    await exported.text(),
+  ]) {
+    expect(text).not.toContain(SECRET);
+    for (const kept of ["age 212", '"max":212', '"nullCount":7']) expect(text).toContain(kept);
+  }
+  const publish = await api.get(`/publishes/${id}`);
+  expect(publish.results).toHaveLength(3);
+  expect(JSON.stringify(publish)).not.toContain(SECRET);
+});
+
+test("a tool's message is kept only if it is about a column that is not sensitive", async () => {
+  const { api } = tidegate;
+  const pipeline = await discreet();
+  const { id } = await pipeline.open();
+  const results = [
+    { name: "a", column: "EMAIL" },
+    { name: "b", column: 'lower(people."email")' },
+    { name: "c" },
+    { name: "d", column: "age", status: "error" },
+    { name: 'ColumnValues "login" = "email"', column: "login" },
+    { name: "f", column: "age", message: `The row with email ${SECRET} is too old` },
+    { name: "g", column: "age", message: "212 is too old" },
+  ].map((result) => ({ status: "fail", message: `Found ${SECRET}`, ...result }));
+  await api.post(`/publishes/${id}/audits`, { results });
+  await api.post(`/pipelines/${pipeline.name}/audits`, { results });
+
+  const stored = await db().result.findMany({ where: { audit: { pipelineName: pipeline.name } } });
+  expect(stored).toHaveLength(14);
+  expect(stored.map(({ message }) => message).filter((message) => !message.includes("withheld"))).toEqual([
+    "212 is too old",
+    "212 is too old",
+  ]);
+});
+
+test("an observed dataset shows the worst of its checks' latest results, dbt's file included", async () => {
+  const { api } = tidegate;
+  const asserted = (runId, day, outcomes) => {
+    const assertions = Object.entries(outcomes).map(([name, success]) => ({ assertion: "x", name, success }));
+    return {
+      ...failedAssertion("", runId),
+      eventTime: `2026-02-0${day}T00:00:00Z`,
+      inputs: [{ namespace: "db", name: "s.seen", facets: { dataQualityAssertions: { assertions } } }],
+    };
+  };
+  const dataset = () => api.get("/dataset?namespace=db&name=s.seen");
+  const state = async (at) =>
+    (await api.post("/graph/status", { ids: [(await dataset()).id], at })).items[0].observed?.audit;
+
+  await send(api, asserted("o1", 1, { a: false, b: true }), asserted("o2", 2, { b: true }));
+  expect(await state()).toBe("fail");
+  await send(api, asserted("o3", 3, { a: true }));
+  expect([await state(), await state("2026-02-02T12:00:00Z")]).toEqual(["pass", "fail"]);
+
+  await send(api, asserted("o4", 4, { b: false }));
+  await api.put("/pipelines/seen", { name: "seen" });
+  const form = new FormData();
+  const metadata = { invocation_id: "o4", generated_at: "2026-02-04T00:00:00Z" };
+  form.append("results", JSON.stringify({ metadata, results: [{ unique_id: "test.p.b", status: "fail" }] }));
+  const nodes = {
+    "test.p.b": { name: "b", attached_node: "model.p.seen" },
+    "model.p.seen": { name: "seen" },
+  };
+  form.append("manifest", JSON.stringify({ nodes }));
+  await fetch(`${tidegate.url}/api/v1/pipelines/seen/audits`, {
+    method: "POST",
+    headers: { authorization: `Bearer ${ADMIN_TOKEN}` },
+    body: form,
+  });
+  expect((await api.get("/pipelines/seen/results")).items).toMatchObject([{ table: "seen" }]);
+  expect(await state()).toBe("fail");
+  expect((await dataset()).audits.map(({ passed, others }) => [passed, others.length])).toEqual([
+    [0, 1],
+    [1, 0],
+    [1, 0],
+    [1, 1],
+  ]);
 });

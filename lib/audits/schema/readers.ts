@@ -1,4 +1,4 @@
-import { columnImpact } from "@/lib/lineage/details/columns";
+import { columnImpact } from "@/lib/lineage/graph/columns";
 import { listNames } from "@/lib/platform/text";
 
 /** The downstream columns and jobs that a change to a column hits, in words. Null if lineage knows of none. */

@@ -4,6 +4,7 @@ import { columnInputsOf } from "../events/facets";
 import type { Name } from "../events/names";
 import { nameOf, textOf } from "../events/values";
 import type { Gated } from "../graph/gated";
+import { observedResults } from "../graph/observed";
 import { selectRuns } from "../runs";
 import { OWN_NAMESPACE } from "../views";
 import { neighboursOf, readNodeDetails } from "./node";
@@ -42,7 +43,24 @@ async function writesOf(id: string): Promise<DatasetView["writes"]> {
   return runs.map((run) => ({ rows: null, bytes: null, ...volumeOf.get(run.id), ...run }));
 }
 
-async function auditsOf(gate: Gated | null): Promise<DatasetAudit[]> {
+async function observedAuditsOf(id: string): Promise<DatasetAudit[]> {
+  const rows = await db().$queryRaw<(Pick<DatasetAudit, "id" | "passed" | "others"> & { at: Date })[]>`
+    SELECT audit_id AS id, max(at) AS at, count(*) FILTER (WHERE status = 'pass')::int AS passed,
+      coalesce(json_agg(json_build_object('name', name, 'status', status) ORDER BY name)
+        FILTER (WHERE status <> 'pass'), '[]') AS others
+    FROM ${observedResults([id])} observed GROUP BY 1 ORDER BY 2 DESC LIMIT ${MAX_RECENT}::int`;
+  return rows.map((row) => ({ ...row, kind: "reported", publish: null, at: row.at.toISOString() }));
+}
+
+async function auditsOf(id: string, gate: Gated | null): Promise<DatasetAudit[]> {
+  const audits = await Promise.all([observedAuditsOf(id), pipelineAuditsOf(gate)]);
+  return audits
+    .flat()
+    .sort((a, b) => b.at.localeCompare(a.at))
+    .slice(0, MAX_RECENT);
+}
+
+async function pipelineAuditsOf(gate: Gated | null): Promise<DatasetAudit[]> {
   if (!gate) return [];
   const { pipeline: pipelineName, table } = gate;
   const audits = await db().audit.findMany({
@@ -75,7 +93,7 @@ export async function readDataset(name: Name): Promise<DatasetView> {
     historyOf(node.id, "schema"),
     historyOf(node.id, "lifecycleStateChange"),
     writesOf(node.id),
-    auditsOf(gate),
+    auditsOf(node.id, gate),
     columnsReadFrom(node.id),
   ]);
   const written = columnInputsOf(facets.get("columnLineage") ?? {}).flatMap(({ toColumn }) => toColumn ?? []);

@@ -2,7 +2,7 @@ import { beforeEach, expect, test } from "vitest";
 import { dataset, runEvent, send } from "@/lib/testing/lineage";
 import { clearLineage } from "@/lib/testing/lineage-tables";
 import { withTidegate } from "@/lib/testing/tidegate";
-import { columnImpact } from "./columns";
+import { columnImpact } from "../graph/columns";
 
 const tidegate = withTidegate();
 beforeEach(clearLineage);

@@ -1,23 +1,13 @@
 import { Prisma } from "@/lib/generated/prisma/client";
 import { db } from "@/lib/platform/db";
 import { type Page, toPage } from "@/lib/platform/paging";
+import { countIncompleteJobs, INCOMPLETE } from "../graph/incomplete";
+import { NODE_TAGS, tagsOf } from "../graph/own-tags";
 import { isSilent } from "../runs";
-import { OWN_NAMESPACE, type RunState } from "../views";
-import { NODE_TAGS, tagsOf } from "./tags";
+import type { RunState } from "../views";
 import type { JobFilters, JobSummary, JobsQuery } from "./views";
 
 const MAX_TAGS = 1000;
-
-/** Whether `job` reports runs but no datasets. A DAG need not: its tasks do that, or are flagged themselves. */
-export const INCOMPLETE = Prisma.sql`(job.last_run_at IS NOT NULL AND job.namespace <> ${OWN_NAMESPACE}
-  AND NOT EXISTS (SELECT FROM lineage_edges WHERE job_id = job.id)
-  AND NOT EXISTS (SELECT FROM lineage_nodes task WHERE task.parent_id = job.id))`;
-
-export async function countIncompleteJobs(): Promise<number> {
-  const [row] = await db().$queryRaw<{ count: number }[]>`
-    SELECT count(*)::int FROM lineage_nodes job WHERE job.type = 'job' AND ${INCOMPLETE}`;
-  return row?.count ?? 0;
-}
 
 export async function readJobFilters(): Promise<JobFilters> {
   const tags = await db().$queryRaw<{ tag: string }[]>`

@@ -3,9 +3,9 @@ import { db } from "@/lib/platform/db";
 import type { Fields } from "../events/values";
 import { type Gated, gatedNodes } from "../graph/gated";
 import { currentFacets, describeNode } from "../graph/nodes";
+import { tagsOf } from "../graph/own-tags";
 import { CURRENT_EDGE } from "../graph/walk";
 import type { NodeQuery, NodeRef } from "../views";
-import { tagsOf } from "./tags";
 import type { FacetView, Neighbours, NodeDetails } from "./views";
 
 const MAX_NEIGHBOURS = 200;

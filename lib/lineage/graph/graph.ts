@@ -1,8 +1,8 @@
 import { Prisma } from "@/lib/generated/prisma/client";
 import { db } from "@/lib/platform/db";
-import { INCOMPLETE } from "../details/job-list";
 import { type GraphOptions, type GraphQuery, type GraphView, type Heading, OWN_NAMESPACE } from "../views";
 import { countNeighbours, edgesIn, type GraphNode, type Scope, scopeOf } from "./edges";
+import { INCOMPLETE } from "./incomplete";
 import { findNode } from "./nodes";
 import { type Walked, type WalkOptions, walk } from "./walk";
 

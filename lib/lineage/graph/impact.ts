@@ -1,10 +1,10 @@
 import { toCsv } from "@/lib/platform/csv";
 import { groupBy } from "@/lib/platform/group-by";
-import { columnImpact } from "../details/columns";
-import { countIncompleteJobs } from "../details/job-list";
 import type { Name } from "../events/names";
 import { type ImpactView, MAX_DEPTH, MAX_GRAPH_NODES } from "../views";
+import { columnImpact } from "./columns";
 import { gatedNodes } from "./gated";
+import { countIncompleteJobs } from "./incomplete";
 import { currentFacets, findNodes, ownersOf } from "./nodes";
 import { type Walked, walk } from "./walk";
 

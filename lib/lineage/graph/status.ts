@@ -1,11 +1,12 @@
 import type { Definition } from "@/lib/pipelines/definition";
 import { freshnessSeconds } from "@/lib/pipelines/read";
 import { db } from "@/lib/platform/db";
-import { INCOMPLETE } from "../details/job-list";
 import { isSilent } from "../runs";
 import { type NodeStatus, OWN_NAMESPACE, type RunState } from "../views";
 import { CURRENT_EDGE } from "./edges";
 import { gatedNodes } from "./gated";
+import { INCOMPLETE } from "./incomplete";
+import { observedAudits } from "./observed";
 
 type LastRun = { node: string; id: string; state: RunState; at: Date };
 
@@ -80,10 +81,11 @@ function toGate(pipeline: string, table: string | null, shown: Shown | undefined
 
 /** What changes often about some nodes. It is read apart from the graph, so that a change moves nothing. */
 export async function readStatuses(ids: string[], at?: Date): Promise<NodeStatus[]> {
-  const [runs, gated, gaps] = await Promise.all([
+  const [runs, gated, gaps, observed] = await Promise.all([
     lastRuns(ids, at),
     gatedNodes(at ? [] : ids),
     incompleteJobs(ids),
+    observedAudits(ids, at),
   ]);
   const incomplete = new Set(gaps.map(({ id }) => id));
   const incompleteTasks = new Map<string | null, number>();
@@ -101,6 +103,7 @@ export async function readStatuses(ids: string[], at?: Date): Promise<NodeStatus
         : null,
       incomplete: incomplete.has(id),
       incompleteTasks: incompleteTasks.get(id) ?? 0,
+      observed: observed.get(id) ?? null,
       gate: gate ? toGate(gate.pipeline, gate.table, publishOf.get(gate.pipeline)) : null,
     };
   });

@@ -1,6 +1,6 @@
 import { Prisma } from "@/lib/generated/prisma/client";
 import { db } from "@/lib/platform/db";
-import { NODE_TAGS as OWN_TAGS } from "../details/tags";
+import { NODE_TAGS as OWN_TAGS } from "./own-tags";
 import type { TagView } from "./views";
 
 const MOST_TAGS = 500;

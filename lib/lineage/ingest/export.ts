@@ -1,10 +1,10 @@
 import { db } from "@/lib/platform/db";
 import { contextOf } from "../events/context";
 import { parseLoggedJson } from "../events/json";
-import { redact } from "../events/redact";
 import { fieldsOf, timeOf } from "../events/values";
 import { unpackChunk } from "../log";
 import { Branches, branchesIn } from "../projection/branches";
+import { eventShower } from "../shown";
 
 const PAGE_CHUNKS = 200;
 const PAGE_BYTES = 1_000_000;
@@ -21,7 +21,7 @@ function chunksBetween(after: bigint, last: bigint): Promise<Chunk[]> {
     WHERE before < ${PAGE_BYTES}::int ORDER BY id`;
 }
 
-async function toLine(text: string, receivedAt: Date): Promise<string> {
+async function toLine(text: string, receivedAt: Date, show: (event: unknown) => unknown): Promise<string> {
   const sent = fieldsOf(parseLoggedJson(text));
   const names = branchesIn(text);
   const carried = contextOf(sent);
@@ -32,7 +32,7 @@ async function toLine(text: string, receivedAt: Date): Promise<string> {
     branches: branches.length ? branches : undefined,
   };
   const line = JSON.stringify({
-    ...fieldsOf(redact(sent)),
+    ...fieldsOf(show(sent)),
     ...((untimed || branches.length > 0) && { tidegate: context }),
   });
   // The text as it was sent keeps integers that JavaScript would round, such as Iceberg's snapshot ids.
@@ -43,13 +43,14 @@ async function toLine(text: string, receivedAt: Date): Promise<string> {
 async function* exportedChunks(): AsyncGenerator<Uint8Array> {
   // Ends at what is logged now, so that it ends however fast events arrive.
   const last = (await db().lineageChunk.aggregate({ _max: { id: true } }))._max.id ?? 0n;
+  const show = await eventShower(db());
   for (let after = 0n; after < last; ) {
     const chunks = await chunksBetween(after, last);
     for (const { body, received_at, events } of chunks) {
       const bytes = await unpackChunk(body);
       let lines = "";
       for (const [start, length] of events ?? []) {
-        lines += `${await toLine(bytes.toString("utf8", start, start + length), received_at)}\n`;
+        lines += `${await toLine(bytes.toString("utf8", start, start + length), received_at, show)}\n`;
       }
       yield Buffer.from(lines);
     }
@@ -57,7 +58,7 @@ async function* exportedChunks(): AsyncGenerator<Uint8Array> {
   }
 }
 
-/** The log as NDJSON, oldest first, with secrets hidden. It is read only as fast as it is taken. */
+/** The log as NDJSON, oldest first, with secrets and sensitive values hidden. It is read only as fast as it is taken. */
 export function exportEvents(): Response {
   const chunks = exportedChunks();
   const body = new ReadableStream<Uint8Array>({

@@ -1,5 +1,5 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { hasRole } from "@/lib/access/actor";
+import { type Actor, hasRole } from "@/lib/access/actor";
 import { authenticateBearer } from "@/lib/access/authenticate";
 import { createPool } from "@/lib/platform/db";
 import { AppError, forbidden, notFound, unavailable } from "@/lib/platform/errors";
@@ -7,6 +7,7 @@ import { toAppError } from "@/lib/platform/http";
 import { splitBatch } from "../events/json";
 import { MAX_OPEN_REQUESTS, maxOpenBytes } from "../limits";
 import { type Entry, toEntry } from "../log";
+import { withinAuthority } from "./authority";
 import { readText } from "./body";
 import { GroupCommit, WRITERS } from "./group-commit";
 import { Refusals } from "./refusals";
@@ -34,9 +35,9 @@ function reply(response: ServerResponse, status: number, body: object, headers =
   response.end(text);
 }
 
-async function senderOf(request: IncomingMessage): Promise<string> {
+async function senderOf(request: IncomingMessage): Promise<Actor> {
   const actor = await authenticateBearer(request.headers.authorization);
-  if (actor.kind === "pipeline_token" || hasRole(actor, "admin")) return actor.name;
+  if (actor.kind === "pipeline_token" || hasRole(actor, "admin")) return actor;
   throw forbidden("Sending lineage needs a pipeline token or the admin role.");
 }
 
@@ -78,13 +79,14 @@ export class Ingest {
     try {
       if (this.openRequests > MAX_OPEN_REQUESTS) throw overloaded();
       if (hasPrefix) throw misaddressed();
-      sender = await senderOf(request);
+      const actor = await senderOf(request);
+      sender = actor.name;
       text = await readText(request, (bytes) => {
         if (this.openBytes + bytes > this.maxOpenBytes) throw overloaded();
         this.openBytes += bytes;
         reserved += bytes;
       });
-      return await (isBatch ? this.storeBatch(text, sender) : this.storeEvent(text, sender));
+      return await (isBatch ? this.storeBatch(text, actor) : this.storeEvent(text, actor));
     } catch (error) {
       if (!(error instanceof AppError)) throw error;
       if (sender && error.status < 500) this.refusals.note(sender, error, text);
@@ -96,27 +98,27 @@ export class Ingest {
     }
   }
 
-  private async storeEvent(text: string, sender: string): Promise<object> {
-    const entry = toEntry(text, sender);
+  private async storeEvent(text: string, actor: Actor): Promise<object> {
+    const [entry] = (await withinAuthority(actor, [toEntry(text, actor.name)])) as [Entry];
     await this.commits.append([entry]);
     return { id: entry.id, doubts: entry.doubts };
   }
 
-  private async storeBatch(text: string, sender: string): Promise<object> {
+  private async storeBatch(text: string, actor: Actor): Promise<object> {
     const items = splitBatch(text);
     const entries: Entry[] = [];
     const failures: { index: number; reason: string; retriable: false }[] = [];
     for (const [index, item] of items.entries()) {
       if (index % EVENTS_PER_TURN === EVENTS_PER_TURN - 1) await new Promise(setImmediate);
       try {
-        entries.push(toEntry(item, sender));
+        entries.push(toEntry(item, actor.name));
       } catch (error) {
         if (!(error instanceof AppError)) throw error;
         failures.push({ index, reason: error.message, retriable: false });
-        this.refusals.note(sender, error, item);
+        this.refusals.note(actor.name, error, item);
       }
     }
-    await this.commits.append(entries);
+    await this.commits.append(await withinAuthority(actor, entries));
     const failed = failures.length;
     return {
       status: failed ? "partial_success" : "success",

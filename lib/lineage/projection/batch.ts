@@ -16,7 +16,14 @@ import { OWN_NAMESPACE, type RunState } from "../views";
 import type { Branches } from "./branches";
 
 /** An event from the log. `time` is its own, or else its arrival. */
-export type Logged = { id: string; chunk: number; time: number; event: LineageEvent; branches: string[] };
+export type Logged = {
+  id: string;
+  chunk: number;
+  time: number;
+  event: LineageEvent;
+  branches: string[];
+  barredFrom: string[] | null;
+};
 
 export const STANDING = { mentioned: 0, reported: 1, gated: 2 } as const;
 
@@ -234,7 +241,7 @@ export class Batch {
       this.link(node, this.dataset(this.branches.resolve(alias).name, STANDING.mentioned, at), at);
     }
     const assertions = assertionsOf(dataset);
-    if (assertions.length) {
+    if (assertions.length && !(publishId && at.barredFrom?.includes(publishId))) {
       const on = { id: node.id, namespace: node.namespace, name: node.name };
       this.assertions.push({
         eventId: at.id,

@@ -18,11 +18,15 @@ export class Branches {
   /** `carried` are the branches that imported events tell of. Our own publishes overrule them. */
   static async find(tx: Tx, names: Iterable<string>, carried: readonly Branch[] = []): Promise<Branches> {
     const branches = [...new Set(names)];
-    const found = branches.length
-      ? await tx.$queryRaw<Branch[]>`
-          SELECT id AS publish, branch, target FROM publishes WHERE branch = ANY(${branches}::text[])`
-      : [];
-    return new Branches(new Map([...carried, ...found].map((one) => [one.branch, one])));
+    const found =
+      branches.length + carried.length
+        ? await tx.$queryRaw<Branch[]>`
+          SELECT id AS publish, branch, target FROM publishes
+          WHERE branch = ANY(${branches}::text[]) OR id = ANY(${carried.map(({ publish }) => publish)}::text[])`
+        : [];
+    // An event must not give a publish of ours a second branch, through which to assert on it.
+    const foreign = carried.filter(({ publish }) => !found.some((ours) => ours.publish === publish));
+    return new Branches(new Map([...foreign, ...found].map((one) => [one.branch, one])));
   }
 
   among(names: readonly string[]): Branch[] {

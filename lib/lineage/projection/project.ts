@@ -48,7 +48,7 @@ type PendingChunk = {
   id: bigint;
   received_at: Date;
   body: Uint8Array;
-  events: [string, number, number][] | null;
+  events: [id: string, start: number, length: number, barredFrom: string[] | null][] | null;
 };
 
 function takeChunks(tx: Tx): Promise<PendingChunk[]> {
@@ -61,20 +61,21 @@ function takeChunks(tx: Tx): Promise<PendingChunk[]> {
       WHERE chunk_id = ANY(ARRAY(SELECT chunk_id FROM next WHERE before < ${BATCH_BYTES}::int))
       RETURNING chunk_id)
     SELECT chunk.*, (
-      SELECT json_agg(json_build_array(id, start, length)) FROM lineage_events WHERE chunk_id = chunk.id) AS events
+      SELECT json_agg(json_build_array(id, start, length, barred_from))
+      FROM lineage_events WHERE chunk_id = chunk.id) AS events
     FROM lineage_chunks chunk WHERE id = ANY(ARRAY(SELECT chunk_id FROM taken))`;
 }
 
 async function readChunk(tx: Tx, chunk: PendingChunk): Promise<Logged[]> {
   const logged: Logged[] = [];
   let unpacking: Promise<Buffer> | undefined;
-  for (const [id, start, length] of chunk.events ?? []) {
+  for (const [id, start, length, barredFrom] of chunk.events ?? []) {
     try {
       unpacking ??= unpackChunk(chunk.body);
       const text = (await unpacking).toString("utf8", start, start + length);
       const event = readEvent(parseLoggedJson(text));
       const time = event.time ?? event.context.receivedAt ?? chunk.received_at.getTime();
-      logged.push({ id, chunk: Number(chunk.id), time, event, branches: branchesIn(text) });
+      logged.push({ id, chunk: Number(chunk.id), time, event, branches: branchesIn(text), barredFrom });
     } catch (error) {
       await setAside(tx, id, error);
     }

@@ -1,6 +1,4 @@
 import type { Name } from "../events/names";
-import { findNode, findNodes } from "../graph/nodes";
-import type { Heading } from "../graph/walk";
 import { MAX_DEPTH, MAX_GRAPH_NODES, type NodeRef } from "../views";
 import { columnSteps, untracedReaders } from "./column-steps";
 import {
@@ -10,6 +8,8 @@ import {
   type ColumnStep,
   MAX_COLUMN_STEPS,
 } from "./column-views";
+import { findNode, findNodes } from "./nodes";
+import type { Heading } from "./walk";
 
 const keyOf = ({ dataset, column }: ColumnRef): string => `${dataset.id}${column?.toLowerCase() ?? "\0"}`;
 

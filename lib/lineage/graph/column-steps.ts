@@ -1,8 +1,8 @@
 import { Prisma } from "@/lib/generated/prisma/client";
 import { db } from "@/lib/platform/db";
-import { CURRENT_EDGE, type Heading } from "../graph/walk";
 import { type NodeRef, OWN_NAMESPACE } from "../views";
 import type { ColumnRef, ColumnStep } from "./column-views";
+import { CURRENT_EDGE, type Heading } from "./walk";
 
 const nodeJson = (table: string): Prisma.Sql =>
   Prisma.raw(`jsonb_build_object('id', ${table}.id, 'type', ${table}.type,

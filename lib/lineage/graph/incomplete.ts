@@ -1,0 +1,14 @@
+import { Prisma } from "@/lib/generated/prisma/client";
+import { db } from "@/lib/platform/db";
+import { OWN_NAMESPACE } from "../views";
+
+/** Whether `job` reports runs but no datasets. A DAG need not: its tasks do that, or are flagged themselves. */
+export const INCOMPLETE = Prisma.sql`(job.last_run_at IS NOT NULL AND job.namespace <> ${OWN_NAMESPACE}
+  AND NOT EXISTS (SELECT FROM lineage_edges WHERE job_id = job.id)
+  AND NOT EXISTS (SELECT FROM lineage_nodes task WHERE task.parent_id = job.id))`;
+
+export async function countIncompleteJobs(): Promise<number> {
+  const [row] = await db().$queryRaw<{ count: number }[]>`
+    SELECT count(*)::int FROM lineage_nodes job WHERE job.type = 'job' AND ${INCOMPLETE}`;
+  return row?.count ?? 0;
+}

@@ -1,0 +1,37 @@
+import { Prisma } from "@/lib/generated/prisma/client";
+import { db } from "@/lib/platform/db";
+import type { NodeStatus } from "../views";
+
+/** A check that has been removed stops counting once this many later audits have passed it by. */
+const AUDITS_READ = 100;
+
+/**
+ * The results of the assertions on these datasets' latest audits outside any publish, as rows of `node`,
+ * `audit_id`, `name`, `status` and `at`. Where dbt's file has replaced an assertion, its result stands in.
+ */
+export const observedResults = (ids: string[]): Prisma.Sql => Prisma.sql`(
+  SELECT dataset.canonical_id AS node, audit.id AS audit_id, result.name, result.status, result.at
+  FROM lineage_nodes dataset,
+  LATERAL (
+    SELECT id, run FROM audits WHERE dataset_id = dataset.id AND publish_id IS NULL
+    ORDER BY finished_at DESC LIMIT ${AUDITS_READ}::int) audit,
+  LATERAL (
+    SELECT name, status, at FROM results WHERE audit_id = audit.id
+    UNION ALL
+    SELECT name, status, at FROM audits file JOIN results ON audit_id = file.id
+    WHERE file.run = audit.run AND file.format = 'dbt' AND counted
+      AND lower(table_name) = lower(translate(regexp_replace(dataset.name, '^.*\\.', ''), '"', ''))) result
+  WHERE dataset.canonical_id = ANY(${ids}::uuid[]))`;
+
+/** For each of these datasets that has been checked, the worst of its checks' latest results. */
+export async function observedAudits(ids: string[], at?: Date): Promise<Map<string, NodeStatus["observed"]>> {
+  const rows = await db().$queryRaw<{ node: string; audit: "pass" | "warn" | "fail"; at: Date }[]>`
+    SELECT node, max(at) AS at, CASE WHEN bool_or(status IN ('fail', 'error')) THEN 'fail'
+      WHEN bool_and(status = 'pass') THEN 'pass' ELSE 'warn' END AS audit
+    FROM (
+      SELECT DISTINCT ON (node, name) * FROM ${observedResults(ids)} observed
+      WHERE status <> 'skipped' AND at <= ${at?.toISOString() ?? "infinity"}::text::timestamptz
+      ORDER BY node, name, at DESC, status = 'pass') latest
+    GROUP BY node`;
+  return new Map(rows.map((row) => [row.node, { audit: row.audit, at: row.at.toISOString() }]));
+}
