@@ -62,7 +62,17 @@ async function cli(...args: string[]): Promise<string> {
   return stdout;
 }
 
-const readJson = async (file: string) => JSON.parse(await readFile(join(cwd, file), "utf8"));
+type DbtResult = { unique_id: string; status: string; failures: number };
+type GxConfig = { type: string; description: string; severity?: string };
+type GxResult = {
+  success: boolean;
+  result: { observed_value: number; unexpected_count?: number };
+  exception_info: object;
+  expectation_config: GxConfig;
+};
+
+const readJson = async <Content>(file: string): Promise<Content> =>
+  JSON.parse(await readFile(join(cwd, file), "utf8"));
 
 /** Imports a tool's definitions, every one of them, and has Tidegate audit the dirty table with them. */
 async function auditWith(file: string): Promise<ResultView[]> {
@@ -106,7 +116,7 @@ function compare(theirs: Outcomes, ours: Outcomes): Record<string, unknown> {
 }
 
 async function dbtOutcomes(): Promise<Outcomes> {
-  const { results } = await readJson("target/run_results.json");
+  const { results } = await readJson<{ results: DbtResult[] }>("target/run_results.json");
   expect(results).toHaveLength(12);
   return Object.fromEntries(
     results.map(({ unique_id, status, failures }) => [
@@ -116,7 +126,12 @@ async function dbtOutcomes(): Promise<Outcomes> {
   );
 }
 
-function gxOutcome({ success, result, exception_info, expectation_config: { type, severity } }): Outcome {
+function gxOutcome({
+  success,
+  result,
+  exception_info,
+  expectation_config: { type, severity },
+}: GxResult): Outcome {
   if (JSON.stringify(exception_info).includes('"raised_exception":true'))
     return { status: "error", failedRows: null };
   return {
@@ -127,7 +142,7 @@ function gxOutcome({ success, result, exception_info, expectation_config: { type
 }
 
 async function gxOutcomes(): Promise<Outcomes> {
-  const { results } = await readJson("validation.json");
+  const { results } = await readJson<{ results: GxResult[] }>("validation.json");
   expect(results).toHaveLength(35);
   return Object.fromEntries(results.map((entry) => [entry.expectation_config.description, gxOutcome(entry)]));
 }
@@ -146,13 +161,8 @@ test.each(["target/manifest.json", "models/schema.yml"])(
 );
 
 test("checks imported from a suite agree with Great Expectations", async () => {
-  const { expectations } = await readJson(SUITE);
-  const results = await auditWith(SUITE);
-  const ours = byName(results);
-  const own = Object.fromEntries(
-    expectations.map(({ description }) => [description, ours[description] ?? {}]),
-  );
-  expect(compare(await gxOutcomes(), own)).toEqual({
+  const ours = byName(await auditWith(SUITE));
+  expect(compare(await gxOutcomes(), ours)).toEqual({
     unique: [7, 5],
     "compound unique, repeats with a null": [12, 11],
     "distinct in set": [2, 9],

@@ -1,7 +1,7 @@
 import { db } from "@/lib/platform/db";
 import type { Name } from "../events/names";
 import { textOf } from "../events/values";
-import { INCOMPLETE } from "./job-list";
+import { INCOMPLETE } from "../graph/incomplete";
 import { neighboursOf, readNodeDetails } from "./node";
 import type { JobView } from "./views";
 
