@@ -70,7 +70,11 @@ export function ApproveDialog({ publish, pin, onClose }: ApproveDialogProps) {
         <Callout tone="warning">It goes live with {plural(publish.waivedChecks, "waived check")}.</Callout>
       )}
       {!publish.guarantees.rollback && (
-        <Callout tone="warning">Tidegate cannot roll this store back.</Callout>
+        <Callout tone="warning">
+          {publish.guarantees.restsOnPipeline
+            ? "The guarantee rests on the pipeline: it makes the swap, and any rollback, itself."
+            : "Tidegate cannot roll this store back."}
+        </Callout>
       )}
     </ConfirmDialog>
   );

@@ -59,6 +59,11 @@ export function RollbackDialog({ publish, onClose }: DecisionProps) {
         }
       </TableEffects>
       <Audience publish={publish} />
+      {publish.guarantees.restsOnPipeline && (
+        <p className="font-medium">
+          This asks the pipeline to do it. Nothing changes until it does, and confirms.
+        </p>
+      )}
       <p>
         Tables that were already built from this version keep their rows. The next publish of{" "}
         {publish.pipeline} will need a person, whatever its policy.

@@ -11,6 +11,11 @@ const WORDING: [Exclude<keyof Guarantees, "notes">, string, string][] = [
   ["rollback", "Rollback restores the earlier data", "Tidegate cannot roll back"],
 ];
 
+const LEFT_TO_PIPELINE: Partial<Record<keyof Guarantees, string>> = {
+  atomicTables: "Tables go live as the pipeline swaps them",
+  rollback: "The pipeline makes a rollback when asked",
+};
+
 export function StoreGuarantees({ guarantees }: { guarantees: Guarantees }) {
   return (
     <Section title="Store guarantees">
@@ -22,7 +27,7 @@ export function StoreGuarantees({ guarantees }: { guarantees: Guarantees }) {
             ) : (
               <TriangleAlert aria-hidden className="mt-0.5 size-4 shrink-0 text-warning" />
             )}
-            {guarantees[name] ? kept : lacking}
+            {guarantees[name] ? kept : (guarantees.restsOnPipeline && LEFT_TO_PIPELINE[name]) || lacking}
           </li>
         ))}
       </ul>

@@ -13,7 +13,11 @@ export function ResolveDialog({ publish, onClose }: { publish: PublishView; onCl
   return (
     <ConfirmDialog
       title={`Resolve the ${operation} of ${publish.key}?`}
-      description="Tidegate keeps asking the store by itself. Do this only if the store will never answer."
+      description={
+        publish.awaiting
+          ? "A late confirmation still settles it. Do this only if the pipeline will never send one."
+          : "Tidegate keeps asking the store by itself. Do this only if the store will never answer."
+      }
       confirmLabel="Record the outcome"
       variant="danger"
       reason={{ label: "How you know", placeholder: "What did you find in the store?" }}

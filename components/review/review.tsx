@@ -18,6 +18,7 @@ import { Checks } from "./checks";
 import { Details } from "./details";
 import { useEvidencePin } from "./evidence-pin";
 import { StoreGuarantees } from "./guarantees";
+import { StoreNotes } from "./store-notes";
 import { Tables } from "./tables";
 import { Timeline } from "./timeline";
 import { Verdict } from "./verdict";
@@ -61,12 +62,13 @@ function PublishReview({ publish }: { publish: PublishView }) {
       <Verdict publish={publish} pin={pin} />
       <div className="grid items-start gap-x-10 gap-y-7 xl:grid-cols-[minmax(0,1fr)_19rem]">
         <div className="min-w-0 space-y-7">
+          <StoreNotes publish={publish} />
           <AfterPublish publish={publish} />
           <Checks publish={publish} onWaived={pin.acknowledgeWaiver} />
           {publish.tables.length > 0 && (
             <>
               <Tables publish={publish} />
-              <DataDiff publish={publish} />
+              {!publish.guarantees.restsOnPipeline && <DataDiff publish={publish} />}
               <Section title="Downstream">
                 <Downstream datasets={publish.tables.map(({ dataset }) => dataset)} />
               </Section>

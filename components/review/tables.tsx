@@ -79,9 +79,11 @@ function TableChanges({ table, publishId }: { table: PublishTableView; publishId
       {schemaChange ? (
         <Badge tone="warning">{schemaChange}</Badge>
       ) : (
-        <span className="text-muted text-xs">
-          {plural(columns.length, "column")}, {table.columnsBefore ? "schema unchanged" : "first publish"}
-        </span>
+        columns.length > 0 && (
+          <span className="text-muted text-xs">
+            {plural(columns.length, "column")}, {table.columnsBefore ? "schema unchanged" : "first publish"}
+          </span>
+        )
       )}
       <span className="sm:ml-auto">
         <RowChange table={table} />

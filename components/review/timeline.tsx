@@ -19,6 +19,7 @@ const DEEDS: Record<string, string> = {
   reject: "rejected it",
   abandon: "abandoned it",
   overtake: "found it stale",
+  confirm: "confirmed the outcome",
   go_live: "published it",
   after_publish: "checked the published version",
   fail: "could not publish it",

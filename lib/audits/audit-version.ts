@@ -141,9 +141,16 @@ async function checkSome(
   return checked.flatMap(({ results }) => results);
 }
 
+/** A table of a version that the pipeline only named. Its checks are the pipeline's to report. */
+function unseenTable({ name, load }: AuditPlan["tables"][number]): AuditedTable {
+  const unknown = { rowsBefore: null, rowsAfter: null, columnsBefore: null, sqlBefore: null };
+  return { name, load, ...unknown, columnsAfter: [], schemaChanges: [], withheld: [] };
+}
+
 async function auditTables(subject: AuditSubject, watch: AuditWatch): Promise<Audited> {
   const { store, definition, target, version } = subject;
   const plan = planAudit(definition, version);
+  if (version.isDeclared) return { tables: plan.tables.map(unseenTable), results: [] };
   const inspections = await store.inspect(changeOf(subject), definition.name);
   const audited: Audited = {
     tables: [],

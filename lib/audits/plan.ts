@@ -66,15 +66,16 @@ function nameChecks(table: TableDefinition): PlannedCheck[] {
 export function planAudit(definition: Definition, version: Version): AuditPlan {
   const sealed = new Set(version.tables.map(({ name }) => name));
   const listed = new Set(definition.tables.map(({ name }) => name));
-  const others = definition.otherTables === "publish" ? [...sealed].filter((name) => !listed.has(name)) : [];
-  const present = definition.tables.filter(({ name }) => sealed.has(name));
+  const takesOthers = version.isDeclared || definition.otherTables === "publish";
+  const others = takesOthers ? [...sealed].filter((name) => !listed.has(name)) : [];
+  const present = definition.tables.filter(({ name }) => version.isDeclared || sealed.has(name));
   const checks = present.flatMap(nameChecks);
   return {
     tables: [
       ...present,
       ...others.map((name): TableDefinition => ({ name, load: "swap", start: "empty", checks: [] })),
     ],
-    missing: [...listed].filter((name) => !sealed.has(name)),
+    missing: version.isDeclared ? [] : [...listed].filter((name) => !sealed.has(name)),
     checks: checks.filter(({ check }) => check.stage === "before_publish"),
     afterPublish: checks.filter(({ check }) => check.stage === "after_publish"),
   };

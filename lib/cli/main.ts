@@ -3,6 +3,7 @@ import { messageOf } from "@/lib/platform/errors";
 import { version } from "@/package.json";
 import { note } from "./client/terminal";
 import { applyCommand } from "./commands/apply";
+import { confirmCommand, swapCommand } from "./commands/confirm";
 import { approveCommand, rejectCommand, rollbackCommand, showCommand } from "./commands/decide";
 import { handoverCommand } from "./commands/handover";
 import { importCommand } from "./commands/import";
@@ -28,6 +29,8 @@ program.addCommand(showCommand());
 program.addCommand(approveCommand());
 program.addCommand(rejectCommand());
 program.addCommand(rollbackCommand());
+program.addCommand(swapCommand());
+program.addCommand(confirmCommand());
 program.addCommand(lineageCommand());
 program.addCommand(sampleCommand());
 

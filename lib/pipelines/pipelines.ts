@@ -37,6 +37,7 @@ export async function storeThatServes(tx: Tx, definition: Definition): Promise<S
   const objections = store.objections(definition);
   if (
     !store.guarantees.atomicTables &&
+    !store.guarantees.restsOnPipeline &&
     (definition.tables.length > 1 || definition.otherTables === "publish")
   ) {
     objections.push("It cannot publish several tables at once. Give each table a pipeline of its own.");

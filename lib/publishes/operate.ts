@@ -10,6 +10,7 @@ import { listNames } from "@/lib/platform/text";
 import type { Outcome, Watch } from "@/lib/stores/store";
 import { loadStore } from "@/lib/stores/stores";
 import { claimOperation, isStillCleared, requestOf, unsettledOperation } from "./claim";
+import { leaveToPipeline } from "./confirm";
 import { outdatedChecks } from "./history";
 import { reportProgress, subjectOf, withPublish } from "./records";
 import { closeOperation, settle } from "./settle";
@@ -88,10 +89,11 @@ async function askStore(operation: Operation): Promise<Outcome> {
  */
 export async function operate({ publishId }: { publishId: string }, signal: AbortSignal): Promise<void> {
   if (!(await db().publish.count({ where: { id: publishId } }))) return;
-  const { publish, operation } = await withPublish(publishId, async (tx, current) => ({
-    publish: current,
-    operation: await claimOperation(tx, current),
-  }));
+  const { publish, operation } = await withPublish(publishId, async (tx, current) => {
+    const claimed = await claimOperation(tx, current);
+    const isOurs = claimed && !(await leaveToPipeline(tx, current, claimed));
+    return { publish: current, operation: isOurs ? claimed : undefined };
+  });
   if (!operation) return;
 
   const watch: Watch = {

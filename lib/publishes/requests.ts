@@ -20,8 +20,31 @@ export const Opening = z.object({
 });
 export type Opening = z.output<typeof Opening>;
 
-export const Submission = z.object({ watermarks: WatermarkValues.optional() });
+/** What a pipeline calls a version in an external store. A whole number is taken as its digits. */
+const VersionName = z.preprocess(
+  (value) => (Number.isSafeInteger(value) ? String(value) : value),
+  z.string("must be a string").trim().min(1).max(500),
+);
+
+export const Submission = z.object({
+  watermarks: WatermarkValues.optional(),
+  version: VersionName.optional(),
+});
 export type Submission = z.output<typeof Submission>;
+
+export const Confirmation = z
+  .object({
+    version: VersionName,
+    /** With it, a late repeat of a publish's confirmation cannot pass for that of its rollback. */
+    operation: z.enum(["publish", "rollback"]).optional(),
+    applied: z.boolean().default(true),
+    reason: Reason.optional(),
+  })
+  .refine(({ applied, reason }) => applied || reason, {
+    path: ["reason"],
+    error: "is required with `applied: false`",
+  });
+export type Confirmation = z.output<typeof Confirmation>;
 
 export const Approval = z.object({
   evidence: z.string().min(1).max(200),

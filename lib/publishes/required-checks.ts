@@ -1,38 +1,45 @@
+import { planAudit } from "@/lib/audits/plan";
+import type { NewResult } from "@/lib/audits/results";
 import { saveResults } from "@/lib/audits/save-results";
+import { unreportedChecks } from "@/lib/audits/unreported";
 import type { Publish } from "@/lib/generated/prisma/client";
 import { definitionAt } from "@/lib/pipelines/pipelines";
 import type { Tx } from "@/lib/platform/db";
+import { versionOf } from "./records";
 
 const TYPE = "required_check";
 
-/** Gives the audit a `missing` result for each required check that no tool has reported, and for no other. */
-export async function markMissingChecks(
-  tx: Tx,
-  { id, auditId, pipelineName, revision }: Publish,
-): Promise<void> {
-  const { requiredChecks } = await definitionAt(tx, pipelineName, revision);
-  if (!auditId || requiredChecks.length === 0) return;
+/** Gives the audit a `missing` result for each check that a tool must report and has not, and for no other. */
+export async function markMissingChecks(tx: Tx, publish: Publish): Promise<void> {
+  const { id, auditId, pipelineName, revision } = publish;
+  const definition = await definitionAt(tx, pipelineName, revision);
+  const version = versionOf(publish);
+  const beyondReach = version.isDeclared ? planAudit(definition, version).checks : [];
+  if (!auditId || definition.requiredChecks.length + beyondReach.length === 0) return;
   const reported = await tx.result.findMany({
     where: { audit: { publishId: id, kind: "reported" } },
-    select: { table: true, name: true },
+    select: { table: true, name: true, type: true, column: true },
   });
   const heard = new Set(reported.flatMap(({ table, name }) => (table ? [name, `${table}.${name}`] : name)));
-  await tx.result.deleteMany({ where: { auditId, type: TYPE } });
-  await saveResults(
-    tx,
-    auditId,
-    [...new Set(requiredChecks)]
-      .filter((name) => !heard.has(name))
-      .map((name) => ({
+  const required = [...new Set(definition.requiredChecks)]
+    .filter((name) => !heard.has(name))
+    .map(
+      (name): Omit<NewResult, "type"> => ({
         name,
         table: null,
-        type: TYPE,
         status: "missing",
         blocking: true,
         // Or else waiving it would let through a version on which nothing ran.
         counted: false,
         message:
           "The pipeline requires this check, and no tool has reported it. Sending its result clears this.",
-      })),
+      }),
+    );
+  const missing = [...required, ...unreportedChecks(beyondReach, reported)];
+  await tx.result.deleteMany({ where: { auditId, type: TYPE } });
+  await saveResults(
+    tx,
+    auditId,
+    missing.map((result) => ({ ...result, type: TYPE })),
   );
 }

@@ -6,6 +6,7 @@ import { snapshot, type Tx } from "@/lib/platform/db";
 import type { StoreInfo } from "@/lib/stores/store";
 import { storeInfo } from "@/lib/stores/stores";
 import type { Column } from "@/lib/stores/views";
+import { showAwaited } from "./confirm";
 import { type LivePublish, livePublishes, whyNoRollback } from "./history";
 import { iso, toSummary } from "./list";
 import { findPublish, standingAudits, versionOf } from "./records";
@@ -103,6 +104,9 @@ async function show(tx: Tx, id: string): Promise<PublishView> {
     ...toSummary({ ...publish, pipeline, waivers }, stored),
     ...(await showPublishWatermarks(tx, publish)),
     version: publish.version ? versionOf(publish).id : null,
+    attached: publish.attached,
+    releasedAt: iso(publish.releasedAt),
+    awaiting: store.guarantees.restsOnPipeline ? await showAwaited(tx, publish) : null,
     revision: publish.revision,
     approval: definition.approval,
     results,

@@ -97,6 +97,19 @@ export type TimelineEntry = z.infer<typeof TimelineEntry>;
 export const PublishView = PublishSummary.extend({
   ...PublishWatermarks.shape,
   version: z.string().nullable(),
+  /** Tidegate did not make its branch, and never removes it. */
+  attached: z.boolean(),
+  /** When its branch and version stopped being kept. */
+  releasedAt: Time.nullable(),
+  /** In an external store: the change that the pipeline must now make and confirm. Until then it must not. */
+  awaiting: z
+    .object({
+      operation: z.enum(["publish", "rollback"]),
+      confirmBy: Time,
+      /** For a rollback: what each table returns to. With no version, it is left empty. */
+      restore: z.array(z.object({ table: z.string(), version: z.string().nullable() })),
+    })
+    .nullable(),
   revision: z.number(),
   approval: z.enum(["manual", "auto"]),
   results: z.array(ResultView),

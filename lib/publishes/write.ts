@@ -4,7 +4,7 @@ import { isNeeded } from "@/lib/audits/plan";
 import type { Publish } from "@/lib/generated/prisma/client";
 import { definitionOf, findPipeline } from "@/lib/pipelines/pipelines";
 import { db, json, type Tx, transaction } from "@/lib/platform/db";
-import { AppError, conflict, messageOf, unavailable } from "@/lib/platform/errors";
+import { AppError, conflict, invalid, messageOf, unavailable } from "@/lib/platform/errors";
 import { newId } from "@/lib/platform/ids";
 import { enqueue } from "@/lib/platform/jobs";
 import type { Store } from "@/lib/stores/store";
@@ -133,20 +133,32 @@ export async function openPublish(actor: Actor, pipelineName: string, opening: O
 /** Seals before it answers, so that nothing written after the answer can go live. */
 export async function submitPublish(actor: Actor, id: string, submission: Submission = {}): Promise<void> {
   const publish = await findPublish(db(), id);
+  const declared = submission.version;
   const proposedWatermarks = await readProposal(db(), publish, submission.watermarks);
   const isSubmitted = (publish: Publish): boolean => {
     if (publish.state === "abandoned") throw wrongState(publish, "submit");
-    if (publish.state !== "writing") refuseOtherProposal(publish, proposedWatermarks);
-    return publish.state !== "writing";
+    if (publish.state === "writing") return false;
+    refuseOtherProposal(publish, proposedWatermarks);
+    const { id: sealed } = versionOf(publish);
+    if (declared !== undefined && declared !== sealed)
+      throw conflict(
+        "wrong_version",
+        `It was submitted as version \`${sealed}\`. Open a fresh attempt for another.`,
+      );
+    return true;
   };
   if (isSubmitted(publish)) return;
   if (publish.branchRef === null)
     throw conflict("wrong_state", "This publish's branch was never made. Open it again.");
 
   const store = await loadStore(publish.storeName);
+  if (declared !== undefined && !store.guarantees.restsOnPipeline)
+    throw invalid(
+      `version: Tidegate seals the branch in store \`${publish.storeName}\` itself. Leave it out.`,
+    );
   const definition = definitionOf(await findPipeline(db(), publish.pipelineName));
   const version = await store
-    .seal(branchOf(publish), (table) => isNeeded(definition, table))
+    .seal(branchOf(publish), (table) => isNeeded(definition, table), declared)
     .catch((error: unknown) => Promise.reject(storeFault(error, "seal the branch", publish.storeName)));
 
   await withPublish(id, async (tx, current) => {

@@ -30,7 +30,13 @@ export type Attachment = {
 export type StoreBranch = { name: string; publishId?: string };
 
 export type SealedTable = { name: string; columns: Column[] };
-export type Version = { id: string; tables: SealedTable[]; ref: Opaque };
+export type Version = {
+  id: string;
+  tables: SealedTable[];
+  ref: Opaque;
+  /** The pipeline only named it. Tidegate has not seen its tables, and cannot check them. */
+  isDeclared?: boolean;
+};
 
 /** A row of a delta that goes to quarantine, by its `Delta.rowId`, and the checks that it failed. */
 export type Withheld = { row: string; checks: string[] };
@@ -133,6 +139,8 @@ export type Engine = {
 /** What is known of a store without connecting to it. */
 export type StoreInfo = {
   guarantees: Guarantees;
+  /** Set where the pipeline makes each change and confirms it, in place of `apply` and `resolve`. */
+  confirmWithinMs?: number;
   branchName(pipeline: string, publishId: string): string;
   /** A table's name in OpenLineage. */
   dataset(target: string, table: string): { namespace: string; name: string };
@@ -150,8 +158,11 @@ export type Store = StoreInfo & {
   open(branch: Branch, definition: Definition): Promise<Opaque>;
   /** In place of `open`, for a branch that exists already. Throws `invalid` if it cannot be used. */
   attach?(branch: Branch, definition: Definition): Promise<Attachment>;
-  /** `needed` tells the tables that will be published or read from those that may be left out. */
-  seal(branch: Branch, needed: (table: string) => boolean): Promise<Version>;
+  /**
+   * `needed` tells the tables that will be published or read from those that may be left out.
+   * `declared` is the version that the pipeline named, where it must.
+   */
+  seal(branch: Branch, needed: (table: string) => boolean, declared?: string): Promise<Version>;
   inspect(change: Change, pipeline: string): Promise<TableInspection[]>;
   engine(change: Change): Engine;
   /** For a store that takes deltas: tries them out, where no consumer sees it. */

@@ -54,7 +54,9 @@ export function describePublish(publish: PublishView, baseUrl: string): string[]
   const unpassed = results.filter(({ status }) => status !== "pass");
   const sizes = tables.map(({ name, load, rowsBefore, rowsAfter, quarantinedRows }) => [
     load === "swap" ? name : `${name} (${load})`,
-    `${rowsBefore?.toLocaleString("en-US") ?? "new"} -> ${rowsAfter === null ? "?" : plural(rowsAfter - quarantinedRows, "row")}${quarantinedRows ? `, ${quarantinedRows} to quarantine` : ""}`,
+    publish.guarantees.restsOnPipeline
+      ? `version ${publish.version}`
+      : `${rowsBefore?.toLocaleString("en-US") ?? "new"} -> ${rowsAfter === null ? "?" : plural(rowsAfter - quarantinedRows, "row")}${quarantinedRows ? `, ${quarantinedRows} to quarantine` : ""}`,
   ]);
   return [
     `Publish ${publish.id}: ${titleOf(publish)}`,
@@ -65,6 +67,7 @@ export function describePublish(publish: PublishView, baseUrl: string): string[]
     ...describeAfterPublish(publish),
     `${state.toUpperCase()}: ${verdict}`,
     ...(reason && !verdict.includes(reason) ? [`Reason: ${reason}`] : []),
+    ...(publish.awaiting ? [`Next: tidegate swap ${publish.pipeline} -- COMMAND`] : []),
     `Review: ${URL.canParse(publish.url) ? publish.url : baseUrl + publish.url}`,
   ];
 }

@@ -34,7 +34,7 @@ export const EXIT_OF_STATE: Record<State, number> = {
 
 export type Following = { through?: readonly State[]; timeoutMs?: number };
 
-/** Polls for as long as the publish is in one of the states of `through`, and tells its progress. */
+/** Polls for as long as the publish is in one of the states of `through` and awaits no pipeline, and tells its progress. */
 export async function follow(
   api: Api,
   start: PublishView,
@@ -43,7 +43,8 @@ export async function follow(
   const deadline = Date.now() + timeoutMs;
   let publish = start;
   let told = "";
-  for (let pause = 100; through.includes(publish.state) && Date.now() < deadline; pause *= 1.3) {
+  const isMoving = ({ state, awaiting }: PublishView): boolean => through.includes(state) && !awaiting;
+  for (let pause = 100; isMoving(publish) && Date.now() < deadline; pause *= 1.3) {
     const detail = publish.state === "pending" ? `waiting for approval at ${publish.url}` : publish.progress;
     const progress = detail ? `${publish.state}: ${detail}` : publish.state;
     if (progress !== told) note(progress);

@@ -22,7 +22,9 @@ const load = (api: Api, id: string): Promise<PublishView> => api.get(path`/publi
 async function conclude(api: Api, decided: PublishView, goal: State, options: Options): Promise<void> {
   const publish = await follow(api, decided);
   printPublish(api, publish, options);
-  if (publish.state !== goal) process.exitCode = EXIT_OF_STATE[publish.state] || EXIT.error;
+  // In an external store the decision is all that this command can bring about.
+  if (publish.state !== goal && !publish.awaiting)
+    process.exitCode = EXIT_OF_STATE[publish.state] || EXIT.error;
 }
 
 export function showCommand(): Command {

@@ -8,8 +8,10 @@ import type { PublishView } from "@/lib/publishes/views";
 import { Api, path } from "../client/api";
 import { titleOf } from "../client/describe";
 import { EXIT, EXIT_OF_STATE, follow, printPublish } from "../client/outcome";
-import { promiseReport, sendReport, wasWritten } from "../client/report-files";
+import { type PromisedReport, promiseReport, sendReport, wasWritten } from "../client/report-files";
+import { swapAndConfirm } from "../client/swap";
 import { note } from "../client/terminal";
+import { readVersionFile } from "../client/version-file";
 import { catchSignals, runWriter } from "../client/writer";
 
 type Options = {
@@ -17,6 +19,8 @@ type Options = {
   fresh?: boolean;
   branch?: string;
   report?: string[];
+  versionFile?: string;
+  swap?: string;
   wait?: boolean;
   timeout?: number;
   json?: boolean;
@@ -72,6 +76,16 @@ async function write(
   return [`${program} exited with code ${end.code}.`, ...faults].join(" ");
 }
 
+/** In an external store, the version is the branch unless the command names another. */
+async function versionWritten(
+  publish: PublishView,
+  promised: PromisedReport | null,
+): Promise<string | undefined> {
+  if (!promised) return publish.guarantees.restsOnPipeline ? publish.branch : undefined;
+  if (!(await wasWritten(promised))) throw new Error(`The command did not write ${promised.file}.`);
+  return readVersionFile(promised.file);
+}
+
 async function abandon(api: Api, publish: PublishView, reason: string, options: Options): Promise<void> {
   try {
     const body = { reason: truncate(reason, 1000) };
@@ -86,6 +100,11 @@ async function run(pipeline: string, command: string[], options: Options): Promi
   let publish = await openPublish(api, pipeline, options);
 
   if (publish.state === "writing") {
+    if (!publish.guarantees.restsOnPipeline && (options.swap ?? options.versionFile) !== undefined) {
+      await abandon(api, publish, "--swap and --version-file are only for an external store.", options);
+      return EXIT.error;
+    }
+    const versionFile = options.versionFile === undefined ? null : await promiseReport(options.versionFile);
     const { stop, release } = catchSignals();
     note(`${titleOf(publish)}: writing to ${publish.branch}`);
     const failure = await write(api, publish, command, { ...options, stop }).catch(messageOf);
@@ -98,7 +117,12 @@ async function run(pipeline: string, command: string[], options: Options): Promi
       await abandon(api, publish, failure, options);
       return EXIT.writerFailed;
     }
-    publish = await api.post(path`/publishes/${publish.id}/submit`);
+    const version = await versionWritten(publish, versionFile).catch((cause: unknown) => ({ cause }));
+    if (typeof version === "object") {
+      await abandon(api, publish, messageOf(version.cause), options);
+      return EXIT.writerFailed;
+    }
+    publish = await api.post(path`/publishes/${publish.id}/submit`, { version });
   } else {
     note(
       `${titleOf(publish)} is already ${publish.state}, so the command was not run. --fresh runs it again.`,
@@ -107,6 +131,8 @@ async function run(pipeline: string, command: string[], options: Options): Promi
 
   const through = options.wait ? ([...IN_PROGRESS, "pending", "unknown"] as const) : IN_PROGRESS;
   publish = await follow(api, publish, { through, timeoutMs: options.timeout });
+  if (options.swap && publish.awaiting?.operation === "publish")
+    publish = await swapAndConfirm(api, publish, [options.swap], options);
   printPublish(api, publish, options);
   return EXIT_OF_STATE[publish.state];
 }
@@ -131,6 +157,8 @@ export function runCommand(): Command {
       "a result file that the command writes, such as target/run_results.json (repeatable)",
       (file: string, files: string[] = []) => [...files, file],
     )
+    .option("--version-file <file>", "external store: a file in which the command names its version")
+    .option("--swap <program>", "external store: a program that makes the publish, which is then confirmed")
     .option("--wait", "wait for a person's decision too")
     .option("--timeout <duration>", "stop waiting this long after submit, such as 30m", parseTimeout)
     .option("--json", "print the publish as JSON, and the command's output on standard error")

@@ -1,0 +1,54 @@
+import type { PublishView } from "@/lib/publishes/views";
+import { type Api, path } from "./api";
+import { titleOf } from "./describe";
+import { note } from "./terminal";
+import { catchSignals, runWriter } from "./writer";
+
+type Awaiting = NonNullable<PublishView["awaiting"]>;
+
+function swapEnv(publish: PublishView, { operation, restore }: Awaiting): Record<string, string> {
+  const [first, ...others] = new Set(restore.map(({ version }) => version ?? ""));
+  return {
+    TIDEGATE_BRANCH: publish.branch,
+    TIDEGATE_TARGET: publish.target,
+    TIDEGATE_PUBLISH_ID: publish.id,
+    TIDEGATE_KEY: publish.key,
+    TIDEGATE_OPERATION: operation,
+    TIDEGATE_VERSION: publish.version ?? "",
+    TIDEGATE_RESTORE: JSON.stringify(
+      Object.fromEntries(restore.map(({ table, version }) => [table, version])),
+    ),
+    ...(first !== undefined && others.length === 0 && { TIDEGATE_RESTORE_VERSION: first }),
+  };
+}
+
+/** Runs the pipeline's own command for the operation that awaits it, and confirms if it succeeds. */
+export async function swapAndConfirm(
+  api: Api,
+  publish: PublishView,
+  command: string[],
+  { json }: { json?: boolean },
+): Promise<PublishView> {
+  const { id, version, awaiting } = publish;
+  if (!awaiting) return publish;
+  const { operation } = awaiting;
+  note(`${titleOf(publish)}: making the ${operation} of version ${version}`);
+  const { stop, release } = catchSignals();
+  const stdout = json ? process.stderr : process.stdout;
+  const end = await runWriter(command, { stop, stdout, env: swapEnv(publish, awaiting) }).finally(release);
+  if (end.kind === "exited" && end.code === 0)
+    return api.post(path`/publishes/${id}/confirm`, { version, operation });
+
+  // A command can fail after its change took effect, so its failure confirms nothing either way.
+  const fault =
+    end.kind === "not_started"
+      ? `could not start: ${end.cause}`
+      : end.kind === "killed"
+        ? `was killed by ${end.signal}`
+        : `exited with code ${end.code}`;
+  note(
+    `\`${command[0]}\` ${fault}, so nothing was confirmed. Run it again with \`tidegate swap\`, ` +
+      "or say what happened with `tidegate confirm`.",
+  );
+  return publish;
+}
