@@ -3,6 +3,7 @@ import { messageOf } from "@/lib/platform/errors";
 import { version } from "@/package.json";
 import { note } from "./client/terminal";
 import { applyCommand } from "./commands/apply";
+import { backfillCommand } from "./commands/backfill";
 import { confirmCommand, swapCommand } from "./commands/confirm";
 import { approveCommand, rejectCommand, rollbackCommand, showCommand } from "./commands/decide";
 import { handoverCommand } from "./commands/handover";
@@ -12,6 +13,8 @@ import { reportCommand } from "./commands/report";
 import { runCommand } from "./commands/run";
 import { sampleCommand } from "./commands/sample";
 import { serveCommand } from "./commands/serve";
+import { skipCommand } from "./commands/skip";
+import { watermarksCommand } from "./commands/watermarks";
 
 const program = new Command("tidegate")
   .description("Write-Audit-Publish with an approval queue, real rollback and lineage in view")
@@ -22,12 +25,15 @@ program.addCommand(serveCommand());
 program.addCommand(applyCommand());
 program.addCommand(importCommand());
 program.addCommand(runCommand());
+program.addCommand(backfillCommand());
+program.addCommand(watermarksCommand());
 program.addCommand(handoverCommand("adopt"));
 program.addCommand(handoverCommand("eject"));
 program.addCommand(reportCommand());
 program.addCommand(showCommand());
 program.addCommand(approveCommand());
 program.addCommand(rejectCommand());
+program.addCommand(skipCommand());
 program.addCommand(rollbackCommand());
 program.addCommand(swapCommand());
 program.addCommand(confirmCommand());

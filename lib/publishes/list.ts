@@ -3,6 +3,7 @@ import type { Pipeline, Publish, Waiver } from "@/lib/generated/prisma/client";
 import { config } from "@/lib/platform/config";
 import { db } from "@/lib/platform/db";
 import { type Page, toPage } from "@/lib/platform/paging";
+import { foldRoutine } from "./fold";
 import { type GateResult, isWaived } from "./gate";
 import { standingAudits } from "./records";
 import type { PublishQuery } from "./requests";
@@ -31,6 +32,7 @@ export function toSummary(
     store: publish.storeName,
     counts,
     waivedChecks,
+    skipped: publish.skippedAt !== null,
     owner: pipeline.owner,
     tier: pipeline.tier,
     sample: pipeline.sample,
@@ -45,17 +47,20 @@ export function toSummary(
   };
 }
 
-export async function listPublishes({
-  state,
-  pipeline,
-  key,
-  order,
-  cursor,
-  limit,
-}: PublishQuery): Promise<Page<PublishSummary>> {
+export async function listPublishes(query: PublishQuery): Promise<Page<PublishSummary>> {
+  const { state, pipeline, key, id, within, order, cursor, limit } = query;
   const after = cursor === undefined ? undefined : { [order === "oldest" ? "gt" : "lt"]: BigInt(cursor) };
+  const [gte, lte] = within?.split("-").map(BigInt) ?? [];
+  const folds = query.fold && !key && !id && !within ? await foldRoutine(query) : undefined;
+  const ids = folds ? [...folds.keys()] : id;
   const rows = await db().publish.findMany({
-    where: { state: state && { in: state }, pipelineName: pipeline, key, seq: after },
+    where: {
+      id: ids && { in: ids },
+      state: state && { in: state },
+      pipelineName: pipeline,
+      key,
+      seq: { ...after, gte, lte },
+    },
     include: { pipeline: true, waivers: true },
     orderBy: { seq: order === "oldest" ? "asc" : "desc" },
     take: limit + 1,
@@ -70,7 +75,13 @@ export async function listPublishes({
   });
   const resultsOf = (id: string) =>
     audits.flatMap(({ publishId, results }) => (publishId === id ? results : []));
-  return { items: items.map((publish) => toSummary(publish, resultsOf(publish.id))), next };
+  return {
+    items: items.map((publish) => ({
+      ...toSummary(publish, resultsOf(publish.id)),
+      folded: folds?.get(publish.id),
+    })),
+    next,
+  };
 }
 
 export async function countWaiting(): Promise<PublishCounts> {

@@ -93,6 +93,16 @@ export const PublishQuery = SerialPageQuery.extend({
     .optional(),
   pipeline: z.string().optional(),
   key: z.string().optional(),
+  id: z
+    .string()
+    .transform((list) => list.split(","))
+    .optional(),
+  /** Gives only the newest of each run of routine automatic publishes. */
+  fold: z.stringbool().optional(),
+  within: z
+    .string()
+    .regex(/^\d{1,18}-\d{1,18}$/, "must be the `folded.within` of a publish")
+    .optional(),
   order: z.enum(["newest", "oldest"]).default("newest"),
 });
 export type PublishQuery = z.output<typeof PublishQuery>;

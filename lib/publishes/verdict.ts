@@ -12,7 +12,7 @@ function describeChecks({ pass, warn, fail, error, skipped, missing }: Counts, w
 
 /** Where a publish stands, in a sentence. */
 export function verdictOf(
-  { state, reason, origin, target }: Publish,
+  { state, reason, skippedAt, origin, target }: Publish,
   counts: Counts,
   waived: number,
 ): string {
@@ -34,7 +34,7 @@ export function verdictOf(
     case "rolled_back":
       return `Rolled back: ${reason}`;
     case "rejected":
-      return `Rejected: ${reason}`;
+      return `${skippedAt ? "Skipped" : "Rejected"}: ${reason}`;
     case "abandoned":
       return `Abandoned: ${reason}`;
     case "blocked":

@@ -27,6 +27,10 @@ export const PublishSummary = z.object({
   evidence: z.string().nullable(),
   counts: Counts,
   waivedChecks: z.number(),
+  /** A person has moved the watermarks past it, and left its rows out. */
+  skipped: z.boolean(),
+  /** In a list with `fold`: the routine publishes before this one that it stands for. `within` lists them. */
+  folded: z.object({ count: z.number(), since: Time, within: z.string() }).optional(),
   owner: z.string().nullable(),
   tier: z.number().nullable(),
   sample: z.boolean(),

@@ -1,6 +1,7 @@
 import { type ResultView, STATUSES } from "@/lib/audits/results";
 import { plural, truncate } from "@/lib/platform/text";
 import type { PublishView } from "@/lib/publishes/views";
+import type { WatermarkMove } from "@/lib/publishes/watermarks/views";
 import type { HandoverPlan } from "@/lib/stores/views";
 import { alignColumns } from "./terminal";
 
@@ -43,6 +44,28 @@ function describeAfterPublish({ afterPublish }: PublishView): string[] {
   return ["Checks after the publish:", ...indent(afterPublish.results.flatMap(describeResult))];
 }
 
+export const describeValue = (value: WatermarkMove["to"]): string => String(value ?? "not set");
+
+export const describeMove = ({ from, to }: Pick<WatermarkMove, "from" | "to">): string =>
+  `${describeValue(from)} -> ${describeValue(to)}`;
+
+function describeWatermarks({
+  watermarkMoves,
+  watermarkObstacle,
+  watermarkWarning,
+  state,
+  skipped,
+}: PublishView) {
+  const lines = watermarkMoves.map((move) =>
+    move.from === move.to
+      ? `${move.name}: not raised by ${describeValue(move.proposed)}`
+      : `${move.name}: ${describeMove(move)}`,
+  );
+  const notes = [watermarkObstacle, watermarkWarning].filter((text) => text !== null);
+  const heading = state === "published" || skipped ? "Watermarks:" : "Watermarks proposed:";
+  return lines.length > 0 ? [heading, ...indent([...lines, ...notes])] : [];
+}
+
 export function titleOf({ pipeline, key, attempt }: PublishView): string {
   return `${pipeline}, key ${key}, attempt ${attempt}`;
 }
@@ -64,6 +87,7 @@ export function describePublish(publish: PublishView, baseUrl: string): string[]
     ...(tally.length ? [`Results: ${tally.join(", ")}`] : []),
     ...indent(unpassed.flatMap(describeResult)),
     ...describeWaivers(publish),
+    ...describeWatermarks(publish),
     ...describeAfterPublish(publish),
     `${state.toUpperCase()}: ${verdict}`,
     ...(reason && !verdict.includes(reason) ? [`Reason: ${reason}`] : []),

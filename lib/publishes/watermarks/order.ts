@@ -26,7 +26,7 @@ async function unpublishedBatches(tx: Tx, { pipelineName, key }: Publish) {
       state: { in: UNPUBLISHED },
       proposedWatermarks: { not: Prisma.DbNull },
     },
-    select: { key: true, attempt: true, proposedWatermarks: true },
+    select: { key: true, proposedWatermarks: true },
     orderBy: { seq: "asc" },
   });
   return new Map(attempts.map((attempt) => [attempt.key, attempt])).values();
@@ -48,9 +48,7 @@ export async function findGap(tx: Tx, publish: Publish): Promise<Gap | undefined
       isPast(markIn(publish.proposedWatermarks, watermark), markIn(batch.proposedWatermarks, watermark)),
     );
     if (!passed) continue;
-    const attempts = await tx.publish.findMany({
-      where: { pipelineName, key: batch.key, attempt: { gte: batch.attempt } },
-    });
+    const attempts = await tx.publish.findMany({ where: { pipelineName, key: batch.key } });
     if (attempts.some(({ state, skippedAt }) => state === "published" || skippedAt)) continue;
     if (attempts.every((attempt) => isTakenIn(attempt, publish))) continue;
     return {

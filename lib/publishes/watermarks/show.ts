@@ -90,6 +90,5 @@ export async function showPublishWatermarks(tx: Tx, publish: Publish): Promise<P
     watermarkMoves: await showMoves(tx, publish),
     watermarkObstacle: (isWaiting && (await findGap(tx, publish))?.reason) || null,
     watermarkWarning: (isWaiting && (await findDrift(tx, publish))?.reason) || null,
-    skipped: publish.skippedAt !== null,
   };
 }

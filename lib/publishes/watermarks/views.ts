@@ -46,7 +46,5 @@ export const PublishWatermarks = z.object({
   watermarkObstacle: z.string().nullable(),
   /** What an approver must know: a watermark has moved since the branch was opened. */
   watermarkWarning: z.string().nullable(),
-  /** A person has moved the watermarks past it, and left its rows out. */
-  skipped: z.boolean(),
 });
 export type PublishWatermarks = z.infer<typeof PublishWatermarks>;

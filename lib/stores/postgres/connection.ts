@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
+import { AppError } from "@/lib/platform/errors";
 import type { PostgresConfig } from "./config";
 
 export const APPLICATION_NAME = "tidegate";
@@ -92,7 +93,8 @@ export const DEADLOCK = "40P01";
 /** Lost connections, clashes with other transactions, a lack of resources, a server going down. */
 export function isPassingFault(error: unknown): boolean {
   const state = sqlState(error);
-  return state === undefined || state === LOCK_NOT_AVAILABLE || /^(08|40|53|57)/.test(state);
+  if (state === undefined) return !(error instanceof AppError);
+  return state === LOCK_NOT_AVAILABLE || /^(08|40|53|57)/.test(state);
 }
 
 const RETRY_PAUSES_MS = [250, 1000, 3000];

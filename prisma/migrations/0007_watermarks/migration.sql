@@ -22,3 +22,6 @@ CREATE TABLE watermark_changes (
 CREATE INDEX ON watermark_changes (pipeline, name, id);
 CREATE INDEX ON watermark_changes (pipeline, id);
 CREATE INDEX ON watermark_changes (publish_id);
+
+-- Lists tell routine publishes from those with something to look at.
+CREATE INDEX results_unpassed ON results (audit_id) WHERE status IN ('warn', 'fail', 'error');

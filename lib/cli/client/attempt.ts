@@ -1,0 +1,146 @@
+import { constants } from "node:os";
+import { AppError, messageOf } from "@/lib/platform/errors";
+import { truncate } from "@/lib/platform/text";
+import type { Submission } from "@/lib/publishes/requests";
+import type { PublishView } from "@/lib/publishes/views";
+import { type Api, path } from "./api";
+import { titleOf } from "./describe";
+import { EXIT } from "./outcome";
+import { type PromisedReport, promiseReport, sendReport, wasWritten } from "./report-files";
+import { note } from "./terminal";
+import { readVersionFile } from "./version-file";
+import { openExchange, parsePairs } from "./watermarks";
+import { catchSignals, runWriter } from "./writer";
+
+// One attempt at a key: open a branch, run the user's command, and submit or abandon what it wrote.
+
+export type Opening = { key: string; fresh?: boolean; branch?: string; backfill?: boolean };
+export type Writing = {
+  report?: string[];
+  watermark?: string[];
+  versionFile?: string;
+  swap?: string;
+  json?: boolean;
+  env?: Record<string, string>;
+};
+
+/** `exitCode` is for a run that ended before its submit. */
+export type Written = { publish: PublishView; exitCode?: number };
+
+export async function openPublish(
+  api: Api,
+  pipeline: string,
+  { key, fresh, branch, backfill }: Opening,
+): Promise<PublishView> {
+  const route = path`/pipelines/${pipeline}/publishes`;
+  const opening = { key, fresh, branch, backfill };
+  const { status, body } = await api.call<PublishView>("POST", route, opening);
+  // An earlier try left this branch half written, so it must not be used again.
+  if (status === 200 && body.state === "writing") return api.post(route, { ...opening, fresh: true });
+  return body;
+}
+
+/** Runs the command and sends its reports. Throws the reason to abandon the publish, if there is one. */
+async function write(
+  api: Api,
+  publish: PublishView,
+  command: string[],
+  options: Writing & { stop: AbortSignal },
+): Promise<void> {
+  const reports = await Promise.all((options.report ?? []).map(promiseReport));
+  const end = await runWriter(command, {
+    stop: options.stop,
+    stdout: options.json ? process.stderr : process.stdout,
+    env: {
+      ...options.env,
+      TIDEGATE_BRANCH: publish.branch,
+      TIDEGATE_TARGET: publish.target,
+      TIDEGATE_PUBLISH_ID: publish.id,
+      TIDEGATE_KEY: publish.key,
+    },
+  });
+  // Arguments can hold secrets, so only the program's name goes on record.
+  const program = `\`${command[0]}\``;
+  if (end.kind === "not_started") throw new Error(`${program} could not start: ${end.cause}.`);
+  if (end.kind === "killed") throw new Error(`${program} was killed by ${end.signal}.`);
+
+  const faults: string[] = [];
+  let blocks = false;
+  for (const report of reports) {
+    try {
+      if (!(await wasWritten(report))) faults.push(`It did not write ${report.file}.`);
+      else if (await sendReport(api, publish.id, report.file)) blocks = true;
+    } catch (error) {
+      faults.push(`Its report was not accepted: ${messageOf(error)}`);
+    }
+  }
+  // A failed command is submitted only when its own report is sure to block it, and to say why.
+  if (faults.length === 0 && (end.code === 0 || blocks)) return;
+  throw new Error([`${program} exited with code ${end.code}.`, ...faults].join(" "));
+}
+
+/** In an external store, the version is the branch unless the command names another. */
+async function versionWritten(
+  publish: PublishView,
+  promised: PromisedReport | null,
+): Promise<string | undefined> {
+  if (!promised) return publish.guarantees.restsOnPipeline ? publish.branch : undefined;
+  if (!(await wasWritten(promised))) throw new Error(`The command did not write ${promised.file}.`);
+  return readVersionFile(promised.file);
+}
+
+async function writeSubmission(
+  api: Api,
+  publish: PublishView,
+  command: string[],
+  options: Writing & { stop: AbortSignal },
+): Promise<Submission> {
+  const given = parsePairs(options.watermark ?? [], Object.keys(publish.watermarks), "--watermark");
+  const versionFile = options.versionFile === undefined ? null : await promiseReport(options.versionFile);
+  const exchange = await openExchange(publish);
+  try {
+    await write(api, publish, command, { ...options, env: { ...options.env, ...exchange.env } });
+    return {
+      watermarks: { ...given, ...(await exchange.readProposal()) },
+      version: await versionWritten(publish, versionFile),
+    };
+  } finally {
+    await exchange.close();
+  }
+}
+
+export async function writeAndSubmit(
+  api: Api,
+  publish: PublishView,
+  command: string[],
+  options: Writing,
+): Promise<Written> {
+  const abandon = async (reason: string, exitCode: number = EXIT.writerFailed): Promise<Written> => {
+    try {
+      const body = { reason: truncate(reason, 1000) };
+      return { publish: await api.post(path`/publishes/${publish.id}/abandon`, body), exitCode };
+    } catch (error) {
+      note(`${reason} The publish was not submitted, and abandoning it failed: ${messageOf(error)}`);
+      return { publish, exitCode };
+    }
+  };
+
+  if (!publish.guarantees.restsOnPipeline && (options.swap ?? options.versionFile) !== undefined)
+    return abandon("--swap and --version-file are only for an external store.", EXIT.error);
+  const { stop, release } = catchSignals();
+  note(`${titleOf(publish)}: writing to ${publish.branch}`);
+  const outcome = await writeSubmission(api, publish, command, { ...options, stop }).catch(messageOf);
+  release();
+  if (stop.aborted)
+    return abandon(
+      `The run was stopped by ${stop.reason}.`,
+      128 + constants.signals[stop.reason as NodeJS.Signals],
+    );
+  if (typeof outcome === "string") return abandon(outcome);
+  try {
+    return { publish: await api.post(path`/publishes/${publish.id}/submit`, outcome) };
+  } catch (error) {
+    if (error instanceof AppError && error.status === 400) return abandon(error.message);
+    throw error;
+  }
+}

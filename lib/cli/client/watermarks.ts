@@ -1,0 +1,56 @@
+import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { parseJson } from "@/lib/platform/json";
+import { decodeText, truncate } from "@/lib/platform/text";
+import { validate } from "@/lib/platform/validate";
+import type { PublishView } from "@/lib/publishes/views";
+import { WatermarkValues } from "@/lib/publishes/watermarks/views";
+
+const FILE = "TIDEGATE_WATERMARKS_FILE";
+
+/** `name=value` pairs. An empty value stands for null. A name may be in capitals, as in its variable. */
+export function parsePairs(
+  pairs: readonly string[],
+  names: readonly string[],
+  what: string,
+): WatermarkValues {
+  return Object.fromEntries(
+    pairs.map((pair) => {
+      const [, given = "", value] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
+      if (value === undefined)
+        throw new Error(`${what} must be NAME=VALUE, and \`${truncate(pair, 100)}\` is not.`);
+      const name = names.find((known) => known.toUpperCase() === given.trim().toUpperCase());
+      return [name ?? given.trim(), value === "" ? null : value];
+    }),
+  );
+}
+
+export function parseProposal(bytes: Uint8Array, names: readonly string[]): WatermarkValues {
+  const text = decodeText(bytes, FILE);
+  if (text.trimStart().startsWith("{")) return validate(WatermarkValues, parseJson(text, FILE), FILE);
+  const lines = text.split(/\r\n|\r|\n/).filter((line) => line.trim() !== "");
+  return parsePairs(lines, names, `Each line of ${FILE}`);
+}
+
+export type WatermarkExchange = {
+  env: Record<string, string>;
+  readProposal(): Promise<WatermarkValues>;
+  close(): Promise<void>;
+};
+
+/** Hands a command its watermarks as variables, and an empty file in which to propose new ones. */
+export async function openExchange({ watermarks, fullLoad }: PublishView): Promise<WatermarkExchange> {
+  const folder = await mkdtemp(join(tmpdir(), "tidegate-"));
+  const file = join(folder, "watermarks");
+  await writeFile(file, "");
+  const variables = Object.entries(watermarks).map(([name, value]) => [
+    `TIDEGATE_WATERMARK_${name.toUpperCase()}`,
+    String(value ?? ""),
+  ]);
+  return {
+    env: { ...Object.fromEntries(variables), TIDEGATE_FULL_LOAD: String(fullLoad), [FILE]: file },
+    readProposal: async () => parseProposal(await readFile(file), Object.keys(watermarks)),
+    close: () => rm(folder, { recursive: true, force: true }),
+  };
+}

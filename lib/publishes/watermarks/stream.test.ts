@@ -1,0 +1,113 @@
+import { readFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import fc from "fast-check";
+import { expect, onTestFinished, test } from "vitest";
+import { parse } from "yaml";
+import type { Page } from "@/lib/platform/paging";
+import { startChild } from "@/lib/testing/child";
+import { withWarehouse } from "@/lib/testing/gate";
+import { createPipelineToken } from "@/lib/testing/people";
+import { withTidegate } from "@/lib/testing/tidegate";
+import type { PublishSummary } from "../views";
+
+const tidegate = withTidegate();
+const gate = withWarehouse(tidegate);
+
+const KILLS = Number(process.env.TIDEGATE_STREAM_KILLS ?? 9);
+const BATCH_ROWS = 200;
+const example = (file: string) => readFileSync(`examples/stream/${file}`, "utf8");
+
+const list = (query: string) => tidegate.api.get<Page<PublishSummary>>(`/publishes?${query}`);
+const offset = async () => (await tidegate.api.get("/pipelines/readings/watermarks")).values.offset;
+
+/** Adds batches to the log, each with some readings that fail their check. */
+const produce = (batches: number, implausible: number) =>
+  gate.warehouse.writer.sql(
+    `INSERT INTO sample_log.readings (sensor, celsius)
+     SELECT n, CASE WHEN n % ${BATCH_ROWS} < ${implausible} THEN 999 ELSE 20 END
+     FROM generate_series(1, ${batches * BATCH_ROWS}) AS n`,
+  );
+
+/** The positions that are not in exactly one of the table and its quarantine, and in the right one. */
+const misplaced = async () =>
+  (
+    await gate.warehouse.admin.sql(
+      `SELECT position::int FROM (
+         SELECT position, celsius = 999 AS is_bad, 1 AS side FROM sample_log.readings
+         UNION ALL SELECT position, false, -1 FROM sensors.readings
+         UNION ALL SELECT (data->>'position')::bigint, true, -1 FROM sensors.readings_quarantine) AS sides
+       GROUP BY position, is_bad HAVING sum(side) <> 0 ORDER BY 1`,
+    )
+  ).map(({ position }) => position);
+
+async function startStream(token: string) {
+  const stream = startChild(process.execPath, ["examples/stream/stream.mjs"], {
+    TIDEGATE_URL: tidegate.url,
+    TIDEGATE_TOKEN: token,
+    WAREHOUSE_URL: gate.warehouse.writer.url,
+    BATCH_ROWS: String(BATCH_ROWS),
+    PAUSE_MS: "20",
+  });
+  onTestFinished(async () => void (await stream.signal("SIGKILL")));
+  return stream;
+}
+
+test("the example stream, killed again and again, loses and doubles no row", {
+  timeout: KILLS * 15_000,
+}, async () => {
+  const definition = parse(example("tidegate.yml"));
+  // With no key to refuse a doubled row, only the watermark and the batches' keys prevent one.
+  delete definition.tables[0].key;
+  await tidegate.api.put("/pipelines/readings", definition);
+  const { token } = await createPipelineToken(tidegate.url, ["readings"]);
+  await gate.warehouse.writer.sql(example("source.sql"));
+
+  let batches = 0;
+  for (const [kill, delayMs] of fc.sample(fc.nat(30), { numRuns: KILLS, seed: 1 }).entries()) {
+    const wanted = (await offset()) / BATCH_ROWS + 4;
+    await produce(Math.max(wanted - batches, 0), 1);
+    batches = Math.max(batches, wanted);
+    const stream = await startStream(token);
+    await stream.waitFor([/opened/, /written/, /submitted/][kill % 3] as RegExp);
+    await sleep(delayMs);
+    await stream.signal("SIGKILL");
+  }
+
+  await produce(6, 1);
+  const end = (batches + 6) * BATCH_ROWS;
+  const stream = await startStream(token);
+  await stream.waitFor(new RegExp(`after-${end}: nothing new`));
+  expect([await misplaced(), await offset()]).toEqual([[], end]);
+  expect((await list("state=abandoned")).items.length).toBeGreaterThan(0);
+
+  // Past the tolerance it waits, until a person skips the batch.
+  await produce(1, 3);
+  await produce(1, 0);
+  const [, blocked] = await stream.waitFor(/blocked.*\/publishes\/(\w+)/);
+  expect(await offset()).toBe(end);
+  await tidegate.api.post(`/publishes/${blocked}/skip`, { reason: "a broken sensor" });
+  await stream.waitFor(new RegExp(`after-${end + 2 * BATCH_ROWS}: nothing new`));
+  expect(await misplaced()).toEqual(Array.from({ length: BATCH_ROWS }, (_, n) => end + n + 1));
+});
+
+test("its batches fold into one line of a list, and are one job and one dataset in the graph", async () => {
+  const all = (await list("pipeline=readings&limit=500")).items;
+  const lines: PublishSummary[] = [];
+  for (let cursor: string | null = ""; cursor !== null; ) {
+    const page = await list(`fold=true&limit=2${cursor && `&cursor=${cursor}`}`);
+    lines.push(...page.items);
+    cursor = page.next;
+  }
+  expect(lines.slice(0, 3)).toMatchObject([{ state: "published" }, { skipped: true }, { folded: {} }]);
+
+  const unfolded: PublishSummary[] = [];
+  for (const line of lines) {
+    const hidden = line.folded ? (await list(`limit=500&within=${line.folded.within}`)).items : [];
+    expect(hidden.map(({ state }) => state)).toEqual(Array(line.folded?.count ?? 0).fill("published"));
+    unfolded.push(line, ...hidden);
+  }
+  expect(unfolded.map(({ id }) => id)).toEqual(all.map(({ id }) => id));
+  await expect
+    .poll(() => tidegate.api.get("/stats"))
+    .toMatchObject({ pendingEvents: 0, jobs: 1, datasets: 1 });
+});
