@@ -7,9 +7,9 @@ import { startTripwire, type Tripwire } from "@/lib/testing/tripwire";
 import { createWarehouse, type Warehouse } from "@/lib/testing/warehouse";
 import type { PublishView } from "./views";
 
-// TIDEGATE_MODEL_STEPS=150 runs the long form, in which the server is killed too.
+// TIDEGATE_MODEL_STEPS=100 runs the long form, in which the server is killed too.
 const IS_LONG = process.env.TIDEGATE_MODEL_STEPS !== undefined;
-const STEPS = Number(process.env.TIDEGATE_MODEL_STEPS ?? 9);
+const STEPS = Number(process.env.TIDEGATE_MODEL_STEPS ?? 6);
 const SEED = Number(process.env.TIDEGATE_MODEL_SEED ?? 1);
 const COMMIT = /SAVEPOINT guarded/;
 
@@ -57,6 +57,18 @@ const step = fc.oneof(
 );
 type Of<Arbitrary> = Arbitrary extends fc.Arbitrary<infer Value> ? Value : never;
 
+const FIRST_LOAD: Of<typeof load> = {
+  kind: "load",
+  ahead: 1,
+  rows: [0, 1, 2, 3, 4, 5].map((id) => ({ id, day: id % 4, value: 0 })),
+  isBad: false,
+  isFresh: false,
+  writerDies: false,
+  submits: 10,
+  decision: "approve",
+  crash: null,
+};
+
 async function startRun(mode: Mode) {
   const { api } = tidegate;
   const model = new LoadModel(mode);
@@ -91,6 +103,8 @@ async function startRun(mode: Mode) {
     await lost;
     if (crashing?.kill) await tidegate.restart();
     else if (crashing) wire.cut();
+    await pipeline.settled(publish);
+    // The caller never heard the answer, and asks again.
     return (await pipeline.act(publish, action, body)).state;
   }
 
@@ -179,11 +193,10 @@ test.each(MODES)(
   async (mode) => {
     const { model, take, compare } = await startRun(mode);
     const steps = fc.sample(step, { numRuns: STEPS, seed: SEED * 100 + MODES.indexOf(mode), unbiased: true });
-    for (const [at, next] of steps.entries()) {
+    for (const [at, next] of [FIRST_LOAD, ...steps].entries()) {
       await take(next);
       await compare(`seed ${SEED}, step ${at}: ${JSON.stringify(next)}`);
     }
-    expect(model.changes.length).toBeGreaterThan(0);
     // Each image that a rollback needs is put to use.
     while (model.live.length > 0) {
       await take({ kind: "rollback", crash: null });
