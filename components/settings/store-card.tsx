@@ -17,9 +17,11 @@ import { PipelineLinks } from "./pipeline-links";
 import { StoreDialog } from "./store-dialog";
 import { STORE_KINDS } from "./store-kinds";
 import { describeEngine } from "./store-kinds/engine";
+import { describeStorage } from "./store-kinds/storage";
 
 function describeSetting(name: string, value: unknown): string {
   if (name === "engine") return describeEngine(value);
+  if (name === "storage") return describeStorage(value);
   return typeof value === "string" ? value : JSON.stringify(value);
 }
 

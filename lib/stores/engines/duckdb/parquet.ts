@@ -97,13 +97,15 @@ function selectDeclared(fields: Field[], files: LocalFile[], columns: Stored[]):
       `\`${object.path}\` has no field ids, and its table has no name mapping to tell its columns by`,
     );
   }
+  const absent = fields.filter((field) => Object.hasOwn(partition, field.name) && !find(field, columns));
   const values = fields.map((field) => {
     const stored = find(field, columns);
     const held = stored && reshape(`stored.${quote(stored.name)}`, stored, field.type, 0);
-    const value = Object.hasOwn(partition, field.name) ? `folder.${quote(field.name)}` : held;
+    const value = absent.includes(field) ? `folder.${quote(field.name)}` : held;
     return `CAST(${value ?? constant(field.initial)} AS ${typeName(field.type)}) AS ${quote(field.name)}`;
   });
-  return `SELECT ${values} FROM ${withPartitions("read_parquet", "", files, Object.keys(partition))}`;
+  const names = absent.map(({ name }) => name);
+  return `SELECT ${values} FROM ${withPartitions("read_parquet", "", files, names)}`;
 }
 
 /** A query for a table whose format declares its columns. Each file is read by the schema that it was written with. */

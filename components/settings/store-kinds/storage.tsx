@@ -1,0 +1,74 @@
+import { Field, Select } from "@/components/ui/field";
+import type { StoreSettings } from "@/lib/client/stores";
+import { SettingField, type StoreFormProps } from "./kind";
+
+export const STORAGE_LABEL = "Storage";
+
+/** The `storage` setting in a line, for a store's card. */
+export function describeStorage(setting: unknown): string {
+  const { endpoint, region, accessKeyId, fileRoot } = setting as StoreSettings;
+  const parts = [
+    endpoint,
+    region,
+    accessKeyId && `key ${accessKeyId}`,
+    fileRoot && `files below ${fileRoot}`,
+  ];
+  return parts.filter(Boolean).join(", ") || "as the catalog says";
+}
+
+/** The fields of a store's `storage` setting. */
+export function StorageFields({ form }: { form: StoreFormProps }) {
+  const settings = (form.settings.storage ?? {}) as StoreSettings;
+  const storage: StoreFormProps = {
+    settings,
+    onChange: (changed) => form.onChange({ ...form.settings, storage: changed }),
+    saved: form.saved,
+  };
+  const setStyle = (choice: string) =>
+    storage.onChange({ ...settings, pathStyle: choice ? choice === "true" : undefined });
+  return (
+    <>
+      <SettingField
+        form={storage}
+        name="endpoint"
+        label="S3 endpoint"
+        hint="For storage other than Amazon's."
+      />
+      <div className="grid gap-4 sm:grid-cols-2">
+        <SettingField form={storage} name="region" label="S3 region" placeholder="us-east-1" />
+        <Field label="Bucket addressing">
+          <Select value={String(settings.pathStyle ?? "")} onChange={(event) => setStyle(event.target.value)}>
+            <option value="">Automatic</option>
+            <option value="true">In the path</option>
+            <option value="false">In the host's name</option>
+          </Select>
+        </Field>
+      </div>
+      <SettingField
+        form={storage}
+        name="accessKeyId"
+        label="S3 access key id"
+        hint="Used when the catalog hands out no credentials. It only needs to read."
+      />
+      <SettingField
+        form={storage}
+        name="secretAccessKey"
+        label="S3 secret access key"
+        type="password"
+        autoComplete="new-password"
+        hint={
+          form.saved
+            ? "Left empty, the saved one is kept, unless the endpoint or the key id changes."
+            : undefined
+        }
+      />
+      <SettingField
+        form={storage}
+        name="fileRoot"
+        label="Folder of local tables"
+        placeholder="/srv/warehouse"
+        hint="Tables with file: locations are read only below this folder of the server."
+      />
+    </>
+  );
+}
