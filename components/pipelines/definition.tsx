@@ -87,6 +87,9 @@ export function PipelineDefinition({ pipeline }: { pipeline: PipelineView }) {
             {pipeline.store && (
               <>
                 <Fact label="Approval">{definition.approval === "auto" ? "Automatic" : "Manual"}</Fact>
+                <Fact label="Rollback">
+                  {definition.autoRollback ? "Automatic, on a failed check" : "By a person"}
+                </Fact>
                 <Fact label="Schema changes">{SCHEMA_CHANGES[definition.schemaChanges]}</Fact>
                 <Fact label="Other tables">
                   {definition.otherTables === "publish" ? "Published too" : "Ignored"}

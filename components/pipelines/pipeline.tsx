@@ -5,6 +5,7 @@ import type { ReactNode } from "react";
 import { PublishList } from "@/components/approvals/publish-list";
 import { PipelineRuns } from "@/components/lineage/pipeline-runs";
 import { ObservedResults } from "@/components/reports/observed-results";
+import { UnfinishedPlans } from "@/components/rollback/unfinished-plans";
 import { Badge, SampleBadge } from "@/components/ui/badge";
 import { Callout } from "@/components/ui/callout";
 import { Card } from "@/components/ui/card";
@@ -105,6 +106,7 @@ export function Pipeline({ name }: { name: string }) {
             }
           />
           <Stats pipeline={pipeline} />
+          <UnfinishedPlans pipeline={pipeline.name} />
           {pipeline.hold && (
             <Callout tone="warning" title="The next publish needs a person" className="mb-5">
               <Prose text={pipeline.hold} />

@@ -1,8 +1,10 @@
 "use client";
 
+import Link from "next/link";
 import { ConfirmDialog } from "@/components/ui/dialog";
 import { Code } from "@/components/ui/prose";
 import { type PublishView, useDecision } from "@/lib/client/publishes";
+import { plannerHref } from "@/lib/client/rollback-plans";
 import { Audience } from "./audience";
 import { TableEffects } from "./table-effects";
 import { PublishLink } from "./tables";
@@ -65,8 +67,11 @@ export function RollbackDialog({ publish, onClose }: DecisionProps) {
         </p>
       )}
       <p>
-        Tables that were already built from this version keep their rows. The next publish of{" "}
-        {publish.pipeline} will need a person, whatever its policy.
+        Tables that were already built from this version keep their rows, unless you{" "}
+        <Link href={plannerHref(publish.id)} className="link">
+          plan a rollback
+        </Link>{" "}
+        of them too. The next publish of {publish.pipeline} will need a person, whatever its policy.
       </p>
     </ConfirmDialog>
   );

@@ -1,6 +1,7 @@
 "use client";
 
 import clsx from "clsx";
+import { PlannerLinks } from "@/components/rollback/planner-links";
 import { Button } from "@/components/ui/button";
 import { formatDuration, secondsSince } from "@/components/ui/format";
 import { Prose } from "@/components/ui/prose";
@@ -11,6 +12,7 @@ import { useMe } from "@/lib/client/me";
 import type { PublishView, State } from "@/lib/client/publishes";
 import { Decisions } from "./decisions";
 import { EvidenceChanged, type EvidencePin } from "./evidence-pin";
+import { UpstreamFaults } from "./upstream";
 
 const UNDECIDED: readonly State[] = ["writing", "auditing", "blocked", "pending", "stale", "failed"];
 
@@ -30,8 +32,17 @@ function Production({ publishedAt, freshnessSeconds: limit }: PublishView["produ
 }
 
 /** What explains the state, less anything that the verdict already says. */
-function notesOf({ state, verdict, reason, progress, hold, rollbackObstacle }: PublishView): string[] {
-  const notes = new Set([reason, progress, UNDECIDED.includes(state) ? hold : null, rollbackObstacle]);
+function notesOf({
+  state,
+  verdict,
+  reason,
+  progress,
+  hold,
+  rollbackObstacle,
+  upstream,
+}: PublishView): string[] {
+  const showsHold = UNDECIDED.includes(state) && !upstream.some(({ message }) => hold?.includes(message));
+  const notes = new Set([reason, progress, showsHold ? hold : null, rollbackObstacle]);
   return [...notes].filter((note): note is string => note !== null && !verdict.includes(note));
 }
 
@@ -63,8 +74,10 @@ export function Verdict({ publish, pin }: { publish: PublishView; pin: EvidenceP
             )}
           </div>
         </div>
+        <PlannerLinks publish={publish} />
         <Decisions publish={publish} pin={pin} />
       </div>
+      <UpstreamFaults faults={publish.upstream} />
       {pin.changes && undecided && (
         <EvidenceChanged
           changes={pin.changes}

@@ -10,6 +10,7 @@ import { handoverCommand } from "./commands/handover";
 import { importCommand } from "./commands/import";
 import { lineageCommand } from "./commands/lineage";
 import { reportCommand } from "./commands/report";
+import { rollbackPlanCommand } from "./commands/rollback-plan";
 import { runCommand } from "./commands/run";
 import { sampleCommand } from "./commands/sample";
 import { serveCommand } from "./commands/serve";
@@ -37,6 +38,7 @@ program.addCommand(skipCommand());
 program.addCommand(rollbackCommand());
 program.addCommand(swapCommand());
 program.addCommand(confirmCommand());
+program.addCommand(rollbackPlanCommand());
 program.addCommand(lineageCommand());
 program.addCommand(sampleCommand());
 

@@ -50,6 +50,7 @@ export const Definition = z
     tier: z.number().int().min(0).max(9).optional(),
     tags: z.array(z.string().min(1).max(100)).max(50).default([]),
     approval: z.enum(["manual", "auto"]).default("manual"),
+    autoRollback: z.boolean().default(false),
     freshness: Duration.optional(),
     watermarks: DeclaredWatermarks.optional(),
     schemaChanges: z.enum(["strict", "additive", "any"]).default("additive"),

@@ -1,21 +1,44 @@
 import { logAction } from "@/lib/access/action-log";
 import { SYSTEM } from "@/lib/access/actor";
 import { auditAfterPublish, auditFailure } from "@/lib/audits/audit-version";
+import type { NewResult } from "@/lib/audits/results";
 import { saveResults } from "@/lib/audits/save-results";
 import type { Publish } from "@/lib/generated/prisma/client";
+import { definitionOf, findPipeline } from "@/lib/pipelines/pipelines";
 import { databaseNow, db, type Tx } from "@/lib/platform/db";
 import { listNames, plural } from "@/lib/platform/text";
 import { openGatedIncident } from "@/lib/reliability/gated";
 import { isFailure } from "./gate";
-import { livePublishes, tablesOf } from "./history";
+import { BY_ROW, livePublishes, tablesOf } from "./history";
 import { subjectOf, withPublish } from "./records";
+import { startRollback } from "./rollback";
 
 /** All that follows when a version that consumers read fails a check. The caller holds the target. */
-async function onLiveFailure(tx: Tx, publish: Publish, checks: string[], at: Date): Promise<void> {
-  await openGatedIncident(tx, publish, { cause: "failed_check", checks, at });
+async function onLiveFailure(tx: Tx, publish: Publish, failures: NewResult[], at: Date): Promise<void> {
+  await openGatedIncident(tx, publish, {
+    cause: "failed_check",
+    checks: failures.map(({ name }) => name),
+    at,
+  });
+
+  // A check that could not run says nothing against the data.
+  const failed = failures.filter(({ status }) => status === "fail").map(({ name }) => name);
+  const { autoRollback } = definitionOf(await findPipeline(tx, publish.pipelineName));
+  if (!autoRollback || failed.length === 0 || publish.state !== "published") return;
+  const obstacle = await startRollback(tx, SYSTEM, publish, `${listNames(failed)} failed after the publish.`);
+  if (!obstacle) return;
+  await logAction(tx, SYSTEM, {
+    action: "publish.refuse_rollback",
+    subjectId: publish.id,
+    pipeline: publish.pipelineName,
+    details: { note: obstacle },
+  });
 }
 
 async function isLive(tx: Tx, publish: Publish): Promise<boolean> {
+  if (publish.liveSeq === null) return false;
+  // A delta's rows stay when a later one is published.
+  if (await tx.publishTable.count({ where: { publishId: publish.id, load: { in: BY_ROW } } })) return true;
   const live = await livePublishes(tx, publish, await tablesOf(tx, publish));
   return live.some(({ id }) => id === publish.id);
 }
@@ -40,7 +63,8 @@ export async function runAfterPublish(
     const { count } = await tx.audit.updateMany({ where: unfinished, data: { finishedAt: at } });
     if (count === 0) return;
     await saveResults(tx, auditId, results);
-    const failed = results.filter(isFailure).map(({ name }) => name);
+    const failures = results.filter(isFailure);
+    const failed = failures.map(({ name }) => name);
     const note =
       failed.length > 0 ? `${listNames(failed)} did not pass.` : `${plural(results.length, "check")} ran.`;
     await logAction(tx, SYSTEM, {
@@ -50,6 +74,6 @@ export async function runAfterPublish(
       details: { note },
     });
     // A version that was replaced or rolled back meanwhile has already had its recovery.
-    if (failed.length > 0 && (await isLive(tx, publish))) await onLiveFailure(tx, publish, failed, at);
+    if (failed.length > 0 && (await isLive(tx, publish))) await onLiveFailure(tx, publish, failures, at);
   });
 }

@@ -9,6 +9,7 @@ import { AppError } from "@/lib/platform/errors";
 import { judge } from "./judge";
 import { whyOverlapped } from "./overlap";
 import { reportProgress, subjectOf, withPublish } from "./records";
+import { awaitLineage } from "./upstream";
 
 const WATCH_EVERY_MS = 500;
 
@@ -81,6 +82,7 @@ export async function runAudit(
     clearInterval(watcher);
   }
 
+  if (subject?.definition.approval === "auto") await awaitLineage(publish);
   const overlap = subject && (await whyOverlapped(publish, subject));
   await withPublish(publishId, async (tx, latest) => {
     if (!isWanted(latest)) return;

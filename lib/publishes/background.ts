@@ -5,6 +5,7 @@ import { expireWaivers } from "./decide";
 import { afterPublishJob, auditJob, operateJob, overlapJob, releaseJob } from "./jobs";
 import { operate } from "./operate";
 import { markOverlapped } from "./overlap";
+import { planJob, runPlan } from "./plans/run";
 import { releasePublish } from "./write";
 
 export const publishJobs: JobHandler[] = [
@@ -12,6 +13,7 @@ export const publishJobs: JobHandler[] = [
   handle(afterPublishJob, runAfterPublish),
   handle(operateJob, operate),
   handle(overlapJob, markOverlapped),
+  handle(planJob, runPlan),
   handle(releaseJob, releasePublish),
 ];
 

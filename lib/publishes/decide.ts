@@ -6,11 +6,12 @@ import { conflict, invalid } from "@/lib/platform/errors";
 import { newId } from "@/lib/platform/ids";
 import { loadStore } from "@/lib/stores/stores";
 import { isFailure } from "./gate";
-import { currentBase, whyNoRollback } from "./history";
+import { currentBase } from "./history";
 import { scheduleOperation } from "./jobs";
 import { askGate, reconsider, startAudit } from "./judge";
 import { findPublish, standingAudits, withPublish } from "./records";
 import type { Approval, WaiverRequest } from "./requests";
+import { startRollback } from "./rollback";
 import { allows, type State } from "./states";
 import { isRepeat, transition, wrongState } from "./transition";
 import { refuseIfOutOfTurn } from "./watermarks/turn";
@@ -66,9 +67,8 @@ export function rollBackPublish(actor: Actor, id: string, reason: string): Promi
     const isUndone = publish.state === "rolling_back" || publish.state === "rolled_back";
     if (isUndone && (await isRepeat(tx, actor, publish, "roll_back"))) return;
     if (!allows(publish.state, "roll_back")) throw wrongState(publish, "roll_back");
-    const obstacle = await whyNoRollback(tx, publish);
+    const obstacle = await startRollback(tx, actor, publish, reason);
     if (obstacle) throw conflict("cannot_roll_back", `Cannot roll back this publish. ${obstacle}`);
-    await scheduleOperation(tx, await transition(tx, actor, publish, "roll_back", { reason }));
   });
 }
 

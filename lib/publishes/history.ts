@@ -118,11 +118,18 @@ export function livePublishes(
       ORDER BY live_seq DESC LIMIT 1) newest`;
 }
 
-/** Why a published version cannot be rolled back now. */
-export async function whyNoRollback(tx: Tx, publish: Publish): Promise<string | undefined> {
+/** Why a published version cannot be rolled back, even once those after it are. */
+export function whyIrreversible(publish: Publish): string | undefined {
   if (publish.liveSeq === null) return "Its tables were ejected, and are no longer under the gate.";
   if (publish.origin === "adoption")
     return "These tables were adopted, so there is no earlier version to return to.";
+  return undefined;
+}
+
+/** Why a published version cannot be rolled back now. */
+export async function whyNoRollback(tx: Tx, publish: Publish): Promise<string | undefined> {
+  const lasting = whyIrreversible(publish);
+  if (lasting) return lasting;
   const tables = await tablesOf(tx, publish);
   const newer = (await livePublishes(tx, publish, tables)).find(({ id }) => id !== publish.id);
   if (newer)

@@ -1,5 +1,6 @@
 import { type Actor, SYSTEM } from "@/lib/access/actor";
 import type { Publish } from "@/lib/generated/prisma/client";
+import type { Definition } from "@/lib/pipelines/definition";
 import { definitionAt, findPipeline } from "@/lib/pipelines/pipelines";
 import { databaseNow, type Tx } from "@/lib/platform/db";
 import { newId } from "@/lib/platform/ids";
@@ -10,13 +11,22 @@ import { auditJob, scheduleOperation } from "./jobs";
 import { standingAudits, versionOf } from "./records";
 import { markMissingChecks } from "./required-checks";
 import { transition } from "./transition";
+import { upstreamFaults } from "./upstream";
 
 export type Judgement = { verdict: Verdict; evidence: string; hold: string | null; now: Date };
+
+/** Why a publish needs a person, whatever the policy. */
+async function holdOf(tx: Tx, publish: Publish, approval: Definition["approval"]): Promise<string | null> {
+  const hold = publish.hold ?? (await findPipeline(tx, publish.pipelineName)).hold;
+  if (hold || approval === "manual") return hold;
+  const [fault] = await upstreamFaults(tx, publish);
+  return fault ? `Held by a fault upstream. ${fault.message}` : null;
+}
 
 /** Asks the gate about a publish as it stands. Approvals of other evidence never count. */
 export async function askGate(tx: Tx, publish: Publish): Promise<Judgement> {
   const { approval } = await definitionAt(tx, publish.pipelineName, publish.revision);
-  const hold = publish.hold ?? (await findPipeline(tx, publish.pipelineName)).hold;
+  const hold = await holdOf(tx, publish, approval);
   const results = await tx.result.findMany({
     where: { audit: standingAudits([publish]) },
     omit: { sample: true, anomaly: true, reads: true, message: true },

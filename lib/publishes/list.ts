@@ -8,9 +8,13 @@ import { type GateResult, isWaived } from "./gate";
 import { standingAudits } from "./records";
 import type { PublishQuery } from "./requests";
 import { verdictOf } from "./verdict";
-import type { PublishCounts, PublishSummary } from "./views";
+import type { PublishCounts, PublishRef, PublishSummary } from "./views";
 
 export const iso = (time: Date | null): string | null => time?.toISOString() ?? null;
+
+export function toRef({ id, pipelineName, key, publishedAt }: Publish): PublishRef {
+  return { id, pipeline: pipelineName, key, publishedAt: iso(publishedAt) };
+}
 
 /** A waiver that let a publish through stays on its record after it expires. */
 export function waiverTime({ state, approvedAt, stateAt }: Publish): Date {

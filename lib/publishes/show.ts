@@ -12,6 +12,7 @@ import { iso, toSummary } from "./list";
 import { findPublish, standingAudits, versionOf } from "./records";
 import { count, showAfterPublish, showProgress, showResults } from "./show-results";
 import { allows, type State } from "./states";
+import { upstreamFaults } from "./upstream";
 import type { PublishRef, PublishTableView, PublishView, TimelineEntry } from "./views";
 import { showPublishWatermarks } from "./watermarks/show";
 import { whyNoSkip } from "./watermarks/skip";
@@ -125,6 +126,7 @@ async function show(tx: Tx, id: string): Promise<PublishView> {
       expiresAt: waiver.expiresAt.toISOString(),
     })),
     timeline: actions.map(toTimelineEntry),
+    upstream: allows(publish.state, "reaudit") ? await upstreamFaults(tx, publish) : [],
     guarantees: store.guarantees,
     production: {
       publishedAt: iso(newest?.publishedAt ?? null),

@@ -98,6 +98,16 @@ export const TimelineEntry = z.object({
 });
 export type TimelineEntry = z.infer<typeof TimelineEntry>;
 
+/** An input that has an open incident, or whose version was rolled back after it was read. */
+export const UpstreamFault = z.object({
+  dataset: z.object({ namespace: z.string(), name: z.string() }),
+  message: z.string(),
+  /** The publish that was rolled back. */
+  publishId: z.string().nullable(),
+  incidentId: z.string().nullable(),
+});
+export type UpstreamFault = z.infer<typeof UpstreamFault>;
+
 export const PublishView = PublishSummary.extend({
   ...PublishWatermarks.shape,
   version: z.string().nullable(),
@@ -127,6 +137,8 @@ export const PublishView = PublishSummary.extend({
   ),
   waivers: z.array(WaiverView),
   timeline: z.array(TimelineEntry),
+  /** Until it goes live: what is wrong with its inputs now. */
+  upstream: z.array(UpstreamFault),
   guarantees: Guarantees,
   /** When the pipeline's live data was published, and how old it may get. */
   production: z.object({ publishedAt: Time.nullable(), freshnessSeconds: z.number().nullable() }),

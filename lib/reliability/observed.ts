@@ -17,7 +17,7 @@ export type ObservedDataset = {
 /** A warning or a skipped check neither opens an incident nor ends one. */
 const PASSED: Partial<Record<Status, boolean>> = { pass: true, fail: false, error: false };
 
-const subjectOf = ({ key }: ObservedDataset): string => sha256(JSON.stringify(key));
+export const subjectOf = ({ key }: ObservedDataset): string => sha256(JSON.stringify(key));
 
 /** Where results came from: a lineage event names a dataset in its namespace, and a file a pipeline's table. */
 export type ResultOwner = { pipelineName: string | null; datasetNamespace?: string | null };

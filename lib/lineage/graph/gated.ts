@@ -1,12 +1,12 @@
-import { db } from "@/lib/platform/db";
+import { db, type Tx } from "@/lib/platform/db";
 import { OWN_NAMESPACE } from "../views";
 import { possibleIds } from "./nodes";
 
 export type Gated = { pipeline: string; table: string | null; owner: string | null; tier: number | null };
 
 /** The pipeline behind each of these nodes that is a gated table, or a pipeline's own job. */
-export async function gatedNodes(ids: string[]): Promise<Map<string, Gated>> {
-  const rows = await db().$queryRaw<
+export async function gatedNodes(ids: string[], tx: Tx = db()): Promise<Map<string, Gated>> {
+  const rows = await tx.$queryRaw<
     (Gated & { node: string; named: string; namespace: string; name: string })[]
   >`
     SELECT node.canonical_id AS node, node.id AS named, coalesce(gated.dataset_namespace, '') AS namespace, node.name,

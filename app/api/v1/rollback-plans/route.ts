@@ -1,0 +1,24 @@
+import { route } from "@/lib/access/route";
+import { Reply } from "@/lib/platform/http";
+import { pageOf } from "@/lib/platform/paging";
+import { startPlan } from "@/lib/publishes/plans/run";
+import { getPlan, listPlans } from "@/lib/publishes/plans/show";
+import { PlanListQuery, PlanRequest, PlanSummary, StartedPlanView } from "@/lib/publishes/plans/views";
+
+export const GET = route(
+  {
+    summary: "List the rollback plans that were started",
+    role: "viewer",
+    query: PlanListQuery,
+    returns: pageOf(PlanSummary),
+  },
+  ({ query }) => listPlans(query),
+);
+
+export const POST = route(
+  { summary: "Run a rollback plan", role: "approver", body: PlanRequest, returns: StartedPlanView },
+  async ({ actor, body }) => {
+    const { id, isNew } = await startPlan(actor, body);
+    return new Reply(isNew ? 201 : 200, await getPlan(id));
+  },
+);

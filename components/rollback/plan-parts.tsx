@@ -1,0 +1,175 @@
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { Card, Section } from "@/components/ui/card";
+import { plural } from "@/components/ui/format";
+import { PageHeader } from "@/components/ui/page-header";
+import { Code, Prose } from "@/components/ui/prose";
+import { Table, Td, Th, Tr } from "@/components/ui/table";
+import { jobHref, runHref } from "@/lib/client/lineage";
+import { pipelineHref } from "@/lib/client/pipelines";
+import { publishHref } from "@/lib/client/publishes";
+import type { PlanReader, PlanStep, PlanView } from "@/lib/client/rollback-plans";
+
+export const NOT_ATOMIC =
+  "Each step is atomic, but the steps are not atomic together: between two of them, consumers can see one pipeline rolled back and another not yet.";
+
+type HeaderProps = {
+  plan: Pick<PlanView, "publish" | "mode">;
+  description: ReactNode;
+  badges?: ReactNode;
+  actions?: ReactNode;
+};
+
+export function PlanHeader({ plan: { publish, mode }, ...rest }: HeaderProps) {
+  return (
+    <PageHeader
+      crumbs={[
+        { label: publish.pipeline, href: pipelineHref(publish.pipeline) },
+        { label: publish.key, href: publishHref(publish.id) },
+      ]}
+      title={
+        mode === "undo"
+          ? `Undo ${publish.pipeline} / ${publish.key}`
+          : `Return ${publish.pipeline} to ${publish.key}`
+      }
+      {...rest}
+    />
+  );
+}
+
+/** A last column, for a plan that has been started. */
+type Status<Row> = { label: string; of: (row: Row) => ReactNode };
+
+function PipelineLink({ name }: { name: string }) {
+  return (
+    <Link href={pipelineHref(name)} className="name-link">
+      {name}
+    </Link>
+  );
+}
+
+export function Steps<Step extends PlanStep>({ steps, status }: { steps: Step[]; status?: Status<Step> }) {
+  if (steps.length === 0) return null;
+  return (
+    <Section title="Steps" count={steps.length} description={steps.length > 1 && NOT_ATOMIC}>
+      <Card>
+        <Table
+          label="Steps"
+          head={
+            <>
+              <Th numeric className="w-10">
+                Step
+              </Th>
+              <Th>Publish</Th>
+              <Th secondary>Tables</Th>
+              <Th secondary>Owner</Th>
+              <Th>Why</Th>
+              {status && <Th>{status.label}</Th>}
+            </>
+          }
+        >
+          {steps.map((step, at) => (
+            <Tr key={step.publish.id}>
+              <Td numeric>{at + 1}</Td>
+              <Td>
+                {step.action === "reject" ? "Reject" : "Roll back"}{" "}
+                <PipelineLink name={step.publish.pipeline} /> /{" "}
+                <Link href={publishHref(step.publish.id)} className="link">
+                  {step.publish.key}
+                </Link>
+              </Td>
+              <Td secondary>
+                {step.tables.join(", ")} in <Code>{step.target}</Code>
+              </Td>
+              <Td secondary>{step.owner ?? "No owner"}</Td>
+              <Td className="wrap-anywhere">
+                <Prose text={step.why} />
+                {step.obstacle && (
+                  <p className="text-danger">
+                    <Prose text={step.obstacle} />
+                  </p>
+                )}
+              </Td>
+              {status && <Td>{status.of(step)}</Td>}
+            </Tr>
+          ))}
+        </Table>
+      </Card>
+    </Section>
+  );
+}
+
+const MOST_KEYS = 5;
+
+function Work({ job, runs, runId, keys }: PlanReader) {
+  if (job && runId)
+    return (
+      <Link href={runHref({ job, runId })} className="link">
+        {plural(runs, "run")}
+      </Link>
+    );
+  const more = keys.length - MOST_KEYS;
+  return keys.slice(0, MOST_KEYS).join(", ") + (more > 0 ? ` and ${more} more` : "");
+}
+
+export function Readers<Reader extends PlanReader>({
+  readers,
+  status,
+}: {
+  readers: Reader[];
+  status?: Status<Reader>;
+}) {
+  return (
+    <Section
+      title="Run again"
+      count={readers.length}
+      description="What read the data that is taken back. Tidegate does not start pipelines or jobs: run them in this order."
+    >
+      <Card>
+        {readers.length === 0 ? (
+          <p className="px-4 py-3 text-muted">
+            Lineage knows of no reader. One that sends no events is not seen.
+          </p>
+        ) : (
+          <Table
+            label="Run again"
+            head={
+              <>
+                <Th numeric className="w-10">
+                  Order
+                </Th>
+                <Th>Pipeline or job</Th>
+                <Th secondary>Keys or runs</Th>
+                <Th>Owner</Th>
+                <Th secondary>Why</Th>
+                {status && <Th>{status.label}</Th>}
+              </>
+            }
+          >
+            {readers.map((reader, at) => (
+              <Tr key={reader.job?.id ?? reader.pipeline}>
+                <Td numeric>{at + 1}</Td>
+                <Td className="wrap-anywhere">
+                  {reader.pipeline && <PipelineLink name={reader.pipeline} />}
+                  {reader.job && (
+                    <Link href={jobHref(reader.job)} className="name-link">
+                      {reader.job.name}
+                    </Link>
+                  )}
+                </Td>
+                <Td secondary>
+                  <Work {...reader} />
+                </Td>
+                <Td>{reader.owners.join(", ") || "No owner"}</Td>
+                <Td secondary className="wrap-anywhere">
+                  <Prose text={reader.why} />
+                </Td>
+                {status && <Td>{status.of(reader)}</Td>}
+              </Tr>
+            ))}
+          </Table>
+        )}
+      </Card>
+    </Section>
+  );
+}

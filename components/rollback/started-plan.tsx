@@ -1,0 +1,95 @@
+"use client";
+
+import { Button, ButtonLink } from "@/components/ui/button";
+import { Callout, ErrorCallout } from "@/components/ui/callout";
+import { Prose } from "@/components/ui/prose";
+import { QueryState } from "@/components/ui/query-state";
+import { RelativeTime } from "@/components/ui/relative-time";
+import { StatusBadge } from "@/components/ui/status-badge";
+import { useHasRole } from "@/lib/client/me";
+import { plannerHref, type StartedPlanView, usePlan, usePlanControl } from "@/lib/client/rollback-plans";
+import { PlanHeader, Readers, Steps } from "./plan-parts";
+
+const TONES = { running: "accent", stopped: "danger", done: "success" } as const;
+
+function Progress({ plan }: { plan: StartedPlanView }) {
+  const { state, steps, stopReason } = plan;
+  const control = usePlanControl(plan.id);
+  const count = `${steps.filter(({ done }) => done).length} of ${steps.length} steps done.`;
+  const titles = { running: `Running. ${count}`, stopped: `Stopped. ${count}`, done: "Every step is done." };
+  const buttons = (
+    <div className="flex gap-2">
+      {state === "stopped" && (
+        <ButtonLink href={plannerHref(plan.publish.id, plan.mode)}>Plan again</ButtonLink>
+      )}
+      <Button
+        variant={state === "stopped" ? "danger" : "secondary"}
+        busy={control.isPending}
+        onClick={() => control.mutate(state === "stopped" ? "resume" : "stop")}
+      >
+        {state === "stopped" ? "Resume" : "Stop after this step"}
+      </Button>
+    </div>
+  );
+  return (
+    <div className="space-y-3">
+      <Callout
+        role="status"
+        tone={TONES[state]}
+        title={titles[state]}
+        action={useHasRole("approver") && state !== "done" && buttons}
+      >
+        {stopReason && <Prose text={stopReason} />}
+      </Callout>
+      <ErrorCallout error={control.error} />
+    </div>
+  );
+}
+
+function StepState({ state, progress }: StartedPlanView["steps"][number]) {
+  return (
+    <>
+      <StatusBadge status={state} />
+      {progress && (
+        <p className="text-muted">
+          <Prose text={progress} />
+        </p>
+      )}
+    </>
+  );
+}
+
+export function StartedPlan({ id }: { id: string }) {
+  return (
+    <QueryState query={usePlan(id)}>
+      {(plan) => (
+        <>
+          <PlanHeader
+            plan={plan}
+            description={
+              <>
+                Started <RelativeTime time={plan.createdAt} />, in the name of {plan.by}: {plan.reason}
+              </>
+            }
+          />
+          <div className="space-y-7">
+            <Progress plan={plan} />
+            <Steps steps={plan.steps} status={{ label: "State", of: (step) => <StepState {...step} /> }} />
+            <Readers
+              readers={plan.readers}
+              status={{
+                label: "Ran again",
+                of: ({ ranAgainAt }) =>
+                  ranAgainAt ? (
+                    <RelativeTime time={ranAgainAt} />
+                  ) : (
+                    <span className="text-muted">Not yet</span>
+                  ),
+              }}
+            />
+          </div>
+        </>
+      )}
+    </QueryState>
+  );
+}

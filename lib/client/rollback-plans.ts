@@ -1,0 +1,39 @@
+import type {
+  PlanMode,
+  PlanReader,
+  PlanStep,
+  PlanSummary,
+  PlanView,
+  StartedPlanView,
+} from "@/lib/publishes/plans/views";
+import { api, type Page, POLL, queryString, useAction, useApi } from "./http";
+import { publishHref } from "./publishes";
+
+export type { PlanMode, PlanReader, PlanStep, PlanView, StartedPlanView };
+
+export const plannerHref = (publishId: string, mode?: PlanMode): string =>
+  `${publishHref(publishId)}/rollback-plan${queryString({ mode })}`;
+
+export const planHref = (id: string): string => `/rollback-plans/${encodeURIComponent(id)}`;
+
+export function usePlanPreview(publishId: string, mode: PlanMode, leave: string[]) {
+  return useApi<PlanView>(plannerHref(publishId), { mode, leave }, { keepPrevious: true });
+}
+
+export function usePlan(id: string) {
+  return useApi<StartedPlanView>(planHref(id), {}, { refetchInterval: POLL.busy });
+}
+
+export function useUnfinishedPlans(pipeline: string) {
+  return useApi<Page<PlanSummary>>("/rollback-plans", { pipeline, unfinished: true, limit: 3 });
+}
+
+export function useStartPlan({ publish, mode, leave, digest }: PlanView) {
+  return useAction((reason: string) =>
+    api.post<StartedPlanView>("/rollback-plans", { publish: publish.id, mode, leave, digest, reason }),
+  );
+}
+
+export function usePlanControl(id: string) {
+  return useAction((action: "resume" | "stop") => api.post<StartedPlanView>(`${planHref(id)}/${action}`));
+}
