@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { constants } from "node:os";
 import { join } from "node:path";
 import { command, dashboard, prismaClient } from "./steps/build.mjs";
 import { dependencies } from "./steps/dependencies.mjs";
@@ -12,17 +13,18 @@ function stopEarly(signal) {
   // Once the server listens for the signal too, stopping is its job.
   if (process.listenerCount(signal) > 1) return;
   signalChildren(signal);
-  process.exit(0);
+  process.exit(serving ? 0 : 128 + constants.signals[signal]);
 }
 
 async function prepareClone() {
+  process.on("SIGTERM", stopEarly).on("SIGINT", stopEarly);
   if (serving) {
-    process.on("SIGTERM", stopEarly).on("SIGINT", stopEarly);
     const { checkSettings } = await import("../lib/cli/settings.mjs");
     await checkSettings(process.env);
   }
   for (const step of [dependencies, prismaClient, command]) await ensure(step);
   if (serving) await ensure(dashboard);
+  else process.off("SIGTERM", stopEarly).off("SIGINT", stopEarly);
 }
 
 // An installed package comes built, and without its sources.

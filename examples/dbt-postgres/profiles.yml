@@ -5,8 +5,8 @@ billing:
       type: postgres
       host: "{{ env_var('PGHOST', '127.0.0.1') }}"
       port: "{{ env_var('PGPORT', '5432') | int }}"
-      dbname: "{{ env_var('PGDATABASE', 'warehouse') }}"
-      user: "{{ env_var('PGUSER', 'etl') }}"
+      dbname: "{{ env_var('PGDATABASE', 'shop') }}"
+      user: "{{ env_var('PGUSER', 'shop_etl') }}"
       password: "{{ env_var('PGPASSWORD') }}"
       # The branch under `tidegate run`, and production without it.
       schema: "{{ env_var('TIDEGATE_BRANCH', 'finance') }}"

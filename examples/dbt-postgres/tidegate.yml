@@ -1,5 +1,5 @@
-name: billing
-store: warehouse
+name: shop
+store: shop
 target: finance
 owner: data-finance
 approval: manual

@@ -59,7 +59,7 @@ async function cli(args: string[], expectedCode = 0, token = ADMIN_TOKEN): Promi
 }
 
 async function gatedBuild(key: string, expectedCode: number, ...dbtArgs: string[]): Promise<PublishView> {
-  const run = ["run", "billing", "--key", key, "--report", "target/run_results.json", "--json"];
+  const run = ["run", "shop", "--key", key, "--report", "target/run_results.json", "--json"];
   return JSON.parse(await cli([...run, "--", "dbt", "build", ...dbtArgs], expectedCode, pipelineToken));
 }
 
@@ -86,15 +86,15 @@ test("a schema that plain dbt built is adopted, with its consumer's grant and vi
   await reader.sql(`CREATE SCHEMA bi;
     CREATE VIEW bi.billed_orders AS SELECT count(billing_id)::int AS billed FROM finance.fct_orders`);
 
-  await tidegate.api.put("/stores/warehouse", warehouse.store);
+  await tidegate.api.put("/stores/shop", warehouse.store);
   await cli(["apply", "tidegate.yml"]);
   const grant = `GRANT ${reader.name} TO ${warehouse.gate.name}`;
-  expect(await cli(["adopt", "billing", "--yes"], 1)).toContain(grant);
+  expect(await cli(["adopt", "shop", "--yes"], 1)).toContain(grant);
   await warehouse.admin.sql(grant);
-  expect(await cli(["adopt", "billing", "--yes"])).toContain("Adopted 4 tables.");
+  expect(await cli(["adopt", "shop", "--yes"])).toContain("Adopted 4 tables.");
   const created = await tidegate.api.post<{ token: string }>("/tokens", {
     name: "dbt",
-    pipelines: ["billing"],
+    pipelines: ["shop"],
   });
   pipelineToken = created.token;
 
@@ -163,7 +163,7 @@ test("a partial run reads what it does not build from production, and leaves tha
 });
 
 test("after eject, plain dbt builds on the same tables and the consumer's view still works", async () => {
-  await cli(["eject", "billing", "--yes"]);
+  await cli(["eject", "shop", "--yes"]);
   expect(await ordersSeen()).toEqual([150, 150]);
   await dbt(["build"]);
   expect(await ordersSeen()).toEqual([151, 151]);

@@ -31,7 +31,7 @@ test("three publishes by dbt-ol give one graph under production names, each link
   });
   await cp(EXAMPLE, cwd, { recursive: true, filter: (path) => !LEFTOVERS.test(path) });
   await warehouse.writer.sql(await readFile(join(cwd, "sql", "sources.sql"), "utf8"));
-  await api.put("/stores/warehouse", warehouse.store);
+  await api.put("/stores/shop", warehouse.store);
 
   const writer = new URL(warehouse.writer.url);
   const cli = async (args: string[], token: string, expectedCode: number): Promise<string> => {
@@ -54,10 +54,10 @@ test("three publishes by dbt-ol give one graph under production names, each link
     return stdout;
   };
   await cli(["apply", "tidegate.yml"], ADMIN_TOKEN, 0);
-  const { token } = await createPipelineToken(url, ["billing"]);
+  const { token } = await createPipelineToken(url, ["shop"]);
 
   const publish = async (key: string, ...dbtOl: string[]) => {
-    const run = ["run", "billing", "--key", key, "--report", "target/run_results.json", "--json"];
+    const run = ["run", "shop", "--key", key, "--report", "target/run_results.json", "--json"];
     const { id } = JSON.parse(await cli([...run, "--", "dbt-ol", ...dbtOl], token, 10));
     await cli(["approve", id, "--yes"], ADMIN_TOKEN, 0);
     await expectCleanIngest(api);
@@ -81,7 +81,7 @@ test("three publishes by dbt-ol give one graph under production names, each link
     expect.arrayContaining([
       `${table("raw.orders")} > ${model}`,
       `${model} > ${table("finance.fct_orders")}`,
-      `billing > ${table("finance.fct_orders")}`,
+      `shop > ${table("finance.fct_orders")}`,
     ]),
   );
   expect(await columnEdges()).toContain(

@@ -1,4 +1,4 @@
-import { countIncompleteJobs } from "@/lib/lineage/details/job-list";
+import { countIncompleteJobs } from "@/lib/lineage/graph/incomplete";
 import { currentFacets, ownersOf } from "@/lib/lineage/graph/nodes";
 import { db, snapshot, type Tx } from "@/lib/platform/db";
 import { conflict } from "@/lib/platform/errors";

@@ -1,0 +1,40 @@
+import { alignColumns, note, print } from "@/lib/cli/client/terminal";
+import { startPrivatePostgres } from "@/lib/private-postgres/cluster";
+import { createHome, removeHome } from "@/lib/testing/home";
+import { type Benchmark, type Figure, isMet } from "./support/figures";
+import { upsert } from "./upsert";
+
+const BENCHMARKS: Record<string, Benchmark> = { upsert };
+
+// Durability is Postgres's default, as in production. The memory is that of a small server.
+const SETTINGS = { max_connections: "300", shared_buffers: "1GB", max_wal_size: "4GB" };
+
+function choose(names: string[]): [string, Benchmark][] {
+  const unknown = names.find((name) => !Object.hasOwn(BENCHMARKS, name));
+  if (unknown)
+    throw new Error(`There is no benchmark \`${unknown}\`. They are: ${Object.keys(BENCHMARKS).join(", ")}.`);
+  return Object.entries(BENCHMARKS).filter(([name]) => names.length === 0 || names.includes(name));
+}
+
+function toRow(figure: Figure): string[] {
+  const { work, measured, value, unit = "×", target } = figure;
+  const goal = target && ("most" in target ? `at most ${target.most}` : `at least ${target.least}`) + unit;
+  const verdict = target && (isMet(figure) ? "met" : "MISSED");
+  return [work, measured, `${Number(value.toPrecision(3))}${unit}`, goal ?? "", verdict ?? ""];
+}
+
+const chosen = choose(process.argv.slice(2));
+const home = createHome();
+const postgres = await startPrivatePostgres(home, SETTINGS);
+process.env.TIDEGATE_TEST_DATABASE_URL = postgres.url;
+const figures: Figure[] = [];
+try {
+  for (const [name, benchmark] of chosen) {
+    note(`measuring ${name}…`);
+    figures.push(...(await benchmark()));
+  }
+} finally {
+  print(alignColumns([["Work", "Measured", "Result", "Target", ""], ...figures.map(toRow)]));
+  await postgres.stop();
+  removeHome(home);
+}
