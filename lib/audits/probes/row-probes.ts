@@ -69,9 +69,11 @@ export type Bounds = { min?: string | number; max?: string | number };
 
 /** The condition that an expression of some type lies outside bounds. */
 export function outside({ engine }: Scope, expression: string, type: string, { min, max }: Bounds): string {
-  const beyond = (operator: string, bound?: string | number): string[] =>
-    bound === undefined ? [] : [`${expression} ${operator} ${engine.dialect.literal(bound, type)}`];
-  return [...beyond("<", min), ...beyond(">", max)].join(" OR ");
+  const literal = (bound: string | number): string => engine.dialect.literal(bound, type);
+  const below = min === undefined ? [] : [`${expression} < ${literal(min)}`];
+  // Not `>`, by which some engines would let NaN through.
+  const above = max === undefined ? [] : [`NOT (${expression} <= ${literal(max)})`];
+  return [...below, ...above].join(" OR ");
 }
 
 export function range(check: CheckOf<"range">, scope: Scope): Probe {

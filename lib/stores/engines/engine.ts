@@ -1,13 +1,18 @@
 import type { Engine } from "../store";
-import type { Column } from "../views";
+import type { Column, StoreProblem } from "../views";
 import { DuckDbConfig, type EngineConfig } from "./config";
 import { columnsIn, duckDbEngine } from "./duckdb/engine";
 import type { Lake, TableFiles } from "./lake";
+import { testTrino, trinoEngine } from "./trino/engine";
 
 /** The engine that a store's `engine` setting chooses. It does nothing until its first query. */
 export function lakeEngine(config: EngineConfig, lake: Lake): Engine {
-  if (config.kind === "trino") throw new Error("Trino cannot be used as an engine yet");
-  return duckDbEngine(config, lake);
+  return config.kind === "trino" ? trinoEngine(config, lake) : duckDbEngine(config, lake);
+}
+
+/** The engine's part of a store's connection test. */
+export async function testEngine(config: EngineConfig): Promise<StoreProblem[]> {
+  return config.kind === "trino" ? testTrino(config) : [];
 }
 
 /** The columns for a `SealedTable` or an inspection. */

@@ -34,8 +34,15 @@ export type TableFiles =
   /** Plain files have the columns that they hold, and then those of their folders. */
   | { format: "parquet" | "csv"; files: DataFile[]; partitionBy: { name: string; type: string }[] };
 
-/** An Iceberg table as Trino's catalog knows it. `snapshotId` is null for one that has never been written to. */
-export type Snapshot = { namespace: string[]; name: string; snapshotId: string | null };
+/** A state of an Iceberg table, under the name that Trino's catalog has for it. */
+export type Snapshot = {
+  namespace: string[];
+  name: string;
+  /** Null for a table that has never been written to. */
+  snapshotId: string | null;
+  /** By default the snapshot's own. `was` is a column's name in the snapshot, or null if it was added since. */
+  columns?: { name: string; type: string; was: string | null }[];
+};
 
 /**
  * What an engine needs of a store. A pin is the store's own text for one unchangeable state of a table,

@@ -1,6 +1,7 @@
 import pLimit from "p-limit";
 import { z } from "zod";
-import { type DataFile, type TableFiles, UnreadableTable } from "../engines/lake";
+import { type DataFile, type Snapshot, type TableFiles, UnreadableTable } from "../engines/lake";
+import { typeName } from "../engines/sql";
 import { readAvro } from "./avro";
 import { findSnapshot, type TableMetadata } from "./metadata";
 import { identityValues } from "./partitions";
@@ -80,4 +81,22 @@ export async function icebergFiles(
   const limit = pLimit(MANIFESTS_AT_ONCE);
   const files = await Promise.all((await read(Manifest, list)).map((manifest) => limit(filesIn, manifest)));
   return { format: "declared", fields, files: files.flat() };
+}
+
+/** One state of a table, for Trino. Null if the metadata no longer has its snapshot. */
+export function icebergSnapshot(
+  metadata: TableMetadata,
+  state: TableState,
+  table: Pick<Snapshot, "namespace" | "name">,
+): Snapshot | null {
+  const { snapshotId } = state;
+  if (snapshotId !== null && !findSnapshot(metadata, snapshotId)) return null;
+  // Trino reads a snapshot by the schema that it was written with, which may have changed since.
+  const written = fieldsOf(metadata, { snapshotId });
+  const columns = fieldsOf(metadata, state).map(({ id, name, type }) => ({
+    name,
+    type: typeName(type),
+    was: written.find((field) => field.id === id)?.name ?? null,
+  }));
+  return { namespace: table.namespace, name: table.name, snapshotId, columns };
 }

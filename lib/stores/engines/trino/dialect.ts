@@ -1,0 +1,55 @@
+import type { Dialect } from "../../store";
+import { MissingTable } from "../lake";
+import { isNumeral, kindOf, quote, text } from "../sql";
+
+const RENAMED_TYPES = new Map([
+  ["float", "real"],
+  ["blob", "varbinary"],
+  ["time", "time(6)"],
+  ["timestamp", "timestamp(6)"],
+  ["timestamp_ns", "timestamp(9)"],
+  ["timestamp with time zone", "timestamp(6) with time zone"],
+]);
+
+export const isNested = (type: string): boolean => /^(struct|map)\(|\[\]$/.test(type);
+
+/** Trino's name for a type that is not nested. */
+export const trinoType = (type: string): string => RENAMED_TYPES.get(type) ?? type;
+
+/** Trino gives a quoted constant no type but text. */
+function literal(value: string | number | boolean, type: string): string {
+  const given = String(value);
+  if (type === "varchar" || isNested(type)) return text(given);
+  if (kindOf(type) === "number") return isNumeral(given) ? `(${given})` : `CAST(${text(given)} AS double)`;
+  if (kindOf(type) !== "time") return `CAST(${text(given)} AS ${trinoType(type)})`;
+  const time = text(given.replace(/(?<=\d)T(?=\d)/, " ").replace(/(?<=\d)Z$/, " UTC"));
+  return `CAST(${type === "date" ? `CAST(${time} AS timestamp(6))` : time} AS ${trinoType(type)})`;
+}
+
+/** The zeros that end a time's fraction, with its point if nothing else is left. */
+export const IDLE_ZEROS = "(\\.\\d*[1-9])0*|\\.0+";
+
+function asText(expression: string, type: string): string {
+  if (isNested(type)) return `json_format(CAST(${expression} AS json))`;
+  if (type === "blob") return `to_hex(${expression})`;
+  if (type === "double" || type === "float") {
+    // A cast would give 1.5 as 1.5E0.
+    return `regexp_replace(nullif(format('%s', ${expression}), 'null'), '\\.0$')`;
+  }
+  const cast = `CAST(${expression} AS varchar)`;
+  return type.startsWith("time")
+    ? `replace(regexp_replace(${cast}, '${IDLE_ZEROS}', '$1'), ' UTC', '+00')`
+    : cast;
+}
+
+export const dialect: Dialect = {
+  identifier: quote,
+  kindOf,
+  literal,
+  asText,
+  isMissingTable: (error) => error instanceof MissingTable,
+  // As in Postgres, a dot also matches a line break.
+  matches: (expression, regex) => `regexp_like(CAST(${expression} AS varchar), ${text(`(?s)${regex}`)})`,
+  secondsSince: (expression) =>
+    `to_unixtime(now()) - to_unixtime(CAST(${expression} AS timestamp(6) with time zone))`,
+};
