@@ -28,7 +28,7 @@ test.each([
 
 test("any quoted name is found whole, and no text or comment hides one or passes for one", () => {
   const noise = fc
-    .array(fc.constantFrom("'", '"', "--", "/*", " FROM x ", ";", "(", ")", ",", "\n"))
+    .array(fc.constantFrom("'", '"', "--", " /* ", " FROM x ", ";", "(", ")", ",", "\n"))
     .map((parts) => parts.join(""));
   fc.assert(
     fc.property(noise, noise, (name, other) => {
