@@ -1,8 +1,9 @@
+import { alertChores } from "@/lib/alerts/watch";
 import { diffJobs } from "@/lib/diffs/run";
 import { type Running, startWorker } from "@/lib/platform/worker";
 import { publishChores, publishJobs } from "@/lib/publishes/background";
 
 /** Everything that a process does besides answering requests. */
 export function startBackground(): Promise<Running> {
-  return startWorker([...publishJobs, ...diffJobs], [...publishChores]);
+  return startWorker([...publishJobs, ...diffJobs], [...publishChores, ...alertChores]);
 }

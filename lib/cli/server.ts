@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createServer, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
+import { startOutbox } from "@/lib/alerts/outbox";
 import { startLineage } from "@/lib/lineage/service";
 import { config } from "@/lib/platform/config";
 import { closeDatabase } from "@/lib/platform/db";
@@ -22,6 +23,7 @@ export type Server = { url: string; stop(): Promise<void> };
 export async function startServer({ host, port, app }: ServerOptions): Promise<Server> {
   await migrate(config.databaseUrl);
   const background = await startBackground();
+  const outbox = startOutbox();
   const lineage = startLineage({ onAssertions: recordAssertions });
 
   const http = createServer(lineage.before(app));
@@ -35,7 +37,7 @@ export async function startServer({ host, port, app }: ServerOptions): Promise<S
     url,
     async stop() {
       await drain(http);
-      await Promise.all([background.stop(), lineage.stop()]);
+      await Promise.all([background.stop(), outbox.stop(), lineage.stop()]);
       await closeDatabase();
     },
   };

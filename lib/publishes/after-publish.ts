@@ -1,5 +1,6 @@
 import { logAction } from "@/lib/access/action-log";
 import { SYSTEM } from "@/lib/access/actor";
+import { alertLiveFailure } from "@/lib/alerts/publishes";
 import { auditAfterPublish, auditFailure } from "@/lib/audits/audit-version";
 import type { NewResult } from "@/lib/audits/results";
 import { saveResults } from "@/lib/audits/save-results";
@@ -20,6 +21,7 @@ async function onLiveFailure(tx: Tx, publish: Publish, failures: NewResult[], at
     checks: failures.map(({ name }) => name),
     at,
   });
+  await alertLiveFailure(tx, publish, failures);
 
   // A check that could not run says nothing against the data.
   const failed = failures.filter(({ status }) => status === "fail").map(({ name }) => name);

@@ -1,4 +1,5 @@
 import type { Actor } from "@/lib/access/actor";
+import { alertTransition } from "@/lib/alerts/publishes";
 import { diffAfterVerdict } from "@/lib/diffs/schedule";
 import type { Publish } from "@/lib/generated/prisma/client";
 import { logPublishEvent } from "@/lib/lineage/own-events";
@@ -17,6 +18,8 @@ const EFFECTS: ((tx: Tx, event: PublishEvent) => Promise<unknown>)[] = [
   (tx, { publish, transition, at }) => trackGatedIncident(tx, publish, transition, at),
   (tx, { publish, transition }) => diffAfterVerdict(tx, publish.id, transition),
   async (tx, { publish, transition }) => transition === "go_live" && scheduleAfterPublish(tx, publish),
+  // Last, since an alert tells of the incidents that the others open and end.
+  (tx, { publish, transition, at }) => alertTransition(tx, publish, transition, at),
 ];
 
 /** What other features do about a transition. It commits with the transition, or not at all. */

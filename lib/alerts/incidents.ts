@@ -1,0 +1,68 @@
+import type { Incident } from "@/lib/generated/prisma/client";
+import type { Tx } from "@/lib/platform/db";
+import { describeDuration } from "@/lib/platform/duration";
+import { listNames } from "@/lib/platform/text";
+import { raiseAlert } from "./raise";
+
+/** Results carry their own time, and an import of older ones is history rather than news. */
+const NEWS_MS = 24 * 3_600_000;
+
+export const incidentPath = ({ id }: Incident): string => `/incidents/${id}`;
+
+const subjectOf = ({ pipelineName, dataset }: Incident): string =>
+  [pipelineName, dataset].filter(Boolean).join(" / ");
+
+const about = (incident: Incident) => ({
+  cause: [incident.id],
+  pipeline: incident.pipelineName,
+  incidentId: incident.id,
+  path: incidentPath(incident),
+});
+
+/** `production` says what ended it. */
+export async function alertRecovery(tx: Tx, incident: Incident, production: string): Promise<void> {
+  const { openedAt, endedAt, endedByPublishId } = incident;
+  if (!endedAt) return;
+  await raiseAlert(tx, {
+    kind: "recovered",
+    title: `Recovered: ${subjectOf(incident)}`,
+    detail: `The incident lasted ${describeDuration(endedAt.getTime() - openedAt.getTime())}.`,
+    productionAffected: false,
+    production,
+    publishId: endedByPublishId ?? undefined,
+    ...about(incident),
+  });
+}
+
+/** Call this whenever results have made or changed an observed incident. `before` is how it stood until then. */
+export async function alertObserved(tx: Tx, incident: Incident, before?: Incident): Promise<void> {
+  const recently = new Date(Date.now() - NEWS_MS);
+  if (incident.endedAt) {
+    if (before && !before.endedAt && incident.endedAt > recently)
+      await alertRecovery(tx, incident, "Production passes the checks that had failed.");
+    return;
+  }
+  const failure = { subject: incident.subject, passed: false, at: { gt: recently } };
+  if (!(await tx.observation.findFirst({ where: failure }))) return;
+  await raiseAlert(tx, {
+    kind: "incident",
+    title: `Checks failing: ${subjectOf(incident)}`,
+    detail: `${listNames(incident.checks)} did not pass.`,
+    productionAffected: true,
+    production:
+      "Production is affected: these checks ran outside any publish, so no gate held the data back.",
+    ...about(incident),
+  });
+}
+
+/** `detail` says what was seen. */
+export function alertBypass(tx: Tx, incident: Incident, detail: string): Promise<void> {
+  return raiseAlert(tx, {
+    kind: "bypassed",
+    title: `Gate bypassed: ${subjectOf(incident)}`,
+    detail,
+    productionAffected: true,
+    production: "Production is affected: it holds a change that no audit has seen.",
+    ...about(incident),
+  });
+}
