@@ -50,7 +50,7 @@ async function describeFailures(tx: Tx, { id, auditId }: Publish): Promise<strin
     distinct: "table",
   });
   const tables = failures.flatMap(({ table }) => table ?? []).sort();
-  return tables.length > 0 ? `Look at ${listNames(tables)}.` : "";
+  return tables.length > 1 ? `Checks did not pass on ${listNames(tables)}.` : "";
 }
 
 const heldBack =

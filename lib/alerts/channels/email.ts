@@ -86,7 +86,7 @@ async function send(connection: MailConnection, { id, alerts }: Message): Promis
 }
 
 export const email = (connection: MailConnection): Channel => ({
-  // Exchange Online, the strictest of the common servers, takes 30 messages a minute.
+  // Exchange Online takes 30 messages a minute.
   intervalMs: 2000,
   fits: () => true,
   send: (message) => send(connection, message),
