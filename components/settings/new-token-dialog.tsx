@@ -42,12 +42,15 @@ type NewTokenDialogProps = { onCreated: (token: CreatedToken) => void; onClose: 
 export function NewTokenDialog({ onCreated, onClose }: NewTokenDialogProps) {
   const create = useCreateToken();
   const [name, setName] = useState("");
+  const [scope, setScope] = useState<CreatedToken["scope"]>("pipelines");
   const [pipelines, setPipelines] = useState<string[]>([]);
   const [days, setDays] = useState(0);
 
   async function confirm() {
     const expiresAt = days ? new Date(Date.now() + days * DAY_MS).toISOString() : null;
-    onCreated(await create.mutateAsync({ name, pipelines, expiresAt }));
+    onCreated(
+      await create.mutateAsync({ name, scope, pipelines: scope === "metrics" ? [] : pipelines, expiresAt }),
+    );
   }
 
   return (
@@ -55,7 +58,13 @@ export function NewTokenDialog({ onCreated, onClose }: NewTokenDialogProps) {
       <Field label="Name" hint="A publish's timeline shows it as the writer.">
         <Input value={name} onChange={(event) => setName(event.target.value)} maxLength={100} required />
       </Field>
-      <PipelineChoice chosen={pipelines} onChange={setPipelines} />
+      <Field label="Access">
+        <Select value={scope} onChange={(event) => setScope(event.target.value as typeof scope)}>
+          <option value="pipelines">Write to pipelines and send lineage</option>
+          <option value="metrics">Read Prometheus metrics only</option>
+        </Select>
+      </Field>
+      {scope === "pipelines" && <PipelineChoice chosen={pipelines} onChange={setPipelines} />}
       <Field label="Expires">
         <Select value={days} onChange={(event) => setDays(Number(event.target.value))}>
           <option value={0}>Never</option>

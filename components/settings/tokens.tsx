@@ -35,7 +35,10 @@ function TokenRow({ token }: { token: TokenView }) {
         </div>
       </Td>
       <Td>
-        <PipelineLinks names={token.pipelines} none="Lineage only" />
+        <PipelineLinks
+          names={token.pipelines}
+          none={token.scope === "metrics" ? "Metrics only" : "Lineage only"}
+        />
       </Td>
       <Td secondary>
         <TimeOrNever time={token.lastUsedAt} />
@@ -122,7 +125,15 @@ export function Tokens() {
           secret={created.token}
           onClose={() => setCreated(undefined)}
         >
-          Set it as <Code>TIDEGATE_TOKEN</Code> where the pipeline runs, or send it as a bearer token.
+          {created.scope === "metrics" ? (
+            <>
+              Have Prometheus send it as a bearer token to <Code>/api/v1/metrics</Code>.
+            </>
+          ) : (
+            <>
+              Set it as <Code>TIDEGATE_TOKEN</Code> where the pipeline runs, or send it as a bearer token.
+            </>
+          )}
         </SecretDialog>
       )}
     </Section>

@@ -7,7 +7,7 @@ export const MIN_PASSWORD_LENGTH = 12;
 export type Actor =
   | { kind: "user" | "admin_token"; id: string; name: string; role: Role }
   | { kind: "pipeline_token"; id: string; name: string; pipelines: readonly string[] }
-  | { kind: "system"; id: string; name: string };
+  | { kind: "metrics_token" | "system"; id: string; name: string };
 
 export const SYSTEM: Actor = { kind: "system", id: "system", name: "Tidegate" };
 

@@ -15,6 +15,8 @@ export type RouteSpec<Params = unknown, Query = unknown, Body = unknown, Result 
   role: Role;
   /** Lets pipeline tokens in: any of them, or those of the pipeline that this function names. */
   token?: "any" | ((params: Params) => string | Promise<string>);
+  /** Lets metrics tokens in. */
+  metricsToken?: true;
   params?: z.ZodType<Params>;
   query?: z.ZodType<Query>;
   /** A JSON body. A route that takes a file leaves this out, and reads `request` itself. */
@@ -35,9 +37,13 @@ export type RouteHandler = (request: Request, context: { params: Promise<unknown
 
 async function authorize<Params>(
   actor: Actor,
-  { role, token }: Pick<RouteSpec<Params>, "role" | "token">,
+  { role, token, metricsToken }: Pick<RouteSpec<Params>, "role" | "token" | "metricsToken">,
   params: () => Params,
 ): Promise<void> {
+  if (actor.kind === "metrics_token") {
+    if (!metricsToken) throw forbidden("A metrics token can only read `/api/v1/metrics`.");
+    return;
+  }
   if (actor.kind !== "pipeline_token") {
     if (!hasRole(actor, role)) throw forbidden(`This needs the ${role} role.`);
     return;

@@ -21,6 +21,7 @@ function toView(token: PipelineToken): TokenView {
     id,
     name,
     prefix,
+    scope: token.scope as TokenView["scope"],
     pipelines,
     createdBy,
     state: stateOf(token),
@@ -36,9 +37,15 @@ export async function createToken(actor: Actor, wanted: NewToken): Promise<Creat
   if (expiresAt && expiresAt <= new Date()) {
     throw invalid("`expiresAt` is in the past. Give a later time, or none for a token that does not expire.");
   }
+  const { name, scope } = wanted;
+  if (scope === "metrics" && wanted.pipelines.length > 0) {
+    throw invalid(
+      "A metrics token reads the metrics of all pipelines and writes to none. Leave out `pipelines`.",
+    );
+  }
   // 192 random bits cannot be guessed, so a fast hash is enough.
   const token = `tg_${randomBytes(24).toString("hex")}`;
-  const details = { name: wanted.name, pipelines: [...new Set(wanted.pipelines)], expiresAt };
+  const details = { name, scope, pipelines: [...new Set(wanted.pipelines)], expiresAt };
   const id = `token_${newId()}`;
   return transaction(async (tx) => {
     const created = await tx.pipelineToken.create({
@@ -84,5 +91,6 @@ export async function authenticatePipelineToken(hash: string): Promise<Actor> {
   if (!lastUsedAt || Date.now() - lastUsedAt.getTime() > LAST_USE_PRECISION_MS) {
     await db().pipelineToken.updateMany({ where: { id, lastUsedAt }, data: { lastUsedAt: new Date() } });
   }
+  if (token.scope === "metrics") return { kind: "metrics_token", id, name };
   return { kind: "pipeline_token", id, name, pipelines };
 }

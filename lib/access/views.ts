@@ -16,7 +16,7 @@ const Password = z.string().max(128, "must be at most 128 characters");
 
 export const MeView = z.object({
   id: z.string(),
-  kind: z.enum(["user", "admin_token", "pipeline_token", "system"]),
+  kind: z.enum(["user", "admin_token", "pipeline_token", "metrics_token", "system"]),
   name: z.string(),
   /** Null for a pipeline token, which has `pipelines` instead. */
   role: RoleName.nullable(),
@@ -71,10 +71,14 @@ export const LinkUse = LinkCode.extend({
 });
 export type LinkUse = z.infer<typeof LinkUse>;
 
+/** A `metrics` token reads the Prometheus endpoint, and nothing else. */
+const TokenScope = z.enum(["pipelines", "metrics"]);
+
 export const TokenView = z.object({
   id: z.string(),
   name: z.string(),
   prefix: z.string(),
+  scope: TokenScope,
   pipelines: z.array(z.string()),
   state: z.enum(["active", "expired", "revoked"]),
   createdBy: z.string(),
@@ -88,8 +92,9 @@ export type TokenView = z.infer<typeof TokenView>;
 
 export const NewToken = z.strictObject({
   name: Label,
-  /** With none, the token can only send lineage. */
-  pipelines: z.array(Name).max(1000),
+  scope: TokenScope.default("pipelines"),
+  /** With none, a pipeline token can only send lineage. */
+  pipelines: z.array(Name).max(1000).default([]),
   expiresAt: z.iso.datetime({ offset: true, error: "must be a time such as 2030-01-31T00:00:00Z" }).nullish(),
 });
 export type NewToken = z.infer<typeof NewToken>;

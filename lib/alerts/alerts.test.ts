@@ -5,6 +5,7 @@ import type { Page } from "@/lib/platform/paging";
 import { orders, withWarehouse } from "@/lib/testing/gate";
 import { startReceiver } from "@/lib/testing/receiver";
 import { withTidegate } from "@/lib/testing/tidegate";
+import { alertLateness } from "./late";
 import { type Notice, raiseAlert } from "./raise";
 import type { DeliveryView, DestinationRequest, DestinationView, SavedDestination } from "./views";
 import { alertLongWaits } from "./watch";
@@ -12,8 +13,6 @@ import { alertLongWaits } from "./watch";
 const tidegate = withTidegate();
 const gate = withWarehouse(tidegate);
 afterEach(() => db().alertDestination.deleteMany());
-
-const eventually = <T>(read: () => T) => expect.poll(read, { timeout: 30_000 });
 
 async function destination(settings: Partial<DestinationRequest> = {}) {
   const receiver = await startReceiver();
@@ -53,15 +52,12 @@ test("a pipeline's story arrives in order, while an endpoint that never answers 
   dead.answers.push("hang");
   const pipeline = await gate.pipeline({ approval: "manual", owner: "finance", tier: 1 });
   const blocked = await pipeline.load(orders(1, null), "monday");
-  await eventually(() => dead.requests.length).toBe(1);
+  await expect.poll(() => dead.requests.length).toBe(1);
   await pipeline.rollBack(await pipeline.publish(orders(1, 2), "tuesday"));
 
-  await eventually(() => live.alerts().map(({ kind }) => kind)).toEqual([
-    "blocked",
-    "approval_needed",
-    "recovered",
-    "rolled_back",
-  ]);
+  await expect
+    .poll(() => live.alerts().map(({ kind }) => kind))
+    .toEqual(["blocked", "approval_needed", "recovered", "rolled_back"]);
   expect(await dead.column("state")).toEqual(Array(4).fill("queued"));
   const [first, , recovered, rolledBack] = live.alerts();
   expect(first).toMatchObject({
@@ -91,10 +87,10 @@ test("a late result that leaves a publish waiting is no news, and a long wait is
 
 test("a check that fails after the publish says that production is affected", async () => {
   const { log } = await destination({ kinds: ["incident"] });
-  const check = { type: "range", name: "small", column: "id", max: 1, when: "after_publish" } as const;
+  const check = { type: "range", name: "small", column: "id", max: 1, stage: "after_publish" } as const;
   const pipeline = await gate.pipeline({ tables: [{ name: "orders", key: ["id"], checks: [check] }] });
   await pipeline.publish(orders(1, 2));
-  await eventually(log).toMatchObject([
+  await expect.poll(log).toMatchObject([
     {
       detail: "`small` did not pass after the publish.",
       productionAffected: true,
@@ -114,6 +110,20 @@ test("an observed dataset alerts as its incident opens and ends, but not for imp
   await report("pass", 0);
   await report("pass", 0);
   expect(await column("detail")).toEqual(["`has_id` did not pass.", "The incident lasted 3 h."]);
+});
+
+test("each spell of lateness is told once, and so is its end", async () => {
+  const { log } = await destination({ kinds: ["late", "recovered"] });
+  const { name, report } = await observed({ freshness: "2h" });
+  await report("pass", 5);
+  await Promise.all([alertLateness(), alertLateness()]);
+  await report("pass", 0);
+  await alertLateness();
+  await alertLateness();
+  expect(await log()).toMatchObject([
+    { title: `Late: ${name}`, detail: "Its data is 5 h old; the limit is 2 h.", productionAffected: true },
+    { title: `No longer late: ${name}`, kind: "recovered", productionAffected: false },
+  ]);
 });
 
 test("alerts are routed by owner, tier and kind, and never come from the sample", async () => {
@@ -158,7 +168,7 @@ test("an alert is undone with the transaction that raised it", async () => {
 test("a burst leaves in messages of ten, and what follows waits for the group's time", async () => {
   const { requests, path, column } = await destination({ groupFor: "1h" });
   await raise(...Array.from({ length: 12 }, (_, index) => notice(`burst ${index}`)));
-  await eventually(() => column("state")).toEqual(Array(12).fill("sent"));
+  await expect.poll(() => column("state")).toEqual(Array(12).fill("sent"));
   expect(requests.map(({ body }) => JSON.parse(body).data.alerts.length)).toEqual([10, 2]);
   await raise(notice("next"));
   const { queued, nextSendAt } = await tidegate.api.get<DestinationView>(path);
@@ -170,9 +180,9 @@ test("a throttled message goes again as it was, and no sooner than Retry-After",
   const { answers, requests, log, column } = await destination();
   answers.push({ status: 429, headers: { "retry-after": "4" } });
   await raise(notice("first"));
-  await eventually(log).toMatchObject([{ state: "queued", outcome: "Answered 429." }]);
+  await expect.poll(log).toMatchObject([{ state: "queued", outcome: "Answered 429." }]);
   await raise(notice("second"));
-  await eventually(() => column("state")).toEqual(["sent", "sent"]);
+  await expect.poll(() => column("state")).toEqual(["sent", "sent"]);
   const [refused, repeated] = requests;
   expect(repeated?.body).toBe(refused?.body);
   expect(repeated?.headers["webhook-id"]).toBe(refused?.headers["webhook-id"]);
@@ -188,15 +198,17 @@ test("an alert that is refused, or a day old, fails until an admin sends it agai
     await raiseAlert(tx, notice("lost"));
     await tx.alert.updateMany({ where: { destinationName: down.name }, data: { queuedAt: new Date(0) } });
   });
-  await eventually(down.log).toMatchObject([
-    { state: "failed", outcome: "Given up after 24 h. Answered 500." },
-  ]);
-  await eventually(() => tidegate.api.get(refusing.path)).toMatchObject({
-    failed: 1,
-    lastAttempt: { ok: false },
-  });
+  await expect
+    .poll(down.log)
+    .toMatchObject([{ state: "failed", outcome: "Given up after 24 h. Answered 500." }]);
+  await expect
+    .poll(() => tidegate.api.get(refusing.path))
+    .toMatchObject({
+      failed: 1,
+      lastAttempt: { ok: false },
+    });
   await tidegate.api.post(`${refusing.path}/retry`);
-  await eventually(() => refusing.column("state")).toEqual(["sent"]);
+  await expect.poll(() => refusing.column("state")).toEqual(["sent"]);
 });
 
 test("a mute logs its pipeline's alerts without sending them, until it is ended", async () => {
@@ -210,7 +222,7 @@ test("a mute logs its pipeline's alerts without sending them, until it is ended"
   await raise(notice("muted", { pipeline }), notice("other"));
   await tidegate.api.call("DELETE", `${path}/mutes/${mutes[0]?.id}`);
   await raise(notice("again", { pipeline }));
-  await eventually(() => alerts().map(({ title }) => title)).toEqual(["other", "again"]);
+  await expect.poll(() => alerts().map(({ title }) => title)).toEqual(["other", "again"]);
   expect((await log())[0]).toMatchObject({ state: "muted", outcome: "Muted by Admin token: backfill" });
 });
 

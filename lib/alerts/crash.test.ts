@@ -15,7 +15,7 @@ test("with the receiver down and the server killed and restarted, the alert stil
     await warehouse.drop();
   });
   const { api } = tidegate;
-  const deliveries = () => expect.poll(() => api.get("/destinations/pager/deliveries"), { timeout: 60_000 });
+  const deliveries = () => expect.poll(() => api.get("/destinations/pager/deliveries"));
   await api.put("/stores/warehouse", warehouse.store);
   await api.put("/destinations/pager", { channel: "webhook", url: receiver.url });
   await receiver.stop();

@@ -34,11 +34,10 @@ export async function alertRecovery(tx: Tx, incident: Incident, production: stri
   });
 }
 
-/** Call this whenever results have made or changed an observed incident. `before` is how it stood until then. */
-export async function alertObserved(tx: Tx, incident: Incident, before?: Incident): Promise<void> {
+async function alertChange(tx: Tx, incident: Incident, wasOpen: boolean): Promise<void> {
   const recently = new Date(Date.now() - NEWS_MS);
   if (incident.endedAt) {
-    if (before && !before.endedAt && incident.endedAt > recently)
+    if (wasOpen && incident.endedAt > recently)
       await alertRecovery(tx, incident, "Production passes the checks that had failed.");
     return;
   }
@@ -53,6 +52,12 @@ export async function alertObserved(tx: Tx, incident: Incident, before?: Inciden
       "Production is affected: these checks ran outside any publish, so no gate held the data back.",
     ...about(incident),
   });
+}
+
+/** Call this whenever results have changed a dataset's incidents from `before` to `after`. */
+export async function alertObserved(tx: Tx, after: Incident[], before: Incident[]): Promise<void> {
+  const open = before.find(({ endedAt }) => !endedAt);
+  for (const incident of after) await alertChange(tx, incident, incident.id === open?.id);
 }
 
 /** `detail` says what was seen. */

@@ -2,6 +2,7 @@ import { databaseNow, db, transaction } from "@/lib/platform/db";
 import { describeDuration, durationMs } from "@/lib/platform/duration";
 import type { Chore } from "@/lib/platform/jobs";
 import { forgetOldDeliveries } from "./deliveries";
+import { alertLateness } from "./late";
 import { aboutPublish, nameOf, untouched } from "./publishes";
 import { type Notice, raiseAlert } from "./raise";
 
@@ -40,5 +41,6 @@ export async function alertLongWaits(): Promise<void> {
 /** What no transaction causes, only the passing of time. */
 export const alertChores: Chore[] = [
   { name: "alert on long waits", everyMs: 30_000, run: alertLongWaits },
+  { name: "alert on late data", everyMs: 30_000, run: alertLateness },
   { name: "forget old deliveries", everyMs: 3_600_000, run: forgetOldDeliveries },
 ];

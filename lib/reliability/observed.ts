@@ -1,3 +1,4 @@
+import { alertObserved } from "@/lib/alerts/incidents";
 import type { NewResult, Status } from "@/lib/audits/results";
 import type { Incident } from "@/lib/generated/prisma/client";
 import { lockName, type Tx } from "@/lib/platform/db";
@@ -102,6 +103,7 @@ async function replayIncidents(tx: Tx, dataset: ObservedDataset, earliest: Date)
     if (incident.openedAt < span.openedAt) await handBackEntries(tx, incident, span.openedAt, stored);
     stored.push(await tx.incident.update({ where: { id: incident.id }, data: span }));
   }
+  await alertObserved(tx, stored, affected);
   return became.get(undefined) ?? [];
 }
 

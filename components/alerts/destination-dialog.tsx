@@ -1,0 +1,61 @@
+"use client";
+
+import { useState } from "react";
+import { ConfirmDialog } from "@/components/ui/dialog";
+import { Field, Input, Select } from "@/components/ui/field";
+import { type DestinationView, useSaveDestination } from "@/lib/client/alerts";
+import { ConnectionFields } from "./connection-fields";
+import { bind, type Draft, draftOf, requestOf } from "./draft";
+import { RoutingFields } from "./routing-fields";
+import { CHANNELS } from "./words";
+
+type DestinationDialogProps = {
+  saved?: DestinationView;
+  /** Saving under one of these names would replace that destination. */
+  taken: string[];
+  onSecret: (secret: string) => void;
+  onClose: () => void;
+};
+
+export function DestinationDialog({ saved, taken, onSecret, onClose }: DestinationDialogProps) {
+  const save = useSaveDestination();
+  const [draft, setDraft] = useState(() => draftOf(saved));
+  const form = { draft, change: (changes: Partial<Draft>) => setDraft({ ...draft, ...changes }) };
+  const name = draft.name.trim();
+  const isTaken = !saved && !save.isPending && taken.includes(name);
+
+  async function confirm() {
+    const { secret } = await save.mutateAsync({ name, destination: requestOf(draft) });
+    if (secret) onSecret(secret);
+  }
+
+  return (
+    <ConfirmDialog
+      wide
+      title={saved ? `Edit ${saved.name}` : "Add destination"}
+      confirmLabel="Save destination"
+      disabled={isTaken || draft.kinds.length === 0}
+      onConfirm={confirm}
+      onClose={onClose}
+    >
+      {!saved && (
+        <div className="grid gap-4 sm:grid-cols-2">
+          <Field label="Name" error={isTaken && "Another destination has this name."}>
+            <Input required maxLength={100} placeholder="finance-oncall" {...bind(form, "name")} />
+          </Field>
+          <Field label="Channel">
+            <Select {...bind(form, "channel")}>
+              {Object.entries(CHANNELS).map(([channel, label]) => (
+                <option key={channel} value={channel}>
+                  {label}
+                </option>
+              ))}
+            </Select>
+          </Field>
+        </div>
+      )}
+      <ConnectionFields isSaved={saved !== undefined} {...form} />
+      <RoutingFields {...form} />
+    </ConfirmDialog>
+  );
+}

@@ -1,0 +1,46 @@
+"use client";
+
+import { useState } from "react";
+import { ConfirmDialog } from "@/components/ui/dialog";
+import { Field, Select } from "@/components/ui/field";
+import { LoadMore } from "@/components/ui/query-state";
+import { useMute } from "@/lib/client/alerts";
+import { usePipelines } from "@/lib/client/pipelines";
+
+const DURATIONS = { "1h": "1 hour", "4h": "4 hours", "24h": "24 hours", "3d": "3 days", "7d": "7 days" };
+
+export function MuteDialog({ name, onClose }: { name: string; onClose: () => void }) {
+  const mute = useMute(name);
+  const pipelines = usePipelines();
+  const [pipeline, setPipeline] = useState("");
+  const [duration, setDuration] = useState("1h");
+  return (
+    <ConfirmDialog
+      title={`Mute ${name}`}
+      description="New alerts show in the delivery log, and are not sent, then or later. Other destinations still get theirs."
+      confirmLabel="Mute"
+      reason={{ label: "Reason" }}
+      onConfirm={(reason) => mute.mutateAsync({ pipeline: pipeline || undefined, duration, reason })}
+      onClose={onClose}
+    >
+      <Field label="Pipeline" error={pipelines.error?.message}>
+        <Select value={pipeline} onChange={(event) => setPipeline(event.target.value)}>
+          <option value="">Everything</option>
+          {pipelines.data?.map((one) => (
+            <option key={one.name}>{one.name}</option>
+          ))}
+        </Select>
+      </Field>
+      <LoadMore query={pipelines} />
+      <Field label="For">
+        <Select value={duration} onChange={(event) => setDuration(event.target.value)}>
+          {Object.entries(DURATIONS).map(([value, label]) => (
+            <option key={value} value={value}>
+              {label}
+            </option>
+          ))}
+        </Select>
+      </Field>
+    </ConfirmDialog>
+  );
+}
