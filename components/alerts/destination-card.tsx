@@ -10,7 +10,7 @@ import { ConfirmDialog } from "@/components/ui/dialog";
 import { Fact, Facts } from "@/components/ui/facts";
 import { plural } from "@/components/ui/format";
 import { Prose } from "@/components/ui/prose";
-import { RelativeTime } from "@/components/ui/relative-time";
+import { RelativeTime, useNow } from "@/components/ui/relative-time";
 import { useUrlState } from "@/components/ui/url-state";
 import {
   type DestinationView,
@@ -25,6 +25,8 @@ import { DeliveryLog } from "./delivery-log";
 import { MuteDialog } from "./mute-dialog";
 import { CHANNELS, KIND_LABELS } from "./words";
 
+const SOON_MS = 15_000;
+
 type Props = { destination: DestinationView };
 
 function describePipelines({ owners, tiers }: DestinationView): string {
@@ -37,9 +39,10 @@ function describePipelines({ owners, tiers }: DestinationView): string {
     : "All, and datasets of no pipeline";
 }
 
-function Trouble({ destination: { name, lastAttempt, queued, failed, nextSendAt } }: Props) {
+function Trouble({ destination: { name, lastAttempt, failed, nextSendAt } }: Props) {
   const retry = useRetryFailed(name);
   const isAdmin = useHasRole("admin");
+  const now = useNow();
   const again = (
     <Button size="sm" busy={retry.isPending} onClick={() => retry.mutate()}>
       Send again
@@ -52,7 +55,8 @@ function Trouble({ destination: { name, lastAttempt, queued, failed, nextSendAt 
           <Prose text={lastAttempt.outcome} />{" "}
           {nextSendAt && (
             <>
-              {plural(queued, "alert")} queued. Next attempt: <RelativeTime time={nextSendAt} />.
+              It is tried again{" "}
+              {Date.parse(nextSendAt) - now > SOON_MS ? <RelativeTime time={nextSendAt} /> : "in a moment"}.
             </>
           )}
         </Callout>

@@ -1,5 +1,6 @@
 "use client";
 
+import { useState } from "react";
 import { Checkbox, Field, Input } from "@/components/ui/field";
 import { KINDS } from "@/lib/client/alerts";
 import { usePipelines } from "@/lib/client/pipelines";
@@ -23,7 +24,9 @@ function Choices<Value extends string | number>({
   chosen,
   onChange,
 }: ChoicesProps<Value>) {
-  const all = [...new Set([...options, ...chosen])];
+  // A saved choice that no pipeline has any more stays on offer once it is unticked.
+  const [saved] = useState(chosen);
+  const all = [...new Set([...options, ...saved, ...chosen])];
   if (all.length === 0) return null;
   const toggle = (value: Value) => onChange(all.filter((one) => chosen.includes(one) !== (one === value)));
   return (
