@@ -29,7 +29,7 @@ test.describe("on the first run", () => {
     await page.getByLabel("Email").fill("admin@example.com");
     await page.getByLabel("Password").fill(PASSWORD);
     await press(page, "Create admin");
-    await page.waitForURL("/approvals");
+    await page.waitForURL("/");
     await page.goto(link);
     await expect(page.getByText("This link does not work")).toBeVisible();
 
@@ -77,7 +77,7 @@ test("an invited approver joins by link, and is signed out when deactivated", as
   await guest.goto(await takeSecret(page));
   await guest.getByLabel("Password").fill(PASSWORD);
   await press(guest, "Accept invitation");
-  await guest.waitForURL("/approvals");
+  await guest.waitForURL("/");
   await guest.goto("/settings/users");
   await expect(guest.getByText("Your role is approver")).toBeVisible();
 

@@ -44,7 +44,7 @@ test("a bad load is blocked, the fixed one goes live on Approve, and Roll back r
   expect(earlier).toHaveLength(100);
 
   await billing.load("day-2", { orders: 120, nullBillingIds: 12 });
-  await page.goto("/");
+  await page.goto("/approvals");
   await page.getByRole("region", { name: "Needs attention" }).getByRole("link", { name: "day-2" }).click();
   await expectState(page, "Blocked");
   await expect(verdict(page)).toContainText(

@@ -1,5 +1,8 @@
-import { redirect } from "next/navigation";
+import type { Metadata } from "next";
+import { Overview } from "@/components/overview/overview";
 
-export default function Home() {
-  redirect("/approvals");
+export const metadata: Metadata = { title: "Overview" };
+
+export default function Page() {
+  return <Overview />;
 }

@@ -1,6 +1,6 @@
 "use client";
 
-import Link from "next/link";
+import { CheckLink } from "@/components/checks/check-link";
 import { Downstream } from "@/components/lineage/downstream";
 import { NodeLink } from "@/components/lineage/node-link";
 import { PipelineLink, PublishLink } from "@/components/reliability/links";
@@ -11,7 +11,6 @@ import { formatDuration } from "@/components/ui/format";
 import { PageHeader } from "@/components/ui/page-header";
 import { QueryState } from "@/components/ui/query-state";
 import { RelativeTime } from "@/components/ui/relative-time";
-import { checkHref } from "@/lib/client/checks";
 import { type IncidentDetail, useIncident } from "@/lib/client/incidents";
 import { useHasRole } from "@/lib/client/me";
 import { Acknowledge, Assign, CloseByHand, TextForm } from "./responses";
@@ -94,12 +93,7 @@ function Failures({ incident: { failures, pipeline, datasetNamespace } }: Props)
         <ul className="max-h-80 divide-y overflow-y-auto">
           {failures.map(({ table, name }) => (
             <li key={`${table} ${name}`} className="wrap-anywhere px-4 py-2">
-              <Link
-                href={checkHref({ pipeline, namespace: datasetNamespace, table, name })}
-                className="name-link"
-              >
-                {name}
-              </Link>{" "}
+              <CheckLink check={{ pipeline, namespace: datasetNamespace, table, name }} />{" "}
               <span className="text-muted">{table}</span>
             </li>
           ))}

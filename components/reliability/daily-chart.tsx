@@ -1,7 +1,8 @@
 "use client";
 
+import { useRouter, useSearchParams } from "next/navigation";
 import { Bar, BarChart, CartesianGrid, ResponsiveContainer, Tooltip, XAxis, YAxis } from "recharts";
-import { setUrlParams } from "@/components/ui/url-state";
+import { queryString } from "@/lib/client/http";
 import type { DayView } from "@/lib/client/reliability";
 import { formatDay } from "./window";
 
@@ -11,17 +12,24 @@ export type Chart = {
   title: string;
   /** Stacked, from the bottom. */
   series: Series[];
+  /** Its values are whole numbers. */
+  counts?: boolean;
   describe: (day: DayView) => string;
 };
 
 const TICK = { fill: "var(--color-muted)", fontSize: 11 };
 
-/** A bar for each day. Choosing one narrows the page to that day. */
+/** A bar for each day. Choosing one opens the Reliability page on that day. */
 export function DailyChart({ chart, days }: { chart: Chart; days: DayView[] }) {
   const { title, series, describe } = chart;
+  const [router, search] = [useRouter(), useSearchParams()];
+  const open = (day: string) =>
+    router.push(
+      `/reliability${queryString({ ...Object.fromEntries(search), days: null, from: day, to: day })}`,
+    );
   return (
     <figure>
-      <ResponsiveContainer height={140}>
+      <ResponsiveContainer height={112}>
         <BarChart data={days} title={title} barCategoryGap="15%" margin={{ top: 6, right: 4 }}>
           <CartesianGrid vertical={false} stroke="var(--color-line)" />
           <XAxis
@@ -37,7 +45,7 @@ export function DailyChart({ chart, days }: { chart: Chart; days: DayView[] }) {
             tick={TICK}
             tickLine={false}
             axisLine={false}
-            allowDecimals={false}
+            allowDecimals={!chart.counts}
             tickCount={4}
           />
           <Tooltip
@@ -65,7 +73,7 @@ export function DailyChart({ chart, days }: { chart: Chart; days: DayView[] }) {
               maxBarSize={28}
               cursor="pointer"
               isAnimationActive={false}
-              onClick={({ payload }) => setUrlParams({ days: null, from: payload.day, to: payload.day })}
+              onClick={({ payload }) => open(payload.day)}
             />
           ))}
         </BarChart>

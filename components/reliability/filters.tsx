@@ -2,15 +2,12 @@
 
 import { Input, Select } from "@/components/ui/field";
 import { setUrlParams } from "@/components/ui/url-state";
-import { usePipelines } from "@/lib/client/pipelines";
+import { PipelineFilters } from "./pipeline-filters";
 import { DEFAULT_RANGE, RANGES, type Window } from "./window";
 
-type FiltersProps = Window & { range: number | null; pipeline: string };
+type FiltersProps = Window & { range: number | null };
 
-export function Filters({ first, last, range, pipeline }: FiltersProps) {
-  const names = new Set(usePipelines().data?.map(({ name }) => name));
-  if (pipeline) names.add(pipeline);
-
+export function Filters({ first, last, range }: FiltersProps) {
   function chooseRange(days: string) {
     if (days === "") setUrlParams({ days: null, from: first, to: last });
     else setUrlParams({ days: Number(days) === DEFAULT_RANGE ? null : days, from: null, to: null });
@@ -29,17 +26,7 @@ export function Filters({ first, last, range, pipeline }: FiltersProps) {
 
   return (
     <>
-      <Select
-        aria-label="Pipeline"
-        className="max-w-56"
-        value={pipeline}
-        onChange={({ target }) => setUrlParams({ pipeline: target.value || null })}
-      >
-        <option value="">All pipelines</option>
-        {[...names].map((name) => (
-          <option key={name}>{name}</option>
-        ))}
-      </Select>
+      <PipelineFilters />
       <Select aria-label="Window" value={range ?? ""} onChange={({ target }) => chooseRange(target.value)}>
         {RANGES.map((days) => (
           <option key={days} value={days}>

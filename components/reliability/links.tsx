@@ -2,29 +2,35 @@
 
 import Link from "next/link";
 import { useSearchParams } from "next/navigation";
-import type { ReactNode } from "react";
+import type { ComponentProps, ReactNode } from "react";
 import { SampleBadge } from "@/components/ui/badge";
-import { queryString } from "@/lib/client/http";
+import { type Params, queryString } from "@/lib/client/http";
 import { pipelineHref } from "@/lib/client/pipelines";
 import { publishHref } from "@/lib/client/publishes";
 
-export type Rows = "keys" | "results" | "incidents";
+/** The tabs of the rows behind the figures. */
+export type Rows =
+  | "keys"
+  | "results"
+  | "bad-loads"
+  | "incidents"
+  | "acknowledged"
+  | "exposures"
+  | "publishes"
+  | "freshness"
+  | "coverage";
 
-type RowsLinkProps = { rows: Rows; pipeline?: string; className?: string; children: ReactNode };
+type RowsLinkProps = { rows: Rows; narrow?: Params } & Omit<ComponentProps<typeof Link>, "href">;
 
-/** Leads from a figure to the rows behind it, in the same window. */
-export function RowsLink({ rows, pipeline, className, children }: RowsLinkProps) {
+/** Leads from a figure to the rows behind it, in the same window unless `narrow` says otherwise. */
+export function RowsLink({ rows, narrow, ...rest }: RowsLinkProps) {
   const params = {
     ...Object.fromEntries(useSearchParams()),
     rows,
     only: null,
-    ...(pipeline && { pipeline }),
+    ...narrow,
   };
-  return (
-    <Link href={`/reliability${queryString(params)}#rows`} className={className}>
-      {children}
-    </Link>
-  );
+  return <Link href={`/reliability${queryString(params)}#rows`} prefetch={false} {...rest} />;
 }
 
 export function PipelineLink({ pipeline, sample }: { pipeline: string | null; sample: boolean }) {

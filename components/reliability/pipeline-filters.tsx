@@ -8,7 +8,7 @@ import type { Scope } from "@/lib/client/reliability";
 
 type Facet = { label: string; valuesOf: (pipeline: PipelineSummary) => (string | number | null)[] };
 
-export const FACETS = {
+const FACETS = {
   pipeline: { label: "Pipeline", valuesOf: ({ name }) => [name] },
   owner: { label: "Owner", valuesOf: ({ owner }) => [owner] },
   tier: { label: "Tier", valuesOf: ({ tier }) => [tier] },

@@ -1,56 +1,87 @@
 "use client";
 
+import { useIsFetching } from "@tanstack/react-query";
 import { Activity } from "lucide-react";
 import { useSearchParams } from "next/navigation";
-import { useSyncExternalStore } from "react";
+import { type ReactNode, useEffect, useRef } from "react";
 import { IncidentList } from "@/components/incidents/incident-list";
 import { SampleBadge } from "@/components/ui/badge";
 import { Card, Section } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
 import { plural } from "@/components/ui/format";
 import { PageHeader } from "@/components/ui/page-header";
-import { Loading, QueryState } from "@/components/ui/query-state";
+import { QueryState } from "@/components/ui/query-state";
 import { useNow } from "@/components/ui/relative-time";
-import { type ReliabilityView, useReliability, useReliabilityByPipeline } from "@/lib/client/reliability";
-import { ByPipeline } from "./by-pipeline";
-import { Figures, formatRate } from "./figures";
+import { usePipelines } from "@/lib/client/pipelines";
+import { type ReliabilityView, useFirstSteps, useReliability } from "@/lib/client/reliability";
+import { ByGroup } from "./by-group";
+import { Calendar } from "./calendar";
+import { TroubledChecks } from "./check-rankings";
+import { CoverageGaps } from "./coverage";
+import { FigureCards } from "./figures";
 import { Filters } from "./filters";
+import { InBrowser } from "./in-browser";
+import { METRICS } from "./metrics";
+import { pipelineScope } from "./pipeline-filters";
 import { RowsBehind } from "./rows-behind";
-import { formatWindow, midnight, windowOf } from "./window";
+import { boundsOf, formatWindow, periodBefore, windowOf } from "./window";
 
-function headline({ gatePassRate, openIncidents }: ReliabilityView): string {
+function headline(figures: ReliabilityView): string {
+  const { gatePassRate, checkPassRate, openIncidents } = figures;
   const open = openIncidents
     ? `${plural(openIncidents, "incident is", "incidents are")} open.`
     : "No incident is open.";
-  return gatePassRate.total
-    ? `${formatRate(gatePassRate)} of keys passed the gate the first time. ${open}`
-    : open;
+  if (gatePassRate.total)
+    return `${METRICS.gatePassRate.read(figures).text} of keys passed the gate the first time. ${open}`;
+  return checkPassRate.total ? `${METRICS.checkPassRate.read(figures).text} of checks passed. ${open}` : open;
+}
+
+/** What `#rows` leads to. The sections above it grow as they load, so it is scrolled to once they all have. */
+function RowsAnchor({ children }: { children: ReactNode }) {
+  const anchor = useRef<HTMLDivElement>(null);
+  const search = useSearchParams().toString();
+  const loading = useIsFetching({ predicate: ({ state }) => state.status === "pending" }) > 0;
+  const arrivedAt = useRef<string>(undefined);
+  useEffect(() => {
+    if (location.hash !== "#rows" || loading || arrivedAt.current === search) return;
+    const frame = requestAnimationFrame(() => {
+      arrivedAt.current = search;
+      anchor.current?.scrollIntoView();
+      // Left in the address, it would pull the page down again at each change of a filter.
+      history.replaceState(null, "", location.pathname + location.search);
+    });
+    return () => cancelAnimationFrame(frame);
+  }, [loading, search]);
+  return (
+    <div ref={anchor} id="rows" className="scroll-mt-16">
+      {children}
+    </div>
+  );
 }
 
 function Reliability() {
   const search = useSearchParams();
   const window = windowOf(search, useNow());
-  const pipeline = search.get("pipeline") ?? "";
-  const scope = {
-    pipeline,
-    from: midnight(window.first).toISOString(),
-    to: midnight(window.last, 1).toISOString(),
-  };
+  const whose = pipelineScope(search);
+  const scope = { ...whose, ...boundsOf(window) };
   const reliability = useReliability(scope);
-  const pipelines = useReliabilityByPipeline(scope);
+  const pipelines = usePipelines().data;
+  const hasResults = useFirstSteps().data?.hasResults;
   const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
 
   return (
     <>
       <PageHeader
         title="Reliability"
-        badges={pipelines.data?.items.some(({ sample }) => sample) && <SampleBadge />}
-        description={reliability.data && headline(reliability.data)}
-        actions={<Filters {...window} pipeline={pipeline} />}
+        badges={pipelines?.some(({ sample }) => sample) && <SampleBadge />}
+        description={reliability.data ? headline(reliability.data) : "\u00a0"}
       />
+      <div className="mb-6 flex flex-wrap items-center gap-2">
+        <Filters {...window} />
+      </div>
       <QueryState
         query={reliability}
-        isEmpty={({ checkPassRate }) => checkPassRate.total === 0 && pipelines.data?.items.length === 0}
+        isEmpty={() => hasResults === false && pipelines?.length === 0}
         empty={
           <Card>
             <EmptyState icon={Activity} title="No data yet" command="tidegate apply pipeline.yaml">
@@ -63,9 +94,13 @@ function Reliability() {
           <div className="space-y-8">
             <Section
               title={formatWindow(window)}
-              actions={<span className="text-muted text-xs">Days in {timeZone} time</span>}
+              actions={
+                <span className="text-muted text-xs">
+                  Against {formatWindow(periodBefore(window))}. Days in {timeZone} time
+                </span>
+              }
             >
-              <Figures figures={figures} scope={scope} />
+              <FigureCards metrics={Object.values(METRICS)} figures={figures} scope={scope} window={window} />
             </Section>
             {figures.openIncidents > 0 && (
               <Section
@@ -74,19 +109,18 @@ function Reliability() {
                 description="They join MTTR when they end."
               >
                 <IncidentList
-                  filter={{ state: "open", pipeline }}
+                  filter={{ ...whose, state: "open" }}
                   empty={<EmptyState title="No incident is open" />}
                 />
               </Section>
             )}
-            {!pipeline && (
-              <Section title="By pipeline">
-                <Card>
-                  <QueryState query={pipelines}>{({ items }) => <ByPipeline pipelines={items} />}</QueryState>
-                </Card>
-              </Section>
-            )}
-            <RowsBehind scope={scope} />
+            <ByGroup scope={scope} window={window} />
+            <Calendar scope={scope} window={window} />
+            <TroubledChecks scope={scope} />
+            <CoverageGaps scope={scope} />
+            <RowsAnchor>
+              <RowsBehind scope={scope} />
+            </RowsAnchor>
           </div>
         )}
       </QueryState>
@@ -94,14 +128,10 @@ function Reliability() {
   );
 }
 
-const neverChanges = () => () => undefined;
-
-/** Its days are those of the viewer's time zone, which the server does not know. */
 export function ReliabilityPage() {
-  const inBrowser = useSyncExternalStore(
-    neverChanges,
-    () => true,
-    () => false,
+  return (
+    <InBrowser>
+      <Reliability />
+    </InBrowser>
   );
-  return inBrowser ? <Reliability /> : <Loading />;
 }

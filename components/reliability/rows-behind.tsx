@@ -2,117 +2,24 @@
 
 import type { ReactNode } from "react";
 import { IncidentList } from "@/components/incidents/incident-list";
-import { Badge } from "@/components/ui/badge";
-import { Card } from "@/components/ui/card";
-import { EmptyState } from "@/components/ui/empty-state";
+import { Card, Section } from "@/components/ui/card";
 import { Checkbox } from "@/components/ui/field";
-import { formatNumber } from "@/components/ui/format";
-import { LoadMore, QueryState } from "@/components/ui/query-state";
-import { RelativeTime } from "@/components/ui/relative-time";
-import { StatusBadge, StatusIcon } from "@/components/ui/status-badge";
-import { Table, Td, Th, Tr } from "@/components/ui/table";
-import { Tabs } from "@/components/ui/tabs";
+import { QueryState } from "@/components/ui/query-state";
+import { type Tab, Tabs } from "@/components/ui/tabs";
 import { useUrlState } from "@/components/ui/url-state";
-import { type Scope, useCountedResults, useFirstAudits } from "@/lib/client/reliability";
-import { PipelineLink, PublishLink } from "./links";
+import { type Scope, useFreshness } from "@/lib/client/reliability";
+import { CoverageRows } from "./coverage";
+import { LagTable } from "./lag-table";
+import type { Rows } from "./links";
+import { BadLoads, Exposures, PublishTimes } from "./publish-rows";
+import { FirstAudits, NONE, Results } from "./rate-rows";
 
-const OUTCOMES = {
-  passed: <StatusBadge status="pass" />,
-  blocked: <StatusBadge status="blocked" />,
-  waived: (
-    <Badge tone="warning">
-      <StatusIcon status="warn" className="-ml-0.5 size-3" />
-      Waived
-    </Badge>
-  ),
-};
-
-const NONE = <EmptyState title="None in this window" />;
-
-type RowsProps = { scope: Scope; passed?: boolean };
-
-function FirstAudits({ scope, passed }: RowsProps) {
-  const query = useFirstAudits(scope, passed);
-  const head = (
-    <>
-      <Th>Key</Th>
-      <Th>Pipeline</Th>
-      <Th>First audit</Th>
-      <Th numeric secondary>
-        When
-      </Th>
-    </>
-  );
+function Lags({ scope }: { scope: Scope }) {
   return (
     <Card>
-      <QueryState query={query} empty={NONE}>
-        {(audits) => (
-          <Table label="First audits" head={head}>
-            {audits.map(({ publishId, key, pipeline, sample, outcome, at }) => (
-              <Tr key={publishId}>
-                <Td className="wrap-anywhere min-w-28">
-                  <PublishLink id={publishId}>{key}</PublishLink>
-                </Td>
-                <Td>
-                  <PipelineLink pipeline={pipeline} sample={sample} />
-                </Td>
-                <Td>{OUTCOMES[outcome]}</Td>
-                <Td numeric secondary className="text-muted">
-                  <RelativeTime time={at} />
-                </Td>
-              </Tr>
-            ))}
-          </Table>
-        )}
+      <QueryState query={useFreshness(scope)} isEmpty={({ items }) => items.length === 0} empty={NONE}>
+        {({ items }) => <LagTable label="Freshness lag" lags={items} />}
       </QueryState>
-      <LoadMore query={query} />
-    </Card>
-  );
-}
-
-function Results({ scope, passed }: RowsProps) {
-  const query = useCountedResults(scope, passed);
-  const head = (
-    <>
-      <Th>Check</Th>
-      <Th secondary>Pipeline</Th>
-      <Th>Result</Th>
-      <Th numeric secondary>
-        Failing rows
-      </Th>
-      <Th numeric secondary>
-        When
-      </Th>
-    </>
-  );
-  return (
-    <Card>
-      <QueryState query={query} empty={NONE}>
-        {(results) => (
-          <Table label="Results" head={head}>
-            {results.map(({ id, publishId, name, table, pipeline, sample, status, failedRows, at }) => (
-              <Tr key={id}>
-                <Td className="wrap-anywhere">
-                  <PublishLink id={publishId}>{name}</PublishLink> <span className="text-muted">{table}</span>
-                </Td>
-                <Td secondary>
-                  <PipelineLink pipeline={pipeline} sample={sample} />
-                </Td>
-                <Td>
-                  <StatusBadge status={status} />
-                </Td>
-                <Td numeric secondary>
-                  {failedRows !== null && formatNumber(failedRows)}
-                </Td>
-                <Td numeric secondary className="text-muted">
-                  <RelativeTime time={at} />
-                </Td>
-              </Tr>
-            ))}
-          </Table>
-        )}
-      </QueryState>
-      <LoadMore query={query} />
     </Card>
   );
 }
@@ -132,25 +39,23 @@ export function RowsBehind({ scope }: { scope: Scope }) {
       {rows}
     </>
   );
+  const incidents = (state: "ended" | "acknowledged") => (
+    <IncidentList filter={{ ...scope, state }} empty={NONE} />
+  );
+  const tabs: (Tab & { id: Rows })[] = [
+    { id: "keys", label: "First audits", content: withFilter(<FirstAudits scope={scope} passed={passed} />) },
+    { id: "results", label: "Results", content: withFilter(<Results scope={scope} passed={passed} />) },
+    { id: "bad-loads", label: "Bad loads", content: <BadLoads scope={scope} /> },
+    { id: "incidents", label: "Ended incidents", content: incidents("ended") },
+    { id: "acknowledged", label: "Acknowledged", content: incidents("acknowledged") },
+    { id: "exposures", label: "Rollbacks", content: <Exposures scope={scope} /> },
+    { id: "publishes", label: "Publishes", content: <PublishTimes scope={scope} /> },
+    { id: "freshness", label: "Freshness", content: <Lags scope={scope} /> },
+    { id: "coverage", label: "Tables", content: <CoverageRows scope={scope} /> },
+  ];
   return (
-    <div id="rows" className="scroll-mt-16">
-      <Tabs
-        label="The rows behind the figures"
-        param="rows"
-        tabs={[
-          {
-            id: "incidents",
-            label: "Ended incidents",
-            content: <IncidentList filter={{ ...scope, state: "ended" }} empty={NONE} />,
-          },
-          {
-            id: "keys",
-            label: "First audits",
-            content: withFilter(<FirstAudits scope={scope} passed={passed} />),
-          },
-          { id: "results", label: "Results", content: withFilter(<Results scope={scope} passed={passed} />) },
-        ]}
-      />
-    </div>
+    <Section title="The rows behind the figures">
+      <Tabs label="Rows" param="rows" tabs={tabs} />
+    </Section>
   );
 }

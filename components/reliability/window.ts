@@ -26,6 +26,26 @@ export function windowOf(search: URLSearchParams, now: number): Window & { range
   return { first: dayOf(midnight(last, 1 - range)), last, range };
 }
 
+export function daysIn({ first, last }: Window): string[] {
+  return Array.from({ length: lengthOf({ first, last }) }, (_, index) => dayOf(midnight(first, index)));
+}
+
+const lengthOf = ({ first, last }: Window): number => (Date.parse(last) - Date.parse(first)) / 86_400_000 + 1;
+
+/** As many days, ending the day before. */
+export function periodBefore(window: Window): Window {
+  return { first: dayOf(midnight(window.first, -lengthOf(window))), last: dayOf(midnight(window.first, -1)) };
+}
+
+/** The window, or its last `days` if it is longer. */
+export function lastDaysOf(window: Window, days: number): Window {
+  return lengthOf(window) > days ? { ...window, first: dayOf(midnight(window.last, 1 - days)) } : window;
+}
+
+export function boundsOf({ first, last }: Window): { from: string; to: string } {
+  return { from: midnight(first).toISOString(), to: midnight(last, 1).toISOString() };
+}
+
 export function formatDay(day: string): string {
   return midnight(day).toLocaleDateString("en-US", { month: "short", day: "numeric" });
 }

@@ -1,5 +1,6 @@
 "use client";
 
+import { CheckLink } from "@/components/checks/check-link";
 import { Card, Section } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
 import { LoadMore, QueryState } from "@/components/ui/query-state";
@@ -39,7 +40,7 @@ export function ObservedResults({ pipeline }: { pipeline: string }) {
               {results.map((result) => (
                 <Tr key={result.id}>
                   <Td className="wrap-anywhere">
-                    {result.name}
+                    <CheckLink check={{ ...result, pipeline }} />
                     <div className="text-muted text-xs">
                       {[result.table, result.message].filter(Boolean).join(" · ")}
                     </div>

@@ -4,7 +4,7 @@ import type { PublishView } from "@/lib/client/publishes";
 import { CheckResult } from "./check-result";
 import { resultKey } from "./evidence";
 
-export function AfterPublish({ publish: { afterPublish } }: { publish: PublishView }) {
+export function AfterPublish({ publish: { afterPublish, pipeline } }: { publish: PublishView }) {
   if (!afterPublish) return null;
   const { finishedAt, results } = afterPublish;
   return (
@@ -19,7 +19,7 @@ export function AfterPublish({ publish: { afterPublish } }: { publish: PublishVi
         {results.length > 0 && (
           <ul className="divide-y">
             {results.map((result) => (
-              <CheckResult key={resultKey(result)} result={result} />
+              <CheckResult key={resultKey(result)} pipeline={pipeline} result={result} />
             ))}
           </ul>
         )}

@@ -1,4 +1,5 @@
 import clsx from "clsx";
+import { CheckLink } from "@/components/checks/check-link";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { formatNumber, formatPercent, plural } from "@/components/ui/format";
@@ -21,9 +22,9 @@ function describeRows({ failedRows, totalRows }: ResultView): string | null {
   return `${formatNumber(failedRows)} of ${plural(totalRows, "row")} (${formatPercent(failedRows, totalRows)})`;
 }
 
-type CheckResultProps = { result: ResultView; waiver?: WaiverView; onWaive?: () => void };
+type CheckResultProps = { pipeline: string; result: ResultView; waiver?: WaiverView; onWaive?: () => void };
 
-export function CheckResult({ result, waiver, onWaive }: CheckResultProps) {
+export function CheckResult({ pipeline, result, waiver, onWaive }: CheckResultProps) {
   const isLearning = result.anomaly?.band === null;
   const shownAs = isLearning ? "learning" : result.status;
   const { label, tone } = statusLook(shownAs);
@@ -35,7 +36,7 @@ export function CheckResult({ result, waiver, onWaive }: CheckResultProps) {
         <StatusIcon status={shownAs} className="mt-0.5 size-4" />
         <div className="wrap-anywhere min-w-0 flex-1">
           <div className="flex flex-wrap items-center gap-x-2 gap-y-0.5">
-            <span className="font-medium">{result.name}</span>
+            <CheckLink check={{ ...result, pipeline }} />
             {result.table && <span className="text-muted">{result.table}</span>}
             {result.waived && <Badge tone="warning">Waived</Badge>}
             {!result.blocking && result.status !== "pass" && <Badge>Does not block</Badge>}

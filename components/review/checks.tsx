@@ -40,6 +40,7 @@ export function Checks({ publish, onWaived }: ChecksProps) {
   const rowOf = (result: ResultView) => (
     <CheckResult
       key={resultKey(result)}
+      pipeline={publish.pipeline}
       result={result}
       waiver={publish.waivers.findLast(({ table, check }) => table === result.table && check === result.name)}
       onWaive={mayWaive && result.blocks && result.waivable ? () => setWaiving(result) : undefined}

@@ -1,6 +1,6 @@
 "use client";
 
-import { Activity, Inbox, type LucideIcon, Settings, Siren, Waypoints, Workflow } from "lucide-react";
+import { Activity, House, Inbox, type LucideIcon, Settings, Siren, Waypoints, Workflow } from "lucide-react";
 import Link from "next/link";
 import { usePathname } from "next/navigation";
 import type { ComponentType } from "react";
@@ -17,6 +17,7 @@ type Destination = {
 };
 
 const DESTINATIONS: Destination[] = [
+  { label: "Overview", href: "/", icon: House },
   { label: "Approvals", href: "/approvals", icon: Inbox, covers: ["/publishes"], badge: PendingCount },
   { label: "Incidents", href: "/incidents", icon: Siren },
   { label: "Pipelines", href: "/pipelines", icon: Workflow },

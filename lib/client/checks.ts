@@ -1,4 +1,8 @@
-import { queryString } from "./http";
+import type { CheckRankings, CheckRecord, PastResult } from "@/lib/reliability/views";
+import { POLL, queryString, useApi, usePagedList } from "./http";
+import type { Scope } from "./reliability";
+
+export type { CheckRankings, CheckRecord, PastResult };
 
 /** A check is known by these. `namespace` stands in for the pipeline where a dataset has none. */
 export type CheckName = {
@@ -16,3 +20,9 @@ const paramsOf = ({ pipeline, namespace, table, name }: CheckName) => ({
 });
 
 export const checkHref = (check: CheckName): string => `/reliability/check${queryString(paramsOf(check))}`;
+
+export const useCheckHistory = (check: CheckName) =>
+  usePagedList<PastResult>("/reliability/checks/history", { ...paramsOf(check), limit: 60 });
+
+export const useCheckRankings = (scope: Scope) =>
+  useApi<CheckRankings>("/reliability/checks", scope, { refetchInterval: POLL.slow });

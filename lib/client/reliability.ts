@@ -1,42 +1,74 @@
 import type {
+  BadLoadView,
+  CalendarDay,
   CountedResultView,
   DayView,
+  ExposureView,
   FirstAuditView,
-  PipelineReliability,
+  FirstSteps,
+  FreshnessView,
+  GroupBy,
+  GroupReliability,
+  PublishTimeView,
   ReliabilityView,
+  TableCoverage,
 } from "@/lib/reliability/views";
-import { type Page, POLL, useApi, usePagedList } from "./http";
+import { type Page, type Params, POLL, useApi, usePagedList } from "./http";
 
-export type { Mttr, Rate } from "@/lib/reliability/views";
-export type { DayView, PipelineReliability, ReliabilityView };
+export type { Figures, Lengths, Rate, Split } from "@/lib/reliability/views";
+export type {
+  BadLoadView,
+  CalendarDay,
+  DayView,
+  ExposureView,
+  FirstSteps,
+  FreshnessView,
+  GroupBy,
+  GroupReliability,
+  ReliabilityView,
+  TableCoverage,
+};
 
 export type Scope = Partial<Record<"from" | "to" | "pipeline" | "owner" | "tier" | "tag", string>>;
 
 const ROWS_PER_PAGE = 15;
 const costly = { refetchInterval: POLL.slow };
 
-export function useReliability(scope: Scope) {
-  return useApi<ReliabilityView>("/reliability", scope, costly);
+const inViewersZone = (scope: Scope) => ({
+  ...scope,
+  timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone,
+});
+
+function useRows<Row>(path: string, params: Params) {
+  return usePagedList<Row>(`/reliability/${path}`, { ...params, limit: ROWS_PER_PAGE }, costly);
 }
 
-export function useReliabilityByDay(scope: Scope) {
-  const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
-  return useApi<Page<DayView>>("/reliability/days", { ...scope, timeZone }, costly);
-}
+export const useReliability = (scope: Scope) => useApi<ReliabilityView>("/reliability", scope, costly);
 
-export function useReliabilityByPipeline(scope: Scope) {
-  return useApi<Page<PipelineReliability>>("/reliability/pipelines", scope, costly);
-}
+export const useReliabilityByDay = (scope: Scope) =>
+  useApi<Page<DayView>>("/reliability/days", inViewersZone(scope), costly);
 
-export function useFirstAudits(scope: Scope, passed?: boolean) {
-  return usePagedList<FirstAuditView>(
-    "/reliability/keys",
-    { ...scope, passed, limit: ROWS_PER_PAGE },
-    costly,
-  );
-}
+export const useReliabilityByGroup = (scope: Scope, by: GroupBy) =>
+  useApi<Page<GroupReliability>>("/reliability/groups", { ...scope, by }, costly);
 
-export function useCountedResults(scope: Scope, passed?: boolean) {
-  const params = { ...scope, passed, limit: ROWS_PER_PAGE };
-  return usePagedList<CountedResultView>("/reliability/results", params, costly);
-}
+export const useCalendar = (scope: Scope) =>
+  useApi<Page<CalendarDay>>("/reliability/calendar", inViewersZone(scope), costly);
+
+export const useFreshness = (scope: Scope) => useApi<Page<FreshnessView>>("/reliability/freshness", scope);
+
+export const useCoverage = (scope: Scope) =>
+  useApi<Page<TableCoverage>>("/reliability/coverage", scope, costly);
+
+export const useFirstAudits = (scope: Scope, passed?: boolean) =>
+  useRows<FirstAuditView>("keys", { ...scope, passed });
+
+export const useCountedResults = (scope: Scope, passed?: boolean) =>
+  useRows<CountedResultView>("results", { ...scope, passed });
+
+export const usePublishTimes = (scope: Scope) => useRows<PublishTimeView>("publishes", scope);
+
+export const useBadLoads = (scope: Scope) => useRows<BadLoadView>("bad-loads", scope);
+
+export const useExposures = (scope: Scope) => useRows<ExposureView>("exposures", scope);
+
+export const useFirstSteps = () => useApi<FirstSteps>("/first-steps");

@@ -1,9 +1,7 @@
 import { z } from "zod";
 import { Prisma } from "@/lib/generated/prisma/client";
 import { invalid } from "@/lib/platform/errors";
-import { figuresBy } from "./metrics";
 import { optional, Scope } from "./scope";
-import type { DayView } from "./views";
 
 const DAY_MS = 86_400_000;
 const QUARTER_HOUR_MS = 900_000;
@@ -24,17 +22,19 @@ function isTimeZone(name: string): boolean {
 export const DaysQuery = Scope.extend({
   timeZone: optional(z.string().refine(isTimeZone, "must be a time zone such as Europe/Berlin")),
 });
+export type DaysQuery = z.output<typeof DaysQuery>;
+
+type Day = { day: string; from: Date; to: Date };
 
 /**
- * The days that the window touches, each with its first instant. They are worked out here and not
+ * The days that the window touches, each cut to the window. They are worked out here and not
  * by Postgres, which may lack a name that browsers send, such as `Asia/Calcutta`.
  */
-function daysBetween(from: Date, to: Date, timeZone: string): { day: string; start: Date }[] {
+function daysBetween(from: Date, to: Date, timeZone: string): Day[] {
   const calendar = calendarOf(timeZone);
   const days = [];
   for (let start = from.getTime(); start < to.getTime(); ) {
     const day = calendar.format(start);
-    days.push({ day, start: new Date(start) });
     // Every zone's midnight is on a quarter hour of UTC, and no day lasts two.
     let [inside, beyond] = [
       Math.floor(start / QUARTER_HOUR_MS),
@@ -45,24 +45,28 @@ function daysBetween(from: Date, to: Date, timeZone: string): { day: string; sta
       if (calendar.format(middle * QUARTER_HOUR_MS) === day) inside = middle;
       else beyond = middle;
     }
-    start = beyond * QUARTER_HOUR_MS;
+    const end = Math.min(beyond * QUARTER_HOUR_MS, to.getTime());
+    days.push({ day, from: new Date(start), to: new Date(end) });
+    start = end;
   }
   return days;
 }
 
-/** Every day of the window, those with no data included. */
-export async function reliabilityByDay(query: z.output<typeof DaysQuery>): Promise<DayView[]> {
+export type Days = { scope: Scope; days: Day[]; dayNumber: Prisma.Sql };
+
+/** `dayNumber` gives the place of a row's `at` among the days, from 0. */
+export function daysOf({ timeZone = "UTC", ...query }: DaysQuery): Days {
   const to = query.to ?? new Date();
   const from = query.from ?? new Date(to.getTime() - DEFAULT_DAYS * DAY_MS);
   if (from.getUTCFullYear() < 1970) throw invalid("A daily series cannot begin before 1970.");
   if (to.getTime() - from.getTime() > MAX_DAYS * DAY_MS) {
     throw invalid(`The window is past the limit of ${MAX_DAYS} days for a daily series. Shorten it.`);
   }
-  const days = daysBetween(from, to, query.timeZone ?? "UTC");
-  const starts = days.map(({ start }) => start.toISOString());
-  const of = await figuresBy(
-    { from, to, pipeline: query.pipeline },
-    Prisma.sql`width_bucket(at, ${starts}::timestamptz[])::text`,
-  );
-  return days.map(({ day }, index) => ({ day, ...of(String(index + 1)) }));
+  const days = daysBetween(from, to, timeZone);
+  const starts = days.map((day) => day.from.toISOString());
+  return {
+    scope: { ...query, from, to },
+    days,
+    dayNumber: Prisma.sql`width_bucket(at, ${starts}::timestamptz[]) - 1`,
+  };
 }

@@ -5,7 +5,7 @@ import { freshnessSeconds } from "@/lib/pipelines/read";
 import { databaseNow, db } from "@/lib/platform/db";
 import { durationMs } from "@/lib/platform/duration";
 import { groupBy } from "@/lib/platform/group-by";
-import { pipelinesIn, type Scope } from "./scope";
+import { checkScope, endOf, pipelinesIn, type Scope } from "./scope";
 import type { FreshnessView } from "./views";
 
 /** How long a reported freshness result speaks for a pipeline that sends no other. */
@@ -107,10 +107,10 @@ export async function freshnessAt(pipelines: Pipeline[], moments: Date[]): Promi
 
 /** The freshness lag of each pipeline, now or at the scope's end. The furthest past its limit comes first. */
 export async function listFreshness(scope: Scope = {}): Promise<FreshnessView[]> {
-  const now = await databaseNow(db());
-  const [views = []] = await freshnessAt(await pipelinesIn(scope), [
-    scope.to && scope.to < now ? scope.to : now,
-  ]);
+  await checkScope(scope);
+  const end = endOf(scope, await databaseNow(db()));
+  if (!end) return [];
+  const [views = []] = await freshnessAt(await pipelinesIn(scope), [end]);
   const spent = ({ lagSeconds, limitSeconds }: FreshnessView) =>
     limitSeconds ? lagSeconds / limitSeconds : -1;
   return views.sort((a, b) => spent(b) - spent(a));

@@ -13,7 +13,7 @@ const HOUR = 3600;
 const march = (dayAndTime) => new Date(`2026-03-${dayAndTime}:00Z`);
 const get = (path) => tidegate.api.get(path);
 
-const createPipeline = (name) => db().pipeline.create({ data: { name, definition: {}, revision: 1 } });
+const createPipeline = (name) => db().pipeline.create({ data: { name, definition: { name }, revision: 1 } });
 
 async function attempt(pipelineName, key, origin = "pipeline") {
   const attempt = 1 + (await db().publish.count({ where: { pipelineName, key } }));

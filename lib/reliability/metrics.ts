@@ -1,73 +1,133 @@
-import { Prisma } from "@/lib/generated/prisma/client";
-import { db } from "@/lib/platform/db";
-import { checkScope, inScope, type Scope, timeless } from "./scope";
+import { type Pipeline, Prisma } from "@/lib/generated/prisma/client";
+import { databaseNow, db } from "@/lib/platform/db";
+import { groupBy } from "@/lib/platform/group-by";
+import { coverageAt } from "./coverage";
+import { type DaysQuery, daysOf } from "./days";
+import { aggregate, type Grouping, measureEvents } from "./events";
+import { freshnessAt } from "./freshness";
+import { checkScope, endOf, pipelinesIn, Scope, timeless } from "./scope";
+import { OPEN_INCIDENTS } from "./sources";
 import {
-  ACKNOWLEDGED_INCIDENTS,
-  COUNTED_RESULTS,
-  ENDED_INCIDENTS,
-  FIRST_AUDITS,
-  OPEN_INCIDENTS,
-} from "./sources";
-import type { Figures, Mttr, PipelineReliability, Rate, ReliabilityView } from "./views";
+  type DayView,
+  type Figures,
+  type FreshnessView,
+  GroupBy,
+  type GroupReliability,
+  type PipelineReliability,
+  type ReliabilityView,
+  type TableCoverage,
+} from "./views";
 
-const NO_RATE: Rate = { passed: 0, total: 0 };
-const NO_MTTR: Mttr = { meanSeconds: null, medianSeconds: null, p90Seconds: null, count: 0 };
+// Most figures count events inside a window. Freshness and coverage are states, measured at its end.
 
-const RATE = Prisma.sql`count(*) FILTER (WHERE passed)::int AS passed, count(*)::int AS total`;
-const lengths = (column: string) =>
-  Prisma.raw(`
-    avg(${column}) AS "meanSeconds",
-    percentile_cont(0.5) WITHIN GROUP (ORDER BY ${column}) AS "medianSeconds",
-    percentile_cont(0.9) WITHIN GROUP (ORDER BY ${column}) AS "p90Seconds",
-    count(*)::int AS count`);
-const COUNT = Prisma.sql`count(*)::int AS count`;
+export const GroupsQuery = Scope.extend({ by: GroupBy.default("pipeline") });
 
-const EVERYTHING = Prisma.sql`''::text`;
-const PIPELINE = Prisma.sql`pipeline`;
+type State = { lags: FreshnessView[]; tables: TableCoverage[] };
 
-async function aggregate<Value>(columns: Prisma.Sql, source: Prisma.Sql, scope: Scope, group: Prisma.Sql) {
-  const rows = await db().$queryRaw<({ label: string } & Value)[]>`
-    SELECT ${group} AS label, ${columns} FROM ${source} source WHERE ${inScope(scope)} GROUP BY 1`;
-  return new Map(rows.map(({ label, ...value }) => [label, value as Value]));
+async function statesAt(scope: Scope, pipelines: Pipeline[], windows: Scope[]): Promise<State[]> {
+  const now = await databaseNow(db());
+  const moments = windows.flatMap((window) => endOf(window, now) ?? []);
+  if (moments.length === 0) return [];
+  const [lags, tables] = await Promise.all([
+    freshnessAt(pipelines, moments),
+    coverageAt(scope, pipelines, moments),
+  ]);
+  return moments.map((_, index) => ({ lags: lags[index] ?? [], tables: tables[index] ?? [] }));
 }
 
-/** Groups by an expression over `at` and `pipeline`, and gives a way to look up each group's figures. */
-export async function figuresBy(scope: Scope, group: Prisma.Sql): Promise<(label: string) => Figures> {
-  await checkScope(scope);
-  const [gate, checks, mttr, acknowledged] = await Promise.all([
-    aggregate<Rate>(RATE, FIRST_AUDITS, scope, group),
-    aggregate<Rate>(RATE, COUNTED_RESULTS, scope, group),
-    aggregate<Mttr>(lengths("seconds"), ENDED_INCIDENTS, scope, group),
-    aggregate<Mttr>(lengths("waited"), ACKNOWLEDGED_INCIDENTS, scope, group),
-  ]);
-  return (label) => ({
-    gatePassRate: gate.get(label) ?? NO_RATE,
-    checkPassRate: checks.get(label) ?? NO_RATE,
-    mttr: mttr.get(label) ?? NO_MTTR,
-    timeToAcknowledge: acknowledged.get(label) ?? NO_MTTR,
-  });
+function measureState(
+  { lags, tables }: State = { lags: [], tables: [] },
+): Pick<Figures, "freshness" | "coverage"> {
+  const limited = lags.filter(({ limitSeconds }) => limitSeconds !== null);
+  return {
+    freshness: {
+      onTime: limited.filter(({ late }) => !late).length,
+      total: limited.length,
+      maxLagSeconds: limited.length > 0 ? Math.max(...limited.map(({ lagSeconds }) => lagSeconds)) : null,
+    },
+    coverage: { covered: tables.filter(({ covered }) => covered).length, total: tables.length },
+  };
 }
 
-async function reliabilityBy(scope: Scope, group: Prisma.Sql): Promise<(label: string) => ReliabilityView> {
-  const [figures, open] = await Promise.all([
-    figuresBy(scope, group),
-    aggregate<{ count: number }>(COUNT, OPEN_INCIDENTS, timeless(scope), group),
-  ]);
-  return (label) => ({ ...figures(label), openIncidents: open.get(label)?.count ?? 0 });
+function countOpen(scope: Scope, grouping: Grouping) {
+  return aggregate<{ count: number }>(Prisma.sql`count(*)::int`, OPEN_INCIDENTS, timeless(scope), grouping);
 }
 
 export async function getReliability(scope: Scope): Promise<ReliabilityView> {
-  return (await reliabilityBy(scope, EVERYTHING))("");
+  await checkScope(scope);
+  const everything = { label: Prisma.sql`0` };
+  const [eventsOf, open, [state]] = await Promise.all([
+    measureEvents(scope, everything),
+    countOpen(scope, everything),
+    statesAt(scope, await pipelinesIn(scope), [scope]),
+  ]);
+  return { ...eventsOf(0), ...measureState(state), openIncidents: open.get(0)?.count ?? 0 };
+}
+
+/** Every day of the window, those with no data included. */
+export async function reliabilityByDay(query: DaysQuery): Promise<DayView[]> {
+  const { scope, days, dayNumber } = daysOf(query);
+  await checkScope(scope);
+  const [eventsOf, states] = await Promise.all([
+    measureEvents(scope, { label: dayNumber }),
+    statesAt(scope, await pipelinesIn(scope), days),
+  ]);
+  return days.map(({ day }, index) => ({ day, ...eventsOf(index), ...measureState(states[index]) }));
+}
+
+const GROUPS_OF: Record<GroupBy, (pipeline: Pipeline) => (string | null)[]> = {
+  pipeline: ({ name }) => [name],
+  owner: ({ owner }) => [owner],
+  tier: ({ tier }) => [tier === null ? null : String(tier)],
+  tag: ({ tags }) => (tags.length > 0 ? [...new Set(tags)] : [null]),
+};
+
+/** A pipeline counts under each of its tags. Datasets with no pipeline are in the group null, which comes last. */
+export async function reliabilityByGroup(scope: Scope, by: GroupBy): Promise<GroupReliability[]> {
+  await checkScope(scope);
+  const pipelines = await pipelinesIn(scope);
+  const memberships = [
+    ...pipelines.flatMap((pipeline) => GROUPS_OF[by](pipeline).map((group) => ({ group, ...pipeline }))),
+    { group: null, name: "", sample: true },
+  ];
+  const groups = [...groupBy(memberships, ({ group }) => group)].sort(([a], [b]) =>
+    a === null || b === null ? Number(a === null) - Number(b === null) : a.localeCompare(b),
+  );
+  const names = groups.flatMap(([, members]) => members.map(({ name }) => name));
+  const numbers = groups.flatMap(([, members], index) => members.map(() => index));
+  const grouping = {
+    label: Prisma.sql`group_number`,
+    join: Prisma.sql`JOIN unnest(${names}::text[], ${numbers}::int[]) AS membership (member, group_number)
+      ON member = coalesce(pipeline, '')`,
+  };
+  const [eventsOf, open, [state]] = await Promise.all([
+    measureEvents(scope, grouping),
+    countOpen(scope, grouping),
+    statesAt(scope, pipelines, [scope]),
+  ]);
+  const lagsOf = groupBy(state?.lags ?? [], ({ pipeline }) => pipeline);
+  const tablesOf = groupBy(state?.tables ?? [], ({ pipeline }) => pipeline ?? "");
+
+  return groups.flatMap(([group, members], index) => {
+    const view = {
+      group,
+      sample: group !== null && members.every(({ sample }) => sample),
+      ...eventsOf(index),
+      ...measureState({
+        lags: members.flatMap(({ name }) => lagsOf.get(name) ?? []),
+        tables: members.flatMap(({ name }) => tablesOf.get(name) ?? []),
+      }),
+      openIncidents: open.get(index)?.count ?? 0,
+    };
+    const hasData = view.checkPassRate.total + view.coverage.total + view.mttr.count + view.openIncidents > 0;
+    return hasData || members.some(({ name }) => name) ? [view] : [];
+  });
 }
 
 export async function reliabilityByPipeline(scope: Scope): Promise<PipelineReliability[]> {
-  const [of, pipelines] = await Promise.all([
-    reliabilityBy(scope, PIPELINE),
-    db().pipeline.findMany({
-      where: { name: scope.pipeline },
-      select: { name: true, owner: true, sample: true },
-      orderBy: { name: "asc" },
-    }),
-  ]);
-  return pipelines.map(({ name, owner, sample }) => ({ pipeline: name, owner, sample, ...of(name) }));
+  const [groups, pipelines] = await Promise.all([reliabilityByGroup(scope, "pipeline"), pipelinesIn(scope)]);
+  const owners = new Map(pipelines.map(({ name, owner }) => [name, owner]));
+  return groups.flatMap(({ group, ...view }) =>
+    group === null ? [] : [{ pipeline: group, owner: owners.get(group) ?? null, ...view }],
+  );
 }

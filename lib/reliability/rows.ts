@@ -3,14 +3,15 @@ import { Prisma } from "@/lib/generated/prisma/client";
 import { db } from "@/lib/platform/db";
 import { type Page, PageQuery, toPage } from "@/lib/platform/paging";
 import { checkScope, inScope, optional, Scope } from "./scope";
-import { COUNTED_RESULTS, FIRST_AUDITS } from "./sources";
-import type { CountedResultView, FirstAuditView } from "./views";
+import { BAD_LOADS, COUNTED_RESULTS, FIRST_AUDITS, PUBLISHED } from "./sources";
+import type { BadLoadView, CountedResultView, FirstAuditView, PublishTimeView } from "./views";
 
 export const ListQuery = Scope.extend({
   limit: PageQuery.shape.limit,
   cursor: optional(z.string().regex(/^-?\d{1,14}_\w{1,40}$/, "must be the `next` of an earlier page")),
 });
 export const RateRowsQuery = ListQuery.extend({ passed: optional(z.stringbool()) });
+export const BadLoadsQuery = ListQuery.extend({ stopped: optional(z.stringbool()) });
 
 type Listing = { source: Prisma.Sql; columns: Prisma.Sql; where?: Prisma.Sql };
 type Position = { id: string; at: Date };
@@ -50,8 +51,20 @@ export function listFirstAudits(query: z.output<typeof RateRowsQuery>): Promise<
   return listRateRows<FirstAuditView>({ source: FIRST_AUDITS, columns }, query);
 }
 
+export const RESULT_COLUMNS = Prisma.sql`namespace, publish_id AS "publishId", table_name AS "table", name,
+  status::text, failed_rows::float8 AS "failedRows"`;
+
 export function listCountedResults(query: z.output<typeof RateRowsQuery>): Promise<Page<CountedResultView>> {
-  const columns = Prisma.sql`publish_id AS "publishId", table_name AS "table", name, status::text,
-    failed_rows::float8 AS "failedRows"`;
-  return listRateRows<CountedResultView>({ source: COUNTED_RESULTS, columns }, query);
+  return listRateRows<CountedResultView>({ source: COUNTED_RESULTS, columns: RESULT_COLUMNS }, query);
+}
+
+export function listPublishTimes(query: z.output<typeof ListQuery>): Promise<Page<PublishTimeView>> {
+  const columns = Prisma.sql`key, seconds,
+    write AS "writeSeconds", audit AS "auditSeconds", wait AS "waitSeconds", apply AS "applySeconds"`;
+  return list({ source: PUBLISHED, columns }, query);
+}
+
+export function listBadLoads(query: z.output<typeof BadLoadsQuery>): Promise<Page<BadLoadView>> {
+  const where = query.stopped === undefined ? undefined : Prisma.sql`stopped = ${query.stopped}`;
+  return list({ source: BAD_LOADS, columns: Prisma.sql`name, stopped, outcome`, where }, query);
 }

@@ -40,6 +40,12 @@ export async function checkScope({ from, to, pipeline }: Scope): Promise<void> {
 /** The same pipelines, at any time. */
 export const timeless = ({ pipeline, owner, tier, tag }: Scope): Scope => ({ pipeline, owner, tier, tag });
 
+/** When a state is measured: at the window's end, or now if that is sooner. A window yet to begin has none. */
+export function endOf({ from, to }: Pick<Scope, "from" | "to">, now: Date): Date | undefined {
+  if (from && from > now) return undefined;
+  return to && to < now ? to : now;
+}
+
 export function pipelinesIn({ pipeline, owner, tier, tag }: Scope): Promise<Pipeline[]> {
   return db().pipeline.findMany({
     where: { name: pipeline, owner, tier, tags: tag === undefined ? undefined : { has: tag } },

@@ -16,12 +16,64 @@ export const FIRST_AUDITS = Prisma.sql`(
         AND (earlier.finished_at, earlier.id) < (a.finished_at, a.id))
 )`;
 
-export const COUNTED_RESULTS = Prisma.sql`(
-  SELECT r.id, r.at, a.pipeline, a.publish_id, r.table_name, r.name, r.status, r.failed_rows,
-         r.status = 'pass' AS passed
+/** A check is known by its pipeline, table and name. Where there is no pipeline, the namespace stands in. */
+export const RESULTS = Prisma.sql`(
+  SELECT r.id, r.at, a.pipeline, CASE WHEN a.pipeline IS NULL THEN a.dataset_namespace END AS namespace,
+         r.table_name, r.name, a.publish_id, a.kind, a.format, r.status, r.status = 'pass' AS passed,
+         r.counted, r.blocking, r.type, r.failed_rows, r.total_rows, r.value, r.message
   FROM results r JOIN audits a ON a.id = r.audit_id
-  WHERE r.counted AND r.status IN ('pass', 'warn', 'fail', 'error')
-    AND NOT EXISTS (SELECT FROM publishes p WHERE p.id = a.publish_id AND p.origin = 'adoption')
+)`;
+
+export const COUNTED_RESULTS = Prisma.sql`(
+  SELECT * FROM ${RESULTS} result
+  WHERE counted AND status IN ('pass', 'warn', 'fail', 'error')
+    AND NOT EXISTS (SELECT FROM publishes p WHERE p.id = publish_id AND p.origin = 'adoption')
+)`;
+
+/** Whether a result, as `source`, blocked its publish and a person waived it. */
+export const IS_WAIVED = Prisma.sql`(blocking AND status NOT IN ('pass', 'warn') AND EXISTS (
+  SELECT FROM waivers w WHERE w.publish_id = source.publish_id AND w.check_name = source.name
+    AND w.table_name IS NOT DISTINCT FROM source.table_name))`;
+
+const between = (from: string, to: string) => Prisma.raw(`extract(epoch FROM ${to} - ${from})::float8`);
+
+/** Publishes that went live. The audit ends at the gate's first verdict: what follows is a wait for a person. */
+export const PUBLISHED = Prisma.sql`(
+  SELECT id, published_at AS at, pipeline, key, ${between("created_at", "published_at")} AS seconds,
+         ${between("created_at", "submitted_at")} AS write, ${between("submitted_at", "judged_at")} AS audit,
+         ${between("judged_at", "approved_at")} AS wait, ${between("approved_at", "published_at")} AS apply
+  FROM publishes p, LATERAL (
+    SELECT coalesce(min(finished_at), p.audited_at) AS judged_at FROM audits
+    WHERE publish_id = p.id AND kind = 'verified' AND passed IS NOT NULL) verdict
+  WHERE published_at IS NOT NULL AND origin <> 'adoption'
+)`;
+
+export const EXPOSURES = Prisma.sql`(
+  SELECT id, rolled_back_at AS at, pipeline, key, published_at,
+         ${between("published_at", "rolled_back_at")} AS seconds
+  FROM publishes WHERE rolled_back_at IS NOT NULL AND published_at IS NOT NULL
+)`;
+
+/**
+ * Loads that were found to be bad, at the time when that was found. One that was `stopped` never went live. Where
+ * there is no gate, each observed incident is a load that got through.
+ */
+export const BAD_LOADS = Prisma.sql`(
+  SELECT id, audited_at AS at, pipeline, key AS name, true AS stopped,
+         CASE WHEN blocked THEN 'blocked' ELSE 'rejected' END AS outcome
+  FROM publishes p, LATERAL (
+    SELECT state = 'blocked' OR EXISTS (SELECT FROM audits WHERE publish_id = p.id AND NOT passed) AS blocked) gate
+  WHERE published_at IS NULL AND audited_at IS NOT NULL AND origin <> 'adoption'
+    AND (state = 'rejected' OR (blocked AND state NOT IN ('auditing', 'pending', 'publishing', 'unknown')))
+  UNION ALL
+  SELECT id, at, pipeline, key, false, 'rolled_back' FROM ${EXPOSURES} exposure
+  UNION ALL
+  SELECT p.id, a.finished_at, p.pipeline, p.key, false, 'failed_live'
+  FROM audits a JOIN publishes p ON p.id = a.publish_id
+  WHERE a.kind = 'after_publish' AND p.rolled_back_at IS NULL
+    AND EXISTS (SELECT FROM results WHERE audit_id = a.id AND blocking AND status IN ('fail', 'error'))
+  UNION ALL
+  SELECT id, opened_at, pipeline, dataset, false, 'observed' FROM incidents WHERE kind = 'observed' AND NOT closed
 )`;
 
 const entry = (kind: string, order: string) =>

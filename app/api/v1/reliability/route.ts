@@ -4,6 +4,11 @@ import { Scope } from "@/lib/reliability/scope";
 import { ReliabilityView } from "@/lib/reliability/views";
 
 export const GET = route(
-  { summary: "Pass rates and MTTR", role: "viewer", query: Scope, returns: ReliabilityView },
+  {
+    summary: "Pass rates, MTTR and the other figures",
+    role: "viewer",
+    query: Scope,
+    returns: ReliabilityView,
+  },
   ({ query }) => getReliability(query),
 );

@@ -1,0 +1,11 @@
+import Link from "next/link";
+import { type CheckName, checkHref } from "@/lib/client/checks";
+
+/** A check's name, leading to its history. */
+export function CheckLink({ check }: { check: CheckName }) {
+  return (
+    <Link href={checkHref(check)} prefetch={false} className="name-link">
+      {check.name}
+    </Link>
+  );
+}

@@ -1,0 +1,172 @@
+"use client";
+
+import { ListChecks } from "lucide-react";
+import Link from "next/link";
+import { useSearchParams } from "next/navigation";
+import { PublishLink } from "@/components/reliability/links";
+import { Badge, SampleBadge } from "@/components/ui/badge";
+import { Card, Section } from "@/components/ui/card";
+import { EmptyState } from "@/components/ui/empty-state";
+import { formatExact, formatNumber, plural } from "@/components/ui/format";
+import { PageHeader } from "@/components/ui/page-header";
+import { Prose } from "@/components/ui/prose";
+import { LoadMore, QueryState } from "@/components/ui/query-state";
+import { RelativeTime } from "@/components/ui/relative-time";
+import { StatusBadge, StatusIcon, statusLook } from "@/components/ui/status-badge";
+import { Table, Td, Th, Tr } from "@/components/ui/table";
+import { type CheckName, type PastResult, useCheckHistory } from "@/lib/client/checks";
+import { datasetHref } from "@/lib/client/lineage";
+import { pipelineHref } from "@/lib/client/pipelines";
+import { HistoryChart } from "./history-chart";
+import { type Measure, measureOf } from "./measure";
+
+function Headline({ check: { table }, results }: { check: CheckName; results: PastResult[] }) {
+  const passed = results.filter(({ status }) => status === "pass").length;
+  const trouble = results.find(({ status }) => status === "fail" || status === "error");
+  return (
+    <>
+      {table && `On ${table}. `}It passed {formatNumber(passed)} of its last {plural(results.length, "run")}
+      {trouble && (
+        <>
+          , and last failed <RelativeTime time={trouble.at} />
+        </>
+      )}
+      .
+    </>
+  );
+}
+
+function Outcomes({ results }: { results: PastResult[] }) {
+  return (
+    <ol aria-label="Outcomes, oldest first" className="flex flex-wrap gap-0.5">
+      {results.toReversed().map(({ id, status, at }) => (
+        <li key={id} title={`${statusLook(status).label}, ${formatExact(at)}`}>
+          <StatusIcon status={status} />
+          <span className="sr-only">{statusLook(status).label}</span>
+        </li>
+      ))}
+    </ol>
+  );
+}
+
+function ResultRow({ result, measure }: { result: PastResult; measure: Measure | undefined }) {
+  const { at, status, waived, publishId, key, format, message } = result;
+  const value = measure?.of(result) ?? null;
+  return (
+    <Tr>
+      <Td className="text-muted">
+        <RelativeTime time={at} />
+      </Td>
+      <Td className="space-x-1 whitespace-nowrap">
+        <StatusBadge status={status} />
+        {waived && <Badge tone="warning">Waived</Badge>}
+      </Td>
+      <Td className="wrap-anywhere min-w-28">
+        {publishId ? (
+          <PublishLink id={publishId}>{key}</PublishLink>
+        ) : (
+          <span className="text-muted">Observed</span>
+        )}
+      </Td>
+      <Td secondary className="text-muted">
+        {format ?? "Verified"}
+      </Td>
+      <Td secondary className="wrap-anywhere text-muted">
+        {message && <Prose text={message} />}
+      </Td>
+      {measure && <Td numeric>{value !== null && measure.format(value)}</Td>}
+    </Tr>
+  );
+}
+
+function History({ query, results }: { query: ReturnType<typeof useCheckHistory>; results: PastResult[] }) {
+  const measure = measureOf(results);
+  const head = (
+    <>
+      <Th>When</Th>
+      <Th>Result</Th>
+      <Th>Publish</Th>
+      <Th secondary>Source</Th>
+      <Th secondary>Message</Th>
+      {measure && <Th numeric>{measure.label}</Th>}
+    </>
+  );
+  return (
+    <div className="space-y-8">
+      <Section title={measure?.label ?? "Outcomes"}>
+        <Card className="space-y-3 p-4">
+          {measure && <HistoryChart results={results} measure={measure} />}
+          <Outcomes results={results} />
+        </Card>
+      </Section>
+      <Section title="Results">
+        <Card>
+          <Table label="Results of this check" head={head}>
+            {results.map((result) => (
+              <ResultRow key={result.id} result={result} measure={measure} />
+            ))}
+          </Table>
+          <LoadMore query={query} />
+        </Card>
+      </Section>
+    </div>
+  );
+}
+
+function crumbsOf({ pipeline, namespace, table }: CheckName) {
+  if (pipeline) return [{ label: pipeline, href: pipelineHref(pipeline) }];
+  return namespace && table ? [{ label: table, href: datasetHref({ namespace, name: table }) }] : [];
+}
+
+const NO_RESULTS = (
+  <Card>
+    <EmptyState icon={ListChecks} title="No results for this check">
+      Choose a check on a review page, or under{" "}
+      <Link href="/reliability?rows=results#rows" className="link">
+        Reliability
+      </Link>
+      .
+    </EmptyState>
+  </Card>
+);
+
+function Check({ check }: { check: CheckName }) {
+  const query = useCheckHistory(check);
+  const [latest] = query.data ?? [];
+  return (
+    <>
+      <PageHeader
+        crumbs={[{ label: "Reliability", href: "/reliability" }, ...crumbsOf(check)]}
+        title={check.name}
+        badges={
+          latest && (
+            <>
+              <StatusBadge status={latest.status} />
+              {latest.sample && <SampleBadge />}
+            </>
+          )
+        }
+        description={latest && <Headline check={check} results={query.data ?? []} />}
+      />
+      <QueryState query={query} empty={NO_RESULTS}>
+        {(results) => <History query={query} results={results} />}
+      </QueryState>
+    </>
+  );
+}
+
+export function CheckPage() {
+  const search = useSearchParams();
+  const name = search.get("name");
+  if (!name) return NO_RESULTS;
+  return (
+    <Check
+      check={{
+        name,
+        pipeline: search.get("pipeline"),
+        namespace: search.get("namespace"),
+        table: search.get("table"),
+      }}
+    />
+  );
+}

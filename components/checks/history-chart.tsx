@@ -1,0 +1,78 @@
+"use client";
+
+import { CartesianGrid, Line, LineChart, ResponsiveContainer, Tooltip, XAxis, YAxis } from "recharts";
+import { formatExact } from "@/components/ui/format";
+import { statusLook } from "@/components/ui/status-badge";
+import { TONE_TEXT } from "@/components/ui/tone";
+import type { PastResult } from "@/lib/client/checks";
+import type { Measure } from "./measure";
+
+const TICK = { fill: "var(--color-muted)", fontSize: 11 };
+const TWO_DAYS_MS = 172_800_000;
+
+/** `results` is newest first. */
+export function HistoryChart({ results, measure }: { results: PastResult[]; measure: Measure }) {
+  const points = results
+    .map((result) => ({ time: Date.parse(result.at), value: measure.of(result), result }))
+    .filter(({ value }) => value !== null)
+    .reverse();
+  const span = (points.at(-1)?.time ?? 0) - (points[0]?.time ?? 0);
+  const times = new Intl.DateTimeFormat(
+    "en-US",
+    span < TWO_DAYS_MS ? { timeStyle: "short" } : { month: "short", day: "numeric" },
+  );
+  const axis = { tick: TICK, tickLine: false, axisLine: false };
+  return (
+    <ResponsiveContainer height={200}>
+      <LineChart data={points} title={`${measure.label} over time`} margin={{ top: 8, right: 12 }}>
+        <CartesianGrid vertical={false} stroke="var(--color-line)" />
+        <XAxis
+          {...axis}
+          dataKey="time"
+          type="number"
+          domain={["dataMin", "dataMax"]}
+          padding={{ left: 8 }}
+          minTickGap={40}
+          tickFormatter={(time: number) => times.format(time)}
+        />
+        <YAxis
+          {...axis}
+          width="auto"
+          domain={["auto", "auto"]}
+          padding={{ bottom: 8 }}
+          tickFormatter={measure.format}
+        />
+        <Tooltip
+          isAnimationActive={false}
+          content={({ label }) => {
+            const point = points.find(({ time }) => time === label);
+            return (
+              point && (
+                <p role="status" className="rounded-md border bg-surface px-2 py-1 text-xs shadow-md">
+                  <span className="font-medium">{measure.format(point.value ?? 0)}</span>,{" "}
+                  {statusLook(point.result.status).label.toLowerCase()}
+                  <span className="block text-muted">{formatExact(point.result.at)}</span>
+                </p>
+              )
+            );
+          }}
+        />
+        <Line
+          dataKey="value"
+          stroke="var(--color-line-strong)"
+          isAnimationActive={false}
+          activeDot={false}
+          dot={({ cx, cy, payload: { result } }) => (
+            <circle
+              key={result.id}
+              cx={cx}
+              cy={cy}
+              r={result.status === "pass" ? 3 : 5}
+              className={`fill-current ${TONE_TEXT[statusLook(result.status).tone]}`}
+            />
+          )}
+        />
+      </LineChart>
+    </ResponsiveContainer>
+  );
+}

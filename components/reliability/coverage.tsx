@@ -1,0 +1,152 @@
+"use client";
+
+import { Check } from "lucide-react";
+import Link from "next/link";
+import { useState } from "react";
+import { Badge } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
+import { Card, Section } from "@/components/ui/card";
+import { formatNumber, formatPercent } from "@/components/ui/format";
+import { QueryState } from "@/components/ui/query-state";
+import { Table, Td, Th, Tr } from "@/components/ui/table";
+import { datasetHref } from "@/lib/client/lineage";
+import { pipelineHref } from "@/lib/client/pipelines";
+import { type Scope, type TableCoverage, useCoverage } from "@/lib/client/reliability";
+import { PipelineLink, RowsLink } from "./links";
+import { NONE } from "./rate-rows";
+
+const AT_FIRST = 15;
+const KINDS = [
+  ["key", "Key"],
+  ["notNull", "Not null"],
+  ["freshness", "Freshness"],
+] as const;
+
+const hrefOf = ({ pipeline, namespace, table }: TableCoverage): string =>
+  pipeline ? pipelineHref(pipeline) : datasetHref({ namespace: namespace ?? "", name: table });
+
+function Tables({ label, tables, kinds }: { label: string; tables: TableCoverage[]; kinds?: boolean }) {
+  const [all, showAll] = useState(false);
+  const head = (
+    <>
+      <Th>Table</Th>
+      <Th secondary={kinds}>Pipeline</Th>
+      <Th numeric secondary>
+        Tier
+      </Th>
+      {kinds && KINDS.map(([kind, heading]) => <Th key={kind}>{heading}</Th>)}
+    </>
+  );
+  return (
+    <>
+      <Table label={label} head={head} csv={tables}>
+        {(all ? tables : tables.slice(0, AT_FIRST)).map((row) => (
+          <Tr key={`${hrefOf(row)} ${row.table}`}>
+            <Td className="wrap-anywhere min-w-32">
+              <Link href={hrefOf(row)} className="name-link">
+                {row.table}
+              </Link>
+            </Td>
+            <Td secondary={kinds}>
+              <PipelineLink pipeline={row.pipeline} sample={row.sample} />
+            </Td>
+            <Td numeric secondary>
+              {row.tier}
+            </Td>
+            {kinds &&
+              KINDS.map(([kind]) => (
+                <Td key={kind}>
+                  {row[kind] ? (
+                    <Check role="img" aria-label="Has one" className="size-4 text-success" />
+                  ) : (
+                    <Badge>None</Badge>
+                  )}
+                </Td>
+              ))}
+          </Tr>
+        ))}
+      </Table>
+      {!all && tables.length > AT_FIRST && (
+        <div className="border-t p-1.5 text-center">
+          <Button variant="ghost" size="sm" onClick={() => showAll(true)}>
+            Show all {formatNumber(tables.length)}
+          </Button>
+        </div>
+      )}
+    </>
+  );
+}
+
+function Tiers({ tables }: { tables: TableCoverage[] }) {
+  const tiers = [...new Set(tables.map(({ tier }) => tier))].sort().map((tier) => {
+    const members = tables.filter((table) => table.tier === tier);
+    return { tier, covered: members.filter(({ covered }) => covered).length, total: members.length };
+  });
+  const head = (
+    <>
+      <Th>Tier</Th>
+      <Th numeric>Tables covered</Th>
+      <Th numeric>Coverage</Th>
+    </>
+  );
+  return (
+    <Table label="Coverage by tier" head={head} csv={tiers}>
+      {tiers.map(({ tier, covered, total }) => (
+        <Tr key={tier}>
+          <Td>
+            <RowsLink rows="coverage" narrow={{ tier }} className="name-link">
+              {tier === null ? "No tier" : `Tier ${tier}`}
+            </RowsLink>
+          </Td>
+          <Td numeric>
+            {formatNumber(covered)} of {formatNumber(total)}
+          </Td>
+          <Td numeric>{formatPercent(covered, total)}</Td>
+        </Tr>
+      ))}
+    </Table>
+  );
+}
+
+const noTables = ({ items }: { items: TableCoverage[] }) => items.length === 0;
+
+export function CoverageGaps({ scope }: { scope: Scope }) {
+  const query = useCoverage(scope);
+  const unchecked = query.data?.items.filter(({ checked }) => !checked);
+  const note = (text: string) => <p className="px-4 py-3 text-muted">{text}</p>;
+  const empty = note("No table is listed in a pipeline, or has a result.");
+  return (
+    <div className="grid items-start gap-x-4 gap-y-8 lg:grid-cols-3">
+      <Section title="Coverage by tier">
+        <Card>
+          <QueryState query={query} isEmpty={noTables} empty={empty}>
+            {({ items }) => <Tiers tables={items} />}
+          </QueryState>
+        </Card>
+      </Section>
+      <Section title="Tables with no checks" count={unchecked?.length} className="lg:col-span-2">
+        <Card>
+          <QueryState query={query} isEmpty={noTables} empty={empty}>
+            {() =>
+              unchecked?.length ? (
+                <Tables label="Tables with no checks" tables={unchecked} />
+              ) : (
+                note("Every table has a check.")
+              )
+            }
+          </QueryState>
+        </Card>
+      </Section>
+    </div>
+  );
+}
+
+export function CoverageRows({ scope }: { scope: Scope }) {
+  return (
+    <Card>
+      <QueryState query={useCoverage(scope)} isEmpty={noTables} empty={NONE}>
+        {({ items }) => <Tables kinds label="Tables and their checks" tables={items} />}
+      </QueryState>
+    </Card>
+  );
+}

@@ -1,0 +1,42 @@
+import { Badge } from "@/components/ui/badge";
+import { formatDuration, formatExact } from "@/components/ui/format";
+import { Table, Td, Th, Tr } from "@/components/ui/table";
+import type { FreshnessView } from "@/lib/client/reliability";
+import { PipelineLink, PublishLink } from "./links";
+
+const BASES = { column: "Its newest row", publish: "Its last publish", result: "Its last result" };
+
+export function LagTable({ label, lags }: { label: string; lags: FreshnessView[] }) {
+  const head = (
+    <>
+      <Th>Pipeline</Th>
+      <Th secondary>Owner</Th>
+      <Th secondary>Measured from</Th>
+      <Th numeric>Lag</Th>
+      <Th numeric>Limit</Th>
+    </>
+  );
+  return (
+    <Table label={label} head={head} csv={lags}>
+      {lags.map(({ pipeline, sample, owner, publishId, basis, asOf, lagSeconds, limitSeconds, late }) => (
+        <Tr key={pipeline}>
+          <Td>
+            <PipelineLink pipeline={pipeline} sample={sample} />
+          </Td>
+          <Td secondary className="text-muted">
+            {owner}
+          </Td>
+          <Td secondary>
+            <PublishLink id={publishId}>{BASES[basis]}</PublishLink>
+          </Td>
+          <Td numeric title={formatExact(asOf)}>
+            {late && <Badge tone="danger">Late</Badge>} {formatDuration(lagSeconds)}
+          </Td>
+          <Td numeric className="text-muted">
+            {limitSeconds === null ? "None" : formatDuration(limitSeconds)}
+          </Td>
+        </Tr>
+      ))}
+    </Table>
+  );
+}

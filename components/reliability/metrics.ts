@@ -1,0 +1,202 @@
+import { formatDuration, formatNumber, formatPercent, plural } from "@/components/ui/format";
+import type { Figures, Lengths, Rate, Split } from "@/lib/client/reliability";
+import type { Chart } from "./daily-chart";
+import type { Rows } from "./links";
+
+/** One metric of one window, ready to show. `number` is null where there is no data. */
+export type Reading = { number: number | null; text: string; basis: string; short: string; note?: string };
+
+export type Metric = {
+  name: string;
+  note: string;
+  better: "higher" | "lower";
+  rows: Rows;
+  read: (figures: Figures) => Reading;
+  /** `days` lets a chart of lengths choose its unit. */
+  chart: (days: Figures[]) => Omit<Chart, "describe">;
+};
+
+const COLORS = {
+  good: "var(--color-success-solid)",
+  bad: "var(--color-danger)",
+  plain: "var(--color-accent-solid)",
+};
+
+export const formatLength = (seconds: number | null): string =>
+  seconds === null ? "no data" : formatDuration(seconds);
+
+function share({ passed, total }: Rate, noun: string, deed: string): Reading {
+  const part = formatNumber(passed);
+  return {
+    number: total ? passed / total : null,
+    text: formatPercent(passed, total),
+    basis: `${part} of ${plural(total, noun)} ${deed}`,
+    short: `${part} of ${formatNumber(total)}`,
+  };
+}
+
+function mean(
+  { meanSeconds, medianSeconds, p90Seconds, count }: Lengths,
+  counted: string,
+  deed: string,
+): Reading {
+  return {
+    number: meanSeconds,
+    text: formatLength(meanSeconds),
+    basis: `${counted} ${deed}`,
+    short: counted,
+    note: count ? `Median ${formatLength(medianSeconds)}, p90 ${formatLength(p90Seconds)}.` : undefined,
+  };
+}
+
+function rateChart(
+  title: string,
+  [good, bad]: [string, string],
+  rateOf: (day: Figures) => Rate,
+): Metric["chart"] {
+  return () => ({
+    title,
+    counts: true,
+    series: [
+      { label: good, color: COLORS.good, value: (day) => rateOf(day).passed },
+      { label: bad, color: COLORS.bad, value: (day) => rateOf(day).total - rateOf(day).passed },
+    ],
+  });
+}
+
+type Part = { label: string; color: string; seconds: (day: Figures) => number | null };
+
+function lengthChart(title: string, parts: Part[]): Metric["chart"] {
+  return (days) => {
+    const longest = Math.max(...days.flatMap((day) => parts.map(({ seconds }) => seconds(day) ?? 0)));
+    const [unit, size] = longest < 120 ? ["Seconds", 1] : longest < 7200 ? ["Minutes", 60] : ["Hours", 3600];
+    const inUnits = (seconds: number | null) => (seconds === null ? null : seconds / size);
+    return {
+      title: `${unit}${title}`,
+      series: parts.map(({ seconds, ...part }) => ({ ...part, value: (day) => inUnits(seconds(day)) })),
+    };
+  };
+}
+
+const single = (seconds: Part["seconds"]): Part[] => [{ label: "Length", color: COLORS.plain, seconds }];
+
+export const STAGES: { field: keyof Split; label: string; color: string }[] = [
+  { field: "writeSeconds", label: "Write", color: "var(--color-muted)" },
+  { field: "auditSeconds", label: "Audit", color: "var(--color-violet)" },
+  { field: "waitSeconds", label: "Wait", color: COLORS.plain },
+  { field: "applySeconds", label: "Apply", color: COLORS.good },
+];
+
+const stopped = ({ badLoads }: Figures): Rate => ({
+  passed: badLoads.stopped,
+  total: badLoads.stopped + badLoads.gotThrough,
+});
+const onTime = ({ freshness }: Figures): Rate => ({ passed: freshness.onTime, total: freshness.total });
+const covered = ({ coverage }: Figures): Rate => ({ passed: coverage.covered, total: coverage.total });
+
+export const METRICS = {
+  gatePassRate: {
+    name: "Gate pass rate",
+    note: "Retries and waivers do not raise it.",
+    better: "higher",
+    rows: "keys",
+    read: ({ gatePassRate }) => share(gatePassRate, "key", "passed their first audit"),
+    chart: rateChart("Keys a day", ["Passed", "Did not pass"], (day) => day.gatePassRate),
+  },
+  checkPassRate: {
+    name: "Check pass rate",
+    note: "Warnings and errors count against it.",
+    better: "higher",
+    rows: "results",
+    read: ({ checkPassRate }) => share(checkPassRate, "result", "passed"),
+    chart: rateChart("Results a day", ["Passed", "Did not pass"], (day) => day.checkPassRate),
+  },
+  badLoads: {
+    name: "Bad loads stopped",
+    note: "One got through if it was found bad only in production.",
+    better: "higher",
+    rows: "bad-loads",
+    read: (figures) => ({
+      ...share(stopped(figures), "bad load", "stopped"),
+      basis: `${formatNumber(figures.badLoads.stopped)} stopped, ${formatNumber(figures.badLoads.gotThrough)} got through`,
+    }),
+    chart: rateChart("Bad loads a day", ["Stopped", "Got through"], stopped),
+  },
+  mttr: {
+    name: "MTTR",
+    note: "Mean time to recover.",
+    better: "lower",
+    rows: "incidents",
+    read: ({ mttr }) => mean(mttr, plural(mttr.count, "incident"), "ended"),
+    chart: lengthChart(
+      ", by the day of recovery",
+      single((day) => day.mttr.meanSeconds),
+    ),
+  },
+  timeToAcknowledge: {
+    name: "Time to acknowledge",
+    note: "The mean, from the first failure.",
+    better: "lower",
+    rows: "acknowledged",
+    read: ({ timeToAcknowledge: time }) => mean(time, plural(time.count, "incident"), "acknowledged"),
+    chart: lengthChart(
+      ", by the day of acknowledging",
+      single((day) => day.timeToAcknowledge.meanSeconds),
+    ),
+  },
+  exposure: {
+    name: "Exposure",
+    note: "How long they were live, in all.",
+    better: "lower",
+    rows: "exposures",
+    read: ({ exposure: { totalSeconds, count } }) => ({
+      number: totalSeconds,
+      text: formatLength(totalSeconds),
+      basis: `${plural(count, "version")} rolled back`,
+      short: plural(count, "rollback"),
+    }),
+    chart: lengthChart(
+      ", by the day of the rollback",
+      single((day) => day.exposure.totalSeconds),
+    ),
+  },
+  timeToPublish: {
+    name: "Time to publish",
+    note: "",
+    better: "lower",
+    rows: "publishes",
+    read({ timeToPublish: time }) {
+      const reading = mean(time, plural(time.count, "publish", "publishes"), "went live");
+      const split = STAGES.map(({ field, label }) => `${label.toLowerCase()} ${formatLength(time[field])}`);
+      return {
+        ...reading,
+        note: time.count ? `A mean of ${split.join(", ")}. ${reading.note}` : "From open to published.",
+      };
+    },
+    chart: lengthChart(
+      "",
+      STAGES.map(({ field, ...stage }) => ({ ...stage, seconds: (day) => day.timeToPublish[field] })),
+    ),
+  },
+  freshness: {
+    name: "Freshness",
+    note: "At the end of the window.",
+    better: "higher",
+    rows: "freshness",
+    read: (figures) => ({
+      ...share(onTime(figures), "pipeline", "within their limit"),
+      note: figures.freshness.total
+        ? `The longest lag is ${formatLength(figures.freshness.maxLagSeconds)}.`
+        : undefined,
+    }),
+    chart: rateChart("Pipelines at each day's end", ["On time", "Late"], onTime),
+  },
+  coverage: {
+    name: "Coverage",
+    note: "With key, not-null and freshness checks, at the end of the window.",
+    better: "higher",
+    rows: "coverage",
+    read: (figures) => share(covered(figures), "table", "covered"),
+    chart: rateChart("Tables at each day's end", ["Covered", "Not covered"], covered),
+  },
+} satisfies Record<string, Metric>;

@@ -1,0 +1,171 @@
+"use client";
+
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { Card } from "@/components/ui/card";
+import { formatDuration, formatNumber } from "@/components/ui/format";
+import { LoadMore, QueryState } from "@/components/ui/query-state";
+import { RelativeTime } from "@/components/ui/relative-time";
+import { StatusIcon } from "@/components/ui/status-badge";
+import { Table, Td, Th, Tr } from "@/components/ui/table";
+import { incidentHref } from "@/lib/client/incidents";
+import { runHref } from "@/lib/client/lineage";
+import { publishHref } from "@/lib/client/publishes";
+import {
+  type ExposureView,
+  type Scope,
+  useBadLoads,
+  useExposures,
+  usePublishTimes,
+} from "@/lib/client/reliability";
+import { PipelineLink } from "./links";
+import { formatLength, STAGES } from "./metrics";
+import { NONE } from "./rate-rows";
+
+type Row = { id: string; pipeline: string | null; sample: boolean; at: string };
+
+type ListProps<Item> = {
+  label: string;
+  query: Parameters<typeof QueryState<Item[]>>[0]["query"] & Parameters<typeof LoadMore>[0]["query"];
+  link: (item: Item) => [href: string, text: string | null];
+  head: ReactNode;
+  cells: (item: Item) => ReactNode;
+};
+
+/** Loads, newest first: each by its name and pipeline, then its own cells, then its time. */
+function LoadList<Item extends Row>({ label, query, link, head, cells }: ListProps<Item>) {
+  const fullHead = (
+    <>
+      <Th>Load</Th>
+      <Th secondary>Pipeline</Th>
+      {head}
+      <Th numeric secondary>
+        When
+      </Th>
+    </>
+  );
+  return (
+    <Card>
+      <QueryState query={query} empty={NONE}>
+        {(items) => (
+          <Table label={label} head={fullHead}>
+            {items.map((item) => {
+              const [href, text] = link(item);
+              return (
+                <Tr key={item.id}>
+                  <Td className="wrap-anywhere min-w-28">
+                    <Link href={href} className="name-link">
+                      {text ?? item.pipeline}
+                    </Link>
+                  </Td>
+                  <Td secondary>
+                    <PipelineLink pipeline={item.pipeline} sample={item.sample} />
+                  </Td>
+                  {cells(item)}
+                  <Td numeric secondary className="text-muted">
+                    <RelativeTime time={item.at} />
+                  </Td>
+                </Tr>
+              );
+            })}
+          </Table>
+        )}
+      </QueryState>
+      <LoadMore query={query} />
+    </Card>
+  );
+}
+
+export function PublishTimes({ scope }: { scope: Scope }) {
+  return (
+    <LoadList
+      label="Times to publish"
+      query={usePublishTimes(scope)}
+      link={({ id, key }) => [publishHref(id), key]}
+      head={[...STAGES.map(({ label }) => label), "Total"].map((label) => (
+        <Th key={label} numeric>
+          {label}
+        </Th>
+      ))}
+      cells={(publish) =>
+        [...STAGES.map(({ field }) => field), "seconds" as const].map((field) => (
+          <Td key={field} numeric>
+            {formatLength(publish[field])}
+          </Td>
+        ))
+      }
+    />
+  );
+}
+
+const OUTCOMES = {
+  blocked: ["blocked", "Stopped by the gate"],
+  rejected: ["rejected", "Stopped by a person"],
+  rolled_back: ["rolled_back", "Got through, and was rolled back"],
+  failed_live: ["fail", "Got through, and failed a check"],
+  observed: ["fail", "Got through: it has no gate"],
+} as const;
+
+export function BadLoads({ scope }: { scope: Scope }) {
+  return (
+    <LoadList
+      label="Bad loads"
+      query={useBadLoads(scope)}
+      link={({ id, name, outcome }) => [outcome === "observed" ? incidentHref(id) : publishHref(id), name]}
+      head={<Th>Outcome</Th>}
+      cells={({ outcome }) => (
+        <Td>
+          <span className="flex items-center gap-1.5">
+            <StatusIcon status={OUTCOMES[outcome][0]} />
+            {OUTCOMES[outcome][1]}
+          </span>
+        </Td>
+      )}
+    />
+  );
+}
+
+function Readers({ readers, readerCount }: ExposureView) {
+  if (readerCount === 0) return <span className="text-muted">No run reported reading it</span>;
+  return (
+    <ul className="max-h-40 overflow-y-auto">
+      {readers.map((run) => (
+        <li key={runHref(run)} className="wrap-anywhere">
+          <Link href={runHref(run)} className="name-link">
+            {run.job.name}
+          </Link>{" "}
+          <span className="text-muted">
+            <RelativeTime time={run.at} />
+          </span>
+        </li>
+      ))}
+      {readerCount > readers.length && (
+        <li className="text-muted">and {formatNumber(readerCount - readers.length)} more</li>
+      )}
+    </ul>
+  );
+}
+
+export function Exposures({ scope }: { scope: Scope }) {
+  return (
+    <LoadList
+      label="Versions that were rolled back"
+      query={useExposures(scope)}
+      link={({ id, key }) => [publishHref(id), key]}
+      head={
+        <>
+          <Th>Read meanwhile by</Th>
+          <Th numeric>Live for</Th>
+        </>
+      }
+      cells={(exposure) => (
+        <>
+          <Td>
+            <Readers {...exposure} />
+          </Td>
+          <Td numeric>{formatDuration(exposure.seconds)}</Td>
+        </>
+      )}
+    />
+  );
+}
