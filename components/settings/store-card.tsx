@@ -117,6 +117,7 @@ export function StoreCard({ store }: { store: StoreView }) {
         </Facts>
         <StoreGuarantees guarantees={store.guarantees} />
       </div>
+      {kind?.Setup && <kind.Setup store={store} />}
       {open === "edit" && <StoreDialog store={store} onClose={close} />}
       {open === "delete" && <DeleteStoreDialog store={store} onClose={close} />}
     </Card>

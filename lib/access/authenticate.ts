@@ -18,6 +18,12 @@ function hashOfBearer(header: string | null | undefined): string {
   return sha256(token);
 }
 
+/** Whether an `Authorization` header bears this very secret. */
+export function bears(header: string | null | undefined, secret: string | undefined): boolean {
+  const hash = hashOfBearer(header);
+  return !!secret && timingSafeEqual(Buffer.from(hash), Buffer.from(sha256(secret)));
+}
+
 async function authenticateToken(hash: string): Promise<Actor> {
   const { adminToken } = config;
   if (adminToken && timingSafeEqual(Buffer.from(hash), Buffer.from(sha256(adminToken)))) return ADMIN_TOKEN;

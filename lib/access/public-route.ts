@@ -10,16 +10,16 @@ export type PublicRouteSpec<Body = unknown, Result = unknown> = {
   returns: z.ZodType<Result>;
 };
 
-/** `route()` for the few calls that come before sign-in. Each must also be listed in rules.test.ts. */
+/** `route()` for the few calls that come before sign-in, or bring a secret of their own. Each must also be listed in rules.test.ts. */
 export function publicRoute<Body = undefined, Result = unknown>(
   spec: PublicRouteSpec<Body, Result>,
-  handler: (input: { body: Body; request: Request }) => Promise<NoInfer<Result> | Response>,
+  handler: (input: { body: Body; request: Request; path: unknown }) => Promise<NoInfer<Result> | Response>,
 ): RouteHandler & { publicSpec: PublicRouteSpec<Body, Result> } {
-  const serve: RouteHandler = async (request) => {
+  const serve: RouteHandler = async (request, context) => {
     try {
       requireSameOrigin(request);
       const body = (spec.body && validate(spec.body, await readJson(request), "The body")) as Body;
-      const outcome = await handler({ body, request });
+      const outcome = await handler({ body, request, path: await context.params });
       return outcome instanceof Response ? outcome : jsonResponse(200, spec.returns.parse(outcome));
     } catch (error) {
       return errorResponse(error);

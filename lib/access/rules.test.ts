@@ -14,6 +14,7 @@ const PUBLIC = [
   "POST /api/auth/sign-out",
   "POST /api/v1/setup",
   "POST /api/v1/setup/inspect",
+  "POST /api/v1/stores/[name]/hook",
 ];
 
 /** What a pipeline must never do for itself, whatever a route declares. */

@@ -1,5 +1,5 @@
-import type { ConnectionTest, StoreView } from "@/lib/stores/views";
-import { api, useAction, usePagedList } from "./http";
+import type { ConnectionTest, HookFile, StoreView } from "@/lib/stores/views";
+import { api, useAction, useApi, usePagedList } from "./http";
 
 export type { ConnectionTest, StoreView };
 export type StoreSettings = StoreView["settings"];
@@ -18,6 +18,10 @@ export function useSaveStore() {
 
 export function useTestStore(name: string) {
   return useAction(() => api.post<ConnectionTest>(`${storePath(name)}/test`));
+}
+
+export function useHookFile(name: string) {
+  return useApi<HookFile>(`${storePath(name)}/hook`);
 }
 
 export function useDeleteStore(name: string) {

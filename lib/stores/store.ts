@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import type { TableRead } from "@/lib/audits/results";
 import type { Definition, TableDefinition } from "@/lib/pipelines/definition";
-import type { Column, Guarantees, HandoverPlan, StoreProblem } from "./views";
+import type { Column, Guarantees, HandoverPlan, HookFile, StoreProblem } from "./views";
 
 /** JSON that a store gives us to keep and hand back. Nothing else looks inside it. */
 export type Opaque = Record<string, unknown>;
@@ -136,6 +136,28 @@ export type Engine = {
   query(sql: string, limits: { timeoutMs: number; signal: AbortSignal }): Promise<QueryResult>;
 };
 
+/** A change to a branch that a store is about to make, and has asked us about. */
+export type HookCall = {
+  /** The store's word for it, such as `merge`. */
+  action: string;
+  by: string;
+  target: string;
+  source?: { branch: string; version: string };
+  /** The operation that it claims to be. */
+  operationId?: string;
+  /** Why it is not exactly that operation, on a target that has not moved. */
+  objection(operation: Operation): Promise<string | undefined>;
+};
+
+export type Hook = {
+  /** The bearer token with which the store calls. */
+  secret: string | undefined;
+  /** What makes the store call `url` before it changes these targets. */
+  file(url: string, targets: string[]): HookFile;
+  /** Null for a change to a branch that only the store's own `apply` uses. */
+  read(body: unknown): HookCall | null;
+};
+
 /** What is known of a store without connecting to it. */
 export type StoreInfo = {
   guarantees: Guarantees;
@@ -181,6 +203,8 @@ export type Store = StoreInfo & {
   branches?(target: string, tables: string[]): Promise<StoreBranch[]>;
   /** The tables that are not as our last operation left them. The answer is ignored if one ran meanwhile. */
   bypasses?(target: string, tables: WatchedTable[]): Promise<Bypass[]>;
+  /** For a store that asks Tidegate before it changes a target. */
+  hook?: Hook;
   /** What a target holds today, and an engine that reads it: the start of a new definition. */
   explore?(target: string): Promise<{ tables: SealedTable[]; engine: Engine }>;
   /** For a store in which existing tables must be brought under the gate, and can be let out again. */

@@ -35,6 +35,10 @@ export const StoreView = z.object({
 });
 export type StoreView = z.infer<typeof StoreView>;
 
+/** The file to commit in a store, so that it asks Tidegate before it changes a target. */
+export const HookFile = z.object({ path: z.string(), content: z.string() });
+export type HookFile = z.infer<typeof HookFile>;
+
 export const StoreProblem = z.object({
   message: z.string(),
   /** A statement or command that puts it right. */

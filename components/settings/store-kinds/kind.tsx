@@ -1,6 +1,6 @@
 import type { ComponentProps, ComponentType, ReactNode } from "react";
 import { Field, Input } from "@/components/ui/field";
-import type { StoreSettings } from "@/lib/client/stores";
+import type { StoreSettings, StoreView } from "@/lib/client/stores";
 
 export type StoreFormProps = {
   /** The body of `PUT /stores/{name}`. Settings that the form has no field for must pass through. */
@@ -16,6 +16,8 @@ export type StoreKind = {
   /** The label of each setting. */
   labels: Record<string, string>;
   Form: ComponentType<StoreFormProps>;
+  /** What is left to do in the store itself. */
+  Setup?: ComponentType<{ store: StoreView }>;
 };
 
 type SettingFieldProps = Omit<ComponentProps<"input">, "form"> & {
