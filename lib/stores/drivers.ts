@@ -1,14 +1,17 @@
 import { z } from "zod";
 import { ExternalConfig, externalDriver } from "./external/driver";
+import { LakefsConfig } from "./lakefs/config";
+import { lakefsDriver } from "./lakefs/driver";
 import { PostgresConfig } from "./postgres/config";
 import { postgresDriver } from "./postgres/driver";
 import type { Driver } from "./store";
 
-export const StoreConfig = z.discriminatedUnion("kind", [PostgresConfig, ExternalConfig]);
+export const StoreConfig = z.discriminatedUnion("kind", [PostgresConfig, LakefsConfig, ExternalConfig]);
 export type StoreConfig = z.output<typeof StoreConfig>;
 
 const DRIVERS: { [Kind in StoreConfig["kind"]]: Driver<Extract<StoreConfig, { kind: Kind }>> } = {
   postgres: postgresDriver,
+  lakefs: lakefsDriver,
   external: externalDriver,
 };
 

@@ -2,9 +2,10 @@ import { Button } from "@/components/ui/button";
 import { ErrorCallout } from "@/components/ui/callout";
 import { CopyCommand } from "@/components/ui/copy-command";
 import { Disclosure } from "@/components/ui/disclosure";
-import { Checkbox, Field, Input } from "@/components/ui/field";
+import { Checkbox } from "@/components/ui/field";
 import { Prose } from "@/components/ui/prose";
 import { type StoreView, useHookFile } from "@/lib/client/stores";
+import { ENGINE_LABEL, EngineFields } from "./engine";
 import { SettingField, type StoreFormProps, type StoreKind } from "./kind";
 
 const labels = {
@@ -16,11 +17,13 @@ const labels = {
   lineageNamespace: "Lineage namespace",
   hook: "Pre-merge hook",
   hookSecret: "Hook secret",
-  engine: "Engine",
+  engine: ENGINE_LABEL,
 };
 
 const newSecret = (): string =>
-  Array.from(crypto.getRandomValues(new Uint8Array(24)), (byte) => byte.toString(16).padStart(2, "0")).join("");
+  Array.from(crypto.getRandomValues(new Uint8Array(24)), (byte) => byte.toString(16).padStart(2, "0")).join(
+    "",
+  );
 
 function HookFields(form: StoreFormProps) {
   const { settings, onChange, saved } = form;
@@ -50,9 +53,8 @@ function HookFields(form: StoreFormProps) {
 }
 
 function LakefsForm(form: StoreFormProps) {
-  const { settings, onChange, saved } = form;
+  const { settings, saved } = form;
   const setting = (name: keyof typeof labels) => ({ form, name, label: labels[name] });
-  const { memoryLimit = "" } = (settings.engine ?? {}) as { memoryLimit?: string };
   return (
     <>
       <div className="grid gap-4 sm:grid-cols-2">
@@ -62,6 +64,7 @@ function LakefsForm(form: StoreFormProps) {
         <SettingField
           {...setting("secretAccessKey")}
           type="password"
+          autoComplete="new-password"
           required={!saved}
           hint={saved ? "Left empty, it keeps the saved one." : "It is stored encrypted."}
         />
@@ -71,16 +74,8 @@ function LakefsForm(form: StoreFormProps) {
           placeholder={`lakefs://${settings.repository ?? "lake"}`}
           hint="Writers that use the S3 gateway say s3:// instead."
         />
-        <Field label="Memory for each check (optional)">
-          <Input
-            value={memoryLimit}
-            placeholder="1GB"
-            onChange={({ target }) =>
-              onChange({ ...settings, engine: { kind: "duckdb", memoryLimit: target.value || undefined } })
-            }
-          />
-        </Field>
       </div>
+      <EngineFields form={form} trino={false} />
       <HookFields {...form} />
     </>
   );
@@ -112,6 +107,7 @@ function ActionFile({ store }: { store: StoreView }) {
   );
 }
 
-const Setup = ({ store }: { store: StoreView }) => (store.settings.hook ? <ActionFile store={store} /> : null);
+const Setup = ({ store }: { store: StoreView }) =>
+  store.settings.hook ? <ActionFile store={store} /> : null;
 
 export const lakefs: StoreKind = { label: "lakeFS", labels, Form: LakefsForm, Setup };

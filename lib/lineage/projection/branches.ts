@@ -4,8 +4,10 @@ import type { Name } from "../events/names";
 
 /** `database.branch.table`, where the database may be missing and any part may be quoted. */
 const ON_BRANCH = /^(.*?\.)??"?(wap_\w{0,63}_[0-9a-z]{12})"?\.(.+)$/s;
+/** `branch/folder/table`, as lakeFS addresses a table. */
+const IN_BRANCH_FOLDER = /^\/?(wap-[-0-9a-z]{0,24}-[0-9a-z]{12})\/(.*[^/])\/?$/s;
 const DBT_WORKING_SUFFIX = /__dbt_(?:tmp\d*|backup)$/;
-const BRANCH = /wap_\w{0,63}_[0-9a-z]{12}\b/g;
+const BRANCH = /wap(?:_\w{0,63}_|-[-0-9a-z]{0,24}-)[0-9a-z]{12}\b/g;
 
 const unquote = (name: string): string => name.replace(/^"(.*)"(\.?)$/s, "$1$2");
 
@@ -34,8 +36,14 @@ export class Branches {
   }
 
   resolve(dataset: Name): { name: Name; publishId?: string } {
-    const match = this.publishes.size ? ON_BRANCH.exec(dataset.name) : null;
-    const [, database = "", branch = "", table = ""] = match ?? [];
+    if (!this.publishes.size) return { name: dataset };
+    const [, folder = "", path] = IN_BRANCH_FOLDER.exec(dataset.name) ?? [];
+    const inLake = this.publishes.get(folder);
+    if (inLake) {
+      const name = { namespace: dataset.namespace, name: `${inLake.target}/${path}` };
+      return { name, publishId: inLake.publish };
+    }
+    const [, database = "", branch = "", table = ""] = ON_BRANCH.exec(dataset.name) ?? [];
     const publish = this.publishes.get(branch);
     if (!publish) return { name: dataset };
     const name = `${unquote(database)}${publish.target}.${unquote(table).replace(DBT_WORKING_SUFFIX, "")}`;

@@ -30,7 +30,11 @@ hooks:
 const Action = z.object({
   on: z.object({ "pre-merge": z.object({ branches: z.array(z.coerce.string()).nullish() }).nullable() }),
   hooks: z.array(
-    z.object({ type: z.string(), if: z.unknown().optional(), properties: z.object({ url: z.string().optional() }) }),
+    z.object({
+      type: z.string(),
+      if: z.unknown().optional(),
+      properties: z.object({ url: z.string().optional() }),
+    }),
   ),
 });
 
@@ -47,7 +51,8 @@ export function guards(file: Uint8Array, target: string): boolean {
     return (
       (branches.length === 0 || branches.some((pattern) => matches(pattern, target))) &&
       hooks.some(
-        (hook) => hook.type === "webhook" && !hook.if && /\/stores\/[^/]+\/hook$/.test(hook.properties.url ?? ""),
+        (hook) =>
+          hook.type === "webhook" && !hook.if && /\/stores\/[^/]+\/hook$/.test(hook.properties.url ?? ""),
       )
     );
   } catch {

@@ -16,7 +16,12 @@ const Commit = z.object({
 export type Commit = z.infer<typeof Commit>;
 
 const Ref = z.object({ id: z.string(), commit_id: z.string() });
-const Entry = z.object({ path: z.string(), physical_address: z.string(), checksum: z.string(), size_bytes: z.number().default(0) });
+const Entry = z.object({
+  path: z.string(),
+  physical_address: z.string(),
+  checksum: z.string(),
+  size_bytes: z.number().default(0),
+});
 
 const Difference = z.object({ path: z.string(), type: z.string(), size_bytes: z.number().default(0) });
 export type Difference = z.infer<typeof Difference>;
@@ -140,12 +145,19 @@ export function lakefs(config: LakefsConfig, signal?: AbortSignal) {
       http.stream({ signal, ...request, path: within(path`/refs/${ref}/objects`), query: { path: object } }),
     copy: (from: string, branch: string, object: string) =>
       http.text(
-        post(path`/branches/${branch}/objects/copy`, { src_ref: from, src_path: object }, { dest_path: object }),
+        post(
+          path`/branches/${branch}/objects/copy`,
+          { src_ref: from, src_path: object },
+          { dest_path: object },
+        ),
       ),
     async deleteObjects(branch: string, objects: string[]): Promise<void> {
       for (let start = 0; start < objects.length; start += PAGE) {
         const paths = objects.slice(start, start + PAGE);
-        const { errors } = await http.json(Undeleted, post(path`/branches/${branch}/objects/delete`, { paths }));
+        const { errors } = await http.json(
+          Undeleted,
+          post(path`/branches/${branch}/objects/delete`, { paths }),
+        );
         if (errors[0]) throw new Error(`lakeFS did not delete \`${errors[0].path}\`: ${errors[0].message}`);
       }
     },

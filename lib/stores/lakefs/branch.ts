@@ -3,7 +3,7 @@ import type { Definition } from "@/lib/pipelines/definition";
 import { invalid } from "@/lib/platform/errors";
 import { listNames } from "@/lib/platform/text";
 import type { Attachment, Branch, Opaque, SealedTable, StoreBranch, Version } from "../store";
-import { collect, type Difference, except, type Lakefs, lakefs } from "./api";
+import { collect, except, type Lakefs, lakefs } from "./api";
 import type { LakefsConfig } from "./config";
 import { changedTables, isTableName } from "./folders";
 import { ACTIONS, beforePin, isBranchName, isOurs, publishOfPin, versionPin } from "./names";
@@ -31,7 +31,11 @@ export async function openBranch(lake: Lakefs, { name, target }: Branch, definit
   return branchRef(definition);
 }
 
-export async function attachBranch(lake: Lakefs, branch: Branch, definition: Definition): Promise<Attachment> {
+export async function attachBranch(
+  lake: Lakefs,
+  branch: Branch,
+  definition: Definition,
+): Promise<Attachment> {
   const { name, target } = branch;
   const refuse = (cause: string) => invalid(`Cannot attach to \`${name}\`: ${cause}`);
   if (isOurs(name)) throw refuse("Tidegate keeps branches of that name for itself.");
@@ -40,21 +44,29 @@ export async function attachBranch(lake: Lakefs, branch: Branch, definition: Def
   return { ref: branchRef(definition), base: { commit: await lake.mergeBase(head, target) } };
 }
 
-/** lakeFS runs the hooks of whatever it commits or merges, and would run these as Tidegate's user. */
-async function refuseActions({ name }: Branch, changes: AsyncIterable<Difference>): Promise<void> {
-  const paths = (await collect(changes)).map(({ path }) => path);
-  if (paths.length === 0) return;
+async function actionsAt(lake: Lakefs, ref: string): Promise<Map<string, string>> {
+  const files = await collect(lake.objects(ref, { prefix: ACTIONS }));
+  return new Map(files.map(({ path, checksum }) => [path, checksum]));
+}
+
+/** lakeFS runs the hooks of whatever it commits or merges, and would run a writer's as Tidegate's user. */
+async function refuseNewActions(lake: Lakefs, { name }: Branch, base: string, ref: string): Promise<void> {
+  const [before, after] = await Promise.all([actionsAt(lake, base), actionsAt(lake, ref)]);
+  const paths = [...new Set([...before.keys(), ...after.keys()])];
+  const changed = paths.filter((path) => before.get(path) !== after.get(path));
+  if (changed.length === 0) return;
   throw invalid(
-    `Cannot seal \`${name}\`: it changes ${listNames(paths)}, and so the hooks that guard its own merge. Undo that change, and submit again.`,
+    `Cannot seal \`${name}\`: it changes ${listNames(changed)}, and so the hooks that guard its own merge. Undo that change, and submit again.`,
   );
 }
 
 async function commitBranch(lake: Lakefs, branch: Branch): Promise<string> {
-  if (!(await lake.head(branch.name).catch(except(404))))
-    throw invalid(`Cannot seal \`${branch.name}\`: it has been deleted. Open the publish again.`);
-  await refuseActions(branch, lake.uncommitted(branch.name, { prefix: ACTIONS }));
+  const { id, name, target } = branch;
+  const head = await lake.head(name).catch(except(404));
+  if (!head) throw invalid(`Cannot seal \`${name}\`: it has been deleted. Open the publish again.`);
+  await refuseNewActions(lake, branch, await lake.mergeBase(head, target), name);
   // A merge leaves out what is not committed, and says nothing.
-  return lake.commit(branch.name, `Submit publish ${branch.id} to Tidegate`);
+  return lake.commit(name, `Submit publish ${id} to Tidegate`);
 }
 
 export async function sealBranch(
@@ -67,9 +79,12 @@ export async function sealBranch(
   const pinned = await lake.head(pin).catch(except(404));
   const commit = pinned ?? (await commitBranch(lake, branch));
   const base = await lake.mergeBase(commit, branch.target);
-  await refuseActions(branch, lake.diff(base, commit, { prefix: ACTIONS }));
+  await refuseNewActions(lake, branch, base, commit);
 
-  const names = new Set([...BranchRef.parse(branch.ref).carried, ...(await changedTables(lake, base, commit))]);
+  const names = new Set([
+    ...BranchRef.parse(branch.ref).carried,
+    ...(await changedTables(lake, base, commit)),
+  ]);
   const tables: SealedTable[] = [];
   const ref: VersionRef = { publishId: branch.id, unreadable: [] };
   for (const name of [...names].filter((name) => isTableName(name) && needed(name)).sort()) {
@@ -84,12 +99,16 @@ export async function sealBranch(
 }
 
 export async function releaseBranch(lake: Lakefs, { id, name, attached }: Branch): Promise<boolean> {
-  for (const made of [...(attached ? [] : [name]), versionPin(id), beforePin(id)]) await lake.deleteBranch(made);
+  for (const made of [...(attached ? [] : [name]), versionPin(id), beforePin(id)])
+    await lake.deleteBranch(made);
   return true;
 }
 
 /** Branches and pins, told by their names. People's own branches are none of our business. */
 export async function listBranches(lake: Lakefs): Promise<StoreBranch[]> {
-  const branches = [...(await collect(lake.branches("wap-"))), ...(await collect(lake.branches("tidegate-")))];
+  const branches = [
+    ...(await collect(lake.branches("wap-"))),
+    ...(await collect(lake.branches("tidegate-"))),
+  ];
   return branches.map(({ id }) => ({ name: id, publishId: publishOfPin(id) }));
 }

@@ -20,7 +20,8 @@ async function whoChanged(lake: Lakefs, head: string, table: string): Promise<st
   let searched = 0;
   for await (const { id, parents, committer, creation_date, metadata } of lake.history(head)) {
     if (!parents[0] || ++searched > COMMITS_SEARCHED) break;
-    if (metadata?.[RECEIPT_KEY] || (await changedTables(lake, parents[0], id, [table])).length === 0) continue;
+    if (metadata?.[RECEIPT_KEY] || (await changedTables(lake, parents[0], id, [table])).length === 0)
+      continue;
     const when = new Date(creation_date * 1000).toISOString();
     return `\`${committer}\` changed it at ${when}, in commit \`${shortId(id)}\`.`;
   }
@@ -40,7 +41,9 @@ export async function findBypasses(lake: Lakefs, target: string, tables: Watched
   for (const { name, last } of tables) {
     if (!changedSince.has(last.id)) {
       const plan = await planOf(lake, last);
-      const changed = plan ? await changedTables(lake, plan.wanted, head) : last.tables.map(({ name }) => name);
+      const changed = plan
+        ? await changedTables(lake, plan.wanted, head)
+        : last.tables.map(({ name }) => name);
       changedSince.set(last.id, changed);
     }
     const description = uncommitted.includes(name)

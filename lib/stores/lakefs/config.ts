@@ -8,7 +8,10 @@ export const LakefsConfig = z.strictObject({
   repository: z
     .string()
     .trim()
-    .regex(/^[a-z0-9][a-z0-9-]{2,62}$/, "must be 3 to 63 lower-case letters, digits or `-`, with no lakefs://"),
+    .regex(
+      /^[a-z0-9][a-z0-9-]{2,62}$/,
+      "must be 3 to 63 lower-case letters, digits or `-`, with no lakefs://",
+    ),
   accessKeyId: z.string().trim().min(1).max(200),
   secretAccessKey: z.string().trim().min(1).max(2000).optional(),
   /** The folder that holds a folder for each table. By default the repository's top. */

@@ -8,9 +8,15 @@ import { ACTIONS, sourceTag, stageBranch } from "./names";
 
 function settingFaults({ secretAccessKey, hook, hookSecret }: LakefsConfig): string[] {
   const rules: [boolean, string][] = [
-    [!secretAccessKey, "Give `secretAccessKey`. A saved one is kept only for the same `url` and `accessKeyId`."],
+    [
+      !secretAccessKey,
+      "Give `secretAccessKey`. A saved one is kept only for the same `url` and `accessKeyId`.",
+    ],
     [hook && !hookSecret, "The hook needs a secret of its own. Give `hookSecret`."],
-    [!hook && !!hookSecret, "`hookSecret` is of no use while the hook is off. Set `hook` to true, or leave it out."],
+    [
+      !hook && !!hookSecret,
+      "`hookSecret` is of no use while the hook is off. Set `hook` to true, or leave it out.",
+    ],
   ];
   return rules.filter(([isBroken]) => isBroken).map(([, fault]) => fault);
 }

@@ -30,8 +30,12 @@ function guaranteesOf({ hook }: LakefsConfig): Guarantees {
 
 function objections({ target = "", tables }: Definition): string[] {
   return [
-    ...(isBranchName(target) ? [] : [`\`${target}\` is no branch name: use letters, digits, \`_\` and \`-\`.`]),
-    ...(isOurs(target) || target.startsWith("wap-") ? [`\`${target}\` is reserved, and cannot be a target.`] : []),
+    ...(isBranchName(target)
+      ? []
+      : [`\`${target}\` is no branch name: use letters, digits, \`_\` and \`-\`.`]),
+    ...(isOurs(target) || target.startsWith("wap-")
+      ? [`\`${target}\` is reserved, and cannot be a target.`]
+      : []),
     ...tables
       .filter(({ name }) => !isTableName(name))
       .map(

@@ -48,6 +48,7 @@ export async function changesInside(lake: Lakefs, from: string, to: string, tabl
 /** The same for everything else in the repository. */
 export async function changesOutside(lake: Lakefs, from: string, to: string, tables: readonly string[]) {
   const changes: Difference[] = [];
-  for await (const change of lake.diff(from, to)) if (!isInside(lake, tables, change.path)) changes.push(change);
+  for await (const change of lake.diff(from, to))
+    if (!isInside(lake, tables, change.path)) changes.push(change);
   return changes;
 }

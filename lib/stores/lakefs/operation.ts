@@ -6,7 +6,16 @@ import { whyUnhooked } from "./action-file";
 import { except, isDirty, isNoChange, type Lakefs, lakefs } from "./api";
 import type { LakefsConfig } from "./config";
 import { barTag, beforePin, shortId, sourceTag, stageBranch } from "./names";
-import { findReceipt, type Plan, planOf, RECEIPT_KEY, receiptOf, VersionRef, whyAstray, whyMoved } from "./receipt";
+import {
+  findReceipt,
+  type Plan,
+  planOf,
+  RECEIPT_KEY,
+  receiptOf,
+  VersionRef,
+  whyAstray,
+  whyMoved,
+} from "./receipt";
 import { collectedObjects, stage } from "./stage";
 
 type Refused = Extract<Outcome, { kind: "refused" }>;
@@ -39,7 +48,8 @@ async function prepare(lake: Lakefs, operation: Operation, plan: Plan, needsHook
   const unhooked = needsHook && (await whyUnhooked(lake, target, head));
   if (unhooked) return refused("lasting", unhooked);
   const gone = operation.kind === "rollback" ? await collectedObjects(lake, plan, head) : [];
-  if (gone.length > 0) return refused("lasting", `lakeFS's garbage collection has removed ${listNames(gone)}.`);
+  if (gone.length > 0)
+    return refused("lasting", `lakeFS's garbage collection has removed ${listNames(gone)}.`);
 
   const staged = await stage(lake, operation, plan, head);
   const astray = await whyAstray(lake, plan, head, staged);
@@ -58,12 +68,20 @@ async function prepare(lake: Lakefs, operation: Operation, plan: Plan, needsHook
   return refuseIfMoved(lake, plan, await lake.head(target));
 }
 
-async function whyNotMerged(lake: Lakefs, { target }: Operation, plan: Plan, error: unknown): Promise<Refused> {
+async function whyNotMerged(
+  lake: Lakefs,
+  { target }: Operation,
+  plan: Plan,
+  error: unknown,
+): Promise<Refused> {
   if (hasStatus(error, 404)) return GIVEN_UP;
   if (!hasStatus(error, 409, 412)) return refusalOf(error, target);
   const moved = await refuseIfMoved(lake, plan, await lake.head(target));
   if (moved) return moved;
-  return refused("lasting", `${error.message}. lakeFS keeps each hook's answer under the repository's Actions.`);
+  return refused(
+    "lasting",
+    `${error.message}. lakeFS keeps each hook's answer under the repository's Actions.`,
+  );
 }
 
 async function merge(lake: Lakefs, operation: Operation, plan: Plan): Promise<Outcome> {
@@ -88,7 +106,11 @@ async function clearAway(lake: Lakefs, { id }: Operation): Promise<void> {
   await Promise.allSettled([lake.deleteTag(sourceTag(id)), lake.deleteBranch(stageBranch(id))]);
 }
 
-export async function applyOperation(config: LakefsConfig, operation: Operation, watch: Watch): Promise<Outcome> {
+export async function applyOperation(
+  config: LakefsConfig,
+  operation: Operation,
+  watch: Watch,
+): Promise<Outcome> {
   const lake = lakefs(config, watch.signal);
   let isSent = false;
   try {

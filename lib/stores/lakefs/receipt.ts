@@ -19,7 +19,8 @@ export type VersionRef = z.infer<typeof VersionRef>;
 export const Receipt = z.object({ commit: z.string(), before: z.string() });
 export type Receipt = z.infer<typeof Receipt>;
 
-export const receiptOf = ({ id, parents }: Commit): Receipt => Receipt.parse({ commit: id, before: parents[0] });
+export const receiptOf = ({ id, parents }: Commit): Receipt =>
+  Receipt.parse({ commit: id, before: parents[0] });
 
 /**
  * lakeFS also stores the commits that a hook refused, so only one that the target has pointed at is a
@@ -52,7 +53,11 @@ export async function planOf(lake: Lakefs, operation: Operation): Promise<Plan |
   return undone && { tables, since: undone.commit, wanted: undone.before };
 }
 
-export async function whyMoved(lake: Lakefs, { tables, since }: Plan, head: string): Promise<string | undefined> {
+export async function whyMoved(
+  lake: Lakefs,
+  { tables, since }: Plan,
+  head: string,
+): Promise<string | undefined> {
   const moved = await changedTables(lake, since, head, tables);
   return moved.length > 0 ? `Someone has changed ${listNames(moved)} in the meantime.` : undefined;
 }
@@ -67,5 +72,7 @@ export async function whyAstray(
   const unlike = await changedTables(lake, wanted, commit, tables);
   if (unlike.length > 0) return `The merge would not leave ${listNames(unlike)} as audited.`;
   const strays = (await changesOutside(lake, head, commit, tables)).map(({ path }) => path);
-  return strays.length > 0 ? `The merge would change ${listNames(strays)}, which no audit has read.` : undefined;
+  return strays.length > 0
+    ? `The merge would change ${listNames(strays)}, which no audit has read.`
+    : undefined;
 }

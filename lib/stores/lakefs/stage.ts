@@ -62,5 +62,7 @@ export async function collectedObjects(lake: Lakefs, plan: Plan, head: string): 
   const restored = (await changesInside(lake, head, plan.wanted, plan.tables)).filter(
     ({ type, size_bytes }) => type !== "removed" && size_bytes > 0,
   );
-  return (await Promise.all(restored.map((change) => limit(ifGone, change))).finally(limit.clearQueue)).flat();
+  return (
+    await Promise.all(restored.map((change) => limit(ifGone, change))).finally(limit.clearQueue)
+  ).flat();
 }

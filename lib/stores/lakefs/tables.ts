@@ -48,10 +48,11 @@ export async function describeTable(
     return files && { columns: await tableColumns(config.engine, files, signal) };
   } catch (error) {
     if (signal.aborted || (error instanceof HttpError && error.status !== 410)) throw error;
-    return { columns: [], fault: messageOf(error).replace(/\.$/, "") };
+    return { columns: [], fault: messageOf(error) };
   }
 }
 
+/** Throws for a table that cannot be read, which blocks the publish with that reason. */
 export async function inspectTables(config: LakefsConfig, change: Change): Promise<TableInspection[]> {
   const lake = lakefs(config);
   const head = await lake.head(change.target);
@@ -59,14 +60,13 @@ export async function inspectTables(config: LakefsConfig, change: Change): Promi
   const inspections: TableInspection[] = [];
   for (const { name } of change.tables) {
     const fault = unreadable.find(({ table }) => table === name)?.fault;
-    const live = fault ? null : await describeTable(config, name, head);
+    if (fault) throw new Error(`\`${name}\` cannot be read: ${fault}`);
+    const live = await describeTable(config, name, head);
+    if (live?.fault) throw new Error(`\`${name}\` cannot be read on \`${change.target}\`: ${live.fault}`);
     inspections.push({
       name,
-      live: live && !live.fault ? { columns: live.columns, sql: pinnedTable(name, head) } : null,
-      obstacles: [
-        ...(fault ? [`Cannot read \`${name}\`: ${fault}.`] : []),
-        ...(live?.fault ? [`Cannot read \`${name}\` on \`${change.target}\`: ${live.fault}.`] : []),
-      ],
+      live: live && { columns: live.columns, sql: pinnedTable(name, head) },
+      obstacles: [],
     });
   }
   const unhooked = config.hook && (await whyUnhooked(lake, change.target, head));

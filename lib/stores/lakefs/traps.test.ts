@@ -117,18 +117,21 @@ describe("without the hook", () => {
     await scene.expectLive({ orders: [1, 2, 3] });
   });
 
-  test.each([true, false])("a branch that changes the actions is not sealed (committed: %s)", async (commit) => {
-    const { scene, lake } = await newScene();
-    const opened = await scene.open(["orders"]);
-    const { name } = opened.branch;
-    await lake.append(name, "orders", [1]);
-    await lake.put(name, "_lakefs_actions/mine.yaml", "name: Mine\non: { pre-create-tag: }\nhooks: []");
-    if (commit) await lake.commit(name);
-    await expect(scene.seal(opened)).rejects.toThrow("it changes `_lakefs_actions/mine.yaml`");
-    await lake.remove(name, "_lakefs_actions/");
-    await scene.goLive(await scene.seal(opened));
-    await scene.expectLive({ orders: [1] });
-  });
+  test.each([true, false])(
+    "a branch that changes the actions is not sealed (committed: %s)",
+    async (commit) => {
+      const { scene, lake } = await newScene();
+      const opened = await scene.open(["orders"]);
+      const { name } = opened.branch;
+      await lake.append(name, "orders", [1]);
+      await lake.put(name, "_lakefs_actions/mine.yaml", "name: Mine\non: { pre-create-tag: }\nhooks: []");
+      if (commit) await lake.commit(name);
+      await expect(scene.seal(opened)).rejects.toThrow("it changes `_lakefs_actions/mine.yaml`");
+      await lake.remove(name, "_lakefs_actions/");
+      await scene.goLive(await scene.seal(opened));
+      await scene.expectLive({ orders: [1] });
+    },
+  );
 
   test("a target with uncommitted changes is refused by name, and they are a bypass", async () => {
     const { scene, lake, target } = await newScene();
@@ -148,7 +151,8 @@ describe("without the hook", () => {
   test("a protected target takes a publish and a rollback", async () => {
     const { scene, lake, target } = await newScene();
     await lake.protect(target);
-    await expect(lake.append(target, "orders", [666])).rejects.toThrow("403");
+    // lakeFS caches its rules. Until it knows this one, it says only that there is nothing to commit.
+    await expect.poll(() => lake.commit(target).catch(String)).toContain("403");
     await scene.publish({ orders: [1] });
     await scene.rollBack(await scene.publish({ orders: [2] }));
     await scene.expectLive({ orders: [1] });
@@ -228,7 +232,11 @@ describe("without the hook", () => {
       response.end();
     });
     const hooks = [{ id: "slow", type: "webhook", properties: { url: slow.url } }];
-    const content = JSON.stringify({ name: "Slow", on: { "pre-merge": { branches: [target] } }, hooks }, null, 1);
+    const content = JSON.stringify(
+      { name: "Slow", on: { "pre-merge": { branches: [target] } }, hooks },
+      null,
+      1,
+    );
     await lake.install(target, { path: "_lakefs_actions/slow.yaml", content });
 
     const operation = scene.publishing(await scene.stage({ orders: [1] }));
@@ -259,20 +267,23 @@ describe("with the hook", () => {
     await scene.expectLive(live);
   });
 
-  test.each(["orders", "refunds"])("a merge with an operation's id and other %s is refused", async (table) => {
-    const { scene, lake, target } = await newScene();
-    const sealed = await scene.stage({ orders: [1] });
-    const operation = scene.publishing(sealed);
-    await lake.append(sealed.branch.name, table, [666]);
-    await lake.commit(sealed.branch.name);
-    let status = 0;
-    lake.network.onMerge(async (send) => {
-      status = await lake.merge(sealed.branch.name, target, { "tidegate.operation": operation.id });
-      return send();
-    });
-    expect([(await scene.run(operation)).kind, status]).toEqual(["applied", 412]);
-    await scene.expectLive({ orders: [1], refunds: [] });
-  });
+  test.each(["orders", "refunds"])(
+    "a merge with an operation's id and other %s is refused",
+    async (table) => {
+      const { scene, lake, target } = await newScene();
+      const sealed = await scene.stage({ orders: [1] });
+      const operation = scene.publishing(sealed);
+      await lake.append(sealed.branch.name, table, [666]);
+      await lake.commit(sealed.branch.name);
+      let status = 0;
+      lake.network.onMerge(async (send) => {
+        status = await lake.merge(sealed.branch.name, target, { "tidegate.operation": operation.id });
+        return send();
+      });
+      expect([(await scene.run(operation)).kind, status]).toEqual(["applied", 412]);
+      await scene.expectLive({ orders: [1], refunds: [] });
+    },
+  );
 
   test("a branch without the action file merges ungated, which is a bypass and stops our own merges", async () => {
     const { scene, lake, target, store } = await newScene();

@@ -101,7 +101,10 @@ export class FakeRepository {
 
   at(ref: string): FakeCommit {
     return (
-      this.commits.get(ref) ?? this.branches.get(ref)?.commit ?? this.tags.get(ref) ?? refuse(404, "not found")
+      this.commits.get(ref) ??
+      this.branches.get(ref)?.commit ??
+      this.tags.get(ref) ??
+      refuse(404, "not found")
     );
   }
 
@@ -125,7 +128,8 @@ export class FakeRepository {
 
   ancestors(commit: FakeCommit, firstParent = false): FakeCommit[] {
     const found = new Set([commit]);
-    for (const { parents } of found) for (const id of parents.slice(0, firstParent ? 1 : 2)) found.add(this.at(id));
+    for (const { parents } of found)
+      for (const id of parents.slice(0, firstParent ? 1 : 2)) found.add(this.at(id));
     return [...found].sort((a, b) => b.generation - a.generation);
   }
 
@@ -146,12 +150,15 @@ export class FakeRepository {
     for (const [path, { bytes }] of from) {
       if (!path.startsWith("_lakefs_actions/")) continue;
       const { on, hooks }: Action = parse(String(bytes));
-      if (!(event.event_type in on) || on[event.event_type]?.branches?.includes(event.branch_id) === false) continue;
+      if (!(event.event_type in on) || on[event.event_type]?.branches?.includes(event.branch_id) === false)
+        continue;
       for (const { properties } of hooks) {
         const body = JSON.stringify({ ...event, repository_id: this.id, committer: "admin" });
-        const reply = await fetch(properties.url, { method: "POST", headers: properties.headers, body }).catch(
-          () => refuse(412, `${event.event_type} hook aborted: action failed`),
-        );
+        const reply = await fetch(properties.url, {
+          method: "POST",
+          headers: properties.headers,
+          body,
+        }).catch(() => refuse(412, `${event.event_type} hook aborted: action failed`));
         await reply.text();
         if (!reply.ok) refuse(412, `${event.event_type} hook aborted: status code: ${reply.status}`);
       }

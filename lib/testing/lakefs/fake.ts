@@ -36,7 +36,9 @@ const ROUTES: Record<string, (call: Call, ref: string, other: string) => unknown
 
   "GET /branches": ({ repo, query }) => {
     const refs = [...repo.branches]
-      .filter(([id, { hidden }]) => id.startsWith(query.prefix ?? "") && (!hidden || query.show_hidden === "true"))
+      .filter(
+        ([id, { hidden }]) => id.startsWith(query.prefix ?? "") && (!hidden || query.show_hidden === "true"),
+      )
       .map(([id, { commit }]) => ({ id, commit_id: commit.id }));
     return page(refs, ({ id }) => id, query);
   },
@@ -59,7 +61,10 @@ const ROUTES: Record<string, (call: Call, ref: string, other: string) => unknown
     if (call.repo.tags.has(id)) refuse(409, "tag already exists: not unique");
     call.repo.tags.set(id, call.repo.at(ref));
   },
-  "GET /tags/*": ({ repo }, id) => ({ id, commit_id: (repo.tags.get(id) ?? refuse(404, "tag not found")).id }),
+  "GET /tags/*": ({ repo }, id) => ({
+    id,
+    commit_id: (repo.tags.get(id) ?? refuse(404, "tag not found")).id,
+  }),
   "DELETE /tags/*": ({ repo }, id) => void (repo.tags.delete(id) || refuse(404, "tag not found")),
 
   "GET /commits/*": ({ repo }, id) => shown(repo.at(id)),
@@ -109,7 +114,8 @@ export function startFakeLakefs(authorization: string): Promise<Served> {
   const repositories = new Map<string, FakeRepository>();
 
   async function answer(method: string, url: URL, body: Buffer): Promise<unknown> {
-    const [, id, rest = ""] = /^\/api\/v1\/repositories(?:\/([^/]+)(.*))?$/.exec(url.pathname) ?? refuse(404, "");
+    const [, id, rest = ""] =
+      /^\/api\/v1\/repositories(?:\/([^/]+)(.*))?$/.exec(url.pathname) ?? refuse(404, "");
     if (!id) {
       const { name } = JSON.parse(String(body));
       return void repositories.set(name, new FakeRepository(name));

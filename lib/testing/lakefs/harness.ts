@@ -33,7 +33,8 @@ export async function lakefsHarness({ hook }: { hook: boolean }): Promise<Lakefs
     repository,
     async newPlace() {
       const target = await repository.cut("main", `live-${newId()}`);
-      if (store.hook) await repository.install(target, store.hook.file(`${gate.url}/stores/suite/hook`, [target]));
+      if (store.hook)
+        await repository.install(target, store.hook.file(`${gate.url}/stores/suite/hook`, [target]));
       return { target, tables: ["orders", "refunds", "users"] };
     },
     write: ({ name }, table, ids) => repository.write(name, table, ids),

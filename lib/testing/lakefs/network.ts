@@ -20,7 +20,8 @@ export async function startNetwork(server: string): Promise<Network> {
     const headers = ["authorization", "content-type", "range"].flatMap((name): [string, string][] =>
       request.headers[name] ? [[name, String(request.headers[name])]] : [],
     );
-    const send = () => fetch(url, { method: request.method, headers, body: body.length > 0 ? body : undefined });
+    const send = () =>
+      fetch(url, { method: request.method, headers, body: body.length > 0 ? body : undefined });
     const meddler = OUR_MERGE.test(url.pathname) ? next : undefined;
     if (meddler) next = undefined;
     const reply = await (meddler ? meddler(send) : send());

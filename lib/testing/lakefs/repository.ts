@@ -62,7 +62,9 @@ export async function createRepository() {
     mergeBase: async (a: string, b: string) =>
       (await get<{ base_commit_id: string }>(`/refs/${a}/merge/${b}`)).base_commit_id,
     async refs(): Promise<string[]> {
-      const lists = ["/branches?show_hidden=true&amount=1000", "/tags?amount=1000"].map(get<Listing<{ id: string }>>);
+      const lists = ["/branches?show_hidden=true&amount=1000", "/tags?amount=1000"].map(
+        get<Listing<{ id: string }>>,
+      );
       return (await Promise.all(lists)).flatMap(({ results }) => results.map(({ id }) => id));
     },
 
@@ -79,20 +81,29 @@ export async function createRepository() {
     },
     async paths(ref: string, prefix = ""): Promise<string[]> {
       const query = `amount=1000&prefix=${encodeURIComponent(prefix)}`;
-      return (await get<Listing<{ path: string }>>(`/refs/${ref}/objects/ls?${query}`)).results.map(({ path }) => path);
+      return (await get<Listing<{ path: string }>>(`/refs/${ref}/objects/ls?${query}`)).results.map(
+        ({ path }) => path,
+      );
     },
     text: (ref: string, path: string) => call("GET", `/refs/${ref}/objects?${at(path)}`),
 
     /** Adds a file for each id, under a new name as Spark would, so that lakeFS sees no conflict in a mix. */
     async append(branch: string, table: string, ids: (number | null)[]): Promise<void> {
-      for (const id of ids) await repository.put(branch, `${table}/part-${newId()}.csv`, id === null ? "id,note\n,no id\n" : `id\n${id}\n`);
+      for (const id of ids)
+        await repository.put(
+          branch,
+          `${table}/part-${newId()}.csv`,
+          id === null ? "id,note\n,no id\n" : `id\n${id}\n`,
+        );
     },
     async write(branch: string, table: string, ids: (number | null)[]): Promise<void> {
       await repository.remove(branch, `${table}/`);
       await repository.append(branch, table, ids);
     },
     async ids(ref: string, table: string): Promise<number[]> {
-      const files = await Promise.all((await repository.paths(ref, `${table}/`)).map((path) => repository.text(ref, path)));
+      const files = await Promise.all(
+        (await repository.paths(ref, `${table}/`)).map((path) => repository.text(ref, path)),
+      );
       return files.map((file) => Number.parseInt(file.split("\n")[1] ?? "", 10)).sort((a, b) => a - b);
     },
 

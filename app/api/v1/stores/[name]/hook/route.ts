@@ -7,7 +7,12 @@ import { answerHook, hookFile } from "@/lib/publishes/hook";
 import { HookFile } from "@/lib/stores/views";
 
 export const GET = route(
-  { summary: "Give the file that makes a store call its hook", role: "viewer", params: Named, returns: HookFile },
+  {
+    summary: "Give the file that makes a store call its hook",
+    role: "viewer",
+    params: Named,
+    returns: HookFile,
+  },
   ({ params }) => hookFile(params.name),
 );
 
