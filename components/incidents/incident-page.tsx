@@ -1,6 +1,7 @@
 "use client";
 
 import { CheckLink } from "@/components/checks/check-link";
+import { Bypasses } from "@/components/hygiene/bypasses";
 import { Downstream } from "@/components/lineage/downstream";
 import { NodeLink } from "@/components/lineage/node-link";
 import { PipelineLink, PublishLink } from "@/components/reliability/links";
@@ -127,6 +128,9 @@ function Incident({ incident }: Props) {
           )
         }
       />
+      {incident.kind === "bypass" && incident.state === "open" && incident.pipeline && (
+        <Bypasses pipeline={incident.pipeline} onIncident />
+      )}
       <div className="grid items-start gap-x-10 gap-y-7 xl:grid-cols-[minmax(0,1fr)_19rem]">
         <div className="min-w-0 space-y-7">
           <Failures incident={incident} />

@@ -1,4 +1,5 @@
 import Link from "next/link";
+import { PipelineRetention } from "@/components/hygiene/retention";
 import { Badge } from "@/components/ui/badge";
 import { Card, Section } from "@/components/ui/card";
 import { Fact, Facts } from "@/components/ui/facts";
@@ -102,6 +103,7 @@ export function PipelineDefinition({ pipeline }: { pipeline: PipelineView }) {
             )}
           </Facts>
         </Section>
+        {pipeline.store && <PipelineRetention definition={definition} />}
         {pipeline.store && <HandoverButtons pipeline={pipeline.name} />}
       </div>
     </div>

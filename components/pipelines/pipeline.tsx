@@ -3,6 +3,7 @@
 import { GitBranch } from "lucide-react";
 import type { ReactNode } from "react";
 import { PublishList } from "@/components/approvals/publish-list";
+import { Bypasses } from "@/components/hygiene/bypasses";
 import { PipelineRuns } from "@/components/lineage/pipeline-runs";
 import { ObservedResults } from "@/components/reports/observed-results";
 import { UnfinishedPlans } from "@/components/rollback/unfinished-plans";
@@ -106,6 +107,7 @@ export function Pipeline({ name }: { name: string }) {
             }
           />
           <Stats pipeline={pipeline} />
+          {pipeline.store && <Bypasses pipeline={pipeline.name} />}
           <UnfinishedPlans pipeline={pipeline.name} />
           {pipeline.hold && (
             <Callout tone="warning" title="The next publish needs a person" className="mb-5">

@@ -29,6 +29,7 @@ const DEEDS: Record<string, string> = {
   lose_track: "lost track of the outcome",
   resume_publish: "resumed the publish",
   resume_rollback: "resumed the rollback",
+  release: "released its version",
   adopt: "adopted the tables",
   eject: "ejected the tables",
 };

@@ -1,9 +1,13 @@
 import { alertChores } from "@/lib/alerts/watch";
 import { diffJobs } from "@/lib/diffs/run";
+import { hygieneChores, hygieneJobs } from "@/lib/hygiene/background";
 import { type Running, startWorker } from "@/lib/platform/worker";
 import { publishChores, publishJobs } from "@/lib/publishes/background";
 
 /** Everything that a process does besides answering requests. */
 export function startBackground(): Promise<Running> {
-  return startWorker([...publishJobs, ...diffJobs], [...publishChores, ...alertChores]);
+  return startWorker(
+    [...publishJobs, ...diffJobs, ...hygieneJobs],
+    [...publishChores, ...alertChores, ...hygieneChores],
+  );
 }

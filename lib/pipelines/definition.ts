@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { Duration } from "@/lib/platform/duration";
 import { Check, Identifier } from "./checks";
+import { Retention } from "./retention";
 import { DeclaredWatermarks } from "./watermarks";
 
 /** The name of a pipeline or a store. It appears in addresses and on command lines. */
@@ -57,6 +58,7 @@ export const Definition = z
     otherTables: z.enum(["ignore", "publish"]).default("ignore"),
     missingTables: z.enum(["block", "keep"]).default("block"),
     checkTimeout: Duration.default("10m"),
+    retention: Retention.optional(),
     samples: z.boolean().default(true),
     requiredChecks: z.array(z.string().min(1).max(1000)).max(1000).default([]),
     tables: z.array(TableDefinition).max(1000).default([]),

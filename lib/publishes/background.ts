@@ -6,7 +6,7 @@ import { afterPublishJob, auditJob, operateJob, overlapJob, releaseJob } from ".
 import { operate } from "./operate";
 import { markOverlapped } from "./overlap";
 import { planJob, runPlan } from "./plans/run";
-import { releasePublish } from "./write";
+import { removeReleased } from "./release";
 
 export const publishJobs: JobHandler[] = [
   handle(auditJob, runAudit),
@@ -14,7 +14,7 @@ export const publishJobs: JobHandler[] = [
   handle(operateJob, operate),
   handle(overlapJob, markOverlapped),
   handle(planJob, runPlan),
-  handle(releaseJob, releasePublish),
+  handle(releaseJob, removeReleased),
 ];
 
 export const publishChores: Chore[] = [{ name: "expire waivers", everyMs: 15_000, run: expireWaivers }];

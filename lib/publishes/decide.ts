@@ -93,7 +93,11 @@ export async function reauditPublish(actor: Actor, id: string): Promise<void> {
     if (publish.state === "auditing") return;
     if (!allows(publish.state, "reaudit")) throw wrongState(publish, "reaudit");
     const { pipelineName, key, attempt } = publish;
-    if (publish.releasedAt) throw conflict("version_released", "This publish's version is no longer kept.");
+    if (publish.releasedAt)
+      throw conflict(
+        "version_released",
+        "This publish's version passed its retention, and was released. Make a new attempt.",
+      );
     if (await tx.publish.count({ where: { pipelineName, key, attempt: { gt: attempt } } })) {
       throw conflict("wrong_state", "A later attempt at the same key has taken this one's place.");
     }

@@ -4,6 +4,7 @@ import { diffAfterVerdict } from "@/lib/diffs/schedule";
 import type { Publish } from "@/lib/generated/prisma/client";
 import { logPublishEvent } from "@/lib/lineage/own-events";
 import type { Tx } from "@/lib/platform/db";
+import { endReplacedBypasses } from "@/lib/reliability/bypass";
 import { trackGatedIncident } from "@/lib/reliability/gated";
 import { scheduleAfterPublish } from "./jobs";
 import type { Transition } from "./states";
@@ -16,6 +17,7 @@ const EFFECTS: ((tx: Tx, event: PublishEvent) => Promise<unknown>)[] = [
   settleWatermarks,
   (tx, { publish }) => logPublishEvent(tx, publish),
   (tx, { publish, transition, at }) => trackGatedIncident(tx, publish, transition, at),
+  async (tx, { publish, transition }) => transition === "go_live" && endReplacedBypasses(tx, publish),
   (tx, { publish, transition }) => diffAfterVerdict(tx, publish.id, transition),
   async (tx, { publish, transition }) => transition === "go_live" && scheduleAfterPublish(tx, publish),
   // Last, since an alert tells of the incidents that the others open and end.

@@ -119,20 +119,43 @@ export function livePublishes(
 }
 
 /** Why a published version cannot be rolled back, even once those after it are. */
-export function whyIrreversible(publish: Publish): string | undefined {
+export async function whyIrreversible(tx: Tx, publish: Publish): Promise<string | undefined> {
   if (publish.liveSeq === null) return "Its tables were ejected, and are no longer under the gate.";
   if (publish.origin === "adoption")
     return "These tables were adopted, so there is no earlier version to return to.";
-  return undefined;
+  return whyReleased(tx, publish);
 }
 
 /** Why a published version cannot be rolled back now. */
 export async function whyNoRollback(tx: Tx, publish: Publish): Promise<string | undefined> {
-  const lasting = whyIrreversible(publish);
+  const lasting = await whyIrreversible(tx, publish);
   if (lasting) return lasting;
   const tables = await tablesOf(tx, publish);
   const newer = (await livePublishes(tx, publish, tables)).find(({ id }) => id !== publish.id);
   if (newer)
     return `The later publish \`${newer.key}\` of \`${newer.pipeline}\` changed \`${newer.table}\`. Roll that back first.`;
   return undefined;
+}
+
+/** Why retention has ended a live publish's rollback. A delta carries its own undo data; a swap needs the version before it. */
+async function whyReleased(tx: Tx, publish: Publish): Promise<string | undefined> {
+  const wayOut = "Publish the data that you want again instead.";
+  if (publish.releasedAt) return `Its version passed its retention, and was released. ${wayOut}`;
+  const swapped = await tx.publishTable.findMany({
+    where: { publishId: publish.id, load: "swap" },
+    select: { name: true },
+  });
+  const previous = await livePublishes(
+    tx,
+    publish,
+    swapped.map(({ name }) => name),
+    publish.liveSeq ?? 0n,
+  );
+  const gone = await tx.publish.findFirst({
+    where: { id: { in: previous.map(({ id }) => id) }, releasedAt: { not: null } },
+    select: { key: true },
+  });
+  return gone
+    ? `The version before it, \`${gone.key}\`, passed its retention and was released, so there is nothing to return to. ${wayOut}`
+    : undefined;
 }

@@ -6,14 +6,13 @@ import { definitionOf, findPipeline } from "@/lib/pipelines/pipelines";
 import { db, json, type Tx, transaction } from "@/lib/platform/db";
 import { AppError, conflict, invalid, messageOf, unavailable } from "@/lib/platform/errors";
 import { newId } from "@/lib/platform/ids";
-import { enqueue } from "@/lib/platform/jobs";
 import type { Store } from "@/lib/stores/store";
 import { loadStore } from "@/lib/stores/stores";
 import { attachBranch, checkAttachable } from "./attach";
 import { currentBase, whyAppended } from "./history";
-import { releaseJob } from "./jobs";
 import { startAudit } from "./judge";
 import { branchOf, findPublish, lockTarget, versionOf, withPublish } from "./records";
+import { release } from "./release";
 import type { Opening, Submission } from "./requests";
 import { allows, KEY_TAKEN } from "./states";
 import { transition, wrongState } from "./transition";
@@ -44,7 +43,7 @@ export async function targetOf(tx: Tx, pipelineName: string) {
 
 async function abandon(tx: Tx, actor: Actor, publish: Publish, reason: string): Promise<Publish> {
   // A sealed version stays for whoever investigates; a half-written branch is of use to no one.
-  if (!publish.version) await enqueue(tx, releaseJob, { publishId: publish.id });
+  if (!publish.version) await release(tx, publish);
   return transition(tx, actor, publish, "abandon", { reason });
 }
 
@@ -105,10 +104,11 @@ async function cutBranch(store: Store, publish: Publish): Promise<void> {
   const data = publish.attached
     ? await attachBranch(store, publish, definition, head)
     : { branchRef: json(await store.open(branchOf(publish), definition)), storeBase: json(head) };
-  await withPublish(publish.id, async (tx, { id, state, branchRef }) => {
+  await withPublish(publish.id, async (tx, current) => {
+    const { id, state, branchRef } = current;
     if (branchRef === null) await tx.publish.update({ where: { id }, data });
     // It was given up while the branch was being made, perhaps after its clean-up had run.
-    if (state === "abandoned") await enqueue(tx, releaseJob, { publishId: id });
+    if (state === "abandoned" && !current.version) await release(tx, current);
   });
 }
 
@@ -172,13 +172,4 @@ export function abandonPublish(actor: Actor, id: string, reason: string): Promis
   return withPublish(id, async (tx, publish) => {
     if (publish.state !== "abandoned") await abandon(tx, actor, publish, reason);
   });
-}
-
-export async function releasePublish({ publishId }: { publishId: string }): Promise<void> {
-  const publish = await db().publish.findUnique({ where: { id: publishId } });
-  if (!publish) return;
-  const store = await loadStore(publish.storeName);
-  if (await store.release(branchOf(publish), publish.version ? versionOf(publish) : null)) {
-    await db().publish.updateMany({ where: { id: publishId }, data: { releasedAt: new Date() } });
-  }
 }

@@ -30,7 +30,7 @@ async function traceFrom(tx: Tx, publish: Traced, mode: PlanMode, leave: string[
  * What waits goes first, before someone approves it. Then each target in turn, the source first so that
  * nothing more reads it, and newest first within a target, as rollbacks must be.
  */
-function stepsOf({ undone }: Trace, owners: Map<string, string | null>): PlanStep[] {
+async function stepsOf(tx: Tx, { undone }: Trace, owners: Map<string, string | null>): Promise<PlanStep[]> {
   const found = [...undone.values()].filter(({ publish }) => publish.state !== "failed");
   const waiting = found.filter(({ publish }) => allows(publish.state, "reject"));
   const targets = groupBy(
@@ -49,7 +49,7 @@ function stepsOf({ undone }: Trace, owners: Map<string, string | null>): PlanSte
       target: publish.target,
       tables: publish.tables.map(({ name }) => name),
       why,
-      obstacle: (publish.state === "published" && whyIrreversible(publish)) || null,
+      obstacle: (publish.state === "published" && (await whyIrreversible(tx, publish))) || null,
     });
   }
   return steps;
@@ -84,7 +84,7 @@ export async function planRollback(id: string, { mode, leave }: PlanQuery): Prom
     await findPublish(tx, id);
     const publish = await tx.publish.findUniqueOrThrow({ where: { id }, include: WITH_TABLES });
     const trace = await traceFrom(tx, publish, mode, leave);
-    return { publish, trace, steps: stepsOf(trace, owners) };
+    return { publish, trace, steps: await stepsOf(tx, trace, owners) };
   });
   // Rejections are no part of it: a stream that is held upstream adds one every few seconds.
   const rollbacks = steps.flatMap(({ action, publish }) => (action === "roll_back" ? publish.id : []));

@@ -1,29 +1,48 @@
+import { sha256 } from "@/lib/platform/ids";
 import type { Bypass, WatchedTable } from "../store";
-import type { Session } from "./connection";
+import type { Relation } from "./catalog";
+import { type Session, select } from "./connection";
 import { isDelta } from "./delta/load";
 import { type Slot, slotsIn } from "./ledger";
+import { isStableView } from "./stable-view";
 
-function whatBecameOf({ name, last }: WatchedTable, slot: Slot): Omit<Bypass, "table"> | undefined {
-  if (slot.kind === "free") return { mark: "dropped", description: "It was dropped or renamed." };
-  if (slot.kind === "served") return undefined;
-  const { kind, oid, owner } = slot.relation;
-  const isRealTable = last.tables.some((table) => table.name === name && isDelta(table));
-  if (isRealTable && kind === "table") return undefined;
-  return { mark: `${kind} ${oid}`, description: `It was replaced by a ${kind} of role \`${owner}\`.` };
+async function definitionOf(session: Session, { oid }: Relation): Promise<string> {
+  const [view] = await select<{ text: string | null }>(session, "SELECT pg_get_viewdef($1::oid) AS text", [
+    oid,
+  ]);
+  return view?.text ?? "";
 }
 
+async function whatBecameOf(
+  session: Session,
+  { name, last }: WatchedTable,
+  slot: Slot,
+): Promise<Omit<Bypass, "table"> | undefined> {
+  if (slot.kind === "free") return { mark: "dropped", description: "It was dropped or renamed." };
+  const relation = slot.kind === "served" ? slot.view : slot.relation;
+  const { kind, oid, owner } = relation;
+  if (kind === "table" && last.tables.some((table) => table.name === name && isDelta(table)))
+    return undefined;
+
+  const definition = await definitionOf(session, relation);
+  const mark = `${kind} ${oid} ${sha256(definition).slice(0, 16)}`;
+  if (slot.kind === "foreign")
+    return { mark, description: `It was replaced by a ${kind} of role \`${owner}\`.` };
+  return isStableView(definition) ? undefined : { mark, description: "Its view was given another query." };
+}
+
+/** The catalog tells what stands under a table's name, and not who wrote its rows. */
 export async function findBypasses(
   session: Session,
   target: string,
   tables: WatchedTable[],
 ): Promise<Bypass[]> {
-  const slots = await slotsIn(
-    session,
-    target,
-    tables.map(({ name }) => name),
-  );
-  return tables.flatMap((table) => {
-    const change = whatBecameOf(table, slots.get(table.name) ?? { kind: "free" });
-    return change ? [{ table: table.name, ...change }] : [];
-  });
+  const names = tables.map(({ name }) => name);
+  const slots = await slotsIn(session, target, names);
+  const bypasses: Bypass[] = [];
+  for (const table of tables) {
+    const change = await whatBecameOf(session, table, slots.get(table.name) ?? { kind: "free" });
+    if (change) bypasses.push({ table: table.name, ...change });
+  }
+  return bypasses;
 }

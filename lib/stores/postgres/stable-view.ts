@@ -51,3 +51,12 @@ export function defineView(
   const options = view.options.filter((option) => option.startsWith("security_barrier="));
   return `CREATE OR REPLACE VIEW ${qualified(view.schema, view.name)}${withOptions(options)} AS ${query}`;
 }
+
+/** Whether `pg_get_viewdef` shows the outline of `defineView`. Its exact text differs between releases of Postgres. */
+export function isStableView(definition: string): boolean {
+  const outline = definition
+    .replace(/"[^"]*"/g, "name")
+    .replace(/\s+/g, " ")
+    .trim();
+  return /^SELECT ([\w.]+(, [\w.]+)* FROM \( SELECT .+ FROM [\w.]+\) sealed|.+ WHERE false);$/.test(outline);
+}
