@@ -2,6 +2,13 @@ import type { Dialect } from "../../store";
 import { MissingTable } from "../lake";
 import { isNumeral, kindOf, quote, text } from "../sql";
 
+function asText(expression: string, type: string): string {
+  const cast = `CAST(${expression} AS varchar)`;
+  if (type !== "double" && type !== "float") return cast;
+  // Spelt as other engines spell them: 5, NaN and Infinity.
+  return `replace(regexp_replace(regexp_replace(${cast}, '\\.0$', ''), '-?nan', 'NaN'), 'inf', 'Infinity')`;
+}
+
 export const dialect: Dialect = {
   identifier: quote,
   kindOf,
@@ -9,10 +16,7 @@ export const dialect: Dialect = {
   // A quoted constant takes the column's type, which would round 0.5 beside an integer.
   literal: (value, type) =>
     kindOf(type) === "number" && isNumeral(String(value)) ? `(${value})` : text(String(value)),
-  asText: (expression, type) =>
-    type === "double" || type === "float"
-      ? `regexp_replace(CAST(${expression} AS varchar), '\\.0$', '')`
-      : `CAST(${expression} AS varchar)`,
+  asText,
   // As in Postgres, a dot also matches a line break.
   matches: (expression, regex) => `regexp_matches(CAST(${expression} AS varchar), ${text(regex)}, 's')`,
   secondsSince: (expression) => `epoch(now()) - epoch(CAST(${expression} AS timestamptz))`,

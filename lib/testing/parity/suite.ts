@@ -1,0 +1,109 @@
+import { beforeAll, describe, expect, test } from "vitest";
+import { Check } from "@/lib/pipelines/checks";
+import type { EngineConfig } from "@/lib/stores/engines/config";
+import { lakeEngine, tableColumns } from "@/lib/stores/engines/engine";
+import type { Lake } from "@/lib/stores/engines/lake";
+import { pinnedTable } from "@/lib/stores/engines/names";
+import { PostgresConfig } from "@/lib/stores/postgres/config";
+import { postgresEngine } from "@/lib/stores/postgres/engine";
+import { exploreTarget } from "@/lib/stores/postgres/explore";
+import { testLimits } from "../lake-files";
+import { createDatabase, sql } from "../postgres";
+import { CASES } from "./checks";
+import { DIRTY } from "./data";
+import { type Observed, observe, type Subject } from "./observe";
+
+/** For a lake whose tables are pinned as `sealed` and as `live`. */
+export function lakeSubject(config: EngineConfig, lake: Lake): Subject {
+  const { signal } = testLimits();
+  const columnsAt = async (table: string, pin: string) => {
+    const files = await lake.files(table, pin, signal);
+    return files && tableColumns(config, files, signal);
+  };
+  return {
+    engine: lakeEngine(config, lake),
+    columns: async (table) => (await columnsAt(table, "sealed")) ?? [],
+    async live(table) {
+      const columns = await columnsAt(table, "live");
+      return columns && { columns, sql: pinnedTable(table, "live") };
+    },
+  };
+}
+
+async function observePostgres(): Promise<Observed> {
+  const { name, url, drop } = await createDatabase("parity");
+  try {
+    const statements = Object.entries({ sealed: DIRTY.sealed, main: DIRTY.live }).flatMap(
+      ([schema, tables]) => [
+        `CREATE SCHEMA ${schema}`,
+        ...Object.entries(tables).map(([table, rows]) => `CREATE TABLE ${schema}.${table} AS ${rows}`),
+      ],
+    );
+    await sql(url, [`ALTER DATABASE ${name} SET timezone = 'UTC'`, ...statements].join(";"));
+    const config = PostgresConfig.parse({ kind: "postgres", url });
+    const [sealed, main] = [await exploreTarget(config, "sealed"), await exploreTarget(config, "main")];
+    const version = { id: "sealed", tables: sealed.tables, ref: {} };
+    const observed = await observe({
+      engine: postgresEngine(config, { target: "main", version, tables: [] }),
+      columns: async (table) => sealed.tables.find(({ name }) => name === table)?.columns ?? [],
+      async live(table) {
+        const found = main.tables.find(({ name }) => name === table);
+        return found ? { columns: found.columns, sql: `main.${table}` } : null;
+      },
+    });
+    // These schemas lack the names by which the store would leave a version's tables out of what was read.
+    for (const result of observed.results)
+      result.reads &&= result.reads.filter(({ table }) => table === "ledger");
+    return observed;
+  } finally {
+    await drop();
+  }
+}
+
+/** Holds Postgres to results that were worked out from the data, and each other engine to Postgres's, in full. */
+export function describeParity(subjects: Record<string, () => Promise<Subject>>): void {
+  const cases = Object.values(CASES).flat();
+  let postgres: Observed;
+  beforeAll(async () => {
+    postgres = await observePostgres();
+  });
+
+  test("the cases cover every type of check, and Postgres gives the right result for each", () => {
+    const types = Check.options.map(({ shape }) => shape.type.value);
+    expect(new Set(cases.map(([{ type }]) => type))).toEqual(new Set(types));
+    expect(
+      postgres.results.map(({ status, failedRows }, at) => [
+        cases[at]?.[0],
+        `${status} ${failedRows ?? "-"}`,
+      ]),
+    ).toEqual(cases);
+    expect(postgres.schemaChanges).toEqual([
+      "orders.id nullable",
+      "orders.price nullable",
+      "orders.weight nullable",
+      "orders.paid nullable",
+      "customers.id retyped",
+      "customers.fullname renamed",
+      "customers.tier retyped",
+      "customers.legacy dropped",
+      "customers.note added",
+    ]);
+    expect(postgres.diffs).toMatchObject([
+      { added: 5, removed: 1, changed: 2, unchanged: 1 },
+      { added: 3, removed: 1, changed: 0, unchanged: 1 },
+      { added: 0, rowsBefore: null },
+    ]);
+  });
+
+  describe.each(Object.entries(subjects))("%s and Postgres", (_, subject) => {
+    let other: Observed;
+    beforeAll(async () => {
+      other = await observe(await subject());
+    });
+    test("give the same result, message, sample and reads for every check", () => {
+      expect(other.results, other.errors.join("\n")).toEqual(postgres.results);
+    });
+    test("find the same schema changes", () => expect(other.schemaChanges).toEqual(postgres.schemaChanges));
+    test("give the same diff", () => expect(other.diffs).toEqual(postgres.diffs));
+  });
+}
