@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
 import { orders, testPipeline } from "@/lib/testing/gate";
+import { sql } from "@/lib/testing/postgres";
 import { spawnTidegate } from "@/lib/testing/process";
 import { startReceiver } from "@/lib/testing/receiver";
 import { createWarehouse } from "@/lib/testing/warehouse";
@@ -26,9 +27,20 @@ test("with the receiver down and the server killed and restarted, the alert stil
   });
   expect(tidegate.output()).not.toContain("s3cret-path");
   await tidegate.kill("SIGKILL");
+
+  // The second death comes in the middle of a send, which leaves the destination leased.
+  receiver.answers.push("hang");
   await receiver.start();
+  await tidegate.restart();
+  await expect.poll(() => receiver.requests).toHaveLength(1);
+  await tidegate.kill("SIGKILL");
+  await sql(
+    tidegate.databaseUrl,
+    "UPDATE alert_destinations SET leased_until = leased_until - interval '30 seconds'",
+  );
   await tidegate.restart();
 
   await deliveries().toMatchObject({ items: [{ state: "sent" }] });
-  expect(receiver.alerts()).toMatchObject([{ kind: "blocked", publishId: blocked.id }]);
+  expect(receiver.alerts()).toMatchObject(Array(2).fill({ kind: "blocked", publishId: blocked.id }));
+  expect(new Set(receiver.requests.map(({ headers }) => headers["webhook-id"])).size).toBe(1);
 });
