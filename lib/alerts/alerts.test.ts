@@ -49,7 +49,7 @@ async function observed(definition: object = {}) {
 
 test("a pipeline's story arrives in order, while an endpoint that never answers delays nothing", async () => {
   const [dead, live] = [await destination(), await destination()];
-  dead.answers.push("hang");
+  dead.answers.push(...Array(10).fill("hang"));
   const pipeline = await gate.pipeline({ approval: "manual", owner: "finance", tier: 1 });
   const blocked = await pipeline.load(orders(1, null), "monday");
   await expect.poll(() => dead.requests.length).toBe(1);

@@ -20,7 +20,7 @@ test("a scrape has the quality figures and the backlogs, and no ratio where ther
   const { api } = tidegate;
   const down = await startReceiver();
   await down.stop();
-  await api.put("/destinations/pager", { channel: "webhook", url: down.url });
+  await api.put("/destinations/pager", { channel: "webhook", url: down.url, kinds: ["incident"] });
   await api.put("/pipelines/shop", { name: "shop", owner: 'a "b"\\\n', tier: 1, freshness: "1h" });
   const result = (name: string, status: string, minutesAgo: number, now = Date.now()) => ({
     table: name,
@@ -49,7 +49,7 @@ test("a scrape has the quality figures and the backlogs, and no ratio where ther
       "tidegate_incidents_open 1",
       'tidegate_pipeline_info{pipeline="shop",owner="a \\"b\\"\\\\\\n",tier="1",sample="false"} 1',
       'tidegate_pipeline_freshness_limit_seconds{pipeline="shop"} 3600',
-      'tidegate_outbox_queued_alerts{destination="pager"} 3',
+      'tidegate_outbox_queued_alerts{destination="pager"} 2',
       'tidegate_queue_jobs{state="ready"} 1',
       "tidegate_ingest_backlog_events 0",
       expect.stringMatching(/^process_resident_memory_bytes \d+$/),
