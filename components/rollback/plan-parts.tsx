@@ -63,7 +63,7 @@ export function Steps<Step extends PlanStep>({ steps, status }: { steps: Step[];
               <Th>Publish</Th>
               <Th secondary>Tables</Th>
               <Th secondary>Owner</Th>
-              <Th>Why</Th>
+              <Th secondary={Boolean(status)}>Why</Th>
               {status && <Th>{status.label}</Th>}
             </>
           }
@@ -82,7 +82,7 @@ export function Steps<Step extends PlanStep>({ steps, status }: { steps: Step[];
                 {step.tables.join(", ")} in <Code>{step.target}</Code>
               </Td>
               <Td secondary>{step.owner ?? "No owner"}</Td>
-              <Td className="wrap-anywhere">
+              <Td secondary={Boolean(status)} className="wrap-anywhere">
                 <Prose text={step.why} />
                 {step.obstacle && (
                   <p className="text-danger">
