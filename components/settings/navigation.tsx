@@ -10,6 +10,7 @@ const PAGES = [
   { label: "Alerts", href: "/settings/alerts" },
   { label: "Users", href: "/settings/users", adminOnly: true },
   { label: "Tokens", href: "/settings/tokens", adminOnly: true },
+  { label: "API", href: "/settings/api" },
 ];
 
 export function SettingsNavigation() {

@@ -19,8 +19,12 @@ export type RouteSpec<Params = unknown, Query = unknown, Body = unknown, Result 
   metricsToken?: true;
   params?: z.ZodType<Params>;
   query?: z.ZodType<Query>;
-  /** A JSON body. A route that takes a file leaves this out, and reads `request` itself. */
+  /** A JSON body. */
   body?: z.ZodType<Body>;
+  /** Takes a tool's result file, which the handler reads from `request`. */
+  upload?: true;
+  /** The media type of a reply that is not JSON. */
+  produces?: string;
   /** Also a filter: a field that is not in the schema never leaves. */
   returns: z.ZodType<Result>;
 };

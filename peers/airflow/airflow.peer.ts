@@ -1,7 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtemp, rm } from "node:fs/promises";
-import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { expect, onTestFailed, onTestFinished, test } from "vitest";
@@ -10,19 +9,12 @@ import { edgesOf } from "@/lib/testing/lineage";
 import { withTidegate } from "@/lib/testing/tidegate";
 import { createWarehouse } from "@/lib/testing/warehouse";
 import { columnEdges, expectCleanIngest, openLineageEnv, runsOf } from "../support/openlineage";
+import { freePort } from "../support/ports";
 import { runProgram } from "../support/programs";
 import { pythonTools } from "../support/python";
 
 const PATIENCE = { timeout: 240_000, interval: 1000 };
 const tidegate = withTidegate();
-
-async function freePort(): Promise<number> {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return port;
-}
 
 /** Runs a part of Airflow, with its children, until the test ends. */
 function startAirflow(args: string[], env: Record<string, string>): void {

@@ -1,14 +1,16 @@
+import { z } from "zod";
+import { publicRoute } from "@/lib/access/public-route";
 import { db } from "@/lib/platform/db";
 import { unavailable } from "@/lib/platform/errors";
-import { errorResponse, jsonResponse } from "@/lib/platform/http";
 
 export const dynamic = "force-dynamic";
 
-export async function GET(): Promise<Response> {
-  try {
-    await db().$queryRaw`SELECT 1`;
-    return jsonResponse(200, { status: "ok" });
-  } catch {
-    return errorResponse(unavailable("Tidegate cannot reach its database."));
-  }
-}
+export const GET = publicRoute(
+  { summary: "Tell whether Tidegate can serve", returns: z.object({ status: z.literal("ok") }) },
+  async () => {
+    await db().$queryRaw`SELECT 1`.catch(() =>
+      Promise.reject(unavailable("Tidegate cannot reach its database.")),
+    );
+    return { status: "ok" } as const;
+  },
+);

@@ -11,6 +11,7 @@ import { withinAuthority } from "./authority";
 import { readText } from "./body";
 import { GroupCommit, WRITERS } from "./group-commit";
 import { Refusals } from "./refusals";
+import type { BatchReceipt, EventReceipt } from "./routes";
 
 /** Clients add the path to the URL that they are given, so one that has a path already makes a prefix. */
 const PATH = /^(\/[^?]*)?\/api\/v1\/lineage(\/batch)?\/?(?:\?|$)/;
@@ -98,13 +99,13 @@ export class Ingest {
     }
   }
 
-  private async storeEvent(text: string, actor: Actor): Promise<object> {
+  private async storeEvent(text: string, actor: Actor): Promise<EventReceipt> {
     const [entry] = (await withinAuthority(actor, [toEntry(text, actor.name)])) as [Entry];
     await this.commits.append([entry]);
     return { id: entry.id, doubts: entry.doubts };
   }
 
-  private async storeBatch(text: string, actor: Actor): Promise<object> {
+  private async storeBatch(text: string, actor: Actor): Promise<BatchReceipt> {
     const items = splitBatch(text);
     const entries: Entry[] = [];
     const failures: { index: number; reason: string; retriable: false }[] = [];

@@ -19,6 +19,7 @@ export const GET = route(
     summary: "List everything downstream of a dataset or a column, as JSON or CSV",
     role: "viewer",
     query: DatasetImpactQuery,
+    produces: "text/csv",
     returns: ImpactView,
   },
   async ({ query: { column, format, ...name } }) => {

@@ -8,6 +8,7 @@ export const GET = route(
     role: "viewer",
     metricsToken: true,
     query: ScrapeQuery,
+    produces: "text/plain",
     returns: z.string(),
   },
   ({ query }) => scrape(query.window),

@@ -3,6 +3,11 @@ import { route } from "@/lib/access/route";
 import { exportEvents } from "@/lib/lineage/ingest/export";
 
 export const GET = route(
-  { summary: "Download every lineage event as NDJSON", role: "admin", returns: z.string() },
+  {
+    summary: "Download every lineage event as NDJSON",
+    role: "admin",
+    produces: "application/x-ndjson",
+    returns: z.string(),
+  },
   async () => exportEvents(),
 );

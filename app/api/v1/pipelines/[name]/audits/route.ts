@@ -10,6 +10,7 @@ export const POST = route(
     role: "admin",
     token: ({ name }) => name,
     params: Named,
+    upload: true,
     returns: ReportReceipt,
   },
   async ({ actor, params, request }) => observeReport(actor, params.name, await readReport(request)),

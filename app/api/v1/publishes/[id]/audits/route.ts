@@ -11,6 +11,7 @@ export const POST = route(
     role: "admin",
     token: pipelineOfPublish,
     params: PublishId,
+    upload: true,
     returns: ReportReceipt,
   },
   async ({ actor, params, request }) => recordReport(actor, params.id, await readReport(request)),
