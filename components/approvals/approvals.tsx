@@ -7,6 +7,7 @@ import { plural } from "@/components/ui/format";
 import { PageHeader } from "@/components/ui/page-header";
 import { type PublishCounts, usePublishCounts, usePublishes } from "@/lib/client/publishes";
 import { PublishList } from "./publish-list";
+import { TogetherLinks } from "./together/link";
 
 const needingAttention = ({ blocked, stale, unknown }: PublishCounts) => blocked + stale + unknown;
 
@@ -55,7 +56,12 @@ export function Approvals() {
         <Section
           title="Waiting for approval"
           count={counts?.pending}
-          actions={<span className="text-muted text-xs">Oldest first</span>}
+          actions={
+            <>
+              <TogetherLinks />
+              <span className="text-muted text-xs">Oldest first</span>
+            </>
+          }
         >
           <PublishList filter={{ state: ["pending"], order: "oldest" }} empty={<NothingWaits />} />
         </Section>
@@ -68,7 +74,12 @@ export function Approvals() {
         <InProgress />
         <Section title="Recent decisions">
           <PublishList
-            filter={{ state: ["published", "rolled_back", "rejected", "failed"], order: "newest", limit: 8 }}
+            filter={{
+              state: ["published", "rolled_back", "rejected", "failed"],
+              order: "newest",
+              limit: 8,
+              fold: true,
+            }}
             empty={<Nothing>Nothing has been published or rejected yet.</Nothing>}
           />
         </Section>

@@ -1,10 +1,12 @@
 "use client";
 
+import { ChevronRight } from "lucide-react";
 import Link from "next/link";
-import type { ReactNode } from "react";
+import { Fragment, type ReactNode, useState } from "react";
 import { Badge, SampleBadge } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
 import { CsvExport } from "@/components/ui/csv-export";
+import { plural } from "@/components/ui/format";
 import { Prose } from "@/components/ui/prose";
 import { LoadMore, QueryState } from "@/components/ui/query-state";
 import { RelativeTime } from "@/components/ui/relative-time";
@@ -17,6 +19,7 @@ export function PublishBadges({ publish }: { publish: PublishSummary }) {
     <>
       {publish.attempt > 1 && <Badge>Attempt {publish.attempt}</Badge>}
       {publish.waivedChecks > 0 && <Badge tone="warning">{publish.waivedChecks} waived</Badge>}
+      {publish.skipped && <Badge tone="warning">Skipped</Badge>}
       {publish.sample && <SampleBadge />}
     </>
   );
@@ -63,6 +66,56 @@ function PublishRow({ publish, showPipeline }: { publish: PublishSummary; showPi
   );
 }
 
+type FoldProps = { filter: PublishFilter; folded: NonNullable<PublishSummary["folded"]> };
+
+function Unfolded({ filter, folded: { within } }: FoldProps) {
+  const query = usePublishes({ ...filter, fold: undefined, within, limit: 25 });
+  return (
+    <div className="border-t">
+      <QueryState query={query}>{(publishes) => <Rows publishes={publishes} filter={filter} />}</QueryState>
+      <LoadMore query={query} />
+    </div>
+  );
+}
+
+/** The routine publishes before the one above, as one line that opens. */
+function Fold({ filter, folded }: FoldProps) {
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <li>
+      <details onToggle={(event) => setOpen(event.currentTarget.open)}>
+        <summary className="flex list-none items-start gap-2 bg-subtle px-4 py-2 text-muted -outline-offset-2 hover:text-ink [&::-webkit-details-marker]:hidden">
+          <ChevronRight
+            aria-hidden
+            className="mt-0.5 size-4 shrink-0 transition-transform [[open]>summary>&]:rotate-90"
+          />
+          <span>
+            {plural(folded.count, "more automatic publish", "more automatic publishes")} with no warning, the
+            first <RelativeTime time={folded.since} />
+          </span>
+        </summary>
+        {isOpen && <Unfolded filter={filter} folded={folded} />}
+      </details>
+    </li>
+  );
+}
+
+function Rows({ publishes, filter }: { publishes: PublishSummary[]; filter: PublishFilter }) {
+  return (
+    <ul className="divide-y">
+      {publishes.map((publish) => (
+        // A run is known by its start, so that it stays open as it grows.
+        <Fragment key={publish.folded?.within.split("-")[0] ?? publish.id}>
+          <PublishRow publish={publish} showPipeline={!filter.pipeline} />
+          {publish.folded && (
+            <Fold filter={{ ...filter, pipeline: publish.pipeline }} folded={publish.folded} />
+          )}
+        </Fragment>
+      ))}
+    </ul>
+  );
+}
+
 export function PublishList({ filter, empty }: { filter: PublishFilter; empty: ReactNode }) {
   const query = usePublishes(filter);
   return (
@@ -70,11 +123,7 @@ export function PublishList({ filter, empty }: { filter: PublishFilter; empty: R
       <QueryState query={query} empty={empty}>
         {(publishes) => (
           <>
-            <ul className="divide-y">
-              {publishes.map((publish) => (
-                <PublishRow key={publish.id} publish={publish} showPipeline={!filter.pipeline} />
-              ))}
-            </ul>
+            <Rows publishes={publishes} filter={filter} />
             <CsvExport label="Publishes" />
           </>
         )}

@@ -3,6 +3,7 @@
 import { GitBranch } from "lucide-react";
 import type { ReactNode } from "react";
 import { PublishList } from "@/components/approvals/publish-list";
+import { TogetherLinks } from "@/components/approvals/together/link";
 import { Bypasses } from "@/components/hygiene/bypasses";
 import { PipelineRuns } from "@/components/lineage/pipeline-runs";
 import { ObservedResults } from "@/components/reports/observed-results";
@@ -15,6 +16,7 @@ import { PageHeader } from "@/components/ui/page-header";
 import { Code, Prose } from "@/components/ui/prose";
 import { QueryState } from "@/components/ui/query-state";
 import { type Tab, Tabs } from "@/components/ui/tabs";
+import { PipelineWatermarks } from "@/components/watermarks/pipeline-watermarks";
 import { type PipelineView, usePipeline } from "@/lib/client/pipelines";
 import { EditButtons } from "./admin-actions";
 import { PipelineDefinition } from "./definition";
@@ -54,7 +56,7 @@ function Stats({ pipeline }: { pipeline: PipelineView }) {
 function Publishes({ pipeline }: { pipeline: string }) {
   return (
     <PublishList
-      filter={{ pipeline, order: "newest", limit: 25 }}
+      filter={{ pipeline, order: "newest", limit: 25, fold: true }}
       empty={
         <EmptyState
           icon={GitBranch}
@@ -72,6 +74,12 @@ function tabsOf(pipeline: PipelineView): Tab[] {
   const gated: Tab[] = [
     { id: "publishes", label: "Publishes", content: <Publishes pipeline={pipeline.name} /> },
   ];
+  if (Object.keys(pipeline.definition.watermarks ?? {}).length > 0)
+    gated.push({
+      id: "watermarks",
+      label: "Watermarks",
+      content: <PipelineWatermarks pipeline={pipeline} />,
+    });
   return [
     ...(pipeline.store ? gated : []),
     {
@@ -114,6 +122,9 @@ export function Pipeline({ name }: { name: string }) {
               <Prose text={pipeline.hold} />
             </Callout>
           )}
+          <div className="mb-5 empty:hidden">
+            <TogetherLinks pipeline={pipeline.name} />
+          </div>
           <Tabs label="Pipeline" tabs={tabsOf(pipeline)} />
         </>
       )}

@@ -4,6 +4,7 @@ import { Callout } from "@/components/ui/callout";
 import { ConfirmDialog } from "@/components/ui/dialog";
 import { plural } from "@/components/ui/format";
 import { Code, Prose } from "@/components/ui/prose";
+import { WatermarkEffects, WatermarkNotes } from "@/components/watermarks/publish-watermarks";
 import { ApiError } from "@/lib/client/http";
 import { type PublishTableView, type PublishView, useDecision } from "@/lib/client/publishes";
 import { Audience } from "./audience";
@@ -65,6 +66,8 @@ export function ApproveDialog({ publish, pin, onClose }: ApproveDialogProps) {
         </Callout>
       )}
       <TableEffects publish={publish}>{(table) => <Effect table={table} />}</TableEffects>
+      <WatermarkEffects publish={publish} />
+      <WatermarkNotes publish={publish} />
       <Audience publish={publish} />
       {publish.waivedChecks > 0 && (
         <Callout tone="warning">It goes live with {plural(publish.waivedChecks, "waived check")}.</Callout>

@@ -3,6 +3,7 @@
 import Link from "next/link";
 import { ConfirmDialog } from "@/components/ui/dialog";
 import { Code } from "@/components/ui/prose";
+import { WatermarkEffects } from "@/components/watermarks/publish-watermarks";
 import { type PublishView, useDecision } from "@/lib/client/publishes";
 import { plannerHref } from "@/lib/client/rollback-plans";
 import { Audience } from "./audience";
@@ -60,6 +61,7 @@ export function RollbackDialog({ publish, onClose }: DecisionProps) {
           )
         }
       </TableEffects>
+      <WatermarkEffects publish={publish} undo />
       <Audience publish={publish} />
       {publish.guarantees.restsOnPipeline && (
         <p className="font-medium">

@@ -3,6 +3,7 @@
 import { Check, RefreshCw, Undo2 } from "lucide-react";
 import { useState } from "react";
 import { Button } from "@/components/ui/button";
+import { SkipDialog } from "@/components/watermarks/skip-dialog";
 import { useHasRole } from "@/lib/client/me";
 import type { PublishView } from "@/lib/client/publishes";
 import { ApproveDialog } from "./approve-dialog";
@@ -28,6 +29,7 @@ export function Decisions({ publish, pin }: { publish: PublishView; pin: Evidenc
         </Button>
       )}
       {publish.state === "unknown" && isAdmin && <Button onClick={() => setOpen("resolve")}>Resolve</Button>}
+      {allows("skip") && <Button onClick={() => setOpen("skip")}>Skip</Button>}
       {allows("reject") && <Button onClick={() => setOpen("reject")}>Reject</Button>}
       {allows("rollback") && (
         <Button icon={Undo2} onClick={() => setOpen("rollback")}>
@@ -46,6 +48,7 @@ export function Decisions({ publish, pin }: { publish: PublishView; pin: Evidenc
       )}
       {open === "approve" && <ApproveDialog {...dialog} pin={pin} />}
       {open === "resolve" && <ResolveDialog {...dialog} />}
+      {open === "skip" && <SkipDialog {...dialog} />}
       {open === "reject" && <RejectDialog {...dialog} />}
       {open === "rollback" && <RollbackDialog {...dialog} />}
       {open === "cancel_audit" && <CancelAuditDialog {...dialog} />}

@@ -11,6 +11,7 @@ import { Code } from "@/components/ui/prose";
 import { QueryState } from "@/components/ui/query-state";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { StatusBadge } from "@/components/ui/status-badge";
+import { PublishWatermarks, WatermarkNotes } from "@/components/watermarks/publish-watermarks";
 import { pipelineHref } from "@/lib/client/pipelines";
 import { type PublishView, usePublish } from "@/lib/client/publishes";
 import { AfterPublish } from "./after-publish";
@@ -63,6 +64,7 @@ function PublishReview({ publish }: { publish: PublishView }) {
       <div className="grid items-start gap-x-10 gap-y-7 xl:grid-cols-[minmax(0,1fr)_19rem]">
         <div className="min-w-0 space-y-7">
           <StoreNotes publish={publish} />
+          <WatermarkNotes publish={publish} />
           <AfterPublish publish={publish} />
           <Checks publish={publish} onWaived={pin.acknowledgeWaiver} />
           {publish.tables.length > 0 && (
@@ -78,6 +80,7 @@ function PublishReview({ publish }: { publish: PublishView }) {
         </div>
         <div className="min-w-0 divide-y *:py-5 *:first:pt-0">
           <Details publish={publish} />
+          <PublishWatermarks publish={publish} />
           <Timeline entries={publish.timeline} />
           <StoreGuarantees guarantees={publish.guarantees} />
         </div>

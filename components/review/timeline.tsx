@@ -17,6 +17,7 @@ const DEEDS: Record<string, string> = {
   auto_approve: "approved it by policy",
   approve: "approved it",
   reject: "rejected it",
+  skip: "skipped its rows",
   abandon: "abandoned it",
   overtake: "found it stale",
   confirm: "confirmed the outcome",

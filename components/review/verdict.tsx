@@ -42,7 +42,13 @@ function notesOf({
   upstream,
 }: PublishView): string[] {
   const showsHold = UNDECIDED.includes(state) && !upstream.some(({ message }) => hold?.includes(message));
-  const notes = new Set([reason, progress, showsHold ? hold : null, rollbackObstacle]);
+  // Why the watermarks sent it back to a person is shown as it stands now, in its own place.
+  const notes = new Set([
+    state === "pending" ? null : reason,
+    progress,
+    showsHold ? hold : null,
+    rollbackObstacle,
+  ]);
   return [...notes].filter((note): note is string => note !== null && !verdict.includes(note));
 }
 

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { IN_PROGRESS, type State } from "@/lib/publishes/states";
 import type { PublishCounts, PublishSummary, PublishView } from "@/lib/publishes/views";
-import { api, POLL, useAction, useApi, usePagedList } from "./http";
+import { api, POLL, readAllPages, useAction, useApi, usePagedList } from "./http";
 
 export type { Anomaly, Counts, ResultView, Sample, SchemaChange, Status } from "@/lib/audits/results";
 export type { PublishRef, PublishTableView, TimelineEntry, WaiverView } from "@/lib/publishes/views";
@@ -13,13 +13,21 @@ export type PublishFilter = {
   pipeline?: string;
   order?: "oldest" | "newest";
   limit?: number;
+  id?: readonly string[];
+  fold?: boolean;
+  within?: string;
 };
 
 /** The review page, and also the publish's path in the API. */
 export const publishHref = (id: string) => `/publishes/${encodeURIComponent(id)}`;
 
 export function usePublishes(filter: PublishFilter) {
-  return usePagedList<PublishSummary>("/publishes", filter);
+  const query = usePagedList<PublishSummary>("/publishes", filter, {
+    keepPrevious: filter.within !== undefined,
+  });
+  // An export holds every publish, folded or not.
+  const readAll = () => readAllPages<PublishSummary>("/publishes", { ...filter, fold: undefined });
+  return Object.assign(query, { readAll });
 }
 
 export function usePublishCounts() {
@@ -40,6 +48,7 @@ export function usePublish(id: string) {
 type Decisions = {
   approve: { evidence: string; comment?: string };
   reject: { reason: string };
+  skip: { reason: string };
   rollback: { reason: string };
   reaudit: undefined;
   resolve: { applied: boolean; reason: string };

@@ -1,0 +1,60 @@
+"use client";
+
+import { useState } from "react";
+import { Audience } from "@/components/review/audience";
+import { ConfirmDialog } from "@/components/ui/dialog";
+import { plural } from "@/components/ui/format";
+import { Code, Prose } from "@/components/ui/prose";
+import { approveEach, useEvidence } from "@/lib/client/approve-together";
+import { useAction } from "@/lib/client/http";
+import type { PipelineView } from "@/lib/client/pipelines";
+import type { PublishSummary } from "@/lib/client/publishes";
+
+const MOST_KEYS = 12;
+
+function Readers({ publish }: { publish: PublishSummary }) {
+  const view = useEvidence(publish).data;
+  return view ? <Audience publish={view} /> : null;
+}
+
+type TogetherDialogProps = {
+  pipeline: PipelineView;
+  /** As they were when the dialog opened. */
+  publishes: PublishSummary[];
+  onDone: (refusals: Record<string, string>) => void;
+  onClose: () => void;
+};
+
+export function TogetherDialog({ pipeline, publishes, onDone, onClose }: TogetherDialogProps) {
+  const [approved, setApproved] = useState(0);
+  const chosen = publishes.map(({ id, evidence }) => ({ id, evidence: evidence ?? "" }));
+  const approve = useAction((comment: string) =>
+    approveEach(chosen, comment, () => setApproved((count) => count + 1)).then(onDone),
+  );
+  const keys = publishes.slice(0, MOST_KEYS).map(({ key }) => `\`${key}\``);
+  const more = publishes.length - keys.length;
+  return (
+    <ConfirmDialog
+      title={`Approve ${plural(publishes.length, "publish", "publishes")} of ${pipeline.name}?`}
+      description={
+        <>
+          Consumers of <Code>{pipeline.target}</Code> in {pipeline.store} will read their rows.
+        </>
+      }
+      confirmLabel={approve.isPending ? `Approved ${approved} of ${publishes.length}` : "Approve and publish"}
+      variant="success"
+      reason={{ label: "Comment", optional: true }}
+      onConfirm={approve.mutateAsync}
+      onClose={onClose}
+    >
+      <p>
+        <Prose text={`${keys.join(", ")}${more > 0 ? ` and ${more} more` : ""}.`} />
+      </p>
+      <p>
+        They go live one after another, not all at once. One whose evidence has changed, or whose checks no
+        longer pass once the others are live, stays out.
+      </p>
+      {publishes[0] && <Readers publish={publishes[0]} />}
+    </ConfirmDialog>
+  );
+}

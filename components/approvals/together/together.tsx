@@ -1,0 +1,144 @@
+"use client";
+
+import { Check, Inbox } from "lucide-react";
+import { useState } from "react";
+import { Button } from "@/components/ui/button";
+import { Callout } from "@/components/ui/callout";
+import { Card, Section } from "@/components/ui/card";
+import { EmptyState } from "@/components/ui/empty-state";
+import { Checkbox } from "@/components/ui/field";
+import { PageHeader } from "@/components/ui/page-header";
+import { Prose } from "@/components/ui/prose";
+import { LoadMore, QueryState } from "@/components/ui/query-state";
+import { useHasRole } from "@/lib/client/me";
+import { type PipelineView, pipelineHref, usePipeline } from "@/lib/client/pipelines";
+import { type PublishSummary, usePublishes } from "@/lib/client/publishes";
+import { PublishList } from "../publish-list";
+import { Candidate } from "./candidate";
+import { loadsByRow } from "./link";
+import { TogetherDialog } from "./together-dialog";
+
+/** Their ids must fit in one address. */
+const MOST_AT_ONCE = 200;
+
+type Round = { publishes: PublishSummary[]; refusals: Record<string, string> };
+
+const byKey = (one: PublishSummary, other: PublishSummary) =>
+  one.key.localeCompare(other.key, "en", { numeric: true });
+
+function Outcome({ pipeline, round: { publishes, refusals } }: { pipeline: string; round: Round }) {
+  const id = publishes.map((publish) => publish.id).filter((one) => !refusals[one]);
+  return (
+    <Section title="Your approvals">
+      <div className="space-y-2">
+        {publishes.map(
+          (publish) =>
+            refusals[publish.id] && (
+              <Callout key={publish.id} tone="warning" role="alert" title={`${publish.key} was not approved`}>
+                <Prose text={refusals[publish.id] ?? ""} />
+              </Callout>
+            ),
+        )}
+        {id.length > 0 && (
+          <PublishList filter={{ pipeline, id, order: "oldest", limit: MOST_AT_ONCE }} empty={null} />
+        )}
+      </div>
+    </Section>
+  );
+}
+
+function Waiting({ pipeline, onDone }: { pipeline: PipelineView; onDone: (round: Round) => void }) {
+  const query = usePublishes({ pipeline: pipeline.name, state: ["pending"], order: "oldest" });
+  const [chosenOn, setChosenOn] = useState<Record<string, string | undefined>>({});
+  const [confirming, setConfirming] = useState<PublishSummary[]>();
+  const isApprover = useHasRole("approver");
+  const waiting = query.data?.toSorted(byKey) ?? [];
+  const chosen = waiting.filter(({ id, evidence }) => chosenOn[id] === evidence).slice(0, MOST_AT_ONCE);
+  const choose = (publishes: PublishSummary[], isChosen: boolean) =>
+    setChosenOn({
+      ...chosenOn,
+      ...Object.fromEntries(publishes.map(({ id, evidence }) => [id, (isChosen && evidence) || undefined])),
+    });
+  const actions = isApprover && waiting.length > 0 && (
+    <>
+      <Checkbox
+        label="Choose all shown"
+        className="mr-2"
+        checked={waiting.every(({ id, evidence }) => chosenOn[id] === evidence)}
+        onChange={(event) => choose(waiting, event.target.checked)}
+      />
+      <Button
+        variant="success"
+        icon={Check}
+        disabled={chosen.length === 0}
+        onClick={() => setConfirming(chosen)}
+      >
+        Approve {chosen.length || ""}
+      </Button>
+    </>
+  );
+  return (
+    <Section title="Waiting for approval" count={query.data?.length} actions={actions}>
+      <Card>
+        <QueryState
+          query={query}
+          empty={<EmptyState icon={Inbox} title="Nothing of this pipeline waits for approval" />}
+        >
+          {() => (
+            <ul className="divide-y">
+              {waiting.map((publish) => (
+                <Candidate
+                  key={publish.id}
+                  publish={publish}
+                  chosenOn={chosenOn[publish.id]}
+                  onChoose={isApprover ? (isChosen) => choose([publish], isChosen) : undefined}
+                />
+              ))}
+            </ul>
+          )}
+        </QueryState>
+        <LoadMore query={query} />
+      </Card>
+      {confirming && (
+        <TogetherDialog
+          pipeline={pipeline}
+          publishes={confirming}
+          onDone={(refusals) => {
+            setChosenOn({});
+            onDone({ publishes: confirming, refusals });
+          }}
+          onClose={() => setConfirming(undefined)}
+        />
+      )}
+    </Section>
+  );
+}
+
+export function ApproveTogether({ name }: { name: string }) {
+  const [round, setRound] = useState<Round>();
+  return (
+    <QueryState query={usePipeline(name)}>
+      {(pipeline) => (
+        <>
+          <PageHeader
+            crumbs={[
+              { label: "Pipelines", href: "/pipelines" },
+              { label: name, href: pipelineHref(name) },
+            ]}
+            title="Review together"
+            description="Each publish is approved on its own evidence, and goes live by itself."
+          />
+          <div className="space-y-7">
+            {!loadsByRow(pipeline) && (
+              <Callout tone="warning">
+                This pipeline replaces whole tables, so the first of these to go live makes the others stale.
+              </Callout>
+            )}
+            {round && <Outcome pipeline={name} round={round} />}
+            <Waiting pipeline={pipeline} onDone={setRound} />
+          </div>
+        </>
+      )}
+    </QueryState>
+  );
+}

@@ -1,0 +1,28 @@
+"use client";
+
+import { ConfirmDialog } from "@/components/ui/dialog";
+import { Code } from "@/components/ui/prose";
+import { type PublishView, useDecision } from "@/lib/client/publishes";
+import { WatermarkEffects } from "./publish-watermarks";
+
+export function SkipDialog({ publish, onClose }: { publish: PublishView; onClose: () => void }) {
+  const skip = useDecision(publish.id, "skip");
+  return (
+    <ConfirmDialog
+      title={`Skip ${publish.key}?`}
+      description={
+        <>
+          Its rows stay out of <Code>{publish.target}</Code>, and later runs start after them.
+        </>
+      }
+      confirmLabel="Skip these rows"
+      variant="danger"
+      reason={{ label: "Reason", placeholder: "Why can consumers do without these rows?" }}
+      onConfirm={(reason) => skip.mutateAsync({ reason })}
+      onClose={onClose}
+    >
+      <WatermarkEffects publish={publish} />
+      <p>To have the pipeline load these rows again, reject this publish instead.</p>
+    </ConfirmDialog>
+  );
+}
