@@ -79,7 +79,11 @@ async function startRun(mode: Mode) {
     partitionBy: mode === "partition" ? ["day"] : undefined,
     checks: [{ type: "range", column: "value", min: 0 } as const],
   };
-  const pipeline = await testPipeline(api, warehouse, { watermarks: { last: "number" }, tables: [table] });
+  const pipeline = await testPipeline(api, warehouse, {
+    watermarks: { last: "number" },
+    retention: { versions: 10_000 },
+    tables: [table],
+  });
   const path = `/pipelines/${pipeline.name}`;
   const waiting = new Map<number, Batch & PublishView>();
 

@@ -37,6 +37,12 @@ function isTakenIn({ state, stateAt }: Publish, { backfill, createdAt }: Publish
   return !backfill && ENDED.includes(state) && stateAt < createdAt;
 }
 
+type Proposing = Pick<Publish, "proposedWatermarks">;
+
+function isAhead(one: Proposing, other: Proposing, watermark: Watermark): boolean {
+  return isPast(markIn(one.proposedWatermarks, watermark), markIn(other.proposedWatermarks, watermark));
+}
+
 /** The batch, neither published nor skipped, that a publish would carry a watermark past. */
 export async function findGap(tx: Tx, publish: Publish): Promise<Gap | undefined> {
   if (publish.proposedWatermarks === null || !(await isBatch(tx, publish))) return undefined;
@@ -44,16 +50,17 @@ export async function findGap(tx: Tx, publish: Publish): Promise<Gap | undefined
   const raised = raisedBy(publish, await readWatermarks(tx, pipelineName));
   if (raised.length === 0) return undefined;
   for (const batch of await unpublishedBatches(tx, publish)) {
-    const passed = raisedBy(batch, raised).find((watermark) =>
-      isPast(markIn(publish.proposedWatermarks, watermark), markIn(batch.proposedWatermarks, watermark)),
-    );
+    const passed = raisedBy(batch, raised).find((watermark) => isAhead(publish, batch, watermark));
     if (!passed) continue;
     const attempts = await tx.publish.findMany({ where: { pipelineName, key: batch.key } });
     if (attempts.some(({ state, skippedAt }) => state === "published" || skippedAt)) continue;
     if (attempts.every((attempt) => isTakenIn(attempt, publish))) continue;
+    // Two that are each ahead on one watermark would wait for each other for ever.
+    const isMutual = raised.some((watermark) => isAhead(batch, publish, watermark));
     return {
       reason: `It would move \`${passed.name}\` past \`${batch.key}\`, which must first be published or skipped.`,
-      isClosing: attempts.some(({ state }) => IN_PROGRESS.includes(state) || state === "unknown"),
+      isClosing:
+        !isMutual && attempts.some(({ state }) => IN_PROGRESS.includes(state) || state === "unknown"),
     };
   }
   return undefined;

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
+import { sweepTarget } from "@/lib/hygiene/sweep";
 import type { Page } from "@/lib/platform/paging";
 import { startChild } from "@/lib/testing/child";
 import { withWarehouse } from "@/lib/testing/gate";
@@ -16,6 +17,10 @@ const gate = withWarehouse(tidegate);
 const KILLS = Number(process.env.TIDEGATE_STREAM_KILLS ?? 9);
 const BATCH_ROWS = 200;
 const example = (file: string) => readFileSync(`examples/stream/${file}`, "utf8");
+
+const DEFINITION = parse(example("tidegate.yml"));
+// With no key to refuse a doubled row, only the watermark and the batches' keys prevent one.
+delete DEFINITION.tables[0].key;
 
 const list = (query: string) => tidegate.api.get<Page<PublishSummary>>(`/publishes?${query}`);
 const offset = async () => (await tidegate.api.get("/pipelines/readings/watermarks")).values.offset;
@@ -55,10 +60,7 @@ async function startStream(token: string) {
 test("the example stream, killed again and again, loses and doubles no row", {
   timeout: KILLS * 15_000,
 }, async () => {
-  const definition = parse(example("tidegate.yml"));
-  // With no key to refuse a doubled row, only the watermark and the batches' keys prevent one.
-  delete definition.tables[0].key;
-  await tidegate.api.put("/pipelines/readings", definition);
+  await tidegate.api.put("/pipelines/readings", DEFINITION);
   const { token } = await createPipelineToken(tidegate.url, ["readings"]);
   await gate.warehouse.writer.sql(example("source.sql"));
 
@@ -110,4 +112,16 @@ test("its batches fold into one line of a list, and are one job and one dataset 
   await expect
     .poll(() => tidegate.api.get("/stats"))
     .toMatchObject({ pendingEvents: 0, jobs: 1, datasets: 1 });
+});
+
+test("clean-up leaves the schemas of only its newest batches, and every row", async () => {
+  const before = await misplaced();
+  const schemas = async () =>
+    (await gate.warehouse.admin.sql("SELECT FROM pg_namespace WHERE nspname ~ '^(wap|tidegate)_'")).length;
+  const definition = { ...DEFINITION, retention: { versions: 2, rollbacks: 1 } };
+  await tidegate.api.put("/pipelines/readings", definition);
+  await sweepTarget({ storeName: "warehouse", target: "sensors" }, AbortSignal.timeout(60_000));
+  // A version and its row images for each of three live batches, and of three that never went live.
+  await expect.poll(schemas).toBeLessThanOrEqual(12);
+  expect(await misplaced()).toEqual(before);
 });
