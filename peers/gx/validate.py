@@ -37,8 +37,12 @@ EXPECTATIONS: dict[str, gxe.Expectation] = {
     "between, strict": gxe.ExpectColumnValuesToBeBetween(column="amount", min_value=0, strict_min=True),
     "between dates": gxe.ExpectColumnValuesToBeBetween(column="ordered_on", max_value=date(2026, 6, 30)),
     "regex": gxe.ExpectColumnValuesToMatchRegex(column="email", regex="@"),
-    "regex, mostly just met": gxe.ExpectColumnValuesToMatchRegex(column="email", regex=r"\.com$", mostly=0.89),
-    "regex, mostly just missed": gxe.ExpectColumnValuesToMatchRegex(column="email", regex="^user", mostly=0.9),
+    "regex, mostly just met": gxe.ExpectColumnValuesToMatchRegex(
+        column="email", regex=r"\.com$", mostly=0.89
+    ),
+    "regex, mostly just missed": gxe.ExpectColumnValuesToMatchRegex(
+        column="email", regex="^user", mostly=0.9
+    ),
     "lengths": gxe.ExpectColumnValueLengthsToBeBetween(column="billing_id", min_value=5, max_value=9),
     "length": gxe.ExpectColumnValueLengthsToEqual(column="status", value=4),
     "pair equal": gxe.ExpectColumnPairValuesToBeEqual(column_A="id", column_B="line"),
@@ -69,7 +73,9 @@ def main() -> None:
     definition = gx.ValidationDefinition(
         name="orders", data=asset.add_batch_definition_whole_table("all"), suite=context.suites.add(suite)
     )
-    checkpoint = gx.Checkpoint(name="nightly", validation_definitions=[context.validation_definitions.add(definition)])
+    checkpoint = gx.Checkpoint(
+        name="nightly", validation_definitions=[context.validation_definitions.add(definition)]
+    )
     result = context.checkpoints.add(checkpoint).run()
 
     (validation,) = result.run_results.values()
