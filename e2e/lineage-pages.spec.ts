@@ -61,7 +61,10 @@ test("a person finds a column, follows it upstream, and opens the failed run", a
   await expect.poll(() => api.get("/stats")).toMatchObject({ runs: 3, pendingEvents: 0 });
 
   await page.goto(`/lineage/dataset?${new URLSearchParams({ namespace, name: revenue.name })}`);
-  await page.getByRole("link", { name: "net_total" }).click();
+  await expect(page.getByRole("link", { name: "net_total" })).toBeVisible();
+  await page.keyboard.press("Control+k");
+  await page.getByPlaceholder("Any part of a name").fill("net_tot");
+  await page.getByRole("option", { name: /net_total/ }).click();
   await expect(page.getByRole("heading", { name: "net_total" })).toBeVisible();
   const upstream = page.getByRole("region", { name: "Upstream" });
   await expect(upstream.getByRole("listitem")).toContainText(["sum(amount)", "cents / 100"]);

@@ -107,7 +107,7 @@ export function GraphCanvas({ scene, boxes, start, view }: Drawing & { start: st
         multiSelectionKeyCode={null}
         selectionKeyCode={null}
         onlyRenderVisibleElements={nodes.length > LARGE_GRAPH}
-        minZoom={0.05}
+        minZoom={0.02}
         maxZoom={1.5}
       >
         <Framing

@@ -6,7 +6,7 @@ import { plural } from "@/components/ui/format";
 import { TONE_SURFACE } from "@/components/ui/tone";
 import type { Heading } from "@/lib/client/lineage";
 import { labelOf } from "./label";
-import { NodeIcon } from "./node-link";
+import { NodeIcon, WrappingName } from "./node-link";
 import { type Statuses, worstOf } from "./node-state";
 import { NEIGHBOUR_NOUNS, type Shape, type Single } from "./scene";
 import { StatusLine } from "./status-line";
@@ -58,7 +58,7 @@ function Whole({ shape, expanded }: NodeData) {
     <>
       <div className="flex items-center gap-1.5">
         <ShapeIcon shape={shape} />
-        <span className="min-w-0 break-all font-medium text-sm">{title}</span>
+        <span className="min-w-0 break-all font-medium text-[15px] leading-5">{title}</span>
       </div>
       <div className="break-all text-muted text-xs">{place}</div>
       <div className="mt-0.5 flex h-5 shrink-0 items-center gap-1.5 whitespace-nowrap text-muted text-xs">
@@ -100,7 +100,7 @@ export const GraphNode = memo(function GraphNode({ data, selected }: NodeProps<F
       {detail === "whole" && <Whole {...data} />}
       {detail === "name" && (
         <span className="wrap-anywhere text-center font-medium text-[22px] leading-6">
-          {labelOf(shape).title}
+          <WrappingName name={labelOf(shape).title} />
         </span>
       )}
       <Handle type="source" position={Position.Right} isConnectable={false} className="opacity-0" />

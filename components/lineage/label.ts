@@ -59,7 +59,7 @@ function widthOf(text: string): number {
 export function sizeOf(shape: Shape): Size {
   const { title, place } = labelOf(shape);
   const [padding, icon] = [24, 20];
-  const [titleWidth, placeWidth] = [widthOf(title) * 13, widthOf(place) * 12];
+  const [titleWidth, placeWidth] = [widthOf(title) * 15, widthOf(place) * 12];
   const width = Math.ceil(
     Math.min(MAX_WIDTH, Math.max(MIN_WIDTH, titleWidth + icon + padding, placeWidth + padding)),
   );

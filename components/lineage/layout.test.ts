@@ -23,12 +23,23 @@ const linksOf = (...args) => sceneOf(...args).links.map(({ from, to }) => `${fro
 
 const scene = sceneOf(graphOf("ab bc ad de ed", { names: { b: "long_name_".repeat(12) } }));
 
+const overlap = (p, q) =>
+  p !== q && p.x < q.x + q.width && q.x < p.x + p.width && p.y < q.y + q.height && q.y < p.y + p.height;
+
+test("in a graph that fans out, the start's neighbours are within a screen of it, and nothing overlaps", () => {
+  const ids = Array.from({ length: 341 }, (_, at) => at);
+  const edges = ids.slice(1).map((at) => [`n${(at - 1) >> 2}`, `n${at}`]);
+  const boxes = layout({ nodes: ids.map((at) => [`n${at}`, { width: 200 + (at % 7), height: 74 }]), edges });
+  for (const id of ["n1", "n2", "n3", "n4"]) expect(Math.abs(boxes[id].y - boxes.n0.y)).toBeLessThan(300);
+  expect(edges.filter(([from, to]) => boxes[from].x + boxes[from].width >= boxes[to].x)).toEqual([]);
+  const all = Object.values(boxes);
+  expect(all.filter((p) => all.some((q) => overlap(p, q)))).toEqual([]);
+});
+
 test("data flows to the right, and no two nodes overlap, whatever their size, cycle or not", () => {
   const boxes = layout(topologyOf(scene));
   expect(boxes.a.x).toBeLessThan(boxes.b.x);
   const all = Object.values(boxes);
-  const overlap = (p, q) =>
-    p !== q && p.x < q.x + q.width && q.x < p.x + p.width && p.y < q.y + q.height && q.y < p.y + p.height;
   expect(all.filter((p) => all.some((q) => overlap(p, q)))).toEqual([]);
 });
 

@@ -1,5 +1,6 @@
 import { Cog, Table2 } from "lucide-react";
 import Link from "next/link";
+import { Fragment } from "react";
 import { type NodeQuery, nodeHref } from "@/lib/client/lineage";
 
 export function NodeIcon({ type }: Pick<NodeQuery, "type">) {
@@ -7,12 +8,22 @@ export function NodeIcon({ type }: Pick<NodeQuery, "type">) {
   return <Icon role="img" aria-label={type} className="size-3.5 shrink-0 text-muted" />;
 }
 
+/** Lets a long name wrap between its parts, before it has to inside one. */
+export function WrappingName({ name }: { name: string }) {
+  return name.split(/(?<=[._/])/).map((part, at) => (
+    <Fragment key={at}>
+      {at > 0 && <wbr />}
+      {part}
+    </Fragment>
+  ));
+}
+
 export function NodeLink({ node }: { node: NodeQuery }) {
   return (
     <span className="flex items-center gap-2" title={node.namespace}>
       <NodeIcon type={node.type} />
       <Link href={nodeHref(node)} className="name-link wrap-anywhere">
-        {node.name}
+        <WrappingName name={node.name} />
       </Link>
     </span>
   );

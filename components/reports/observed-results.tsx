@@ -3,19 +3,34 @@
 import { CheckLink } from "@/components/checks/check-link";
 import { Card, Section } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
+import { Checkbox } from "@/components/ui/field";
 import { LoadMore, QueryState } from "@/components/ui/query-state";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { StatusBadge } from "@/components/ui/status-badge";
 import { Table, Td, Th, Tr } from "@/components/ui/table";
+import { useUrlState } from "@/components/ui/url-state";
 import { pipelineHref } from "@/lib/client/pipelines";
 import { useObservedResults } from "@/lib/client/reports";
 import { UploadReport } from "./upload-report";
 
+const TOOLS: Record<string, string> = {
+  dbt_freshness: "dbt freshness",
+  gx: "Great Expectations",
+  openlineage: "OpenLineage",
+  glue: "Glue",
+  databricks: "Databricks",
+  tidegate: "Other",
+};
+
 export function ObservedResults({ pipeline }: { pipeline: string }) {
   const path = pipelineHref(pipeline);
-  const query = useObservedResults(path);
+  const [passed, setPassed] = useUrlState("passed");
+  const isFiltered = passed === "false";
+  const query = useObservedResults(path, isFiltered ? false : undefined);
   const effect = "They count towards pass rates, and a failure opens an incident. They gate no publish.";
-  const empty = (
+  const empty = isFiltered ? (
+    <EmptyState title="No result has failed" />
+  ) : (
     <EmptyState title="No results yet" command={`tidegate report FILE --pipeline ${pipeline}`}>
       Send a tool's result file to get pass rates and incidents.
     </EmptyState>
@@ -27,12 +42,24 @@ export function ObservedResults({ pipeline }: { pipeline: string }) {
       <Th numeric secondary>
         Failing rows
       </Th>
-      <Th secondary>Format</Th>
+      <Th secondary>Tool</Th>
       <Th secondary>Ran</Th>
     </>
   );
   return (
-    <Section title="Reported outside a publish" actions={<UploadReport path={path} effect={effect} />}>
+    <Section
+      title="Reported outside a publish"
+      actions={
+        <>
+          <Checkbox
+            label="Hide passes"
+            checked={isFiltered}
+            onChange={(event) => setPassed(event.target.checked ? "false" : null)}
+          />
+          <UploadReport path={path} effect={effect} />
+        </>
+      }
+    >
       <Card>
         <QueryState query={query} empty={empty}>
           {(results) => (
@@ -51,7 +78,7 @@ export function ObservedResults({ pipeline }: { pipeline: string }) {
                   <Td numeric secondary>
                     {result.failedRows?.toLocaleString("en-US")}
                   </Td>
-                  <Td secondary>{result.format}</Td>
+                  <Td secondary>{TOOLS[result.format] ?? result.format}</Td>
                   <Td secondary>
                     <RelativeTime time={result.at} />
                   </Td>

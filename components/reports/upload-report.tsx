@@ -35,7 +35,7 @@ export function UploadReport({ path, effect }: { path: string; effect: string })
             <Input
               type="file"
               multiple
-              className="py-1"
+              className="cursor-pointer overflow-hidden pl-0! file:mr-3 file:h-full file:cursor-pointer file:border-r file:border-line-strong file:bg-subtle file:px-3 file:font-medium"
               onChange={(event) => setFiles([...(event.target.files ?? [])])}
             />
           </Field>

@@ -18,7 +18,7 @@ test("a change of evidence names what differs, and nothing else", () => {
   const current = {
     revision: 2,
     tables: [{ name: "orders", live: { id: "b" } }],
-    results: [result("same", "pass"), result("worse", "fail", 12), result("added", "pass")],
+    results: [result("same", "pass"), result("added", "pass"), result("worse", "fail", 12)],
   };
   expect(describeChanges(shown, current)).toEqual([
     "The pipeline's definition went from revision 1 to 2.",

@@ -25,7 +25,11 @@ export function describeChanges(shown: Evidence, current: Evidence): string[] {
   }
 
   const unmatched = new Map(shown.results.map((result) => [resultKey(result), result]));
-  for (const result of current.results) {
+  // Only the first few are shown, so a pass must not crowd out a failure.
+  const passesLast = current.results.toSorted(
+    (a, b) => Number(a.status === "pass") - Number(b.status === "pass"),
+  );
+  for (const result of passesLast) {
     const before = unmatched.get(resultKey(result));
     unmatched.delete(resultKey(result));
     if (!before) changes.push(`${nameOf(result)} is new: ${outcomeOf(result)}.`);

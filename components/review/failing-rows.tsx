@@ -23,7 +23,7 @@ export function FailingRows({ result, sample }: { result: ResultView; sample: Sa
       <Table
         label={`Failing rows of ${result.name}`}
         csv={{ header: sample.columns, rows: sample.rows }}
-        className="max-h-72"
+        className="max-h-80"
         head={sample.columns.map((column, index) => (
           <Th key={index} className="font-mono">
             {column}

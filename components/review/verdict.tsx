@@ -3,7 +3,8 @@
 import clsx from "clsx";
 import { PlannerLinks } from "@/components/rollback/planner-links";
 import { Button } from "@/components/ui/button";
-import { formatDuration, secondsSince } from "@/components/ui/format";
+import { Callout } from "@/components/ui/callout";
+import { formatDuration, plural, secondsSince } from "@/components/ui/format";
 import { Prose } from "@/components/ui/prose";
 import { RelativeTime, useNow } from "@/components/ui/relative-time";
 import { StatusIcon, statusLook } from "@/components/ui/status-badge";
@@ -52,6 +53,19 @@ function notesOf({
   return [...notes].filter((note): note is string => note !== null && !verdict.includes(note));
 }
 
+/** The verdict is of the audit before the publish, and alone would say that all is well. */
+function FailedSince({ state, afterPublish }: PublishView) {
+  const failed = (afterPublish?.results ?? []).filter(
+    ({ status }) => status === "fail" || status === "error",
+  );
+  if (state !== "published" || failed.length === 0) return null;
+  return (
+    <Callout tone="danger" title={`${plural(failed.length, "check")} did not pass after the publish.`}>
+      Nothing is rolled back by itself.
+    </Callout>
+  );
+}
+
 export function Verdict({ publish, pin }: { publish: PublishView; pin: EvidencePin }) {
   const isViewer = useMe().data?.role === "viewer";
   const undecided = UNDECIDED.includes(publish.state);
@@ -84,6 +98,7 @@ export function Verdict({ publish, pin }: { publish: PublishView; pin: EvidenceP
         <Decisions publish={publish} pin={pin} />
       </div>
       <UpstreamFaults faults={publish.upstream} />
+      <FailedSince {...publish} />
       {pin.changes && undecided && (
         <EvidenceChanged
           changes={pin.changes}

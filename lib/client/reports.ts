@@ -4,8 +4,8 @@ import { api, useAction, usePagedList } from "./http";
 
 export { TAKES_RESULTS } from "@/lib/publishes/states";
 
-export function useObservedResults(pipelinePath: string) {
-  return usePagedList<ObservedResultView>(`${pipelinePath}/results`);
+export function useObservedResults(pipelinePath: string, passed?: boolean) {
+  return usePagedList<ObservedResultView>(`${pipelinePath}/results`, { passed });
 }
 
 /** `path` is that of a publish or a pipeline. */

@@ -1,0 +1,45 @@
+import type { Box, Boxes, Topology } from "./topology";
+
+export const GAP = { node: 24, column: 44 };
+/** Edges between two columns get one unit of width for this many of height, so that they can be told apart. */
+const STEEPEST = 6;
+
+const middleOf = ({ y, height }: Box): number => y + height / 2;
+
+/** The greatest height that an edge climbs or falls. */
+export function longestClimb(boxes: Boxes, edges: Topology["edges"]): number {
+  return edges.reduce((most, [from, to]) => {
+    const [a, b] = [boxes[from], boxes[to]];
+    return a && b ? Math.max(most, Math.abs(middleOf(a) - middleOf(b))) : most;
+  }, 0);
+}
+
+/**
+ * Closes the gaps in each column and centres it, keeping its order. A layered layout centres each node on all
+ * that it feeds, which in a large graph leaves the starting node screens away from its own neighbours.
+ */
+export function pack(boxes: Boxes, edges: Topology["edges"]): Boxes {
+  const columns = new Map<number, [string, Box][]>();
+  for (const [id, box] of Object.entries(boxes)) {
+    const centre = Math.round(box.x + box.width / 2);
+    if (!columns.get(centre)?.push([id, box])) columns.set(centre, [[id, box]]);
+  }
+  const packed: Boxes = {};
+  let left = 0;
+  let lastHeight = 0;
+  for (const [, column] of [...columns].sort(([a], [b]) => a - b)) {
+    const height = column.reduce((sum, [, box]) => sum + box.height + GAP.node, -GAP.node);
+    const own: Boxes = {};
+    let y = -height / 2;
+    for (const [id, box] of column.sort(([, a], [, b]) => a.y - b.y)) {
+      packed[id] = own[id] = { ...box, y };
+      y += box.height + GAP.node;
+    }
+    const inward = edges.filter(([, to]) => to in own);
+    left += GAP.column + Math.min(longestClimb(packed, inward), lastHeight, height) / STEEPEST;
+    for (const box of Object.values(own)) box.x = left;
+    left += Math.max(...column.map(([, { width }]) => width));
+    lastHeight = height;
+  }
+  return packed;
+}
