@@ -4,6 +4,7 @@ import { z } from "zod";
 import { invalid, messageOf } from "@/lib/platform/errors";
 import { decodeText, listNames, truncate } from "@/lib/platform/text";
 import { formatPath } from "@/lib/platform/validate";
+import { explainYamlFault } from "@/lib/platform/yaml";
 import { Definition, type DefinitionInput } from "./definition";
 
 const MAX_FILE_BYTES = 2 * 1024 * 1024;
@@ -97,13 +98,13 @@ function offsetOf(document: Document, path: Path): number {
   return isNode(node) && node.range ? node.range[0] : offsetOf(document, path.slice(0, -1));
 }
 
-function readDocument(document: Document, lineAt: (offset: number) => number): Reading {
+function readDocument(document: Document, text: string, lineAt: (offset: number) => number): Reading {
   const notYaml = (offset: number, cause: string): Reading => ({
     definitions: [],
     faults: [{ line: lineAt(offset), message: `not valid YAML: ${cause}` }],
   });
   const [syntax] = [...document.errors, ...document.warnings];
-  if (syntax) return notYaml(syntax.pos[0], syntax.message);
+  if (syntax) return notYaml(syntax.pos[0], explainYamlFault(syntax.message, text));
   let input: unknown;
   try {
     input = document.toJS({ maxAliasCount: MAX_ALIAS_COUNT });
@@ -125,7 +126,7 @@ export function readPipelineText(text: string): Reading & { lineOf(path: Path): 
   const documents = [
     ...parseAllDocuments(text.replace(/\r\n?/g, "\n"), { lineCounter, merge: true, prettyErrors: false }),
   ].filter(({ contents, errors }) => errors.length > 0 || !isScalar(contents) || contents.value !== null);
-  const readings = documents.map((document) => readDocument(document, lineAt));
+  const readings = documents.map((document) => readDocument(document, text, lineAt));
   return {
     definitions: readings.flatMap(({ definitions }) => definitions),
     faults: readings.flatMap(({ faults }) => faults).slice(0, MAX_FAULTS),

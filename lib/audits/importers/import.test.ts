@@ -18,6 +18,14 @@ test("a dbt test becomes its check, and one with an unknown argument is listed",
   expect(text).toContain("# Not translated: t.a, not_null: no check has an equivalent of `x`.");
 });
 
+test.each([
+  ["```yaml\nmodels:\n  - name: t\n```", /Markdown fence/],
+  ["models:\n  - name:\u00a0t\n    columns: []", /no-break space on line 2/],
+])("what pasting left in a file is named", (text, cause) => {
+  expect(() => run(text)).toThrow(cause);
+  expect(() => parsePipelineFile(Buffer.from(text), "f")).toThrow(cause);
+});
+
 const fromSuite = (type, kwargs) =>
   parse(run(JSON.stringify({ name: "t", expectations: [{ type, kwargs }] })).text).tables[0].checks?.[0];
 

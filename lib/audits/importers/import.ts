@@ -3,6 +3,7 @@ import { Document, isScalar, parseAllDocuments, visit } from "yaml";
 import { parsePipelineFile } from "@/lib/pipelines/file";
 import { invalid, messageOf } from "@/lib/platform/errors";
 import { decodeText, plural, storable } from "@/lib/platform/text";
+import { explainYamlFault } from "@/lib/platform/yaml";
 import { parseToolJson } from "../reports/json-file";
 import { assemble, type Untranslated } from "./assemble";
 import { dbtManifest } from "./dbt-manifest";
@@ -34,7 +35,8 @@ function documentsOf({ label, bytes }: ImportFile): unknown[] {
       // An anchor that holds itself would send every walk round for ever.
       return content === null ? [] : [JSON.parse(JSON.stringify(content))];
     } catch (error) {
-      throw invalid(`${label} is not valid YAML: ${messageOf(error).split("\n")[0]?.replace(/:$/, "")}.`);
+      const cause = messageOf(error).replace(/:?\n.*/s, "");
+      throw invalid(`${label} is not valid YAML: ${explainYamlFault(cause, text)}.`);
     }
   });
 }

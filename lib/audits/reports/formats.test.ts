@@ -92,6 +92,16 @@ test.each(FILES)("a failure in the %s format is read, however it is saved", (for
   for (const [form, bytes] of savedForms(text)) expect(read(bytes), form).toEqual(read(text));
 });
 
+test.each([
+  "2026-03-27 08:00:00Z",
+  "2026-03-27T13:30:00+0530",
+  "2026-03-27 06:00:00-02",
+  "2026-03-27T09:00:00+01:00",
+])("our own format reads the time %s", (time) => {
+  const { results } = read(JSON.stringify({ results: [{ name: "a", status: "pass", at: time }] }));
+  expect(results[0].at).toEqual(new Date(at));
+});
+
 function expectRefusalOrStorable(outcome) {
   if (typeof outcome === "string") return expect(outcome).toMatch(/^f\b/);
   expect(outcome.results.length).toBeGreaterThan(0);

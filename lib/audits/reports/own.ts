@@ -6,6 +6,10 @@ import { asList, field } from "./loose";
 
 const Text = z.string().trim().min(1);
 const Count = z.int().min(0);
+/** Also as Python and SQL print it: with a space for the `T`, or no colon in the offset. */
+const Time = Text.overwrite((text) =>
+  text.replace(" ", "T").replace(/(?<=:.*[+-]\d\d):?(\d\d)?$/, (_, minutes = "00") => `:${minutes}`),
+).pipe(z.iso.datetime({ offset: true }).regex(/^[12]/, "is out of range"));
 const Outcome = z.enum(["pass", "warn", "fail", "error", "skipped"]);
 
 /** Strict, unlike the other formats: here an unknown key is a slip that its writer can mend. */
@@ -24,7 +28,7 @@ const OwnReport = z.strictObject({
         totalRows: Count.nullish(),
         value: z.number().nullish(),
         message: z.string().nullish(),
-        at: z.iso.datetime({ offset: true }).regex(/^[12]/, "is out of range").nullish(),
+        at: Time.nullish(),
       }),
     )
     .min(1, "holds no audit: it needs at least one result"),

@@ -16,7 +16,7 @@ async function filesOfForm(body: Buffer, contentType: string): Promise<ReportFil
   if (parts.length > MAX_PARTS) throw invalid(`The body is past the limit of ${MAX_PARTS} parts.`);
   return Promise.all(
     parts.map(async ([name, value]) => ({
-      label: `The part \`${truncate(storable(name), 100)}\``,
+      label: `The ${typeof value === "string" ? "part" : "file"} \`${truncate(storable(name), 100)}\``,
       bytes: typeof value === "string" ? Buffer.from(value) : new Uint8Array(await value.arrayBuffer()),
     })),
   );
