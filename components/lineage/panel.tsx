@@ -5,6 +5,7 @@ import { Callout } from "@/components/ui/callout";
 import { plural } from "@/components/ui/format";
 import type { NodeStatus } from "@/lib/client/lineage";
 import { ShapeIcon } from "./graph-node";
+import { WrappingName } from "./node-link";
 import { INCOMPLETE } from "./node-state";
 import type { Shape } from "./scene";
 import { selectInView } from "./view";
@@ -22,7 +23,7 @@ export function Panel({ shape, title, subtitle, actions, children }: PanelProps)
         <div className="min-w-0">
           <h2 className="wrap-anywhere flex items-center gap-2 font-semibold text-base">
             <ShapeIcon shape={shape} />
-            {title}
+            <WrappingName name={title} />
           </h2>
           <p className="wrap-anywhere text-muted text-xs">{subtitle}</p>
         </div>
