@@ -4,9 +4,9 @@ import { newId } from "@/lib/platform/ids";
 import { type Caller, createCallers, removeCallers } from "./callers";
 import { Clock, moveTimesBack } from "./clock";
 import { Datasets } from "./events";
-import { grantReading, playLoad, playReports, type Stage } from "./play";
+import { grantReading, playLoad, playReports, playSourceCheck, type Stage } from "./play";
 import { clearSample, SAMPLE_LOCK } from "./remove";
-import { PIPELINE_NAMES, PIPELINES, STORE } from "./shop/pipelines";
+import { DEFINITIONS, PIPELINE_NAMES, STORE } from "./shop/pipelines";
 import { type Day, storyUpTo } from "./shop/story";
 import { lineageProjected } from "./waiting";
 import { createWarehouse, requireRightToCreate, withOwnConnection } from "./warehouse";
@@ -32,7 +32,7 @@ async function requireFreeNames(): Promise<void> {
 /** Gives the namespace that the warehouse has in lineage. */
 async function definePipelines(admin: Caller): Promise<string> {
   let namespace = "";
-  for (const { definition } of PIPELINES) {
+  for (const definition of DEFINITIONS) {
     // Labelled from its first moment, so that no interruption leaves it looking like a user's own.
     await db().pipeline.create({
       data: { name: definition.name, definition: { name: definition.name }, revision: 0, sample: true },
@@ -44,7 +44,8 @@ async function definePipelines(admin: Caller): Promise<string> {
 }
 
 async function playStory(stage: Stage, story: Day[], progress: LoadOptions["progress"]): Promise<void> {
-  for (const [day, { loads, reportsAt }] of story.entries()) {
+  for (const [day, { sourceChecks, loads, reportsAt }] of story.entries()) {
+    for (const check of sourceChecks) await playSourceCheck(stage, check);
     for (const load of loads) {
       await playLoad(stage, load);
       if (day === 0) await grantReading(stage, load.pipeline.definition.target);

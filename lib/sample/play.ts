@@ -1,18 +1,21 @@
 import pg from "pg";
+import type { Page } from "@/lib/platform/paging";
 import { IN_PROGRESS, type State } from "@/lib/publishes/states";
 import type { PublishView } from "@/lib/publishes/views";
+import type { IncidentView } from "@/lib/reliability/views";
 import type { Callers } from "./callers";
 import type { Clock } from "./clock";
 import { type Datasets, newRun, runEvents } from "./events";
 import { queryOf } from "./shop/model";
 import { REPORTS } from "./shop/reports";
+import { resultsQuery, SOURCES, type SourceCheck } from "./shop/sources";
 import { type Load, minutesAfter } from "./shop/story";
 import { poll } from "./waiting";
 import type { Warehouse } from "./warehouse";
 
 export type Stage = Callers & { warehouse: Warehouse; datasets: Datasets; clock: Clock };
 
-const MINUTES = { perModel: 2, toDecide: 16, toNotice: 38 };
+const MINUTES = { perModel: 2, toAcknowledge: 7, toRead: 12, toDecide: 16, toNotice: 38 };
 
 async function settleIn(
   state: State,
@@ -54,10 +57,20 @@ async function write(
   return { publish, end: parent.end };
 }
 
+/** The part of the person on call: take the pipeline's open incident, and say what caused it. */
+async function respond({ approver, clock }: Stage, pipeline: string, at: Date, cause: string): Promise<void> {
+  await clock.jumpTo(at);
+  const { items } = await approver<Page<IncidentView>>("GET", `/incidents?state=open&pipeline=${pipeline}`);
+  for (const { id } of items) {
+    await approver("POST", `/incidents/${id}/acknowledge`, {});
+    await approver("POST", `/incidents/${id}/root-cause`, { text: cause });
+  }
+}
+
 /** Takes one load through the gate, as its scheduler and its approver would. */
 export async function playLoad(stage: Stage, load: Load): Promise<void> {
   const { clock, writer, approver } = stage;
-  const { ending, reason } = load;
+  const { ending, reason, waived } = load;
   const { publish, end } = await write(stage, load);
   const path = `/publishes/${publish.id}`;
   await clock.jumpTo(end);
@@ -66,23 +79,42 @@ export async function playLoad(stage: Stage, load: Load): Promise<void> {
   if (ending === "blocked") {
     await settleIn("blocked", stage, publish);
     if (!reason) return;
+    await respond(stage, publish.pipeline, minutesAfter(end, MINUTES.toAcknowledge), reason);
     await clock.jumpTo(minutesAfter(end, MINUTES.toDecide));
     await approver("POST", `${path}/reject`, { reason });
     return;
   }
+  if (waived) {
+    await settleIn("blocked", stage, publish);
+    await clock.jumpTo(minutesAfter(end, MINUTES.toDecide));
+    const expiresAt = minutesAfter(new Date(), MINUTES.toDecide);
+    await approver("POST", `${path}/waivers`, { check: waived, reason, expiresAt });
+  }
   if (publish.approval === "manual") {
     const { evidence } = await settleIn("pending", stage, publish);
     if (ending === "pending") return;
-    await clock.jumpTo(minutesAfter(end, MINUTES.toDecide));
+    if (!waived) await clock.jumpTo(minutesAfter(end, MINUTES.toDecide));
     await approver("POST", `${path}/approve`, { evidence });
   }
   await settleIn("published", stage, publish);
 
   if (ending === "rolled_back") {
+    await playReports(stage, minutesAfter(end, MINUTES.toRead));
     await clock.jumpTo(minutesAfter(end, MINUTES.toNotice));
     await approver("POST", `${path}/rollback`, { reason });
     await settleIn("rolled_back", stage, publish);
+    await respond(stage, publish.pipeline, minutesAfter(end, MINUTES.toNotice + 1), reason ?? "");
   }
+}
+
+/** Results carry their own time, which lies before the clock's first jump and so is never moved. */
+export async function playSourceCheck(
+  { warehouse, writer, clock }: Stage,
+  check: SourceCheck,
+): Promise<void> {
+  await clock.jumpTo(check.at);
+  const results = (await warehouse.read(resultsQuery(check))).map((result) => ({ ...result, at: check.at }));
+  await writer("POST", `/pipelines/${SOURCES.name}/audits`, { format: "tidegate", results });
 }
 
 /** A target's tables exist from its first publish on, and their grants outlast every later one. */

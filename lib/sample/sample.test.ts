@@ -79,10 +79,23 @@ describe("beside a user's own pipeline and lineage", () => {
 
   test("its history covers a month, and gives the figures that its story implies", async () => {
     // 31, 11 and 16 keys. Seven were blocked; six of those were fixed after 800 minutes in all, and
-    // four of the fixes then waited 16 minutes for approval.
-    const { gatePassRate, mttr, openIncidents } = await get("/reliability");
-    expect([gatePassRate, mttr.count, openIncidents]).toEqual([{ passed: 51, total: 58 }, 6, 2]);
-    expect(mttr.meanSeconds / 60).toBeCloseTo((800 + 4 * 16) / 6, 0);
+    // four of the fixes then waited 16 minutes for approval. Two more were waived after 16 minutes, and
+    // a source failed for an hour.
+    const { gatePassRate, mttr, openIncidents, ...others } = await get("/reliability");
+    expect([gatePassRate, mttr.count, openIncidents]).toEqual([{ passed: 49, total: 58 }, 9, 3]);
+    expect(mttr.meanSeconds / 60).toBeCloseTo((800 + 6 * 16 + 60) / 9, 0);
+    expect(others).toMatchObject({
+      timeToAcknowledge: { count: 7 },
+      badLoads: { stopped: 7, gotThrough: 3 },
+      freshness: { onTime: 3, total: 4 },
+      coverage: { covered: 2, total: 9 },
+    });
+    expect((await get("/reliability/exposures")).items).toMatchObject([{ readerCount: 1 }]);
+    expect((await get("/reliability/checks")).alwaysWaived).toMatchObject([{ name: "range_price" }]);
+    const [blocked] = (await get("/incidents?state=open&pipeline=sample_billing")).items;
+    expect((await get(`/incidents/${blocked.id}/upstream`)).items).toMatchObject([
+      { kind: "incident", detail: "not_null_billing_id" },
+    ]);
     const { items } = await get("/reliability/days");
     expect(items.filter((day) => day.checkPassRate.total > 0).length).toBeGreaterThanOrEqual(30);
 

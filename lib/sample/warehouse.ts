@@ -15,6 +15,7 @@ export type Warehouse = {
   roleName(role: Role): string;
   /** Runs statements in one transaction, with no more rights than the role has. */
   as(role: Role, statements: string): Promise<void>;
+  read(query: string): Promise<object[]>;
   fieldsOf(table: string): Promise<Field[]>;
   close(): Promise<void>;
 };
@@ -79,6 +80,7 @@ export async function createWarehouse(database: string): Promise<Warehouse> {
     roleName,
     as: async (role, statements) =>
       void (await client.query(`SET LOCAL ROLE ${roleName(role)}; ${statements}`)),
+    read: async (query) => (await client.query(query)).rows,
     async fieldsOf(table) {
       const { rows } = await client.query<Field>(
         `SELECT attname AS name, format_type(atttypid, atttypmod) AS type FROM pg_attribute

@@ -1,4 +1,5 @@
 import type { Model, ShopPipeline } from "./model";
+import { SOURCES } from "./sources";
 
 export const STORE = "sample_warehouse";
 
@@ -71,6 +72,7 @@ export const BILLING: ShopPipeline = {
     target: "finance",
     owner: "data-finance",
     tier: 1,
+    tags: ["sample", "daily", "money"],
     approval: "manual",
     tables: [
       {
@@ -129,7 +131,8 @@ export const REVENUE: ShopPipeline = {
     owner: "analytics",
     tier: 2,
     approval: "auto",
-    freshness: "3d",
+    tags: ["sample", "money"],
+    freshness: "49h",
     tables: [
       {
         name: "daily_revenue",
@@ -169,5 +172,5 @@ group by 1, 2`,
   ],
 };
 
-export const PIPELINES = [CUSTOMERS, BILLING, REVENUE];
-export const PIPELINE_NAMES = PIPELINES.map(({ definition }) => definition.name);
+export const DEFINITIONS = [CUSTOMERS.definition, BILLING.definition, REVENUE.definition, SOURCES];
+export const PIPELINE_NAMES = DEFINITIONS.map(({ name }) => name);

@@ -1,5 +1,6 @@
 import type { ShopPipeline } from "./model";
 import { BILLING, CUSTOMERS, CUSTOMERS_WITH_LOYALTY_TIER, REVENUE } from "./pipelines";
+import type { SourceCheck } from "./sources";
 
 /** A statement that spoils what a run wrote, as a fault upstream would. It runs on the branch. */
 type Fault = string;
@@ -13,11 +14,13 @@ export type Load = {
   ending: "published" | "blocked" | "pending" | "rolled_back";
   /** The approver's words on rejecting it or rolling it back. Without them, a blocked load stays blocked. */
   reason?: string;
+  /** The check that blocks it until the approver waives it, for `reason`. */
+  waived?: string;
 };
 
-export type Day = { loads: Load[]; reportsAt?: Date };
+export type Day = { sourceChecks: SourceCheck[]; loads: Load[]; reportsAt?: Date };
 
-type Trouble = Pick<Load, "fault" | "ending" | "reason"> & { fixedAfterMinutes?: number };
+type Trouble = Pick<Load, "fault" | "ending" | "reason" | "waived"> & { fixedAfterMinutes?: number };
 
 /** A multiple of each pipeline's interval, so that all of them run on the first day. */
 const DAYS = 30;
@@ -36,7 +39,15 @@ const blocked = (fault: Fault, reason: string, fixedAfterMinutes: number): Troub
   fixedAfterMinutes,
 });
 
+const VOUCHER: Trouble = {
+  ending: "published",
+  fault: "UPDATE dim_products SET price = -10 WHERE product_id = 1",
+  waived: "range_price",
+  reason: "A voucher is listed as a product, with a negative price.",
+};
+
 // By days ago.
+const UNSYNCED_ORDERS: Record<number, number> = { 9: 3, 0: 12 };
 const BILLING_TROUBLE: Record<number, Trouble> = {
   26: blocked(
     `INSERT INTO fct_orders SELECT * FROM fct_orders WHERE ${latest("fct_orders", "order_id", 30)}`,
@@ -54,11 +65,13 @@ const BILLING_TROUBLE: Record<number, Trouble> = {
   0: { ending: "blocked", fault: nullBillingIds(12) },
 };
 const CUSTOMER_TROUBLE: Record<number, Trouble> = {
+  24: VOUCHER,
   21: blocked(
     "UPDATE dim_customers SET email = 'guest@example.com' WHERE customer_id % 60 = 0",
     "Guest checkouts share one address.",
     130,
   ),
+  12: VOUCHER,
   0: { ending: "pending" },
 };
 const REVENUE_TROUBLE: Record<number, Trouble> = {
@@ -96,7 +109,10 @@ export function storyUpTo(now: Date): { definedAt: Date; days: Day[] } {
       ...attempts(BILLING, minutesAfter(start, 45), BILLING_TROUBLE[ago]),
       ...(ago % 2 === 0 ? attempts(REVENUE, minutesAfter(start, 90), REVENUE_TROUBLE[ago]) : []),
     ];
+    const unsynced = UNSYNCED_ORDERS[ago] ?? 0;
+    const resynced = unsynced && ago > 0 ? [{ at: minutesAfter(start, 90), unsynced: 0 }] : [];
     return {
+      sourceChecks: [{ at: minutesAfter(start, 30), unsynced }, ...resynced],
       loads: loads.sort((a, b) => a.at.getTime() - b.at.getTime()),
       reportsAt: ago % 5 === 0 ? minutesAfter(start, 150) : undefined,
     };
