@@ -1,10 +1,11 @@
 import { alignColumns, note, print } from "@/lib/cli/client/terminal";
 import { startPrivatePostgres } from "@/lib/private-postgres/cluster";
 import { createHome, removeHome } from "@/lib/testing/home";
+import { reliability } from "./reliability";
 import { type Benchmark, type Figure, isMet } from "./support/figures";
 import { upsert } from "./upsert";
 
-const BENCHMARKS: Record<string, Benchmark> = { upsert };
+const BENCHMARKS: Record<string, Benchmark> = { upsert, reliability };
 
 // Durability is Postgres's default, as in production. The memory is that of a small server.
 const SETTINGS = { max_connections: "300", shared_buffers: "1GB", max_wal_size: "4GB" };

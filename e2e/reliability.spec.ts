@@ -56,7 +56,7 @@ test("the sample leads from the overview to an incident, a check and each figure
 
   await test.step("an empty window has no data", async () => {
     await page.goto("/reliability?from=2020-01-01&to=2020-01-31");
-    await expect(page.getByRole("group").getByText("no data", { exact: true })).toHaveCount(9);
+    await expect(page.getByRole("group").getByText("no data", { exact: true })).toHaveCount(10);
   });
 
   await test.step("without the sample, the overview is a checklist", async () => {

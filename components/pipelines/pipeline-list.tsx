@@ -11,19 +11,19 @@ import { Input } from "@/components/ui/field";
 import { plural } from "@/components/ui/format";
 import { PageHeader } from "@/components/ui/page-header";
 import { LoadMore, QueryState } from "@/components/ui/query-state";
-import { useNow } from "@/components/ui/relative-time";
 import { StatusBadge, StatusIcon, statusLook } from "@/components/ui/status-badge";
 import { Table, Td, Th, Tr } from "@/components/ui/table";
 import { useUrlState } from "@/components/ui/url-state";
 import { type PipelineSummary, pipelineHref, usePipelines } from "@/lib/client/pipelines";
 import { publishHref } from "@/lib/client/publishes";
+import { type FreshnessView, useFreshness } from "@/lib/client/reliability";
 import { NewPipelineButton } from "./admin-actions";
-import { Freshness, isLate } from "./freshness";
+import { Freshness } from "./freshness";
 
-function summarize(pipelines: PipelineSummary[], now: number): string {
+function summarize(pipelines: PipelineSummary[], lags: FreshnessView[]): string {
   if (pipelines.length === 0) return "No pipeline is defined.";
   const blocked = pipelines.filter(({ recent }) => recent[0]?.state === "blocked").length;
-  const late = pipelines.filter((pipeline) => isLate(pipeline, now)).length;
+  const late = lags.filter((lag) => lag.late).length;
   return `${plural(pipelines.length, "pipeline")}: ${blocked || "none"} blocked, ${late || "none"} late.`;
 }
 
@@ -129,7 +129,7 @@ function PipelineTable({ pipelines, csv }: { pipelines: PipelineSummary[]; csv: 
 
 export function PipelineList() {
   const query = usePipelines();
-  const now = useNow();
+  const lags = useFreshness({}).data?.items;
   const [search, setSearch] = useUrlState("q");
   const [initialSearch] = useState(search);
   const matching = (pipelines: PipelineSummary[]) =>
@@ -139,7 +139,7 @@ export function PipelineList() {
     <>
       <PageHeader
         title="Pipelines"
-        description={query.data ? summarize(query.data, now) : "\u00a0"}
+        description={query.data && lags ? summarize(query.data, lags) : "\u00a0"}
         actions={
           <>
             <div>

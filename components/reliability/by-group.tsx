@@ -28,6 +28,7 @@ const HEADINGS = new Map<Metric, string>([
   [METRICS.timeToPublish, "To publish"],
   [METRICS.freshness, "On time"],
   [METRICS.coverage, "Coverage"],
+  [METRICS.hygiene, "Branches"],
 ]);
 
 type RowProps = { by: GroupBy; figures: GroupReliability; before?: GroupReliability };

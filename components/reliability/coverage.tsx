@@ -31,9 +31,11 @@ function Tables({ label, tables, kinds }: { label: string; tables: TableCoverage
     <>
       <Th>Table</Th>
       <Th secondary={kinds}>Pipeline</Th>
-      <Th numeric secondary>
-        Tier
-      </Th>
+      {kinds && (
+        <Th numeric secondary>
+          Tier
+        </Th>
+      )}
       {kinds && KINDS.map(([kind, heading]) => <Th key={kind}>{heading}</Th>)}
     </>
   );
@@ -50,9 +52,11 @@ function Tables({ label, tables, kinds }: { label: string; tables: TableCoverage
             <Td secondary={kinds}>
               <PipelineLink pipeline={row.pipeline} sample={row.sample} />
             </Td>
-            <Td numeric secondary>
-              {row.tier}
-            </Td>
+            {kinds && (
+              <Td numeric secondary>
+                {row.tier}
+              </Td>
+            )}
             {kinds &&
               KINDS.map(([kind]) => (
                 <Td key={kind}>
@@ -116,7 +120,7 @@ export function CoverageGaps({ scope }: { scope: Scope }) {
   const note = (text: string) => <p className="px-4 py-3 text-muted">{text}</p>;
   const empty = note("No table is listed in a pipeline, or has a result.");
   return (
-    <div className="grid items-start gap-x-4 gap-y-8 lg:grid-cols-3">
+    <>
       <Section title="Coverage by tier">
         <Card>
           <QueryState query={query} isEmpty={noTables} empty={empty}>
@@ -124,7 +128,7 @@ export function CoverageGaps({ scope }: { scope: Scope }) {
           </QueryState>
         </Card>
       </Section>
-      <Section title="Tables with no checks" count={unchecked?.length} className="lg:col-span-2">
+      <Section title="Tables with no checks" count={unchecked?.length}>
         <Card>
           <QueryState query={query} isEmpty={noTables} empty={empty}>
             {() =>
@@ -137,7 +141,7 @@ export function CoverageGaps({ scope }: { scope: Scope }) {
           </QueryState>
         </Card>
       </Section>
-    </div>
+    </>
   );
 }
 

@@ -14,7 +14,7 @@ const CHART_DAYS = 1095;
 
 type FigureProps = { metric: Metric; figures: Figures; scope: Scope; window: Window };
 
-function Figure({ metric, figures, scope, window }: FigureProps) {
+export function Figure({ metric, figures, scope, window }: FigureProps) {
   const before = useReliability({ ...scope, ...boundsOf(periodBefore(window)) }).data;
   const days = useReliabilityByDay({ ...scope, ...boundsOf(lastDaysOf(window, CHART_DAYS)) });
   const { number, text, basis, note } = metric.read(figures);

@@ -18,7 +18,8 @@ export type Rows =
   | "exposures"
   | "publishes"
   | "freshness"
-  | "coverage";
+  | "coverage"
+  | "branches";
 
 type RowsLinkProps = { rows: Rows; narrow?: Params } & Omit<ComponentProps<typeof Link>, "href">;
 

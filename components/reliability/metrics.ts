@@ -199,4 +199,29 @@ export const METRICS = {
     read: (figures) => share(covered(figures), "table", "covered"),
     chart: rateChart("Tables at each day's end", ["Covered", "Not covered"], covered),
   },
+  hygiene: {
+    name: "Branch hygiene",
+    note: "What clean-up has left in the stores, at the end of the window.",
+    better: "lower",
+    rows: "branches",
+    read({ hygiene }) {
+      if (!hygiene) return { number: null, text: "no data", basis: "No pipeline with a store", short: "" };
+      const { pastRetention, unownedBranches } = hygiene;
+      const number = pastRetention + unownedBranches;
+      const basis = `${formatNumber(pastRetention)} past retention, ${formatNumber(unownedBranches)} unowned`;
+      return { number, text: formatNumber(number), basis, short: "left over" };
+    },
+    chart: () => ({
+      title: "At each day's end",
+      counts: true,
+      series: [
+        {
+          label: "Past retention",
+          color: "var(--color-warning)",
+          value: ({ hygiene }) => hygiene?.pastRetention ?? null,
+        },
+        { label: "Unowned", color: COLORS.plain, value: ({ hygiene }) => hygiene?.unownedBranches ?? null },
+      ],
+    }),
+  },
 } satisfies Record<string, Metric>;

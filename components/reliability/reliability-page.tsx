@@ -18,13 +18,15 @@ import { ByGroup } from "./by-group";
 import { Calendar } from "./calendar";
 import { TroubledChecks } from "./check-rankings";
 import { CoverageGaps } from "./coverage";
-import { FigureCards } from "./figures";
+import { Figure, FigureCards } from "./figures";
 import { Filters } from "./filters";
 import { InBrowser } from "./in-browser";
 import { METRICS } from "./metrics";
 import { pipelineScope } from "./pipeline-filters";
 import { RowsBehind } from "./rows-behind";
 import { boundsOf, formatWindow, periodBefore, windowOf } from "./window";
+
+const HEADLINE_METRICS = Object.values(METRICS).filter((metric) => metric !== METRICS.hygiene);
 
 function headline(figures: ReliabilityView): string {
   const { gatePassRate, checkPassRate, openIncidents } = figures;
@@ -100,7 +102,7 @@ function Reliability() {
                 </span>
               }
             >
-              <FigureCards metrics={Object.values(METRICS)} figures={figures} scope={scope} window={window} />
+              <FigureCards metrics={HEADLINE_METRICS} figures={figures} scope={scope} window={window} />
             </Section>
             {figures.openIncidents > 0 && (
               <Section
@@ -117,7 +119,12 @@ function Reliability() {
             <ByGroup scope={scope} window={window} />
             <Calendar scope={scope} window={window} />
             <TroubledChecks scope={scope} />
-            <CoverageGaps scope={scope} />
+            <div className="grid items-start gap-x-4 gap-y-8 lg:grid-cols-3">
+              <CoverageGaps scope={scope} />
+              <Section title="Branches">
+                <Figure metric={METRICS.hygiene} figures={figures} scope={scope} window={window} />
+              </Section>
+            </div>
             <RowsAnchor>
               <RowsBehind scope={scope} />
             </RowsAnchor>

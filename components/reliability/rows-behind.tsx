@@ -1,6 +1,7 @@
 "use client";
 
 import type { ReactNode } from "react";
+import { Branches } from "@/components/hygiene/branches";
 import { IncidentList } from "@/components/incidents/incident-list";
 import { Card, Section } from "@/components/ui/card";
 import { Checkbox } from "@/components/ui/field";
@@ -52,6 +53,7 @@ export function RowsBehind({ scope }: { scope: Scope }) {
     { id: "publishes", label: "Publishes", content: <PublishTimes scope={scope} /> },
     { id: "freshness", label: "Freshness", content: <Lags scope={scope} /> },
     { id: "coverage", label: "Tables", content: <CoverageRows scope={scope} /> },
+    { id: "branches", label: "Branches now", content: <Branches /> },
   ];
   return (
     <Section title="The rows behind the figures">

@@ -3,11 +3,12 @@ import { diffJobs } from "@/lib/diffs/run";
 import { hygieneChores, hygieneJobs } from "@/lib/hygiene/background";
 import { type Running, startWorker } from "@/lib/platform/worker";
 import { publishChores, publishJobs } from "@/lib/publishes/background";
+import { countUnownedBranches } from "@/lib/reliability/hygiene";
 
 /** Everything that a process does besides answering requests. */
 export function startBackground(): Promise<Running> {
   return startWorker(
     [...publishJobs, ...diffJobs, ...hygieneJobs],
-    [...publishChores, ...alertChores, ...hygieneChores],
+    [...publishChores, ...alertChores, ...hygieneChores, countUnownedBranches],
   );
 }

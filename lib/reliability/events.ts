@@ -15,7 +15,8 @@ import type { Figures, Lengths, Rate } from "./views";
 /** `label` numbers each row's group, from its `at` and `pipeline` and whatever `join` adds. */
 export type Grouping = { label: Prisma.Sql; join?: Prisma.Sql };
 
-type EventFigures = Omit<Figures, "freshness" | "coverage">;
+export type StateName = "freshness" | "coverage" | "hygiene";
+type EventFigures = Omit<Figures, StateName>;
 
 const NO_RATE: Rate = { passed: 0, total: 0 };
 const NO_LENGTHS: Lengths = { meanSeconds: null, medianSeconds: null, p90Seconds: null, count: 0 };

@@ -115,7 +115,3 @@ export async function listFreshness(scope: Scope = {}): Promise<FreshnessView[]>
     limitSeconds ? lagSeconds / limitSeconds : -1;
   return views.sort((a, b) => spent(b) - spent(a));
 }
-
-export async function listLate(scope: Scope = {}): Promise<FreshnessView[]> {
-  return (await listFreshness(scope)).filter(({ late }) => late);
-}

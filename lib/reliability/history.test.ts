@@ -5,6 +5,7 @@ import { db, transaction } from "@/lib/platform/db";
 import { observeReport } from "@/lib/publishes/reports";
 import { withTidegate } from "@/lib/testing/tidegate";
 import { openGatedIncident, trackGatedIncident } from "./gated";
+import { countUnownedBranches } from "./hygiene";
 
 // Three days in Berlin, where the 29th has 23 hours: it lasts from 23:00 on the 28th to 22:00 UTC.
 const WINDOW = "from=2026-03-28T00:00:00+01:00&to=2026-03-31T00:00:00+02:00";
@@ -135,13 +136,19 @@ async function definePipelines() {
     const { name, store: storeName, owner, tier, tags } = definition;
     const { revision } = await db().pipeline.upsert({
       where: { name },
-      create: { name, storeName, owner, tier, tags, definition, revision: 1 },
+      create: { name, storeName, owner, tier, tags, definition, revision: 1, createdAt: march(time) },
       update: { definition, revision: 2 },
     });
     await db().pipelineRevision.create({
       data: { pipelineName: name, revision, definition, author: "admin", createdAt: march(time) },
     });
   }
+  await db().unownedBranchCount.createMany({
+    data: [
+      ["28T12:00", 2],
+      ["30T12:00", 1],
+    ].map(([time, count]) => ({ storeName: "warehouse", at: march(time), count })),
+  });
   await db().pipelineTable.create({
     data: {
       pipelineName: "billing",
@@ -211,6 +218,8 @@ async function storePublish({
       approvedAt,
       publishedAt,
       rolledBackAt: rolledBack && march(rolledBack),
+      // What never went live is released at once, and takes a day to remove.
+      ...(!publishedAt && { releasedAt: auditedAt, removedAt: march(opened, 24 * 60) }),
       tables: { create: { name: table, load: "swap", columnsAfter: [] } },
       waivers: waived && {
         create: {
@@ -326,6 +335,7 @@ describe.each([
       freshness: { onTime: 2, total: 3, maxLagSeconds: 59.5 * HOUR },
       // orders, levels and contacts, but neither refunds nor the lake's dataset.
       coverage: { covered: 3, total: 5 },
+      hygiene: { pastRetention: 1, unownedBranches: 1 },
       openIncidents: 1,
     });
   });
@@ -359,6 +369,7 @@ describe.each([
       [2, 4],
       [3, 5],
     ]);
+    expect(series((day) => Object.values(day.hygiene).join())).toEqual(["1,2", "0,2", "1,1"]);
 
     const calendar = await rows("/reliability/calendar", "timeZone=Europe/Berlin&tier=1");
     expect(calendar.map(({ published, stopped, gotThrough }) => [published, stopped, gotThrough])).toEqual([
@@ -434,6 +445,15 @@ describe.each([
   });
 });
 
+test("the number of unowned branches is noted when it changes", async () => {
+  await db().unownedBranch.createMany({
+    data: ["a", "b", "c"].map((name) => ({ storeName: "warehouse", name })),
+  });
+  for (const _ of [1, 2]) await countUnownedBranches.run();
+  const noted = await db().unownedBranchCount.findMany({ where: { count: 3 } });
+  expect([noted.length, (await tidegate.api.get("/reliability")).hygiene.unownedBranches]).toEqual([1, 3]);
+});
+
 test("after a rollback, the lag is that of the version which is live again", async () => {
   const { items } = await tidegate.api.get("/reliability/freshness?pipeline=billing&to=2026-03-30T00:05:00Z");
   expect(items).toMatchObject([{ publishId: "b2", lagSeconds: 24 * HOUR, late: false }]);
@@ -453,6 +473,7 @@ test.each(["from=2020-01-01&to=2020-02-01", "from=2999-01-01"])(
       badLoads: { stopped: 0, gotThrough: 0 },
       freshness: { total: 0, maxLagSeconds: null },
       coverage: { total: 0 },
+      hygiene: null,
     });
   },
 );

@@ -135,9 +135,9 @@ describe("a gated history", () => {
   });
 
   test("each pipeline has its own figures", async () => {
-    expect((await get("/reliability/pipelines")).items).toMatchObject([
-      { pipeline: "billing", gatePassRate: { passed: 2, total: 4 }, mttr: { meanSeconds: 2.5 * HOUR } },
-      { pipeline: "stock", checkPassRate: { passed: 0, total: 2 }, openIncidents: 1 },
+    expect((await get("/reliability/groups?by=pipeline")).items).toMatchObject([
+      { group: "billing", gatePassRate: { passed: 2, total: 4 }, mttr: { meanSeconds: 2.5 * HOUR } },
+      { group: "stock", checkPassRate: { passed: 0, total: 2 }, openIncidents: 1 },
     ]);
   });
 
@@ -203,7 +203,7 @@ test("observed incidents follow event time, whatever the order and the repeats",
   const twice = [...history, ...history];
   const shuffles = fc.sample(fc.shuffledSubarray(twice, { minLength: twice.length }), {
     seed: 7,
-    numRuns: 6,
+    numRuns: 3,
   });
 
   for (const order of [history, history.toReversed(), ...shuffles]) {

@@ -3,8 +3,9 @@ import { databaseNow, db } from "@/lib/platform/db";
 import { groupBy } from "@/lib/platform/group-by";
 import { coverageAt } from "./coverage";
 import { type DaysQuery, daysOf } from "./days";
-import { aggregate, type Grouping, measureEvents } from "./events";
+import { aggregate, type Grouping, measureEvents, type StateName } from "./events";
 import { freshnessAt } from "./freshness";
+import { type Leftovers, leftoversAt, measureHygiene } from "./hygiene";
 import { checkScope, endOf, pipelinesIn, Scope, timeless } from "./scope";
 import { OPEN_INCIDENTS } from "./sources";
 import {
@@ -18,26 +19,31 @@ import {
   type TableCoverage,
 } from "./views";
 
-// Most figures count events inside a window. Freshness and coverage are states, measured at its end.
+// Most figures count events inside a window. Freshness, coverage and hygiene are states, measured at its end.
 
 export const GroupsQuery = Scope.extend({ by: GroupBy.default("pipeline") });
 
-type State = { lags: FreshnessView[]; tables: TableCoverage[] };
+type State = { lags: FreshnessView[]; tables: TableCoverage[]; leftovers: Leftovers[] };
 
 async function statesAt(scope: Scope, pipelines: Pipeline[], windows: Scope[]): Promise<State[]> {
   const now = await databaseNow(db());
   const moments = windows.flatMap((window) => endOf(window, now) ?? []);
   if (moments.length === 0) return [];
-  const [lags, tables] = await Promise.all([
+  const [lags, tables, leftovers] = await Promise.all([
     freshnessAt(pipelines, moments),
     coverageAt(scope, pipelines, moments),
+    leftoversAt(pipelines, moments, now),
   ]);
-  return moments.map((_, index) => ({ lags: lags[index] ?? [], tables: tables[index] ?? [] }));
+  return moments.map((_, index) => ({
+    lags: lags[index] ?? [],
+    tables: tables[index] ?? [],
+    leftovers: leftovers[index] ?? [],
+  }));
 }
 
-function measureState(
-  { lags, tables }: State = { lags: [], tables: [] },
-): Pick<Figures, "freshness" | "coverage"> {
+const NO_STATE: State = { lags: [], tables: [], leftovers: [] };
+
+function measureState({ lags, tables, leftovers } = NO_STATE): Pick<Figures, StateName> {
   const limited = lags.filter(({ limitSeconds }) => limitSeconds !== null);
   return {
     freshness: {
@@ -46,6 +52,7 @@ function measureState(
       maxLagSeconds: limited.length > 0 ? Math.max(...limited.map(({ lagSeconds }) => lagSeconds)) : null,
     },
     coverage: { covered: tables.filter(({ covered }) => covered).length, total: tables.length },
+    hygiene: measureHygiene(leftovers),
   };
 }
 
@@ -107,6 +114,7 @@ export async function reliabilityByGroup(scope: Scope, by: GroupBy): Promise<Gro
   ]);
   const lagsOf = groupBy(state?.lags ?? [], ({ pipeline }) => pipeline);
   const tablesOf = groupBy(state?.tables ?? [], ({ pipeline }) => pipeline ?? "");
+  const leftoversOf = groupBy(state?.leftovers ?? [], ({ pipeline }) => pipeline);
 
   return groups.flatMap(([group, members], index) => {
     const view = {
@@ -116,6 +124,7 @@ export async function reliabilityByGroup(scope: Scope, by: GroupBy): Promise<Gro
       ...measureState({
         lags: members.flatMap(({ name }) => lagsOf.get(name) ?? []),
         tables: members.flatMap(({ name }) => tablesOf.get(name) ?? []),
+        leftovers: members.flatMap(({ name }) => leftoversOf.get(name) ?? []),
       }),
       openIncidents: open.get(index)?.count ?? 0,
     };

@@ -37,6 +37,8 @@ export const Figures = z.object({
   freshness: z.object({ onTime: z.number(), total: z.number(), maxLagSeconds: z.number().nullable() }),
   /** At the window's end. */
   coverage: z.object({ covered: z.number(), total: z.number() }),
+  /** At the window's end. Null where no pipeline has a store. */
+  hygiene: z.object({ pastRetention: z.number(), unownedBranches: z.number() }).nullable(),
 });
 export type Figures = z.infer<typeof Figures>;
 

@@ -30,3 +30,10 @@ CREATE INDEX audits_after_publish ON audits (finished_at) WHERE kind = 'after_pu
 CREATE INDEX results_of_freshness ON results (audit_id) WHERE type = 'freshness' AND value IS NOT NULL;
 -- By hash, since a name and a table together can be too long for an index.
 CREATE INDEX results_of_check ON results (hashtextextended(coalesce(table_name, '') || name, 0), at);
+
+CREATE TABLE unowned_branch_counts (
+  store text NOT NULL REFERENCES stores ON DELETE CASCADE,
+  at    timestamptz(3) NOT NULL,
+  count integer NOT NULL,
+  PRIMARY KEY (store, at)
+);
