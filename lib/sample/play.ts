@@ -15,7 +15,7 @@ import type { Warehouse } from "./warehouse";
 
 export type Stage = Callers & { warehouse: Warehouse; datasets: Datasets; clock: Clock };
 
-const MINUTES = { perModel: 2, toAcknowledge: 7, toRead: 12, toDecide: 16, toNotice: 38 };
+const MINUTES = { perModel: 2, toAcknowledge: 7, toDecide: 16, toRead: 24, toNotice: 38 };
 
 async function settleIn(
   state: State,
@@ -70,7 +70,7 @@ async function respond({ approver, clock }: Stage, pipeline: string, at: Date, c
 /** Takes one load through the gate, as its scheduler and its approver would. */
 export async function playLoad(stage: Stage, load: Load): Promise<void> {
   const { clock, writer, approver } = stage;
-  const { ending, reason, waived } = load;
+  const { ending, reason, waived, held } = load;
   const { publish, end } = await write(stage, load);
   const path = `/publishes/${publish.id}`;
   await clock.jumpTo(end);
@@ -90,7 +90,7 @@ export async function playLoad(stage: Stage, load: Load): Promise<void> {
     const expiresAt = minutesAfter(new Date(), MINUTES.toDecide);
     await approver("POST", `${path}/waivers`, { check: waived, reason, expiresAt });
   }
-  if (publish.approval === "manual") {
+  if (publish.approval === "manual" || held) {
     const { evidence } = await settleIn("pending", stage, publish);
     if (ending === "pending") return;
     if (!waived) await clock.jumpTo(minutesAfter(end, MINUTES.toDecide));

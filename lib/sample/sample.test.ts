@@ -90,7 +90,7 @@ describe("beside a user's own pipeline and lineage", () => {
       freshness: { onTime: 3, total: 4 },
       coverage: { covered: 2, total: 9 },
     });
-    expect((await get("/reliability/exposures")).items).toMatchObject([{ readerCount: 1 }]);
+    expect((await get("/reliability/exposures")).items).toMatchObject([{ readerCount: 2 }]);
     expect((await get("/reliability/checks")).alwaysWaived).toMatchObject([{ name: "range_price" }]);
     const [blocked] = (await get("/incidents?state=open&pipeline=sample_billing")).items;
     expect((await get(`/incidents/${blocked.id}/upstream`)).items).toMatchObject([

@@ -16,11 +16,13 @@ export type Load = {
   reason?: string;
   /** The check that blocks it until the approver waives it, for `reason`. */
   waived?: string;
+  /** An input has an open incident, so it needs a person whatever its policy. */
+  held?: boolean;
 };
 
 export type Day = { sourceChecks: SourceCheck[]; loads: Load[]; reportsAt?: Date };
 
-type Trouble = Pick<Load, "fault" | "ending" | "reason" | "waived"> & { fixedAfterMinutes?: number };
+type Trouble = Pick<Load, "fault" | "ending" | "reason" | "waived" | "held"> & { fixedAfterMinutes?: number };
 
 /** A multiple of each pipeline's interval, so that all of them run on the first day. */
 const DAYS = 30;
@@ -75,6 +77,8 @@ const CUSTOMER_TROUBLE: Record<number, Trouble> = {
   0: { ending: "pending" },
 };
 const REVENUE_TROUBLE: Record<number, Trouble> = {
+  26: { ending: "published", held: true },
+  18: { ending: "published", held: true },
   14: blocked("DELETE FROM daily_revenue WHERE category = 'camping'", "A whole category is missing.", 80),
   4: blocked(
     "UPDATE daily_revenue SET revenue = -revenue WHERE day = (SELECT max(day) FROM daily_revenue)",
@@ -83,6 +87,7 @@ const REVENUE_TROUBLE: Record<number, Trouble> = {
   ),
   0: {
     ending: "rolled_back",
+    held: true,
     fault: REVENUE_IN_CENTS,
     reason: "Revenue is 100 times too high: it is in cents.",
   },
