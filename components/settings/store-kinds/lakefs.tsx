@@ -92,7 +92,7 @@ function ActionFile({ store }: { store: StoreView }) {
   return (
     <div className="overflow-hidden rounded-md border">
       <Disclosure summary="Install the hook in lakeFS">
-        <div className="space-y-3 px-4 pb-4">
+        <div className="space-y-3 px-4 pt-1 pb-4">
           <ol className="list-decimal space-y-1 pl-5">
             {steps.map((step) => (
               <li key={step}>
