@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { surveyStore } from "@/lib/hygiene/survey";
 import type { DefinitionInput } from "@/lib/pipelines/definition";
 import { db } from "@/lib/platform/db";
 import { newId } from "@/lib/platform/ids";
@@ -110,6 +111,20 @@ test.each([
   expect(faultsOf(blocked)).toContainEqual(
     expect.objectContaining({ message: expect.stringContaining(message) }),
   );
+});
+
+test("a commit that is not ours opens an incident, and a stray branch is listed but no pin", async () => {
+  const { target, open } = await newPipeline({ approval: "auto" });
+  const publish = await open();
+  await lake.write(publish.branch, "gold/orders", [1]);
+  await act(publish, "submit");
+  await lake.write(target, "gold/orders", [666]);
+  await lake.commit(target);
+  await lake.cut(target, "wap-by-hand");
+  await surveyStore({ storeName: "lake" }, new AbortController().signal);
+  const incidents = await tidegate.api.get(`/incidents?pipeline=${publish.pipeline}`);
+  expect(incidents).toMatchObject({ items: [{ kind: "bypass", endedAt: null }] });
+  expect(await db().unownedBranch.findMany()).toMatchObject([{ name: "wap-by-hand" }]);
 });
 
 test("a table on a branch and on its target is one dataset in lineage", async () => {
