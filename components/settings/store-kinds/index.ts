@@ -1,6 +1,8 @@
 import { external } from "./external";
+import { iceberg } from "./iceberg";
 import type { StoreKind } from "./kind";
 import { lakefs } from "./lakefs";
+import { nessie } from "./nessie";
 import { postgres } from "./postgres";
 
-export const STORE_KINDS: Record<string, StoreKind> = { postgres, lakefs, external };
+export const STORE_KINDS: Record<string, StoreKind> = { postgres, lakefs, iceberg, nessie, external };

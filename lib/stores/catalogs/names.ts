@@ -1,0 +1,31 @@
+// Refs have letters, digits and `_` only, so that Spark SQL takes their names without quotes.
+
+export function branchName(pipeline: string, publishId: string): string {
+  const slug = pipeline.toLowerCase().replace(/[^a-z0-9]+/g, "_");
+  return `wap_${slug.slice(0, 24)}_${publishId}`;
+}
+
+/** The refs that Tidegate keeps for a publish, beside its branch. */
+export function refsOf(publishId: string) {
+  const prefix = `tidegate_${publishId}_`;
+  return {
+    prefix,
+    /** Keeps the sealed version from expiry. */
+    version: `${prefix}version`,
+    /** Keeps what a rollback would restore. */
+    before: (operationId: string) => `${prefix}before_${operationId}`,
+    applied: (operationId: string) => `${prefix}applied_${operationId}`,
+    barred: (operationId: string) => `${prefix}barred_${operationId}`,
+    draft: (operationId: string, attempt: number) => `${prefix}draft_${operationId}_${attempt}`,
+  };
+}
+
+export function publishOfRef(name: string): string | undefined {
+  return /^tidegate_([0-9a-z]{12})_(version$|before_|applied_|barred_|draft_)/.exec(name)?.[1];
+}
+
+/** A name as a person would type it in Spark SQL: quoted only where it has to be. */
+export const sparkName = (parts: string[]): string =>
+  parts.map((part) => (/^[A-Za-z_]\w*$/.test(part) ? part : `\`${part.replaceAll("`", "``")}\``)).join(".");
+
+export const hasEmptyLevel = (name: string): boolean => name.split(".").includes("");

@@ -1,0 +1,92 @@
+import { z } from "zod";
+import type { Definition } from "@/lib/pipelines/definition";
+import { invalid } from "@/lib/platform/errors";
+import { inTurns } from "../catalogs/in-turns";
+import { publishOfRef, refsOf } from "../catalogs/names";
+import { hasStatus } from "../http";
+import type { Attachment, Branch, StoreBranch } from "../store";
+import type { Nessie, Ref } from "./api";
+
+const MOST_COMMITS_SEARCHED = 10_000;
+
+/** `copies` count as written even if the branch leaves them as they were. */
+export const BranchRef = z.object({ cut: z.string(), copies: z.array(z.string()) });
+export type BranchRef = z.infer<typeof BranchRef>;
+
+const branchRef = (cut: string, { tables }: Definition): BranchRef => ({
+  cut,
+  copies: tables.filter(({ start }) => start === "copy").map(({ name }) => name),
+});
+
+/** In a path, Nessie would read `@`, `~`, `^` and `*` as the way to another commit. */
+export const isRefName = (name: string): boolean =>
+  /^[A-Za-z]([\w./-]*[\w-])?$/.test(name) && !name.includes("..");
+
+export async function findTarget(nessie: Nessie, target: string): Promise<Ref> {
+  const found = await nessie.findRef(target);
+  if (found?.type === "BRANCH") return found;
+  throw invalid(`Nessie has no branch \`${target}\`. Create it, or change the pipeline's target.`);
+}
+
+/** The newest commit that both have, with merged ones counted. Null if there is none within reach. */
+async function commonAncestor(nessie: Nessie, a: Ref, b: Ref): Promise<string | null> {
+  if (a.hash === b.hash) return a.hash;
+  const sideOf = ({ hash }: Ref) => ({ seen: new Set([hash]), log: nessie.history(hash) });
+  const [ours, theirs] = [sideOf(a), sideOf(b)];
+  for (let steps = 0; steps < MOST_COMMITS_SEARCHED; steps++) {
+    const [next, nextTheirs] = await Promise.all([ours.log.next(), theirs.log.next()]);
+    if (next.done && nextTheirs.done) break;
+    // A merged commit is newer than the first parent's line, so it is tried first.
+    const added = [next, nextTheirs].map(({ value }) => (value ? [...value.parents].reverse() : []));
+    for (const hash of added[0] ?? []) ours.seen.add(hash);
+    for (const hash of added[1] ?? []) theirs.seen.add(hash);
+    const common = added.flat().find((hash) => ours.seen.has(hash) && theirs.seen.has(hash));
+    if (common) return common;
+  }
+  return null;
+}
+
+export async function openBranch(nessie: Nessie, branch: Branch, definition: Definition) {
+  const target = await findTarget(nessie, branch.target);
+  const made = await nessie.ensureRef("BRANCH", branch.name, target);
+  return branchRef((await commonAncestor(nessie, made, target)) ?? made.hash, definition);
+}
+
+export async function attachBranch(
+  nessie: Nessie,
+  { name, target }: Branch,
+  definition: Definition,
+): Promise<Attachment> {
+  const refuse = (cause: string) => invalid(`Cannot attach to \`${name}\`: ${cause}`);
+  const found = isRefName(name) ? await nessie.findRef(name) : null;
+  if (!found) throw refuse("Nessie has no branch of that name.");
+  if (found.type !== "BRANCH") throw refuse("it is a tag, not a branch.");
+  const head = await findTarget(nessie, target);
+  const cut = await commonAncestor(nessie, found, head);
+  return { ref: branchRef(cut ?? head.hash, definition), base: cut ? { hash: cut } : null };
+}
+
+/** Removes refs only. Nessie's own garbage collection then deletes the files. */
+export async function releaseBranch(nessie: Nessie, branch: Branch): Promise<boolean> {
+  const own = branch.attached ? null : await nessie.findRef(branch.name);
+  const refs = own ? [own] : [];
+  for await (const ref of nessie.listRefs(refsOf(branch.id).prefix)) refs.push(ref);
+  try {
+    await inTurns(refs, nessie.deleteRef);
+    return true;
+  } catch (error) {
+    // Its writer is still committing to it.
+    if (hasStatus(error, 409)) return false;
+    throw error;
+  }
+}
+
+export async function listBranches(nessie: Nessie, target: string): Promise<StoreBranch[]> {
+  const found: StoreBranch[] = [];
+  for await (const { type, name } of nessie.listRefs()) {
+    const publishId = publishOfRef(name);
+    if (publishId) found.push({ name, publishId });
+    else if (type === "BRANCH" && name !== target) found.push({ name });
+  }
+  return found;
+}
