@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { messageOf } from "@/lib/platform/errors";
 import { type EngineConfig, keepEngineSecrets, redactEngine } from "../engines/config";
+import { testEngine } from "../engines/engine";
 import { hasStatus, ServerUrl } from "../http";
 import { keepStorageSecrets, redactStorage, StorageConfig } from "../iceberg-files/config";
 import type { StoreProblem } from "../views";
@@ -25,7 +26,7 @@ export function keepSecrets<Config extends Settings>(config: Config, saved: Conf
 
 /** A connection test. `probe` gives its problems, or throws. `ifMissing` is the advice for a 404. */
 export async function testCatalog(
-  { storage }: Settings,
+  { storage, engine }: Settings,
   ifMissing: string,
   probe: () => Promise<string[]>,
 ): Promise<StoreProblem[]> {
@@ -38,5 +39,5 @@ export async function testCatalog(
   if (storage.accessKeyId && !storage.secretAccessKey) {
     problems.push("`storage.secretAccessKey` is required with `storage.accessKeyId`.");
   }
-  return problems.map((message) => ({ message }));
+  return [...problems.map((message) => ({ message })), ...(await testEngine(engine))];
 }

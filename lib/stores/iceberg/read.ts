@@ -3,7 +3,7 @@ import { lakeEngine } from "../engines/engine";
 import type { Lake } from "../engines/lake";
 import { pinnedTable } from "../engines/names";
 import { icebergColumns, requiredColumns, type TableState } from "../iceberg-files/schema";
-import { icebergFiles } from "../iceberg-files/snapshot";
+import { icebergFiles, icebergSnapshot } from "../iceberg-files/snapshot";
 import { storageOf } from "../iceberg-files/storage";
 import type { Change, Engine, TableInspection } from "../store";
 import type { Column } from "../views";
@@ -50,8 +50,9 @@ function engineOver(config: IcebergConfig, catalog: Catalog, target: string, tab
       return icebergFiles(table.layout, state, storage, signal);
     },
     async snapshot(name, pin, signal) {
-      const state = stateOf(await catalog.loadTable(target, name, { signal }), pin);
-      return state && { namespace: target.split("."), name, snapshotId: state.snapshotId };
+      const table = await catalog.loadTable(target, name, { signal });
+      const state = stateOf(table, pin);
+      return table && state && icebergSnapshot(table.layout, state, { namespace: target.split("."), name });
     },
   });
 }
