@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { ExternalConfig, externalDriver } from "./external/driver";
-import { LakefsConfig } from "./lakefs/config";
-import { lakefsDriver } from "./lakefs/driver";
 import { IcebergConfig } from "./iceberg/config";
 import { icebergDriver } from "./iceberg/driver";
+import { LakefsConfig } from "./lakefs/config";
+import { lakefsDriver } from "./lakefs/driver";
 import { NessieConfig } from "./nessie/config";
 import { nessieDriver } from "./nessie/driver";
 import { PostgresConfig } from "./postgres/config";

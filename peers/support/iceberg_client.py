@@ -71,7 +71,9 @@ def cut(uri, table, branch):
 
 def expire(uri, table):
     """Expires every snapshot that no ref names."""
-    catalog(uri).load_table(table).maintenance.expire_snapshots().older_than(datetime.now(timezone.utc)).commit()
+    catalog(uri).load_table(table).maintenance.expire_snapshots().older_than(
+        datetime.now(timezone.utc)
+    ).commit()
 
 
 def add_column(uri, table):
@@ -83,7 +85,9 @@ def drop(uri, table):
     catalog(uri).drop_table(table)
 
 
-COMMANDS = {command.__name__: command for command in [write, stage, read, refs, cut, expire, add_column, drop]}
+COMMANDS = {
+    command.__name__: command for command in [write, stage, read, refs, cut, expire, add_column, drop]
+}
 
 for line in sys.stdin:
     request = json.loads(line)

@@ -41,7 +41,9 @@ test.for([
     "/v1/catalogs/x%7Cy/namespaces/a%2Eb%2Fc",
   ],
 ] as const)("the catalog's settings %j and ours %j lead to %s", async ([theirs, ours, path]) => {
-  const { heard, configWith } = await serve(({ url }) => (url.includes("config") ? [200, theirs] : [404, {}]));
+  const { heard, configWith } = await serve(({ url }) =>
+    url.includes("config") ? [200, theirs] : [404, {}],
+  );
   const catalog = openCatalog(configWith({ ...ours, warehouse: "s3://w" }));
   expect(await catalog.loadTable("a.b/c", "t?")).toBeNull();
   expect(heard.map(({ url }) => url)).toEqual([
@@ -56,31 +58,39 @@ test("an address that has no catalog is an error, and not a table that is missin
   expect(await problems({})).toContain("Give the address that comes before `/v1`");
 });
 
-test.for([401, 419])("a token is kept until the catalog answers %i, and then renewed once", async (status) => {
-  let [issued, oldestValid] = [0, 1];
-  const { heard, problems } = await serve(({ url, headers }) => {
-    if (url === "/v1/oauth/tokens") return [200, { access_token: `t${++issued}`, expires_in: 3600 }];
-    return Number(headers.authorization?.slice("Bearer t".length)) >= oldestValid ? undefined : [status, {}];
-  });
-  expect([await problems(OAUTH), await problems(OAUTH), issued]).toEqual(["", "", 1]);
-  expect(Object.fromEntries(new URLSearchParams(heard[0]?.body))).toEqual({
-    grant_type: "client_credentials",
-    client_id: "gate",
-    client_secret: OAUTH.clientSecret,
-    scope: OAUTH.scope,
-  });
-  oldestValid = 2;
-  expect([await problems(OAUTH), issued]).toEqual(["", 2]);
-  oldestValid = 100;
-  expect([await problems(OAUTH), issued]).toEqual([expect.stringContaining("Check the sign-in."), 3]);
-});
+test.for([401, 419])(
+  "a token is kept until the catalog answers %i, and then renewed once",
+  async (status) => {
+    let [issued, oldestValid] = [0, 1];
+    const { heard, problems } = await serve(({ url, headers }) => {
+      if (url === "/v1/oauth/tokens") return [200, { access_token: `t${++issued}`, expires_in: 3600 }];
+      return Number(headers.authorization?.slice("Bearer t".length)) >= oldestValid
+        ? undefined
+        : [status, {}];
+    });
+    expect([await problems(OAUTH), await problems(OAUTH), issued]).toEqual(["", "", 1]);
+    expect(Object.fromEntries(new URLSearchParams(heard[0]?.body))).toEqual({
+      grant_type: "client_credentials",
+      client_id: "gate",
+      client_secret: OAUTH.clientSecret,
+      scope: OAUTH.scope,
+    });
+    oldestValid = 2;
+    expect([await problems(OAUTH), issued]).toEqual(["", 2]);
+    oldestValid = 100;
+    expect([await problems(OAUTH), issued]).toEqual([expect.stringContaining("Check the sign-in."), 3]);
+  },
+);
 
 test("a token comes from `tokenUrl`, which alone is told the secret", async () => {
   const issuer = await serve(() => [200, { access_token: "granted" }]);
   const { heard, problems } = await serve(() => undefined);
   expect(await problems({ ...OAUTH, tokenUrl: `${issuer.configWith().url}/realms/lake/token` })).toBe("");
   expect(issuer.heard.map(({ url }) => url)).toEqual(["/realms/lake/token"]);
-  expect(heard.map(({ headers, body }) => headers.authorization + body)).toEqual(["Bearer granted", "Bearer granted"]);
+  expect(heard.map(({ headers, body }) => headers.authorization + body)).toEqual([
+    "Bearer granted",
+    "Bearer granted",
+  ]);
 });
 
 test("a server that quotes a secret back does not get it into a message", async () => {
@@ -114,6 +124,10 @@ test("secrets are not shown, and are kept only while the addresses stay the same
 });
 
 test("a setting of another way to sign in is refused by name", () => {
-  const { error } = IcebergConfig.safeParse({ kind: "iceberg", url: "https://catalog.example.com", token: "t" });
+  const { error } = IcebergConfig.safeParse({
+    kind: "iceberg",
+    url: "https://catalog.example.com",
+    token: "t",
+  });
   expect(error?.issues).toMatchObject([{ path: ["token"], message: "goes only with `auth: bearer`" }]);
 });
