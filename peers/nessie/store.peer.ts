@@ -170,6 +170,16 @@ describe("a publish", () => {
     await scene.expectLive({ orders: [2], users: [7] });
   });
 
+  test("of a branch that shares no commit with an empty target brings its namespaces along", async () => {
+    const scene = await newScene();
+    const name = await cut(scene.target, `etl${newId()}`);
+    await scene.write(scene.newBranch(name), { orders: [1] });
+    const published = await scene.goLive(await scene.seal(await scene.attach(name, ["orders"])));
+    await scene.expectLive({ orders: [1] });
+    await scene.rollBack(published);
+    await scene.expectLive({ orders: [] });
+  });
+
   test("cannot attach to a name that Nessie would read as another commit", async () => {
     const scene = await newScene();
     await expect(scene.attach("main~1", ["orders"])).rejects.toThrow("no branch of that name");

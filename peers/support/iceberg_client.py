@@ -93,6 +93,6 @@ for line in sys.stdin:
     request = json.loads(line)
     try:
         reply = {"result": COMMANDS[request.pop("command")](**request)}
-    except Exception:
+    except Exception:  # noqa: BLE001 - the test that asked reports it
         reply = {"error": traceback.format_exc(limit=-2)}
     print(json.dumps(reply), flush=True)

@@ -47,6 +47,9 @@ const Merged = z.object({
 export type CommitNote = { message: string; properties: Record<string, string> };
 export type Edit = { type: "PUT"; key: Key; content: Content } | { type: "DELETE" | "UNCHANGED"; key: Key };
 
+/** A commit must have an operation, even if it is there only for its note. */
+export const NO_EDIT: Edit[] = [{ type: "UNCHANGED", key: ["tidegate"] }];
+
 const commitMeta = ({ message, properties }: CommitNote) => ({
   message,
   authors: ["Tidegate"],
@@ -88,6 +91,13 @@ export function openNessie(config: NessieConfig) {
 
   return {
     findRef,
+
+    async hasCommits({ hash }: Ref): Promise<boolean> {
+      const config = await client.json(z.object({ noAncestorHash: z.string().nullish() }), {
+        path: "/config",
+      });
+      return hash !== config.noAncestorHash;
+    },
 
     /** `prefix` goes into a filter expression, so it must be a name of our own. */
     listRefs: (prefix?: string) =>
@@ -157,11 +167,11 @@ export function openNessie(config: NessieConfig) {
       return targetBranch;
     },
 
-    /** Takes the source's side for the wanted keys, and leaves out every other. */
+    /** Takes the source's side for the wanted keys, and leaves out every other. Nothing if the two share no commit. */
     async mergeOnly(into: Ref, from: Ref, wanted: Key[], note: CommitNote): Promise<Ref> {
       // Nessie refuses a rule for a key that the merge does not touch, so ask which it would.
-      const { details } = await merge(into, from, { dryRun: true });
-      const touched = new Set(details?.map(({ key }) => keyText(key)));
+      const trial = await merge(into, from, { dryRun: true }).catch(nullIfMissing);
+      const touched = new Set(trial?.details?.map(({ key }) => keyText(key)));
       const keyMergeModes = wanted
         .filter((key) => touched.has(keyText(key)))
         .map((elements) => ({ key: { elements }, mergeBehavior: "FORCE" }));

@@ -5,9 +5,10 @@ import { inTurns } from "../catalogs/in-turns";
 import { publishOfRef, refsOf } from "../catalogs/names";
 import { hasStatus } from "../http";
 import type { Attachment, Branch, StoreBranch } from "../store";
-import type { Nessie, Ref } from "./api";
+import { type Nessie, NO_EDIT, type Ref } from "./api";
 
 const MOST_COMMITS_SEARCHED = 10_000;
+const FIRST_COMMIT = { message: "Begin the history, so that branches can be merged", properties: {} };
 
 /** `copies` count as written even if the branch leaves them as they were. */
 export const BranchRef = z.object({ cut: z.string(), copies: z.array(z.string()) });
@@ -47,7 +48,9 @@ async function commonAncestor(nessie: Nessie, a: Ref, b: Ref): Promise<string | 
 }
 
 export async function openBranch(nessie: Nessie, branch: Branch, definition: Definition) {
-  const target = await findTarget(nessie, branch.target);
+  const found = await findTarget(nessie, branch.target);
+  // Nessie merges only branches that share a commit, and a new repository has none.
+  const target = (await nessie.hasCommits(found)) ? found : await nessie.commit(found, NO_EDIT, FIRST_COMMIT);
   const made = await nessie.ensureRef("BRANCH", branch.name, target);
   return branchRef((await commonAncestor(nessie, made, target)) ?? made.hash, definition);
 }

@@ -2,7 +2,7 @@ import { listNames } from "@/lib/platform/text";
 import { refsOf } from "../catalogs/names";
 import { refused } from "../catalogs/outcomes";
 import type { Operation, Outcome } from "../store";
-import type { CommitNote, Edit, Nessie, Ref } from "./api";
+import { type CommitNote, type Edit, type Nessie, NO_EDIT, type Ref } from "./api";
 import { type Content, isSame, isTable, type Key, keyText, rowsMark, withoutId } from "./content";
 import { receiptNote, recoverReceipt } from "./receipts";
 import { Head, keysOf, pinsOf, VersionRef } from "./version";
@@ -23,9 +23,6 @@ function editsFor(key: Key, current: Content | null, wanted: Content | null): Ed
     ...(wanted ? [{ type: "PUT", key, content: withoutId(wanted) } as const] : []),
   ];
 }
-
-/** A commit must have an operation, even if it is there only for its note. */
-export const NO_EDIT: Edit[] = [{ type: "UNCHANGED", key: ["tidegate"] }];
 
 /** Leaves these contents on a branch that was cut at `start`, in commits of which the last has the note. */
 async function settleOn(
@@ -57,10 +54,9 @@ const namesWhere = (operation: Operation, test: (at: number) => boolean): string
 export async function planPublish(nessie: Nessie, operation: Publish, head: Ref): Promise<Draft | Outcome> {
   const keys = keysOf(operation);
   const refs = refsOf(VersionRef.parse(operation.version.ref).publishId);
-  const [base, current, wanted, version] = await Promise.all([
+  const [base, current, version] = await Promise.all([
     nessie.contents(Head.parse(operation.base).hash, keys),
     nessie.contents(head.hash, keys),
-    nessie.contents(operation.version.id, keys),
     nessie.findRef(refs.version),
   ]);
   const moved = namesWhere(operation, (at) => !isSame(base[at], current[at]));
@@ -74,10 +70,10 @@ export async function planPublish(nessie: Nessie, operation: Publish, head: Ref)
   return async (scratch) => {
     await nessie.ensureRef("TAG", refs.before(operation.id), head);
     // A merge keeps each table's content id, by which garbage collection tells whose files are whose.
-    const namespaces = await missingNamespaces(nessie, head.hash, keys);
-    const merged = await nessie.mergeOnly(scratch, version, [...namespaces, ...keys], note);
+    const needed = [...(await missingNamespaces(nessie, head.hash, keys)), ...keys];
+    const merged = await nessie.mergeOnly(scratch, version, needed, note);
     // It skips what it takes to be merged already, as after a rollback.
-    return settleOn(nessie, scratch, merged, keys, wanted, note);
+    return settleOn(nessie, scratch, merged, needed, await nessie.contents(version.hash, needed), note);
   };
 }
 

@@ -9,9 +9,9 @@ import {
 } from "../catalogs/outcomes";
 import { hasStatus } from "../http";
 import type { Operation, Outcome } from "../store";
-import type { Nessie, Ref } from "./api";
+import { type Nessie, NO_EDIT, type Ref } from "./api";
 import { findTarget } from "./branch";
-import { type Draft, NO_EDIT, planPublish, planRollback } from "./drafts";
+import { type Draft, planPublish, planRollback } from "./drafts";
 import { barNote, findRecord } from "./receipts";
 import { VersionRef } from "./version";
 
