@@ -99,6 +99,32 @@ test("a check that fails after the publish says that production is affected", as
   ]);
 });
 
+test("a stale publish alerts, and so do a change past the gate and the publish that replaces it", async () => {
+  const { log } = await destination({ kinds: ["bypassed", "stuck", "recovered"] });
+  const pipeline = await gate.pipeline({ approval: "auto" });
+  await pipeline.publish(orders(1));
+  const overtaken = await pipeline.open();
+  await pipeline.write(overtaken, orders(2));
+  await pipeline.publish(orders(3));
+  await pipeline.act(overtaken, "submit");
+  await gate.warehouse.gate.sql(`DROP VIEW ${pipeline.target}.orders`);
+  await tidegate.api.post("/hygiene/check");
+  await expect.poll(log).toMatchObject([
+    { kind: "stuck", publishId: overtaken.id, productionAffected: false },
+    { kind: "bypassed", detail: "`orders`: It was dropped or renamed.", productionAffected: true },
+  ]);
+  await pipeline.publish(orders(4));
+  expect((await log()).slice(2)).toMatchObject([{ kind: "recovered" }]);
+});
+
+test("a blocked table named <!channel> reaches Slack as text", async () => {
+  const { requests } = await destination({ channel: "slack" });
+  const pipeline = await gate.pipeline({ tables: [{ name: "<!channel>", key: ["id"] }] });
+  await pipeline.load('CREATE TABLE "<!channel>" AS SELECT NULL::int AS id');
+  await expect.poll(() => requests[0]?.body).toContain("on `&lt;!channel&gt;` failed");
+  expect(requests[0]?.body).not.toContain("<!");
+});
+
 test("an observed dataset alerts as its incident opens and ends, but not for imported history", async () => {
   const { column } = await destination();
   const { report } = await observed();
