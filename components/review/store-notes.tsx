@@ -16,8 +16,8 @@ function RestsOnPipeline({ publish }: { publish: PublishView }) {
         <div className="mt-2 space-y-1">
           <p>
             The pipeline's confirmation of the {awaiting.operation} {state === "unknown" ? "was" : "is"} due{" "}
-            <RelativeTime time={awaiting.confirmBy} />. Nothing else can change <Code>{publish.target}</Code>{" "}
-            until then. To make the change and confirm it, run:
+            <RelativeTime time={awaiting.confirmBy} />. Other publishes to <Code>{publish.target}</Code> wait
+            for it. To make the change and confirm it, run:
           </p>
           <CopyCommand command={`tidegate swap ${pipeline} -- COMMAND`} />
         </div>
@@ -41,7 +41,7 @@ export function StoreNotes({ publish }: { publish: PublishView }) {
       {releasedAt && version && (
         <Callout title="This version is no longer kept">
           It passed its pipeline's retention, and was released <RelativeTime time={releasedAt} />. It cannot
-          be audited again, rolled back or returned to. Its record stays.
+          be audited again or rolled back. Its record stays.
         </Callout>
       )}
     </>

@@ -1,9 +1,10 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { db } from "@/lib/platform/db";
 import type { Page } from "@/lib/platform/paging";
 import type { PublishView } from "@/lib/publishes/views";
 import type { IncidentView } from "@/lib/reliability/views";
 import { orders, type TestPipeline, withWarehouse } from "@/lib/testing/gate";
+import { startReceiver } from "@/lib/testing/receiver";
 import { withTidegate } from "@/lib/testing/tidegate";
 import { countHygiene } from "./list";
 import { surveyStore } from "./survey";
@@ -196,6 +197,13 @@ describe("bypasses", () => {
 
   test("a change opens an incident, which ends when a person accepts it or a publish replaces it", async () => {
     const pipeline = await gate.pipeline({ approval: "auto" });
+    const receiver = await startReceiver();
+    onTestFinished(receiver.stop);
+    await tidegate.api.put("/destinations/hook", {
+      channel: "webhook",
+      url: receiver.url,
+      kinds: ["bypassed", "recovered"],
+    });
     const odd = `CREATE TABLE orders AS SELECT 1 AS id, 1.5::numeric(4, 1) AS "a ""b"", c"`;
     const { version } = await pipeline.publish(odd);
     expect(await bypassesOf(pipeline)).toEqual([]);
@@ -229,6 +237,8 @@ describe("bypasses", () => {
     await tidegate.api.post(`/pipelines/${pipeline.name}/eject`);
     expect(await bypassesOf(pipeline)).toEqual([]);
     expect(await db().incident.count({ where: { kind: "bypass" } })).toBe(2);
+    const alerts = await items<{ kind: string }>("/destinations/hook/deliveries");
+    expect(alerts.map(({ kind }) => kind).sort()).toEqual(["bypassed", "bypassed", "recovered", "recovered"]);
   });
 
   test("a store that cannot be read says so, and opens no incident", async () => {
