@@ -6,7 +6,11 @@ export default defineConfig({
   test: {
     include: ["{app,components,lib,scripts}/**/*.test.{ts,tsx}"],
     globalSetup: "lib/testing/cluster.ts",
-    env: { TIDEGATE_LOG_LEVEL: process.env.TIDEGATE_LOG_LEVEL ?? "error" },
+    env: {
+      TIDEGATE_LOG_LEVEL: process.env.TIDEGATE_LOG_LEVEL ?? "error",
+      // A round in the background would release versions, and trip wires, under the tests' feet.
+      TIDEGATE_WATCH_SECONDS: "86400",
+    },
     // Tests spend much of their time waiting for Postgres, so even two cores keep three files busy.
     maxWorkers: 3,
     testTimeout: 120_000,

@@ -14,7 +14,7 @@ import { PastRetention, UnownedBranches } from "./lists";
 function LastCheck({ stores }: Pick<HygieneView, "stores">) {
   if (stores.length === 0) return "There are no stores yet.";
   const [oldest] = stores.map(({ checkedAt }) => checkedAt ?? "").sort();
-  if (!oldest) return "Some stores have not been checked yet. Tidegate checks every minute.";
+  if (!oldest) return "Some stores have not been checked yet.";
   return (
     <>
       What clean-up has left in the stores, as of <RelativeTime time={oldest} />. Each pipeline sets its own

@@ -41,6 +41,14 @@ function checkPublicUrl(text) {
   );
 }
 
+/** @type {(text: string) => void} */
+function checkWatchSeconds(text) {
+  if (/^\s*[1-9]\d*\s*$/.test(text) && Number(text) <= 86_400) return;
+  throw new Error(
+    `TIDEGATE_WATCH_SECONDS is ${JSON.stringify(text)}. Set it to a whole number from 1 to 86400.`,
+  );
+}
+
 /** @type {(text: string) => number} */
 function parsePort(text) {
   if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
@@ -109,6 +117,7 @@ export async function checkSettings(env) {
   const port = parsePort(env.PORT?.trim() || "4700");
   if (env.TIDEGATE_SECRET) checkSecret(env.TIDEGATE_SECRET, "TIDEGATE_SECRET");
   if (env.TIDEGATE_PUBLIC_URL) checkPublicUrl(env.TIDEGATE_PUBLIC_URL);
+  if (env.TIDEGATE_WATCH_SECONDS) checkWatchSeconds(env.TIDEGATE_WATCH_SECONDS);
   const address = await checkListening({ host: env.HOST?.trim() || "127.0.0.1", port });
   if (env.DATABASE_URL) await checkDatabaseListens(env.DATABASE_URL);
   return address;

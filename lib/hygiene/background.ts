@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { config } from "@/lib/platform/config";
 import { db } from "@/lib/platform/db";
 import { type Chore, enqueue, handle, type Job, type JobHandler } from "@/lib/platform/jobs";
 import type { Target } from "./kept";
@@ -30,5 +31,11 @@ export const checkNow = (): Promise<void> => scheduleRounds(0);
 export const hygieneJobs: JobHandler[] = [handle(surveyJob, surveyStore), handle(sweepJob, sweepTarget)];
 
 export const hygieneChores: Chore[] = [
-  { name: "watch the stores", everyMs: 60_000, run: () => scheduleRounds() },
+  {
+    name: "watch the stores",
+    get everyMs() {
+      return config.watchSeconds * 1000;
+    },
+    run: () => scheduleRounds(),
+  },
 ];

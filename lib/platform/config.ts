@@ -18,6 +18,10 @@ export const config = {
   get adminToken(): string | undefined {
     return process.env.TIDEGATE_ADMIN_TOKEN || undefined;
   },
+  /** How often stores are cleaned up, and asked for bypasses. */
+  get watchSeconds(): number {
+    return Number(process.env.TIDEGATE_WATCH_SECONDS || 60);
+  },
   /** The address at which people reach the dashboard, with no trailing slash. */
   get publicUrl(): string {
     return required("TIDEGATE_PUBLIC_URL").replace(/\/+$/, "");
