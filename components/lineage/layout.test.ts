@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { sizeOf } from "./label";
 import { layout } from "./layout";
+import { pack } from "./pack";
 import { sceneOf } from "./scene";
 import { edgesThrough, topologyOf } from "./topology";
 
@@ -34,6 +35,20 @@ test("in a graph that fans out, the start's neighbours are within a screen of it
   expect(edges.filter(([from, to]) => boxes[from].x + boxes[from].width >= boxes[to].x)).toEqual([]);
   const all = Object.values(boxes);
   expect(all.filter((p) => all.some((q) => overlap(p, q)))).toEqual([]);
+});
+
+test("packing brings a node up to the column after the one that feeds it", () => {
+  const box = (column, y) => ({ x: column * 300, y, width: 200, height: 74 });
+  const boxes = { a: box(0, 0), b: box(1, 0), c: box(2, 0), far: box(2, 5000) };
+  const packed = pack(
+    boxes,
+    ["a b", "b c", "a far"].map((edge) => edge.split(" ")),
+  );
+  expect([packed.far.x, packed.far.y > packed.b.y, packed.c.x > packed.b.x]).toEqual([
+    packed.b.x,
+    true,
+    true,
+  ]);
 });
 
 test("data flows to the right, and no two nodes overlap, whatever their size, cycle or not", () => {

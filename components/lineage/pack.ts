@@ -14,20 +14,31 @@ export function longestClimb(boxes: Boxes, edges: Topology["edges"]): number {
   }, 0);
 }
 
+/** Each node goes straight after the last one that feeds it, so that fewer edges pass behind other nodes. */
+function columnsOf(boxes: Boxes, edges: Topology["edges"]): [string, Box][][] {
+  const centreOf = ({ x, width }: Box): number => Math.round(x + width / 2);
+  const centres = [...new Set(Object.values(boxes).map(centreOf))].sort((a, b) => a - b);
+  const placed = new Map<string, number>();
+  const columns = centres.map((): [string, Box][] => []);
+  for (const [id, box] of Object.entries(boxes).sort(([, a], [, b]) => centreOf(a) - centreOf(b))) {
+    const before = edges.flatMap(([from, to]) => (to === id ? (placed.get(from) ?? []) : []));
+    const own = centres.indexOf(centreOf(box));
+    const at = before.length > 0 ? Math.min(own, Math.max(...before) + 1) : own;
+    placed.set(id, at);
+    columns[at]?.push([id, box]);
+  }
+  return columns.filter((column) => column.length > 0);
+}
+
 /**
  * Closes the gaps in each column and centres it, keeping its order. A layered layout centres each node on all
  * that it feeds, which in a large graph leaves the starting node screens away from its own neighbours.
  */
 export function pack(boxes: Boxes, edges: Topology["edges"]): Boxes {
-  const columns = new Map<number, [string, Box][]>();
-  for (const [id, box] of Object.entries(boxes)) {
-    const centre = Math.round(box.x + box.width / 2);
-    if (!columns.get(centre)?.push([id, box])) columns.set(centre, [[id, box]]);
-  }
   const packed: Boxes = {};
   let left = 0;
   let lastHeight = 0;
-  for (const [, column] of [...columns].sort(([a], [b]) => a - b)) {
+  for (const column of columnsOf(boxes, edges)) {
     const height = column.reduce((sum, [, box]) => sum + box.height + GAP.node, -GAP.node);
     const own: Boxes = {};
     let y = -height / 2;
