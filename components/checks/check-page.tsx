@@ -88,7 +88,11 @@ function History({ query, results }: { query: ReturnType<typeof useCheckHistory>
       <Th>Publish</Th>
       <Th secondary>Source</Th>
       <Th secondary>Message</Th>
-      {measure && <Th numeric>{measure.label}</Th>}
+      {measure && (
+        <Th numeric className="max-sm:whitespace-normal">
+          {measure.label}
+        </Th>
+      )}
     </>
   );
   return (

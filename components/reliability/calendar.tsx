@@ -65,13 +65,24 @@ function Cell({ day }: { day: CalendarDay | undefined }) {
   );
 }
 
+/** Where the days do not all fit, the latest are the ones to see. */
+function scrollToEnd(lastHeading: HTMLElement | null): void {
+  const frame = lastHeading?.closest("table")?.parentElement;
+  frame?.scrollTo({ left: frame.scrollWidth });
+}
+
 function Grid({ days, items }: { days: string[]; items: CalendarDay[] }) {
   const cells = new Map(items.map((item) => [`${item.pipeline} ${item.day}`, item]));
   const head = (
     <>
       <Th className="sticky left-0 z-10 w-full bg-subtle">Pipeline</Th>
       {days.map((day, index) => (
-        <th key={day} scope="col" className="relative font-medium text-muted text-xs">
+        <th
+          key={day}
+          scope="col"
+          ref={index === days.length - 1 ? scrollToEnd : undefined}
+          className="relative font-medium text-muted text-xs"
+        >
           <span
             className={
               (days.length - index) % DAYS_PER_LABEL === 0 || (index === 0 && days.length < DAYS_PER_LABEL)

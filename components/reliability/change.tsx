@@ -18,7 +18,7 @@ export function Change({ metric, now, before, brief }: ChangeProps) {
   const Icon = same ? Equal : rose ? ArrowUp : ArrowDown;
   const words = same
     ? "Same as the period before"
-    : `${better ? "Better" : "Worse"} than ${past.text} the period before`;
+    : `${rose ? "Up" : "Down"} from ${past.text} the period before`;
   return (
     <span
       title={`${words} (${past.basis})`}

@@ -47,6 +47,7 @@ export function DailyChart({ chart, days }: { chart: Chart; days: DayView[] }) {
             axisLine={false}
             allowDecimals={!chart.counts}
             tickCount={4}
+            interval={0}
           />
           <Tooltip
             cursor={{ fill: "var(--color-hover)" }}

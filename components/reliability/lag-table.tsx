@@ -13,7 +13,9 @@ export function LagTable({ label, lags }: { label: string; lags: FreshnessView[]
       <Th secondary>Owner</Th>
       <Th secondary>Measured from</Th>
       <Th numeric>Lag</Th>
-      <Th numeric>Limit</Th>
+      <Th numeric secondary>
+        Limit
+      </Th>
     </>
   );
   return (
@@ -30,9 +32,10 @@ export function LagTable({ label, lags }: { label: string; lags: FreshnessView[]
             <PublishLink id={publishId}>{BASES[basis]}</PublishLink>
           </Td>
           <Td numeric title={formatExact(asOf)}>
-            {late && <Badge tone="danger">Late</Badge>} {formatDuration(lagSeconds)}
+            {late && <Badge tone="danger">{formatDuration(lagSeconds - (limitSeconds ?? 0))} late</Badge>}{" "}
+            {formatDuration(lagSeconds)}
           </Td>
-          <Td numeric className="text-muted">
+          <Td numeric secondary className="text-muted">
             {limitSeconds === null ? "None" : formatDuration(limitSeconds)}
           </Td>
         </Tr>

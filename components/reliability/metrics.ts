@@ -53,13 +53,14 @@ function rateChart(
   title: string,
   [good, bad]: [string, string],
   rateOf: (day: Figures) => Rate,
+  otherColor = COLORS.bad,
 ): Metric["chart"] {
   return () => ({
     title,
     counts: true,
     series: [
       { label: good, color: COLORS.good, value: (day) => rateOf(day).passed },
-      { label: bad, color: COLORS.bad, value: (day) => rateOf(day).total - rateOf(day).passed },
+      { label: bad, color: otherColor, value: (day) => rateOf(day).total - rateOf(day).passed },
     ],
   });
 }
@@ -197,7 +198,12 @@ export const METRICS = {
     better: "higher",
     rows: "coverage",
     read: (figures) => share(covered(figures), "table", "covered"),
-    chart: rateChart("Tables at each day's end", ["Covered", "Not covered"], covered),
+    chart: rateChart(
+      "Tables at each day's end",
+      ["Covered", "Not covered"],
+      covered,
+      "var(--color-line-strong)",
+    ),
   },
   hygiene: {
     name: "Branch hygiene",
