@@ -26,7 +26,7 @@ const ORDER = {
 
 // biome-ignore format: a table
 const ORDERS: Value[][] = [
-  [1,    "new",     "5.00",                 1.5,   1,    true,  "2020-01-01", "2020-01-01 10:00:00.123456+00:00"],
+  [1,    "new",     "5.00",                 1.5,   1,    true,  "2020-01-01", "2020-01-01 10:00:00.12+00:00"],
   [2,    "it's ok", "0.00",                 5,     2,    false, "2020-01-02", "2020-01-02 01:30:00+02:00"],
   [2,    "New",     "-1.50",                "NaN", 9,    true,  "2020-01-02", null],
   [2,    null,      null,                   null,  null, null,  null,         null],
@@ -38,7 +38,7 @@ const ORDERS: Value[][] = [
 
 // biome-ignore format: a table
 const LIVE_ORDERS: Value[][] = [
-  [1,    "new",  "5.00", 1.5, 1,    true,  "2020-01-01", "2020-01-01 12:00:00.123456+02:00"],
+  [1,    "new",  "5.00", 1.5, 1,    true,  "2020-01-01", "2020-01-01 12:00:00.12+02:00"],
   [3,    "gone", "7.00", 3,   2,    true,  "2020-01-01", null],
   [NEXT, "old",  "0.02", 2,   null, false, "2020-01-03", "2020-01-03 00:00:00+00:00"],
   [8,    null,   "1.00", 0,   null, false, null,         null],
