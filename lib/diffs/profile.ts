@@ -12,9 +12,9 @@ function measuresOf({ dialect, shown }: Reader, { name, type }: Column): string[
   const kind = dialect.kindOf(type);
   const column = dialect.identifier(name);
   const value = kind === "text" || kind === "other" ? dialect.asText(column, type) : column;
-  const extreme = (pick: string) =>
-    kind === "boolean" || kind === "other" ? "NULL" : shown(`${pick}(${value})`, type);
-  return [`count(${column})`, `count(DISTINCT ${value})`, extreme("min"), extreme("max")];
+  const extreme = (call: string) => (kind === "boolean" || kind === "other" ? "NULL" : shown(call, type));
+  const largest = dialect.max?.(value, type) ?? `max(${value})`;
+  return [`count(${column})`, `count(DISTINCT ${value})`, extreme(`min(${value})`), extreme(largest)];
 }
 
 /** Exact figures for every column of a table. */

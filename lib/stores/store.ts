@@ -124,6 +124,8 @@ export type Dialect = {
   asText(expression: string, columnType: string): string;
   /** Whether a value, as text, holds a match of a regular expression. NULL for NULL. */
   matches(expression: string, regex: string): string;
+  /** A call for the largest value, where the engine's own `max` would pass over NaN. */
+  max?(expression: string, columnType: string): string;
 };
 
 export type QueryResult = { columns: string[]; rows: (string | null)[][]; reads: TableRead[] };

@@ -1,6 +1,6 @@
 import type { CheckOf } from "@/lib/pipelines/checks";
 import { plural } from "@/lib/platform/text";
-import { enclose, type Probe, passIf, percent, type Scope } from "./probe";
+import { enclose, filteredBy, type Probe, passIf, percent, type Scope } from "./probe";
 
 // Checks that count failing rows. As in dbt, NULL fails `not_null` alone.
 
@@ -23,7 +23,7 @@ function counting({ tolerance = 0 }: Tolerant, fault: string): Probe["judge"] {
 
 export function rowsWhere(check: Tolerant, scope: Scope, failing: string, fault: string): Probe {
   return {
-    measures: [scope.measure(`count(*) FILTER (WHERE ${scope.within(failing)})`)],
+    measures: [scope.measure(filteredBy("count(*)", scope.within(failing)))],
     judge: counting(check, fault),
     failingRows: `SELECT * FROM ${scope.from} WHERE ${scope.within(failing)}`,
   };

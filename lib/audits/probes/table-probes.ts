@@ -81,9 +81,11 @@ export function freshness({ column, within }: CheckOf<"freshness">, scope: Scope
 export function aggregate(check: CheckOf<"aggregate">, scope: Scope, masking: Masking): Probe {
   const column = scope.column(check.column);
   const isCount = check.function.startsWith("count");
-  const call = scope.filtered(
-    check.function === "count_distinct" ? `count(DISTINCT ${column})` : `${check.function}(${column})`,
-  );
+  const special: Partial<Record<typeof check.function, string>> = {
+    count_distinct: `count(DISTINCT ${column})`,
+    max: scope.engine.dialect.max?.(column, scope.typeOf(check.column)),
+  };
+  const call = scope.filtered(special[check.function] ?? `${check.function}(${column})`);
   // The engine compares, since it alone knows how to order dates and long decimals.
   const beyond = outside(scope, call, isCount ? "bigint" : scope.typeOf(check.column), check);
   const subject = `The ${check.function.replace("count_distinct", "distinct count")} of \`${check.column}\``;

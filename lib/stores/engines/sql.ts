@@ -17,6 +17,8 @@ const KINDS: [TypeKind, RegExp][] = [
 /** A lake's columns have the same types whichever engine reads them. */
 export const kindOf = (type: string): TypeKind => KINDS.find(([, names]) => names.test(type))?.[0] ?? "other";
 
+export const isFloating = (type: string): boolean => type === "double" || type === "float";
+
 export function typeName(type: FieldType): string {
   if (typeof type === "string") return type;
   if ("list" in type) return `${typeName(type.list)}[]`;

@@ -1,10 +1,10 @@
 import type { Dialect } from "../../store";
 import { MissingTable } from "../lake";
-import { isNumeral, kindOf, quote, text } from "../sql";
+import { isFloating, isNumeral, kindOf, quote, text } from "../sql";
 
 function asText(expression: string, type: string): string {
   const cast = `CAST(${expression} AS varchar)`;
-  if (type !== "double" && type !== "float") return cast;
+  if (!isFloating(type)) return cast;
   // Spelt as other engines spell them: 5, NaN and Infinity.
   return `replace(regexp_replace(regexp_replace(${cast}, '\\.0$', ''), '-?nan', 'NaN'), 'inf', 'Infinity')`;
 }

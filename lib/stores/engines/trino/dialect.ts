@@ -1,6 +1,6 @@
 import type { Dialect } from "../../store";
 import { MissingTable } from "../lake";
-import { isNumeral, kindOf, quote, text } from "../sql";
+import { isFloating, isNumeral, kindOf, quote, text } from "../sql";
 
 const RENAMED_TYPES = new Map([
   ["float", "real"],
@@ -32,7 +32,7 @@ export const IDLE_ZEROS = "(\\.\\d*[1-9])0*|\\.0+";
 function asText(expression: string, type: string): string {
   if (isNested(type)) return `json_format(CAST(${expression} AS json))`;
   if (type === "blob") return `to_hex(${expression})`;
-  if (type === "double" || type === "float") {
+  if (isFloating(type)) {
     // A cast would give 1.5 as 1.5E0.
     return `regexp_replace(nullif(format('%s', ${expression}), 'null'), '\\.0$')`;
   }
@@ -47,6 +47,10 @@ export const dialect: Dialect = {
   kindOf,
   literal,
   asText,
+  max: (expression, type) =>
+    isFloating(type)
+      ? `max_by(${expression}, if(is_nan(${expression}), infinity(), ${expression}))`
+      : `max(${expression})`,
   isMissingTable: (error) => error instanceof MissingTable,
   // As in Postgres, a dot also matches a line break.
   matches: (expression, regex) => `regexp_like(CAST(${expression} AS varchar), ${text(`(?s)${regex}`)})`,
