@@ -69,6 +69,10 @@ export type Bounds = { min?: string | number; max?: string | number };
 
 /** The condition that an expression of some type lies outside bounds. */
 export function outside({ engine }: Scope, expression: string, type: string, { min, max }: Bounds): string {
+  // As text, 20 is above 100. One stray word is enough to make text of a CSV file's numbers.
+  if (engine.dialect.kindOf(type) === "text" && [min, max].some((bound) => typeof bound === "number")) {
+    throw new Error("its column is text, and a bound is a number. Correct the column, or quote the bound");
+  }
   const literal = (bound: string | number): string => engine.dialect.literal(bound, type);
   const below = min === undefined ? [] : [`${expression} < ${literal(min)}`];
   // Not `>`, by which some engines would let NaN through.

@@ -25,7 +25,10 @@ describe("CSV", () => {
     ["in UTF-16", { "a.csv": utf16 }],
     ["in big-endian UTF-16", { "a.csv": Buffer.from(utf16).swap16() }],
     ["gzipped", { "a.csv.GZ": gzipSync(CLEAN), _SUCCESS: "", ".a.crc": "x", "_temporary/b.csv": "x\n1" }],
-    ["with semicolons and empty lines", { "a.csv": '\nid; name;price\r\n1;"Zoë, ""Z""\nB";1.5\n\n2;;3\n\n' }],
+    [
+      "with semicolons and empty lines",
+      { "a.csv": '\nid; name;price\r\n1;"Zoë, ""Z""\nB"; 1.5\n\n2;;3\n\n' },
+    ],
     [
       "in several files",
       { "a.csv": CLEAN.slice(0, -5), "b.tsv": "price\tID\n3\t2", "c.csv": "id,name,price\n", "d.csv": "" },

@@ -54,13 +54,20 @@ export function tableResolver<Table>(lake: Lake, load: Load<Table>) {
       throw new MissingTable(own.name);
     }
     if (PINNED.test(name)) throw new MissingTable(name);
-    for (const table of new Set([name, name.toLowerCase()])) {
+    for (const table of liveNames(lake.target, name)) {
       const pin = await remembered(livePins, table, () => lake.livePin(table, signal));
       const found = pin === null ? null : await at(table, pin);
       if (found) return { found, read: { target: lake.target, table } };
     }
     throw new MissingTable(name);
   };
+}
+
+/** As in Postgres, `target.table` is the live table even if the version has one of that name. */
+function liveNames(target: string, name: string): Set<string> {
+  const isQualified = name.toLowerCase().startsWith(`${target.toLowerCase()}.`);
+  const names = isQualified ? [name.slice(target.length + 1), name] : [name];
+  return new Set(names.flatMap((name) => [name, name.toLowerCase()]));
 }
 
 function parsePinned(name: string): { name: string; pin: string } | undefined {

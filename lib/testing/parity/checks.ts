@@ -22,6 +22,7 @@ const ORDERS: Case[] = [
   [{ type: "range", column: "price", min: 0, tolerance: 0.125 }, "pass 1"],
   [{ type: "range", column: "ship to", min: 1.4 }, "fail 2"],
   [{ type: "range", column: "weight", min: 0, max: 100 }, "fail 2"],
+  [{ type: "range", column: "status", min: 0 }, "error -"],
   [{ type: "range", column: "day", min: "2020-01-01" }, "fail 1"],
   [{ type: "range", column: "at", min: "2020-01-02", max: "2020-01-03T00:00:00Z" }, "fail 2"],
   [{ type: "pattern", column: "status", regex: "^[a-z]+$" }, "fail 6"],
@@ -61,6 +62,7 @@ const ORDERS: Case[] = [
     "fail 1",
   ],
   [{ type: "sql", query: "WITH ledger AS (SELECT 1 AS n) SELECT n FROM ledger WHERE n > 1" }, "pass 0"],
+  [{ type: "sql", query: "SELECT id FROM main.orders EXCEPT SELECT id FROM orders" }, "fail 1"],
   [{ type: "sql", query: "SELECT * FROM nowhere" }, "error -"],
   [{ type: "sql", query: "SELECT 1) AS a; DROP TABLE orders; SELECT count(*) FROM (SELECT 1" }, "error -"],
 ];

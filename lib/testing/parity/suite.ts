@@ -1,5 +1,6 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { Check } from "@/lib/pipelines/checks";
+import { newId } from "@/lib/platform/ids";
 import type { EngineConfig } from "@/lib/stores/engines/config";
 import { lakeEngine, tableColumns } from "@/lib/stores/engines/engine";
 import type { Lake } from "@/lib/stores/engines/lake";
@@ -7,6 +8,7 @@ import { pinnedTable } from "@/lib/stores/engines/names";
 import { PostgresConfig } from "@/lib/stores/postgres/config";
 import { postgresEngine } from "@/lib/stores/postgres/engine";
 import { exploreTarget } from "@/lib/stores/postgres/explore";
+import { versionSchema } from "@/lib/stores/postgres/names";
 import { testLimits } from "../lake-files";
 import { createDatabase, sql } from "../postgres";
 import { CASES } from "./checks";
@@ -33,28 +35,28 @@ export function lakeSubject(config: EngineConfig, lake: Lake): Subject {
 async function observePostgres(): Promise<Observed> {
   const { name, url, drop } = await createDatabase("parity");
   try {
-    const statements = Object.entries({ sealed: DIRTY.sealed, main: DIRTY.live }).flatMap(
-      ([schema, tables]) => [
-        `CREATE SCHEMA ${schema}`,
-        ...Object.entries(tables).map(([table, rows]) => `CREATE TABLE ${schema}.${table} AS ${rows}`),
-      ],
-    );
+    // As in a real store, the live tables are also kept as a version, which is not reported as read.
+    const [sealed, before] = [versionSchema(newId()), versionSchema(newId())];
+    const schemas = Object.entries({ [sealed]: DIRTY.sealed, [before]: DIRTY.live, main: DIRTY.live });
+    const statements = schemas.flatMap(([schema, tables]) => [
+      `CREATE SCHEMA ${schema}`,
+      ...Object.entries(tables).map(([table, rows]) => `CREATE TABLE ${schema}.${table} AS ${rows}`),
+    ]);
     await sql(url, [`ALTER DATABASE ${name} SET timezone = 'UTC'`, ...statements].join(";"));
     const config = PostgresConfig.parse({ kind: "postgres", url });
-    const [sealed, main] = [await exploreTarget(config, "sealed"), await exploreTarget(config, "main")];
-    const version = { id: "sealed", tables: sealed.tables, ref: {} };
-    const observed = await observe({
-      engine: postgresEngine(config, { target: "main", version, tables: [] }),
-      columns: async (table) => sealed.tables.find(({ name }) => name === table)?.columns ?? [],
+    const [{ tables }, live] = [await exploreTarget(config, sealed), await exploreTarget(config, before)];
+    return await observe({
+      engine: postgresEngine(config, {
+        target: "main",
+        version: { id: sealed, tables, ref: {} },
+        tables: [],
+      }),
+      columns: async (table) => tables.find(({ name }) => name === table)?.columns ?? [],
       async live(table) {
-        const found = main.tables.find(({ name }) => name === table);
-        return found ? { columns: found.columns, sql: `main.${table}` } : null;
+        const found = live.tables.find(({ name }) => name === table);
+        return found ? { columns: found.columns, sql: `${before}.${table}` } : null;
       },
     });
-    // These schemas lack the names by which the store would leave a version's tables out of what was read.
-    for (const result of observed.results)
-      result.reads &&= result.reads.filter(({ table }) => table === "ledger");
-    return observed;
   } finally {
     await drop();
   }

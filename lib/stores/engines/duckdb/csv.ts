@@ -20,7 +20,7 @@ const TIME = `${DAY}[ T]\\d\\d:\\d\\d(:\\d\\d(\\.\\d+)?)?`;
 /** A column has the first type that all of its values fit. Nothing is guessed: `007` and `01/02/2024` stay text. */
 const TYPES = [
   ["bigint", "-?(0|[1-9]\\d*)"],
-  ["double", "-?((0|[1-9]\\d{0,14})(\\.\\d+)?|\\.\\d+)([eE][-+]?\\d+)?"],
+  ["double", "-?((0|[1-9]\\d{0,14})(\\.\\d+)?|\\.\\d+)([eE][-+]?\\d+)?|NaN|-?(inf|Infinity)"],
   ["boolean", "(?i)true|false"],
   ["date", DAY],
   ["timestamp", `${DAY}|${TIME}`],
@@ -72,7 +72,7 @@ async function typed(session: Session, query: string, partitionBy: Column[]): Pr
   const choices = names.map(quote).map((column) => {
     const cases = TYPES.map(
       ([type, pattern]) =>
-        `WHEN bool_and(regexp_full_match(${column}, ${text(pattern)}) AND TRY_CAST(${column} AS ${type}) IS NOT NULL)
+        `WHEN bool_and(regexp_full_match(trim(${column}), ${text(pattern)}) AND TRY_CAST(${column} AS ${type}) IS NOT NULL)
            FILTER (WHERE ${column} IS NOT NULL) THEN '${type}'`,
     );
     return `CASE ${cases.join(" ")} ELSE 'varchar' END`;

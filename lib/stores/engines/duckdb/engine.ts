@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import type { DuckDBValue } from "@duckdb/node-api";
 import type { Engine, QueryResult } from "../../store";
 import type { Column } from "../../views";
@@ -45,6 +46,8 @@ export function duckDbEngine({ memoryLimit }: DuckDbConfig, lake: Lake): Engine 
     dialect,
     table: (name) => tableSql(lake, name),
     async query(sql, limits) {
+      // Every fetch of every table listens to it.
+      setMaxListeners(0, limits.signal);
       const names = await tablesNamedIn(sql);
       const resolved = await Promise.all(names.map((parts) => resolve(parts.join("."), limits.signal)));
       const tables = resolved.map(({ found }) => found);
@@ -52,6 +55,8 @@ export function duckDbEngine({ memoryLimit }: DuckDbConfig, lake: Lake): Engine 
       return withTables(tables, { memoryLimit, signal: limits.signal }, (confinement, queries) =>
         withinLimits(limits, (signal) =>
           withSession(confinement, signal, async (session) => {
+            // Bare names get a schema of their own, since DuckDB's default is `main`, as a target often is.
+            await session.run('CREATE SCHEMA "bare names"; USE "bare names"');
             for (const [at, query] of (await queries(session)).entries()) {
               await createView(session, names[at] as string[], query);
             }
