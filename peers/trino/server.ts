@@ -1,0 +1,82 @@
+import { once } from "node:events";
+import { mkdir, mkdtemp, rm, symlink, writeFile } from "node:fs/promises";
+import { type AddressInfo, createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { vi } from "vitest";
+import { runStatement } from "@/lib/stores/engines/trino/client";
+import { startChild } from "@/lib/testing/child";
+import { condaPackage } from "../support/conda";
+
+async function freePort(): Promise<number> {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), "close");
+  return port;
+}
+
+const properties = (settings: Record<string, unknown>): string =>
+  Object.entries(settings)
+    .map(([name, value]) => `${name}=${value}\n`)
+    .join("");
+
+/** Trino on loopback, with one Iceberg catalog, `lake`, that has these settings. */
+export async function startTrino(catalog: Record<string, unknown>) {
+  const installed = await condaPackage("trino-server=434");
+  const home = join(installed, "opt", "trino-server");
+  const folder = await mkdtemp(join(tmpdir(), "tidegate-trino-"));
+  const port = await freePort();
+  const url = `http://127.0.0.1:${port}`;
+  const settings = {
+    coordinator: true,
+    "node.environment": "test",
+    "node.bind-ip": "127.0.0.1",
+    "node.internal-address": "127.0.0.1",
+    "http-server.http.port": port,
+    "http-server.log.enabled": false,
+    "discovery.uri": url,
+    "catalog.config-dir": join(folder, "catalog"),
+    "plugin.dir": join(folder, "plugin"),
+    "query.max-history": 1000,
+  };
+  for (const name of ["catalog", "plugin"]) await mkdir(join(folder, name));
+  // Loading every plugin would double the time to start.
+  await symlink(join(home, "plugin", "iceberg"), join(folder, "plugin", "iceberg"));
+  await writeFile(join(folder, "config.properties"), properties(settings));
+  await writeFile(
+    join(folder, "catalog", "lake.properties"),
+    properties({ "connector.name": "iceberg", ...catalog }),
+  );
+
+  const server = startChild(
+    join(installed, "bin", "java"),
+    [
+      ...["-Xmx2G", "-XX:+UseG1GC", "-Djdk.attach.allowAttachSelf=true"],
+      // The first option alone shrinks the code cache, which Trino's generated code then overflows.
+      ...["-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=512M"],
+      ...["-Dcom.sun.management.jmxremote.host=127.0.0.1", `-Dconfig=${join(folder, "config.properties")}`],
+      ...["-cp", join(home, "lib", "*"), "io.trino.server.TrinoServer"],
+    ],
+    { AWS_EC2_METADATA_DISABLED: "true" },
+  );
+  const engine = { kind: "trino", url, catalog: "lake", user: "tidegate" } as const;
+  /** Any statement, as a writer would run it. */
+  const run = async (sql: string) =>
+    (await runStatement({ ...engine, user: "writer" }, sql, AbortSignal.timeout(120_000))).rows;
+  async function stop(): Promise<void> {
+    await server.signal("SIGKILL");
+    await rm(folder, { recursive: true });
+  }
+  try {
+    await server.waitFor(/SERVER STARTED/);
+    await vi.waitFor(() => run("SELECT * FROM lake.information_schema.schemata"), {
+      timeout: 120_000,
+      interval: 500,
+    });
+    return { engine, run, stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}
