@@ -22,4 +22,8 @@ DeltaTable(folder).delete("id = 2")
 write_deltalake(folder, rows([5], "x", tags=[[{"n": 7}]]), mode="append", schema_mode="merge")
 
 seen = DeltaTable(folder).to_pyarrow_table().sort_by("id").to_pylist()
-print(json.dumps([[row["id"], row["region"], str(row["day"]), row["tags"] and row["tags"][0]["n"]] for row in seen]))
+print(
+    json.dumps(
+        [[row["id"], row["region"], str(row["day"]), row["tags"] and row["tags"][0]["n"]] for row in seen]
+    )
+)
