@@ -17,6 +17,7 @@ import { ResultCounts } from "./result-counts";
 export function PublishBadges({ publish }: { publish: PublishSummary }) {
   return (
     <>
+      {publish.dryRun && <Badge tone="violet">Dry run</Badge>}
       {publish.attempt > 1 && <Badge>Attempt {publish.attempt}</Badge>}
       {publish.waivedChecks > 0 && <Badge tone="warning">{publish.waivedChecks} waived</Badge>}
       {publish.skipped && <Badge tone="warning">Skipped</Badge>}

@@ -20,6 +20,7 @@ import { PipelineWatermarks } from "@/components/watermarks/pipeline-watermarks"
 import { type PipelineView, usePipeline } from "@/lib/client/pipelines";
 import { EditButtons } from "./admin-actions";
 import { PipelineDefinition } from "./definition";
+import { DryRuns } from "./dry-runs";
 import { Freshness } from "./freshness";
 import { Revisions } from "./revisions";
 
@@ -80,6 +81,7 @@ function tabsOf(pipeline: PipelineView): Tab[] {
       label: "Watermarks",
       content: <PipelineWatermarks pipeline={pipeline} />,
     });
+  gated.push({ id: "dry-runs", label: "Dry runs", content: <DryRuns pipeline={pipeline.name} /> });
   return [
     ...(pipeline.store ? gated : []),
     {

@@ -12,8 +12,11 @@ export function Details({ publish }: { publish: PublishView }) {
       <Facts>
         <Fact label="Owner">{publish.owner ?? "No owner"}</Fact>
         {publish.tier !== null && <Fact label="Tier">{publish.tier}</Fact>}
-        <Fact label="Approval">{publish.approval === "auto" ? "Automatic" : "Manual"}</Fact>
+        {!publish.dryRun && (
+          <Fact label="Approval">{publish.approval === "auto" ? "Automatic" : "Manual"}</Fact>
+        )}
         <Fact label="Definition">
+          {publish.unsavedDefinition && "Not saved; in place of "}
           <Link href={`${pipelineHref(publish.pipeline)}?tab=definition`} className="link">
             Revision {publish.revision}
           </Link>

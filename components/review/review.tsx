@@ -17,6 +17,7 @@ import { type PublishView, usePublish } from "@/lib/client/publishes";
 import { AfterPublish } from "./after-publish";
 import { Checks } from "./checks";
 import { Details } from "./details";
+import { DryRunNotice, UnsavedDefinition } from "./dry-run";
 import { useEvidencePin } from "./evidence-pin";
 import { StoreGuarantees } from "./guarantees";
 import { StoreNotes } from "./store-notes";
@@ -44,8 +45,8 @@ function Header({ publish }: { publish: PublishView }) {
       }
       description={
         <>
-          {publish.openedBy} opened this publish to <Code>{publish.target}</Code> in {publish.store}{" "}
-          <RelativeTime time={publish.createdAt} />
+          {publish.openedBy} opened this {publish.dryRun ? "dry run against" : "publish to"}{" "}
+          <Code>{publish.target}</Code> in {publish.store} <RelativeTime time={publish.createdAt} />
         </>
       }
     />
@@ -60,6 +61,7 @@ function PublishReview({ publish }: { publish: PublishView }) {
   return (
     <>
       <Header publish={publish} />
+      {publish.dryRun && <DryRunNotice publish={publish} />}
       <Verdict publish={publish} pin={pin} />
       <div className="grid items-start gap-x-10 gap-y-7 xl:grid-cols-[minmax(0,1fr)_19rem]">
         <div className="min-w-0 space-y-7">
@@ -76,6 +78,7 @@ function PublishReview({ publish }: { publish: PublishView }) {
               </Section>
             </>
           )}
+          {publish.unsavedDefinition && <UnsavedDefinition yaml={publish.unsavedDefinition} />}
           <PublishRuns publish={publish.id} />
         </div>
         <div className="min-w-0 divide-y *:py-5 *:first:pt-0">

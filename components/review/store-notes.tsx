@@ -38,7 +38,7 @@ export function StoreNotes({ publish }: { publish: PublishView }) {
           written before this publish was opened.
         </Callout>
       )}
-      {releasedAt && version && (
+      {releasedAt && version && !publish.dryRun && (
         <Callout title="This version is no longer kept">
           It passed its pipeline's retention, and was released <RelativeTime time={releasedAt} />. It cannot
           be audited again or rolled back. Its record stays.

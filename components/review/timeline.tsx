@@ -13,6 +13,8 @@ const DEEDS: Record<string, string> = {
   recheck: "ran checks again",
   waive: "waived a check",
   block: "blocked it",
+  pass_dry_run: "found that it would pass",
+  block_dry_run: "found that it would be blocked",
   await_approval: "asked for approval",
   auto_approve: "approved it by policy",
   approve: "approved it",

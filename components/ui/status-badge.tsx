@@ -8,6 +8,8 @@ import {
   CircleSlash,
   CircleX,
   Clock,
+  FlaskConical,
+  FlaskConicalOff,
   History,
   Hourglass,
   LoaderCircle,
@@ -39,6 +41,8 @@ const LOOKS: Record<AnyStatus, StatusLook> = {
   abandoned: { label: "Abandoned", tone: "neutral", icon: CircleOff },
   unknown: { label: "Unknown", tone: "orange", icon: CircleQuestionMark },
   failed: { label: "Failed", tone: "danger", icon: CircleX },
+  would_pass: { label: "Would pass", tone: "success", icon: FlaskConical },
+  would_block: { label: "Would block", tone: "danger", icon: FlaskConicalOff },
 
   pass: { label: "Passed", tone: "success", icon: CircleCheck },
   warn: { label: "Warning", tone: "warning", icon: TriangleAlert },

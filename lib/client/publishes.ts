@@ -14,6 +14,7 @@ export type PublishFilter = {
   order?: "oldest" | "newest";
   limit?: number;
   id?: readonly string[];
+  dryRun?: boolean;
   fold?: boolean;
   within?: string;
 };

@@ -14,7 +14,13 @@ export const diffJob: Job<{ diffId: string }> = {
 const QUEUE = "diffs";
 
 /** The verdicts after which a person looks. Any other diff starts when it is first asked for. */
-const FOR_A_PERSON: readonly Transition[] = ["block", "await_approval", "overtake"];
+const FOR_A_PERSON: readonly Transition[] = [
+  "block",
+  "await_approval",
+  "overtake",
+  "pass_dry_run",
+  "block_dry_run",
+];
 
 /** Starts the diff of each audited table that has none. The caller holds the publish's target. */
 export async function startDiffs(tx: Tx, publishId: string): Promise<void> {

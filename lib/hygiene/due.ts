@@ -1,11 +1,12 @@
 import type { Retention } from "@/lib/pipelines/retention";
 import { durationMs } from "@/lib/platform/duration";
-import type { State } from "@/lib/publishes/states";
+import { DRY_RUN_KEPT, type State } from "@/lib/publishes/states";
 
 /** A publish of one target that has not been released. */
 export type Kept = {
   id: string;
   pipeline: string;
+  dryRun: boolean;
   state: State;
   stateAt: Date;
   publishedAt: Date | null;
@@ -19,6 +20,8 @@ export type Kept = {
 const WAITING: readonly State[] = ["blocked", "pending", "stale"];
 /** `published` counts once its tables are ejected. */
 const ENDED: readonly State[] = ["rejected", "abandoned", "failed", "rolled_back", "published"];
+
+const ENDED_DRY: readonly State[] = ["would_pass", "would_block", "abandoned"];
 
 const isOlder = (time: Date, limit: string, now: Date): boolean => +now - +time > durationMs(limit);
 
@@ -53,9 +56,14 @@ export function dueForRelease(kept: readonly Kept[], now: Date): Kept[] {
   // Counted apart, so that a run of bad attempts never pushes out a good version.
   const byPipeline = new Map<string, number>();
   const ended = kept
-    .filter(({ liveSeq, state }) => liveSeq === null && ENDED.includes(state))
+    .filter(({ liveSeq, state, dryRun }) => liveSeq === null && !dryRun && ENDED.includes(state))
     .sort((a, b) => +b.stateAt - +a.stateAt)
     .filter((version) => isPast(version, takePlace(byPipeline, [version.pipeline]), version.stateAt));
 
-  return [...superseded, ...ended].filter(({ isPinned }) => !isPinned);
+  const dryRuns = kept.filter(
+    ({ dryRun, state, stateAt }) =>
+      dryRun && ENDED_DRY.includes(state) && isOlder(stateAt, DRY_RUN_KEPT, now),
+  );
+
+  return [...superseded, ...ended, ...dryRuns].filter(({ isPinned }) => !isPinned);
 }

@@ -12,12 +12,12 @@ export async function keptIn(tx: Tx, { storeName, target }: Target): Promise<Kep
       SELECT * FROM publishes WHERE store = ${storeName} AND target = ${target} AND released_at IS NULL
     ), under_way AS (
       SELECT t.name, min(base) AS base FROM kept JOIN pipeline_tables t USING (pipeline)
-      WHERE state IN ('writing', 'auditing', 'pending', 'publishing', 'unknown') GROUP BY 1
+      WHERE state IN ('writing', 'auditing', 'pending', 'publishing', 'unknown') AND NOT dry_run GROUP BY 1
     )
-    SELECT id, pipeline, state::text, state_at AS "stateAt", published_at AS "publishedAt", live_seq AS "liveSeq",
+    SELECT id, pipeline, dry_run AS "dryRun", state::text, state_at AS "stateAt", published_at AS "publishedAt", live_seq AS "liveSeq",
            ARRAY(SELECT name FROM publish_tables WHERE publish_id = kept.id) AS tables,
            -- An adopted version is the user's own tables, and the sample is there to be looked at.
-           origin = 'adoption' OR pipeline IN (SELECT name FROM pipelines WHERE sample)
+           origin = 'adoption' OR pipeline IN (SELECT name FROM pipelines WHERE sample) AND NOT dry_run
            OR EXISTS (SELECT FROM audits WHERE publish_id = kept.id AND kind = 'after_publish' AND finished_at IS NULL)
            -- A delta's undo data is how the store tells that an older branch does not overlap it.
            OR EXISTS (SELECT FROM publish_tables t JOIN under_way USING (name)

@@ -79,7 +79,7 @@ async function addPipelines(registry: Registry): Promise<void> {
 
   const counts = await db().publish.groupBy({
     by: ["pipelineName", "state"],
-    where: { state: { in: [...UNSETTLED] } },
+    where: { dryRun: false, state: { in: [...UNSETTLED] } },
     _count: true,
   });
   const publishes = counts.map(

@@ -13,10 +13,16 @@ export async function deletePipeline(actor: Actor, name: string): Promise<Pipeli
     // The row lock waits for a publish that is being opened, which the cascade would otherwise take along.
     const found = await tx.$executeRaw`SELECT FROM pipelines WHERE name = ${name} FOR UPDATE`;
     if (found === 0) return;
-    if (await tx.publish.count({ where: { pipelineName: name } })) {
+    if (await tx.publish.count({ where: { pipelineName: name, dryRun: false } })) {
       throw conflict(
         "pipeline_in_use",
         `Cannot delete \`${name}\`: it has publishes, and their record is kept. To take its tables out of the gate, eject them.`,
+      );
+    }
+    if (await tx.publish.count({ where: { pipelineName: name, removedAt: null } })) {
+      throw conflict(
+        "pipeline_in_use",
+        `Cannot delete \`${name}\` yet: the branch of a dry run is still in its store. Try again once it is cleaned up.`,
       );
     }
     await tx.pipeline.delete({ where: { name } });

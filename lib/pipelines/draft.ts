@@ -61,7 +61,7 @@ export async function previewDraft({ yaml, pipeline }: Draft): Promise<DraftPrev
   if (wrongStore) return refuse("store", wrongStore);
 
   const open = await db().publish.findMany({
-    where: { pipelineName: definition.name, state: { in: Object.keys(EFFECTS) as State[] } },
+    where: { pipelineName: definition.name, dryRun: false, state: { in: Object.keys(EFFECTS) as State[] } },
     select: { id: true, key: true, state: true, storeName: true, target: true },
     orderBy: { seq: "desc" },
   });

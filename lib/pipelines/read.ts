@@ -18,7 +18,8 @@ async function summarize(pipelines: Pipeline[]): Promise<PipelineSummary[]> {
     db().$queryRaw<{ pipeline: string; id: string; key: string; state: string; stateAt: Date }[]>`
       SELECT name AS pipeline, id, key, state::text, state_at AS "stateAt"
       FROM unnest(${names}::text[]) name,
-           LATERAL (SELECT * FROM publishes WHERE pipeline = name ORDER BY seq DESC LIMIT ${RECENT_PUBLISHES}) latest
+           LATERAL (SELECT * FROM publishes WHERE pipeline = name AND NOT dry_run
+                    ORDER BY seq DESC LIMIT ${RECENT_PUBLISHES}) latest
       ORDER BY seq DESC`,
     db().$queryRaw<{ pipeline: string; publishedAt: Date }[]>`
       SELECT name AS pipeline, published_at AS "publishedAt"

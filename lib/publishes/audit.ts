@@ -88,7 +88,7 @@ export async function runAudit(
     if (!isWanted(latest)) return;
     await saveResults(tx, auditId, audited.results);
     await saveTables(tx, publishId, audited);
-    if (subject)
+    if (subject && !latest.dryRun)
       await registerTables(
         tx,
         subject.definition,

@@ -13,7 +13,7 @@ import { findPublish, standingAudits, withPublish } from "./records";
 import type { Approval, WaiverRequest } from "./requests";
 import { startRollback } from "./rollback";
 import { allows, type State } from "./states";
-import { isRepeat, transition, wrongState } from "./transition";
+import { dryRunRefusal, isRepeat, transition, wrongState } from "./transition";
 import { refuseIfOutOfTurn } from "./watermarks/turn";
 import { storeFault } from "./write";
 
@@ -90,7 +90,7 @@ export async function reauditPublish(actor: Actor, id: string): Promise<void> {
   // Only someone who was shown "stale" has agreed to overwrite what was published in the meantime.
   const data = seen.state === "stale" ? await newBase(seen) : {};
   await withPublish(id, async (tx, publish) => {
-    if (publish.state === "auditing") return;
+    if (publish.state === "auditing" && !publish.dryRun) return;
     if (!allows(publish.state, "reaudit")) throw wrongState(publish, "reaudit");
     const { pipelineName, key, attempt } = publish;
     if (publish.releasedAt)
@@ -98,7 +98,7 @@ export async function reauditPublish(actor: Actor, id: string): Promise<void> {
         "version_released",
         "This publish's version passed its retention, and was released. Make a new attempt.",
       );
-    if (await tx.publish.count({ where: { pipelineName, key, attempt: { gt: attempt } } })) {
+    if (await tx.publish.count({ where: { pipelineName, key, dryRun: false, attempt: { gt: attempt } } })) {
       throw conflict("wrong_state", "A later attempt at the same key has taken this one's place.");
     }
     await startAudit(tx, await transition(tx, actor, publish, "reaudit", { data }));
@@ -120,6 +120,7 @@ export function waiveCheck(actor: Actor, id: string, request: WaiverRequest): Pr
   const { check, reason } = request;
   const expiresAt = new Date(request.expiresAt);
   return withPublish(id, async (tx, publish) => {
+    if (publish.dryRun) throw dryRunRefusal();
     const waiver = { publishId: id, check, reason, expiresAt, byId: actor.id };
     if (await tx.waiver.count({ where: { ...waiver, table: request.table } })) return;
     if (publish.state !== "blocked")

@@ -26,5 +26,7 @@ const EFFECTS: ((tx: Tx, event: PublishEvent) => Promise<unknown>)[] = [
 
 /** What other features do about a transition. It commits with the transition, or not at all. */
 export async function runEffects(tx: Tx, event: PublishEvent): Promise<void> {
+  // The diff is part of a dry run's own record. No other feature hears of one.
+  if (event.publish.dryRun) return diffAfterVerdict(tx, event.publish.id, event.transition);
   for (const effect of EFFECTS) await effect(tx, event);
 }

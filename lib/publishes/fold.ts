@@ -24,7 +24,7 @@ export async function foldRoutine(query: PublishQuery): Promise<Map<string, Publ
              AND NOT EXISTS (SELECT FROM results JOIN audits ON audits.id = audit_id
                             WHERE status IN ('warn', 'fail', 'error') AND publish_id = publishes.id) AS is_routine
       FROM publishes
-      WHERE (${pipeline}::text IS NULL OR pipeline = ${pipeline})
+      WHERE NOT dry_run AND (${pipeline}::text IS NULL OR pipeline = ${pipeline})
         AND (${state}::text[] IS NULL OR state::text = ANY(${state}::text[]))
     ), linked AS (
       SELECT *, is_routine AND lag(is_routine) OVER own

@@ -46,7 +46,7 @@ async function createAdoption(
   version: Version,
 ): Promise<Publish> {
   const { pipeline, storeName, target } = where;
-  const key = { pipelineName: pipeline.name, key: ADOPTION_KEY };
+  const key = { pipelineName: pipeline.name, key: ADOPTION_KEY, dryRun: false };
   const tables = version.tables.map(({ name, columns }) => ({
     name,
     load: "swap",

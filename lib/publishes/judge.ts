@@ -58,6 +58,11 @@ export async function judge(
       finishedAt: now,
     },
   });
+  if (publish.dryRun) {
+    const reason = verdict.kind === "blocked" ? (stopped?.reason ?? verdict.reason) : undefined;
+    const outcome = verdict.kind === "blocked" ? "block_dry_run" : "pass_dry_run";
+    return transition(tx, stopped?.actor ?? SYSTEM, publish, outcome, { reason, data: { auditedAt: now } });
+  }
   const data = { evidence, hold, auditedAt: now };
   if (verdict.kind === "blocked")
     return transition(tx, stopped?.actor ?? SYSTEM, publish, "block", {

@@ -52,10 +52,10 @@ export function toSummary(
 }
 
 export async function listPublishes(query: PublishQuery): Promise<Page<PublishSummary>> {
-  const { state, pipeline, key, id, within, order, cursor, limit } = query;
+  const { state, pipeline, key, id, within, dryRun = false, order, cursor, limit } = query;
   const after = cursor === undefined ? undefined : { [order === "oldest" ? "gt" : "lt"]: BigInt(cursor) };
   const [gte, lte] = within?.split("-").map(BigInt) ?? [];
-  const folds = query.fold && !key && !id && !within ? await foldRoutine(query) : undefined;
+  const folds = query.fold && !dryRun && !key && !id && !within ? await foldRoutine(query) : undefined;
   const ids = folds ? [...folds.keys()] : id;
   const rows = await db().publish.findMany({
     where: {
@@ -63,6 +63,7 @@ export async function listPublishes(query: PublishQuery): Promise<Page<PublishSu
       state: state && { in: state },
       pipelineName: pipeline,
       key,
+      dryRun,
       seq: { ...after, gte, lte },
     },
     include: { pipeline: true, waivers: true },

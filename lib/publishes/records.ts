@@ -1,11 +1,13 @@
 import { historyBefore } from "@/lib/audits/anomaly/history";
 import type { AuditSubject } from "@/lib/audits/audit-version";
 import type { Prisma, Publish } from "@/lib/generated/prisma/client";
+import type { Definition } from "@/lib/pipelines/definition";
 import { definitionAt } from "@/lib/pipelines/pipelines";
 import { db, lockName, type Tx, transaction } from "@/lib/platform/db";
 import { notFound } from "@/lib/platform/errors";
 import type { Branch, Opaque, Version } from "@/lib/stores/store";
 import { loadStore } from "@/lib/stores/stores";
+import { unsavedDefinitionOf } from "./dry-run";
 
 export async function findPublish(tx: Tx, id: string): Promise<Publish> {
   const publish = await tx.publish.findUnique({ where: { id } });
@@ -46,10 +48,15 @@ export function versionOf({ id, version }: Publish): Version {
   return version as Version;
 }
 
+/** The definition that a publish's current audit follows. */
+export async function auditedDefinition(tx: Tx, publish: Publish): Promise<Definition> {
+  return unsavedDefinitionOf(publish) ?? definitionAt(tx, publish.pipelineName, publish.revision);
+}
+
 export async function subjectOf(publish: Publish): Promise<AuditSubject> {
   const [store, definition] = await Promise.all([
     loadStore(publish.storeName),
-    definitionAt(db(), publish.pipelineName, publish.revision),
+    auditedDefinition(db(), publish),
   ]);
   return {
     store,

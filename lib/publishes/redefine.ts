@@ -41,7 +41,9 @@ export function applyDefinition(
     if (earlier?.storeName && earlier.target) {
       await lockTarget(tx, { storeName: earlier.storeName, target: earlier.target });
     }
-    const undecided = await tx.publish.findMany({ where: { pipelineName, state: { in: UNDECIDED } } });
+    const undecided = await tx.publish.findMany({
+      where: { pipelineName, dryRun: false, state: { in: UNDECIDED } },
+    });
     if (
       undecided.some(
         ({ storeName, target }) => storeName !== definition.store || target !== definition.target,

@@ -5,12 +5,14 @@ import { countStatuses, type Report, type ReportReceipt } from "@/lib/audits/res
 import { maskReported } from "@/lib/audits/samples";
 import { saveResults } from "@/lib/audits/save-results";
 import type { Publish } from "@/lib/generated/prisma/client";
+import type { Definition } from "@/lib/pipelines/definition";
 import { definitionOf, findPipeline } from "@/lib/pipelines/pipelines";
 import { type Tx, transaction } from "@/lib/platform/db";
 import { conflict } from "@/lib/platform/errors";
 import { newId, sha256 } from "@/lib/platform/ids";
 import { plural } from "@/lib/platform/text";
 import { observeResults } from "@/lib/reliability/observed";
+import { unsavedDefinitionOf } from "./dry-run";
 import { reconsider } from "./judge";
 import { withPublish } from "./records";
 import { findTwins, lockReports, replaceTwins } from "./report-twins";
@@ -33,14 +35,19 @@ async function findRepeat(tx: Tx, owner: Owner, report: Report): Promise<ReportR
   return earlier ? receiptFor(earlier.id, report) : undefined;
 }
 
-async function saveReport(tx: Tx, owner: Owner, report: Report): Promise<ReportReceipt> {
+async function saveReport(
+  tx: Tx,
+  owner: Owner,
+  report: Report,
+  unsaved?: Definition,
+): Promise<ReportReceipt> {
   const id = newId();
   const digest = digestFor(owner, report);
   const { format, run } = report;
   const origin = { run, publishId: owner.publishId };
   const twins =
     format === "openlineage" ? (await findTwins(tx, [origin]))(origin, report.results) : undefined;
-  const masking = maskingOf(definitionOf(await findPipeline(tx, owner.pipelineName)));
+  const masking = maskingOf(unsaved ?? definitionOf(await findPipeline(tx, owner.pipelineName)));
   const results = report.results
     .filter((result) => !twins?.has(result))
     .map((result) => maskReported(result, masking));
@@ -84,7 +91,7 @@ export function recordReport(actor: Actor, publishId: string, report: Report): P
       );
     }
     await lockReports(tx);
-    const receipt = await saveReport(tx, owner, report);
+    const receipt = await saveReport(tx, owner, report, unsavedDefinitionOf(publish));
     const arrival = { format: report.format, checks: checksOf(report).length, audit: receipt.id };
     await takeIntoAccount(tx, actor, publish, arrival);
     return receipt;

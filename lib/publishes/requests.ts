@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { DefinitionBody } from "@/lib/pipelines/file";
+import { invalid } from "@/lib/platform/errors";
 import { SerialPageQuery } from "@/lib/platform/paging";
 import { STATES } from "./states";
 import { WatermarkChangeView, WatermarkValues } from "./watermarks/views";
@@ -10,14 +12,34 @@ export const Patience = z.object({ wait: z.coerce.number().min(0).max(30).defaul
 
 const Reason = z.string().trim().min(1, "must say why").max(4000);
 
-export const Opening = z.object({
-  key: z.string().min(1).max(500),
-  fresh: z.boolean().default(false),
-  /** The branch will hold only the rows that its key names, wherever the watermarks stand. */
-  backfill: z.boolean().optional(),
-  /** A branch that exists already, to use in place of a new one. */
-  branch: z.string().min(1).max(500).optional(),
-});
+const OpeningFields = z
+  .object({
+    key: z.string().min(1).max(500),
+    fresh: z.boolean().default(false),
+    /** The branch will hold only the rows that its key names, wherever the watermarks stand. */
+    backfill: z.boolean().optional(),
+    /** A branch that exists already, to use in place of a new one. */
+    branch: z.string().min(1).max(500).optional(),
+    /** Audits it and never publishes it. Each call makes a new attempt, counted apart from the real ones. */
+    dryRun: z.boolean().optional(),
+    /** For a dry run: a definition to follow in place of the saved one. It is not saved. */
+    definition: DefinitionBody.optional(),
+  })
+  .refine(({ dryRun, definition }) => dryRun || !definition, {
+    path: ["definition"],
+    error: "goes only with `dryRun: true`",
+  })
+  .refine(({ dryRun, branch }) => !dryRun || branch === undefined, {
+    path: ["branch"],
+    error: "cannot go with `dryRun`, since sealing would change a branch that a real publish may need",
+  });
+
+/** Unknown fields are ignored, but a slip in this one would publish what was meant only to be tried. */
+export const Opening = z.preprocess((body) => {
+  const slip = Object.keys(body ?? {}).find((key) => key !== "dryRun" && /^dry[-_ ]?run$/i.test(key));
+  if (slip) throw invalid(`The body is not valid. ${slip}: is not a known key. Did you mean \`dryRun\`?`);
+  return body;
+}, OpeningFields);
 export type Opening = z.output<typeof Opening>;
 
 /** What a pipeline calls a version in an external store. A whole number is taken as its digits. */
@@ -97,6 +119,8 @@ export const PublishQuery = SerialPageQuery.extend({
     .string()
     .transform((list) => list.split(","))
     .optional(),
+  /** Lists dry runs, which are otherwise left out, and nothing else. */
+  dryRun: z.stringbool().optional(),
   /** Gives only the newest of each run of routine automatic publishes. */
   fold: z.stringbool().optional(),
   within: z

@@ -3,16 +3,15 @@ import type { NewResult } from "@/lib/audits/results";
 import { saveResults } from "@/lib/audits/save-results";
 import { unreportedChecks } from "@/lib/audits/unreported";
 import type { Publish } from "@/lib/generated/prisma/client";
-import { definitionAt } from "@/lib/pipelines/pipelines";
 import type { Tx } from "@/lib/platform/db";
-import { versionOf } from "./records";
+import { auditedDefinition, versionOf } from "./records";
 
 const TYPE = "required_check";
 
 /** Gives the audit a `missing` result for each check that a tool must report and has not, and for no other. */
 export async function markMissingChecks(tx: Tx, publish: Publish): Promise<void> {
-  const { id, auditId, pipelineName, revision } = publish;
-  const definition = await definitionAt(tx, pipelineName, revision);
+  const { id, auditId } = publish;
+  const definition = await auditedDefinition(tx, publish);
   const version = versionOf(publish);
   const beyondReach = version.isDeclared ? planAudit(definition, version).checks : [];
   if (!auditId || definition.requiredChecks.length + beyondReach.length === 0) return;

@@ -1,5 +1,6 @@
 import type { ResultView, SchemaChange } from "@/lib/audits/results";
 import type { Action, Publish, PublishTable } from "@/lib/generated/prisma/client";
+import { formatDefinition } from "@/lib/pipelines/format";
 import { definitionOf } from "@/lib/pipelines/pipelines";
 import { freshnessSeconds } from "@/lib/pipelines/read";
 import { snapshot, type Tx } from "@/lib/platform/db";
@@ -7,6 +8,7 @@ import type { StoreInfo } from "@/lib/stores/store";
 import { storeInfo } from "@/lib/stores/stores";
 import type { Column } from "@/lib/stores/views";
 import { showAwaited } from "./confirm";
+import { unsavedDefinitionOf } from "./dry-run";
 import { type LivePublish, livePublishes, whyNoRollback } from "./history";
 import { iso, toSummary } from "./list";
 import { findPublish, standingAudits, versionOf } from "./records";
@@ -60,13 +62,13 @@ async function showTables(
 }
 
 function actionsFor(
-  { state, origin, releasedAt }: Publish,
+  { state, origin, releasedAt, dryRun }: Publish,
   results: ResultView[],
   rollbackObstacle?: string,
 ): PublishView["actions"] {
   const allowed = {
     approve: allows(state, "approve"),
-    reject: allows(state, "reject"),
+    reject: allows(state, "reject") && !dryRun,
     reaudit: allows(state, "reaudit") && origin !== "adoption" && !releasedAt,
     cancel_audit: state === "auditing",
     waive: state === "blocked" && results.some(({ blocks, waivable }) => blocks && waivable),
@@ -99,6 +101,7 @@ async function show(tx: Tx, id: string): Promise<PublishView> {
 
   const results = await showResults(tx, publish, stored, waivers);
   const rollbackObstacle = publish.state === "published" ? await whyNoRollback(tx, publish) : undefined;
+  const unsaved = unsavedDefinitionOf(publish);
   const definition = definitionOf(pipeline);
 
   return {
@@ -109,6 +112,7 @@ async function show(tx: Tx, id: string): Promise<PublishView> {
     releasedAt: iso(publish.releasedAt),
     awaiting: store.guarantees.restsOnPipeline ? await showAwaited(tx, publish) : null,
     revision: publish.revision,
+    unsavedDefinition: unsaved ? formatDefinition(unsaved) : null,
     approval: definition.approval,
     results,
     checkProgress: await showProgress(tx, publish),

@@ -48,11 +48,13 @@ test("a publish is written once, and published at most once", () => {
   );
 });
 
-test("every state can be reached, and only three are final", () => {
+test("every state can be reached, and only five are final", () => {
   expect(new Set(fc.sample(walks, SEEDED).flat())).toEqual(new Set(STATES));
   expect(STATES.filter((state) => !NAMES.some((name) => allows(state, name)))).toEqual([
     "rolled_back",
     "rejected",
     "abandoned",
+    "would_pass",
+    "would_block",
   ]);
 });

@@ -12,6 +12,8 @@ export const STATES = [
   "abandoned",
   "unknown",
   "failed",
+  "would_pass",
+  "would_block",
 ] as const;
 export type State = (typeof STATES)[number];
 
@@ -40,8 +42,17 @@ export const TRANSITIONS = {
   lose_track: { from: ["publishing", "rolling_back"], to: "unknown" },
   resume_publish: { from: ["unknown"], to: "publishing" },
   resume_rollback: { from: ["unknown"], to: "rolling_back" },
+
+  pass_dry_run: { from: ["auditing"], to: "would_pass" },
+  block_dry_run: { from: ["auditing"], to: "would_block" },
 } as const satisfies Record<string, { from: readonly State[]; to: State }>;
 export type Transition = keyof typeof TRANSITIONS;
+
+/** All that can happen to a dry run. Its verdict is final, so nothing that waits for a person ever holds one. */
+export const OF_DRY_RUNS: readonly Transition[] = ["submit", "abandon", "pass_dry_run", "block_dry_run"];
+
+/** How long a dry run's version can be queried after its verdict. */
+export const DRY_RUN_KEPT = "1h";
 
 export function nextState(state: State, transition: Transition): State | undefined {
   const { from, to } = TRANSITIONS[transition];

@@ -4,7 +4,7 @@ import type { Prisma, Publish } from "@/lib/generated/prisma/client";
 import { databaseNow, type Tx } from "@/lib/platform/db";
 import { type AppError, conflict } from "@/lib/platform/errors";
 import { runEffects } from "./effects";
-import { nextState, TRANSITIONS, type Transition } from "./states";
+import { nextState, OF_DRY_RUNS, TRANSITIONS, type Transition } from "./states";
 
 const STAMPS: Partial<Record<Transition, "submittedAt" | "approvedAt" | "publishedAt" | "rolledBackAt">> = {
   submit: "submittedAt",
@@ -14,7 +14,18 @@ const STAMPS: Partial<Record<Transition, "submittedAt" | "approvedAt" | "publish
   finish_rollback: "rolledBackAt",
 };
 
-export function wrongState({ state }: Publish, name: Transition): AppError {
+const isBarred = ({ dryRun }: Publish, name: Transition): boolean => dryRun && !OF_DRY_RUNS.includes(name);
+
+export function dryRunRefusal(): AppError {
+  return conflict(
+    "dry_run",
+    "This is a dry run: its verdict is final, and it can never be published. Run the pipeline again.",
+  );
+}
+
+export function wrongState(publish: Publish, name: Transition): AppError {
+  if (isBarred(publish, name)) return dryRunRefusal();
+  const { state } = publish;
   const words = (text: string): string => text.replaceAll("_", " ");
   const allowed = new Intl.ListFormat("en", { type: "disjunction" }).format(
     TRANSITIONS[name].from.map(words),
@@ -42,7 +53,7 @@ export async function transition(
   { reason, note = reason, data }: TransitionDetails = {},
 ): Promise<Publish> {
   const state = nextState(publish.state, name);
-  if (!state) throw wrongState(publish, name);
+  if (!state || isBarred(publish, name)) throw wrongState(publish, name);
   const at = await databaseNow(tx);
   const stamp = STAMPS[name];
   const [moved] = await tx.publish.updateManyAndReturn({

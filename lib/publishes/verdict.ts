@@ -37,6 +37,10 @@ export function verdictOf(
       return `${skippedAt ? "Skipped" : "Rejected"}: ${reason}`;
     case "abandoned":
       return `Abandoned: ${reason}`;
+    case "would_pass":
+      return `It would pass the gate. ${describeChecks(counts, waived)}`;
+    case "would_block":
+      return `It would be blocked. ${reason}`;
     case "blocked":
     case "stale":
     case "unknown":

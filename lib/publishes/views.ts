@@ -12,6 +12,8 @@ export const PublishSummary = z.object({
   key: z.string(),
   attempt: z.number(),
   origin: z.enum(["pipeline", "adoption"]),
+  /** It is audited and never published. Its verdict is `would_pass` or `would_block`. */
+  dryRun: z.boolean(),
   state: z.enum(STATES),
   /** Where it stands, in one sentence. Names in it are set in backticks. */
   verdict: z.string(),
@@ -125,6 +127,8 @@ export const PublishView = PublishSummary.extend({
     })
     .nullable(),
   revision: z.number(),
+  /** The definition that a dry run followed in place of that revision, as YAML. */
+  unsavedDefinition: z.string().nullable(),
   approval: z.enum(["manual", "auto"]),
   results: z.array(ResultView),
   /** While it is auditing: how far each check has got. */

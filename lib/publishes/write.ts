@@ -2,6 +2,7 @@ import { logAction } from "@/lib/access/action-log";
 import { type Actor, SYSTEM } from "@/lib/access/actor";
 import { isNeeded } from "@/lib/audits/plan";
 import type { Publish } from "@/lib/generated/prisma/client";
+import type { Definition } from "@/lib/pipelines/definition";
 import { definitionOf, findPipeline } from "@/lib/pipelines/pipelines";
 import { db, json, type Tx, transaction } from "@/lib/platform/db";
 import { AppError, conflict, invalid, messageOf, unavailable } from "@/lib/platform/errors";
@@ -9,6 +10,7 @@ import { newId } from "@/lib/platform/ids";
 import type { Store } from "@/lib/stores/store";
 import { loadStore } from "@/lib/stores/stores";
 import { attachBranch, checkAttachable } from "./attach";
+import { admitDefinition, unsavedDefinitionOf } from "./dry-run";
 import { currentBase, whyAppended } from "./history";
 import { startAudit } from "./judge";
 import { branchOf, findPublish, lockTarget, versionOf, withPublish } from "./records";
@@ -52,12 +54,16 @@ async function claimKey(
   actor: Actor,
   store: Store,
   pipelineName: string,
-  { key, fresh, branch, backfill }: Opening,
+  { key, fresh, branch, backfill, dryRun = false, definition }: Opening,
 ): Promise<Opened> {
   await lockTarget(tx, await targetOf(tx, pipelineName));
   const { pipeline, storeName, target } = await targetOf(tx, pipelineName);
-  const attempts = await tx.publish.findMany({ where: { pipelineName, key }, orderBy: { attempt: "desc" } });
-  const holder = attempts.find(({ state }) => KEY_TAKEN.includes(state));
+  const unsaved = definition && (await admitDefinition(tx, actor, pipeline, definition));
+  const attempts = await tx.publish.findMany({
+    where: { pipelineName, key, dryRun },
+    orderBy: { attempt: "desc" },
+  });
+  const holder = dryRun ? undefined : attempts.find(({ state }) => KEY_TAKEN.includes(state));
   if (holder && !fresh) return { publish: holder, isNew: false };
 
   const appended = holder && (await whyAppended(tx, holder));
@@ -85,6 +91,8 @@ async function claimKey(
       revision: pipeline.revision,
       openedBy: actor.name,
       backfill,
+      dryRun,
+      unsavedDefinition: unsaved && json(unsaved),
       handedWatermarks: toMarks(await readWatermarks(tx, pipelineName)),
     },
   });
@@ -92,15 +100,19 @@ async function claimKey(
     action: "publish.open",
     subjectId: id,
     pipeline: pipelineName,
-    details: { to: "writing" },
+    details: { to: "writing", ...(dryRun && { dryRun }) },
   });
   return { publish, isNew: true };
+}
+
+async function presentDefinition(publish: Publish): Promise<Definition> {
+  return unsavedDefinitionOf(publish) ?? definitionOf(await findPipeline(db(), publish.pipelineName));
 }
 
 async function cutBranch(store: Store, publish: Publish): Promise<void> {
   // The base is read first: a change that slips in after it can only make the publish stale.
   const head = await store.head(publish.target);
-  const definition = definitionOf(await findPipeline(db(), publish.pipelineName));
+  const definition = await presentDefinition(publish);
   const data = publish.attached
     ? await attachBranch(store, publish, definition, head)
     : { branchRef: json(await store.open(branchOf(publish), definition)), storeBase: json(head) };
@@ -134,7 +146,9 @@ export async function openPublish(actor: Actor, pipelineName: string, opening: O
 export async function submitPublish(actor: Actor, id: string, submission: Submission = {}): Promise<void> {
   const publish = await findPublish(db(), id);
   const declared = submission.version;
-  const proposedWatermarks = await readProposal(db(), publish, submission.watermarks);
+  const proposal = await readProposal(db(), publish, submission.watermarks);
+  // A dry run's is checked and then dropped, so that no real batch waits its turn behind it.
+  const proposedWatermarks = publish.dryRun ? undefined : proposal;
   const isSubmitted = (publish: Publish): boolean => {
     if (publish.state === "abandoned") throw wrongState(publish, "submit");
     if (publish.state === "writing") return false;
@@ -156,7 +170,7 @@ export async function submitPublish(actor: Actor, id: string, submission: Submis
     throw invalid(
       `version: Tidegate seals the branch in store \`${publish.storeName}\` itself. Leave it out.`,
     );
-  const definition = definitionOf(await findPipeline(db(), publish.pipelineName));
+  const definition = await presentDefinition(publish);
   const version = await store
     .seal(branchOf(publish), (table) => isNeeded(definition, table), declared)
     .catch((error: unknown) => Promise.reject(storeFault(error, "seal the branch", publish.storeName)));

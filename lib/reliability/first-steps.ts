@@ -1,4 +1,5 @@
 import { db } from "@/lib/platform/db";
+import { RESULTS } from "./sources";
 import type { FirstSteps } from "./views";
 
 /** How far a new user has come. The sample is not their own work, so it ticks nothing. */
@@ -9,10 +10,10 @@ export async function readFirstSteps(): Promise<FirstSteps> {
              AS "hasStore",
            (SELECT name FROM own WHERE store IS NOT NULL ORDER BY created_at LIMIT 1) AS pipeline,
            (SELECT id FROM publishes WHERE pipeline IN (SELECT name FROM own) AND origin <> 'adoption'
-            ORDER BY seq DESC LIMIT 1) AS "publishId",
+              AND NOT dry_run ORDER BY seq DESC LIMIT 1) AS "publishId",
            EXISTS (SELECT FROM publishes WHERE pipeline IN (SELECT name FROM own) AND origin <> 'adoption'
                    AND published_at IS NOT NULL) AS "hasPublished",
-           EXISTS (SELECT FROM results) AS "hasResults",
-           EXISTS (SELECT FROM publishes) AS gated`;
+           EXISTS (SELECT FROM ${RESULTS} result) AS "hasResults",
+           EXISTS (SELECT FROM publishes WHERE NOT dry_run) AS gated`;
   return steps;
 }

@@ -1,17 +1,17 @@
 import { Prisma } from "@/lib/generated/prisma/client";
 
 // What each metric counts is said once, here. A figure and the rows behind it both read from these,
-// so they cannot disagree. Each has `at` and `pipeline`.
+// so they cannot disagree. Each has `at` and `pipeline`, and none holds a dry run.
 
 /** For each key, the first audit that the gate gave a verdict on, whichever attempt that was. */
 export const FIRST_AUDITS = Prisma.sql`(
   SELECT a.id, a.finished_at AS at, p.pipeline, p.key, p.id AS publish_id, a.waived,
          a.passed AND NOT a.waived AS passed
   FROM audits a JOIN publishes p ON p.id = a.publish_id
-  WHERE a.kind = 'verified' AND a.passed IS NOT NULL AND p.origin <> 'adoption'
+  WHERE a.kind = 'verified' AND a.passed IS NOT NULL AND p.origin <> 'adoption' AND NOT p.dry_run
     AND NOT EXISTS (
       SELECT FROM publishes attempt JOIN audits earlier ON earlier.publish_id = attempt.id
-      WHERE attempt.pipeline = p.pipeline AND attempt.key = p.key
+      WHERE attempt.pipeline = p.pipeline AND attempt.key = p.key AND NOT attempt.dry_run
         AND earlier.kind = 'verified' AND earlier.passed IS NOT NULL
         AND (earlier.finished_at, earlier.id) < (a.finished_at, a.id))
 )`;
@@ -22,6 +22,7 @@ export const RESULTS = Prisma.sql`(
          r.table_name, r.name, a.publish_id, a.kind, a.format, r.status, r.status = 'pass' AS passed,
          r.counted, r.blocking, r.type, r.failed_rows, r.total_rows, r.value, r.message
   FROM results r JOIN audits a ON a.id = r.audit_id
+  WHERE NOT EXISTS (SELECT FROM publishes p WHERE p.id = a.publish_id AND p.dry_run)
 )`;
 
 export const COUNTED_RESULTS = Prisma.sql`(
@@ -63,7 +64,7 @@ export const BAD_LOADS = Prisma.sql`(
          CASE WHEN blocked THEN 'blocked' ELSE 'rejected' END AS outcome
   FROM publishes p, LATERAL (
     SELECT state = 'blocked' OR EXISTS (SELECT FROM audits WHERE publish_id = p.id AND NOT passed) AS blocked) gate
-  WHERE published_at IS NULL AND audited_at IS NOT NULL AND origin <> 'adoption'
+  WHERE published_at IS NULL AND audited_at IS NOT NULL AND origin <> 'adoption' AND NOT dry_run
     AND (state = 'rejected' OR (blocked AND state NOT IN ('auditing', 'pending', 'publishing', 'unknown')))
   UNION ALL
   SELECT id, at, pipeline, key, false, 'rolled_back' FROM ${EXPOSURES} exposure

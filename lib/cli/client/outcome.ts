@@ -18,6 +18,8 @@ export const EXIT = {
 
 export const EXIT_OF_STATE: Record<State, number> = {
   published: EXIT.published,
+  would_pass: EXIT.published,
+  would_block: EXIT.blocked,
   pending: EXIT.pending,
   blocked: EXIT.blocked,
   rejected: EXIT.notPublished,

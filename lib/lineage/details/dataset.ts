@@ -64,7 +64,7 @@ async function pipelineAuditsOf(gate: Gated | null): Promise<DatasetAudit[]> {
   if (!gate) return [];
   const { pipeline: pipelineName, table } = gate;
   const audits = await db().audit.findMany({
-    where: { pipelineName, results: { some: { table } } },
+    where: { pipelineName, publish: { isNot: { dryRun: true } }, results: { some: { table } } },
     include: {
       publish: { select: { id: true, key: true } },
       results: { where: { table }, select: { name: true, status: true } },

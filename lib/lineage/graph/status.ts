@@ -62,7 +62,7 @@ function shownPublishes(pipelines: string[]): Promise<Shown[]> {
     FROM pipelines wanted
     JOIN publishes publish ON publish.seq = coalesce(
       (SELECT min(seq) FROM publishes WHERE pipeline = wanted.name AND state = 'pending'),
-      (SELECT max(seq) FROM publishes WHERE pipeline = wanted.name))
+      (SELECT max(seq) FROM publishes WHERE pipeline = wanted.name AND NOT dry_run))
     WHERE wanted.name = ANY(${pipelines}::text[])`;
 }
 

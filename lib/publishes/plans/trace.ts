@@ -130,6 +130,7 @@ export class Trace {
       where: {
         pipelineName: { in: [...gated.values()].map(({ pipeline }) => pipeline) },
         origin: "pipeline",
+        dryRun: false,
         state: { in: BUILT },
         submittedAt: { gte: taint.from },
         createdAt: { lte: taint.until ?? undefined },

@@ -52,7 +52,7 @@ export async function findGap(tx: Tx, publish: Publish): Promise<Gap | undefined
   for (const batch of await unpublishedBatches(tx, publish)) {
     const passed = raisedBy(batch, raised).find((watermark) => isAhead(publish, batch, watermark));
     if (!passed) continue;
-    const attempts = await tx.publish.findMany({ where: { pipelineName, key: batch.key } });
+    const attempts = await tx.publish.findMany({ where: { pipelineName, key: batch.key, dryRun: false } });
     if (attempts.some(({ state, skippedAt }) => state === "published" || skippedAt)) continue;
     if (attempts.every((attempt) => isTakenIn(attempt, publish))) continue;
     // Two that are each ahead on one watermark would wait for each other for ever.

@@ -29,7 +29,7 @@ export async function whyNoSkip(tx: Tx, publish: Publish): Promise<string | unde
   if (raisedBy(publish, await readWatermarks(tx, pipelineName)).length === 0)
     return "The watermarks are past it already.";
   const other = await tx.publish.findFirst({
-    where: { pipelineName, key, id: { not: id }, state: { in: [...KEY_TAKEN] } },
+    where: { pipelineName, key, dryRun: false, id: { not: id }, state: { in: [...KEY_TAKEN] } },
   });
   if (other) return `Attempt ${other.attempt} at the same key is ${other.state.replace("_", " ")}.`;
   return (await findGap(tx, publish))?.reason;

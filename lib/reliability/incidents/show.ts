@@ -27,7 +27,7 @@ function publishEvents(incident: Incident): Promise<Event[]> {
     SELECT action.at, substr(action.action, 9) AS event, actor_name AS actor, details->>'note' AS text,
            json_build_object('id', p.id, 'key', p.key) AS publish
     FROM publishes p JOIN actions action ON subject_type = 'publish' AND subject_id = p.id
-    WHERE p.pipeline = ${pipelineName} AND (p.state_at >= ${openedAt} OR p.id = ${openedByPublishId})
+    WHERE p.pipeline = ${pipelineName} AND NOT p.dry_run AND (p.state_at >= ${openedAt} OR p.id = ${openedByPublishId})
       AND substr(action.action, 9) = ANY(${TOLD}::text[])
       AND (action.at >= ${openedAt} OR p.id = ${openedByPublishId})
       AND action.at <= ${until(incident)}::text::timestamptz
@@ -53,8 +53,8 @@ async function failuresOf(incident: Incident): Promise<IncidentDetail["failures"
   if (kind === "observed") return checks.map((name) => ({ table: dataset, name }));
   return db().$queryRaw`
     SELECT DISTINCT r.table_name AS table, r.name
-    FROM audits a JOIN results r ON r.audit_id = a.id
-    WHERE a.pipeline = ${pipelineName} AND a.publish_id IS NOT NULL
+    FROM audits a JOIN results r ON r.audit_id = a.id JOIN publishes p ON p.id = a.publish_id
+    WHERE a.pipeline = ${pipelineName} AND NOT p.dry_run
       AND (a.publish_id = ${openedByPublishId} OR a.finished_at BETWEEN ${openedAt} AND ${until(incident)}::text::timestamptz)
       AND r.name = ANY(${checks}::text[]) AND r.status NOT IN ('pass', 'warn')
     ORDER BY 1, 2`;
