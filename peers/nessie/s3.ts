@@ -39,7 +39,7 @@ export async function startS3(bucket: string) {
         "-s3.port.iceberg=0",
         "-master.telemetry=false",
       ],
-      ...["-master.volumeSizeLimitMB=64", "-volume.max=32", "-volume.minFreeSpace=0"],
+      ...["-master.peers=none", "-master.volumeSizeLimitMB=64", "-volume.max=32", "-volume.minFreeSpace=0"],
       ...[`-s3.localSocket=${folder}/s3.sock`, `-filer.localSocket=${folder}/filer.sock`],
       ...PORT_OPTIONS.map((option, at) => `${option}=${ports[at]}`),
     ],

@@ -5,9 +5,9 @@ import { inTurns } from "../catalogs/in-turns";
 import { publishOfRef, refsOf } from "../catalogs/names";
 import { hasStatus } from "../http";
 import type { Attachment, Branch, StoreBranch } from "../store";
+import { commonAncestor } from "./ancestor";
 import { type Nessie, NO_EDIT, type Ref } from "./api";
 
-const MOST_COMMITS_SEARCHED = 10_000;
 const FIRST_COMMIT = { message: "Begin the history, so that branches can be merged", properties: {} };
 
 /** `copies` count as written even if the branch leaves them as they were. */
@@ -29,30 +29,12 @@ export async function findTarget(nessie: Nessie, target: string): Promise<Ref> {
   throw invalid(`Nessie has no branch \`${target}\`. Create it, or change the pipeline's target.`);
 }
 
-/** The newest commit that both have, with merged ones counted. Null if there is none within reach. */
-async function commonAncestor(nessie: Nessie, a: Ref, b: Ref): Promise<string | null> {
-  if (a.hash === b.hash) return a.hash;
-  const sideOf = ({ hash }: Ref) => ({ seen: new Set([hash]), log: nessie.history(hash) });
-  const [ours, theirs] = [sideOf(a), sideOf(b)];
-  for (let steps = 0; steps < MOST_COMMITS_SEARCHED; steps++) {
-    const [next, nextTheirs] = await Promise.all([ours.log.next(), theirs.log.next()]);
-    if (next.done && nextTheirs.done) break;
-    // A merged commit is newer than the first parent's line, so it is tried first.
-    const added = [next, nextTheirs].map(({ value }) => (value ? [...value.parents].reverse() : []));
-    for (const hash of added[0] ?? []) ours.seen.add(hash);
-    for (const hash of added[1] ?? []) theirs.seen.add(hash);
-    const common = added.flat().find((hash) => ours.seen.has(hash) && theirs.seen.has(hash));
-    if (common) return common;
-  }
-  return null;
-}
-
 export async function openBranch(nessie: Nessie, branch: Branch, definition: Definition) {
   const found = await findTarget(nessie, branch.target);
   // Nessie merges only branches that share a commit, and a new repository has none.
   const target = (await nessie.hasCommits(found)) ? found : await nessie.commit(found, NO_EDIT, FIRST_COMMIT);
   const made = await nessie.ensureRef("BRANCH", branch.name, target);
-  return branchRef((await commonAncestor(nessie, made, target)) ?? made.hash, definition);
+  return branchRef((await commonAncestor(nessie.history, made.hash, target.hash)) ?? made.hash, definition);
 }
 
 export async function attachBranch(
@@ -65,7 +47,7 @@ export async function attachBranch(
   if (!found) throw refuse("Nessie has no branch of that name.");
   if (found.type !== "BRANCH") throw refuse("it is a tag, not a branch.");
   const head = await findTarget(nessie, target);
-  const cut = await commonAncestor(nessie, found, head);
+  const cut = await commonAncestor(nessie.history, found.hash, head.hash);
   return { ref: branchRef(cut ?? head.hash, definition), base: cut ? { hash: cut } : null };
 }
 
