@@ -211,6 +211,14 @@ describe("a publish", () => {
     expect(await scene.store.resolve(operation)).toEqual(unknown);
   });
 
+  test("of several tables is refused once the store no longer calls its commits atomic", async () => {
+    const { scene } = await withOrders();
+    const operation = scene.publishing(await scene.stage({ orders: [2], refunds: [3] }));
+    const outcome = await harnessFor(false).store.apply(operation, WATCH);
+    expect(outcome).toMatchObject({ kind: "refused", fault: "lasting" });
+    await scene.expectLive({ orders: [1], refunds: [] });
+  });
+
   test("and its rollback keep main's retention", async () => {
     const { scene, update, metadata } = await withOrders();
     const main = {

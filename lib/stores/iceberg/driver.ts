@@ -1,5 +1,6 @@
 import type { Definition } from "@/lib/pipelines/definition";
 import { branchName, hasEmptyLevel, sparkName } from "../catalogs/names";
+import { refused } from "../catalogs/outcomes";
 import { keepSecrets, redact, testCatalog } from "../catalogs/settings";
 import type { Driver, Store, Version } from "../store";
 import type { Guarantees } from "../views";
@@ -64,7 +65,14 @@ function connect(config: IcebergConfig): Store {
     seal: (branch, needed) => sealBranch(catalog, branch, needed),
     inspect: (change) => inspectTables(catalog, change),
     engine: (change) => versionEngine(config, catalog, change),
-    apply: (operation, { signal }) => applyOperation(catalog, operation, signal),
+    // The setting may have been turned off since the pipeline was defined.
+    apply: async (operation, { signal }) =>
+      operation.tables.length > 1 && !config.atomicCommits
+        ? refused(
+            "lasting",
+            "This store no longer has `atomicCommits`, so it cannot change several tables at once.",
+          )
+        : applyOperation(catalog, operation, signal),
     resolve: (operation) => resolveOperation(catalog, operation),
     release: (branch, version) => releaseBranch(catalog, branch, version),
     branches: (target, tables) => listBranches(catalog, target, tables),
