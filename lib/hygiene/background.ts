@@ -16,17 +16,24 @@ const sweepJob: Job<Target> = {
 };
 
 /** The work is left to jobs, so that replicas share it and a silent store holds up no chore. */
-async function scheduleRounds(retryAfterMs?: number): Promise<void> {
-  const targets = await db().$queryRaw<Target[]>`
-    SELECT DISTINCT store AS "storeName", target FROM publishes WHERE released_at IS NULL`;
-  for (const target of targets) await enqueue(db(), sweepJob, target, { queue: "sweeps" });
-  for (const { name } of await db().store.findMany({ select: { name: true } }))
-    await enqueue(db(), surveyJob, { storeName: name }, { queue: "surveys" });
+async function scheduleRound(restSeconds: number, retryAfterMs?: number): Promise<void> {
+  // Each replica, and each restart, would otherwise ask every store again.
+  const rested = await db().$queryRaw<{ name: string }[]>`
+    SELECT name FROM stores LEFT JOIN store_surveys ON store = name
+    WHERE ${restSeconds}::float8 = 0
+       OR coalesce(checked_at, created_at) <= now() - ${restSeconds}::float8 * interval '1 second'`;
+  for (const { name: storeName } of rested) {
+    const targets = await db().$queryRaw<{ target: string }[]>`
+      SELECT DISTINCT target FROM publishes WHERE store = ${storeName} AND released_at IS NULL`;
+    for (const { target } of targets)
+      await enqueue(db(), sweepJob, { storeName, target }, { queue: "sweeps" });
+    await enqueue(db(), surveyJob, { storeName }, { queue: "surveys" });
+  }
   await retryRemovals(retryAfterMs);
 }
 
 /** For someone who has just put something right, and would not wait for the next round. */
-export const checkNow = (): Promise<void> => scheduleRounds(0);
+export const checkNow = (): Promise<void> => scheduleRound(0, 0);
 
 export const hygieneJobs: JobHandler[] = [handle(surveyJob, surveyStore), handle(sweepJob, sweepTarget)];
 
@@ -36,6 +43,6 @@ export const hygieneChores: Chore[] = [
     get everyMs() {
       return config.watchSeconds * 1000;
     },
-    run: () => scheduleRounds(),
+    run: () => scheduleRound(config.watchSeconds / 2),
   },
 ];
