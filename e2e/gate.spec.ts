@@ -45,7 +45,7 @@ test("a bad load is blocked, the fixed one goes live on Approve, and Roll back r
 
   await billing.load("day-2", { orders: 120, nullBillingIds: 12 });
   await page.goto("/approvals");
-  await page.getByRole("region", { name: "Needs attention" }).getByRole("link", { name: "day-2" }).click();
+  await page.getByRole("region", { name: "Held up" }).getByRole("link", { name: "day-2" }).click();
   await expectState(page, "Blocked");
   await expect(verdict(page)).toContainText(
     /Production is untouched\. Its data is \d+ s old; the limit is 24 h\./,

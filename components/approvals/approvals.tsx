@@ -9,14 +9,14 @@ import { type PublishCounts, usePublishCounts, usePublishes } from "@/lib/client
 import { PublishList } from "./publish-list";
 import { TogetherLinks } from "./together/link";
 
-const needingAttention = ({ blocked, stale, unknown }: PublishCounts) => blocked + stale + unknown;
+const heldUp = ({ blocked, stale, unknown }: PublishCounts) => blocked + stale + unknown;
 
 function summarize(counts: PublishCounts): string {
   const { pending } = counts;
-  const stuck = needingAttention(counts);
+  const stuck = heldUp(counts);
   const waiting = pending === 0 ? "Nothing waits" : plural(pending, "publish waits", "publishes wait");
-  const attention = stuck === 0 ? "" : ` ${plural(stuck, "publish needs", "publishes need")} attention.`;
-  return `${waiting} for approval.${attention}`;
+  const held = stuck === 0 ? "" : ` ${plural(stuck, "publish is", "publishes are")} held up.`;
+  return `${waiting} for approval.${held}`;
 }
 
 function Nothing({ children }: { children: string }) {
@@ -65,7 +65,7 @@ export function Approvals() {
         >
           <PublishList filter={{ state: ["pending"], order: "oldest" }} empty={<NothingWaits />} />
         </Section>
-        <Section title="Needs attention" count={counts && needingAttention(counts)}>
+        <Section title="Held up" count={counts && heldUp(counts)}>
           <PublishList
             filter={{ state: ["blocked", "stale", "unknown"], order: "newest", limit: 20 }}
             empty={<Nothing>No publish is blocked, stale or unknown.</Nothing>}

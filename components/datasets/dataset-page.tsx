@@ -21,7 +21,7 @@ import { EmptyState } from "@/components/ui/empty-state";
 import { Fact, Facts } from "@/components/ui/facts";
 import { plural } from "@/components/ui/format";
 import { PageHeader } from "@/components/ui/page-header";
-import { QueryState } from "@/components/ui/query-state";
+import { PageState } from "@/components/ui/page-state";
 import { type Tab, Tabs } from "@/components/ui/tabs";
 import { datasetHref } from "@/lib/client/lineage";
 import { type DatasetView, useDataset } from "@/lib/client/lineage-details";
@@ -141,8 +141,8 @@ function Column({ dataset, name }: { dataset: DatasetView; name: string }) {
 export function DatasetPage() {
   const column = useSearchParams().get("column");
   return (
-    <QueryState query={useDataset(useNameInUrl())}>
+    <PageState of="Dataset" query={useDataset(useNameInUrl())}>
       {(dataset) => (column ? <Column dataset={dataset} name={column} /> : <Dataset dataset={dataset} />)}
-    </QueryState>
+    </PageState>
   );
 }

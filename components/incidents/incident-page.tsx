@@ -10,7 +10,7 @@ import { Card, Section } from "@/components/ui/card";
 import { Fact, Facts } from "@/components/ui/facts";
 import { formatDuration } from "@/components/ui/format";
 import { PageHeader } from "@/components/ui/page-header";
-import { QueryState } from "@/components/ui/query-state";
+import { PageState } from "@/components/ui/page-state";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { type IncidentDetail, useIncident } from "@/lib/client/incidents";
 import { useHasRole } from "@/lib/client/me";
@@ -172,5 +172,9 @@ function Incident({ incident }: Props) {
 }
 
 export function IncidentPage({ id }: { id: string }) {
-  return <QueryState query={useIncident(id)}>{(incident) => <Incident incident={incident} />}</QueryState>;
+  return (
+    <PageState of="Incident" query={useIncident(id)}>
+      {(incident) => <Incident incident={incident} />}
+    </PageState>
+  );
 }

@@ -17,6 +17,7 @@ import { Card, Section } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Facts } from "@/components/ui/facts";
 import { PageHeader } from "@/components/ui/page-header";
+import { PageState } from "@/components/ui/page-state";
 import { LoadMore, QueryState } from "@/components/ui/query-state";
 import { type Tab, Tabs } from "@/components/ui/tabs";
 import { jobHref, useRuns } from "@/lib/client/lineage";
@@ -119,5 +120,9 @@ function Job({ job }: { job: JobView }) {
 }
 
 export function JobPage() {
-  return <QueryState query={useJob(useNameInUrl())}>{(job) => <Job job={job} />}</QueryState>;
+  return (
+    <PageState of="Job" query={useJob(useNameInUrl())}>
+      {(job) => <Job job={job} />}
+    </PageState>
+  );
 }

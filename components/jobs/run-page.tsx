@@ -5,7 +5,7 @@ import { GraphButton, LINEAGE_CRUMB, useTitle } from "@/components/lineage/node-
 import { RunStateBadge } from "@/components/lineage/run-state";
 import { formatDuration } from "@/components/ui/format";
 import { PageHeader } from "@/components/ui/page-header";
-import { QueryState } from "@/components/ui/query-state";
+import { PageState } from "@/components/ui/page-state";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { Tabs } from "@/components/ui/tabs";
 import { jobHref } from "@/lib/client/lineage";
@@ -56,5 +56,9 @@ export function RunPage() {
     job: params.get("job") ?? "",
     runId: params.get("runId") ?? "",
   };
-  return <QueryState query={useRun(query)}>{(run) => <Run run={run} query={query} />}</QueryState>;
+  return (
+    <PageState of="Run" query={useRun(query)}>
+      {(run) => <Run run={run} query={query} />}
+    </PageState>
+  );
 }

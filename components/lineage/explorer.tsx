@@ -6,11 +6,13 @@ import { ErrorCallout } from "@/components/ui/callout";
 import { Card } from "@/components/ui/card";
 import { QueryState } from "@/components/ui/query-state";
 import { type GraphView, useNodeStatuses } from "@/lib/client/lineage";
+import { useFreshness } from "@/lib/client/reliability";
 import { GraphCanvas } from "./graph-canvas";
 import { StatusContext } from "./graph-node";
 import { GroupPanel } from "./group-panel";
 import { HubPanel } from "./hub-panel";
 import { NodePanel } from "./node-panel";
+import { withLags } from "./node-state";
 import { sceneOf } from "./scene";
 import { useLayout } from "./use-layout";
 import type { View } from "./view";
@@ -23,11 +25,13 @@ export function Explorer({ graph, view, loading }: { graph: GraphView; view: Vie
   const drawing = useLayout(scene);
   const ids = useMemo(() => [...new Set([...graph.nodes, ...graph.parents].map(({ id }) => id))], [graph]);
   const { data, error } = useNodeStatuses(ids, filter.to);
-  const statuses = useMemo(() => new Map(data?.map((status) => [status.id, status])), [data]);
+  const freshness = useFreshness({ to: filter.to });
+  const lags = freshness.data?.items;
+  const statuses = useMemo(() => withLags(data ?? [], lags ?? []), [data, lags]);
   const shape = scene.shapes.find(({ id }) => id === selected);
   return (
     <>
-      <ErrorCallout error={error} title="Statuses may be out of date" className="mb-3" />
+      <ErrorCallout error={error ?? freshness.error} title="Statuses may be out of date" className="mb-3" />
       <Card className="flex flex-col overflow-hidden lg:min-h-80 lg:flex-1 lg:basis-0 lg:flex-row">
         <div className="relative min-w-0 max-lg:h-[60dvh] lg:flex-1">
           <StatusContext value={statuses}>

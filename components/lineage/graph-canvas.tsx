@@ -120,7 +120,15 @@ export function GraphCanvas({ scene, boxes, start, view }: Drawing & { start: st
         <Background gap={20} />
         <Controls showInteractive={false} />
         {nodes.length > MINIMAP_NODES && (
-          <MiniMap pannable zoomable style={MINIMAP_SIZE} className="max-md:hidden" />
+          <MiniMap
+            pannable
+            zoomable
+            ariaLabel="Map of the whole graph"
+            nodeStrokeColor="var(--color-muted)"
+            nodeStrokeWidth={1}
+            style={MINIMAP_SIZE}
+            className="overflow-hidden rounded-md border max-md:hidden"
+          />
         )}
       </ReactFlow>
     </div>

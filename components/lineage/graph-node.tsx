@@ -77,7 +77,7 @@ export const GraphNode = memo(function GraphNode({ data, selected }: NodeProps<F
   const detail = useStore(({ transform: [, , zoom] }) =>
     zoom >= ZOOM.whole ? "whole" : zoom >= ZOOM.name ? "name" : "none",
   );
-  const tone = worstOf(shape, useContext(StatusContext), Date.now())?.tone ?? "neutral";
+  const tone = worstOf(shape, useContext(StatusContext))?.tone ?? "neutral";
   const isJob = shape.kind === "node" && shape.node.type === "job";
   // From afar, only trouble has a colour.
   const tinted = detail !== "whole" && tone !== "success" && tone !== "neutral";

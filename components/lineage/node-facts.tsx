@@ -8,21 +8,13 @@ import { QueryState } from "@/components/ui/query-state";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { StatusBadge } from "@/components/ui/status-badge";
 import { setUrlParams } from "@/components/ui/url-state";
-import {
-  datasetHref,
-  jobHref,
-  type NodeRef,
-  type NodeStatus,
-  type NodeView,
-  runHref,
-  useRuns,
-} from "@/lib/client/lineage";
+import { datasetHref, jobHref, type NodeRef, type NodeView, runHref, useRuns } from "@/lib/client/lineage";
 import { ManualEdges } from "./manual-edges";
-import { isLate } from "./node-state";
+import type { Status } from "./node-state";
 import { Part } from "./panel";
 import { RunStateBadge } from "./run-state";
 
-function GateFacts(gate: NonNullable<NodeStatus["gate"]>) {
+function GateFacts({ gate, lag }: { gate: NonNullable<Status["gate"]>; lag: Status["lag"] }) {
   const { pipeline, publish, audit, publishedAt, freshnessSeconds } = gate;
   return (
     <>
@@ -45,9 +37,14 @@ function GateFacts(gate: NonNullable<NodeStatus["gate"]>) {
         </Fact>
       )}
       <Fact label="Went live">{publishedAt ? <RelativeTime time={publishedAt} /> : "Not yet"}</Fact>
+      {lag?.basis === "column" && (
+        <Fact label="Newest row">
+          <RelativeTime time={lag.asOf} />
+        </Fact>
+      )}
       {freshnessSeconds !== null && (
         <Fact label="Freshness limit">
-          {formatDuration(freshnessSeconds)} {isLate(gate, Date.now()) && <Badge tone="danger">Late</Badge>}
+          {formatDuration(freshnessSeconds)} {lag?.late && <Badge tone="danger">Late</Badge>}
         </Fact>
       )}
     </>
@@ -76,12 +73,12 @@ function RecentRuns({ job }: { job: NodeRef }) {
   );
 }
 
-export function NodeFacts({ node, status }: { node: NodeView; status?: NodeStatus }) {
+export function NodeFacts({ node, status }: { node: NodeView; status?: Status }) {
   return (
     <>
       {node.description && <p className="wrap-anywhere">{node.description}</p>}
       <Facts>
-        {status?.gate && <GateFacts {...status.gate} />}
+        {status?.gate && <GateFacts gate={status.gate} lag={status.lag} />}
         {status?.observed && (
           <Fact label="Observed checks">
             <Link href={`${datasetHref(node)}&tab=audits`} className="hover:underline">

@@ -3,21 +3,14 @@
 import { ArrowUpRight, Crosshair, Shrink } from "lucide-react";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { QueryState } from "@/components/ui/query-state";
-import { graphHref, type NodeStatus, nodeHref, useNode } from "@/lib/client/lineage";
+import { graphHref, nodeHref, useNode } from "@/lib/client/lineage";
 import { NodeFacts } from "./node-facts";
+import type { Status } from "./node-state";
 import { GapNotice, Panel } from "./panel";
 import type { Single } from "./scene";
 import { toggleInView } from "./view";
 
-export function NodePanel({
-  shape,
-  status,
-  isStart,
-}: {
-  shape: Single;
-  status?: NodeStatus;
-  isStart: boolean;
-}) {
+export function NodePanel({ shape, status, isStart }: { shape: Single; status?: Status; isStart: boolean }) {
   const { node, group } = shape;
   const actions = (
     <>

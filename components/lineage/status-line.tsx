@@ -1,11 +1,10 @@
 import clsx from "clsx";
 import { ShieldAlert, ShieldCheck, ShieldX } from "lucide-react";
 import { Badge } from "@/components/ui/badge";
-import { RelativeTime, useNow } from "@/components/ui/relative-time";
+import { RelativeTime } from "@/components/ui/relative-time";
 import { StatusBadge, type StatusLook, statusLook } from "@/components/ui/status-badge";
 import { TONE_TEXT } from "@/components/ui/tone";
-import type { NodeStatus } from "@/lib/client/lineage";
-import { INCOMPLETE, isLate, type Statuses, worstOf } from "./node-state";
+import { INCOMPLETE, type Status, type Statuses, worstOf } from "./node-state";
 import { RunStateBadge } from "./run-state";
 import type { Shape } from "./scene";
 
@@ -30,8 +29,7 @@ function AuditMark({ audit }: { audit: keyof typeof SHIELDS }) {
   );
 }
 
-function NodeLine({ status: { run, gate, observed, incomplete } }: { status: NodeStatus }) {
-  const now = useNow();
+function NodeLine({ status: { run, gate, observed, incomplete, lag } }: { status: Status }) {
   // An earlier publish that went well must not hide that the job has failed since.
   const runIsNews =
     run &&
@@ -45,11 +43,11 @@ function NodeLine({ status: { run, gate, observed, incomplete } }: { status: Nod
       <>
         <StatusBadge status={gate.publish.state} />
         {audit && <AuditMark audit={audit} />}
-        {gate.publishedAt &&
-          (isLate(gate, now) ? (
+        {lag &&
+          (lag.late ? (
             <span className="font-medium text-danger">Late</span>
           ) : (
-            <RelativeTime age time={gate.publishedAt} />
+            <RelativeTime age time={lag.asOf} />
           ))}
       </>
     );
@@ -86,6 +84,6 @@ export function StatusLine({ shape, statuses }: { shape: Shape; statuses: Status
   if (shape.kind === "hub") return <span className="text-accent">Open the list</span>;
   const status = statuses.get(shape.id);
   if (status) return <NodeLine status={status} />;
-  const worst = worstOf(shape, statuses, Date.now());
+  const worst = worstOf(shape, statuses);
   return worst ? <LookBadge look={worst} count={worst.count} /> : null;
 }

@@ -122,10 +122,10 @@ function Today({ progress }: { progress: FirstSteps }) {
                 empty={nothing("Nothing waits for approval.")}
               />
             </Section>
-            <Section title="Blocked, stale or unknown" count={needs?.stuck}>
+            <Section title="Held up" count={needs?.stuck}>
               <PublishList
                 filter={{ state: ["blocked", "stale", "unknown"], order: "newest", limit: 5 }}
-                empty={nothing("No publish is held up.")}
+                empty={nothing("No publish is blocked, stale or unknown.")}
               />
             </Section>
           </>

@@ -4,7 +4,7 @@ import { Badge } from "@/components/ui/badge";
 import { formatDuration } from "@/components/ui/format";
 import { RelativeTime } from "@/components/ui/relative-time";
 import type { PipelineSummary } from "@/lib/client/pipelines";
-import { useFreshness } from "@/lib/client/reliability";
+import { useLag } from "@/lib/client/reliability";
 
 /** The age of a pipeline's live data, against its limit. */
 export function Freshness({
@@ -12,7 +12,7 @@ export function Freshness({
 }: {
   pipeline: PipelineSummary;
 }) {
-  const lag = useFreshness({}).data?.items.find(({ pipeline }) => pipeline === name);
+  const lag = useLag(name);
   const asOf = lag?.asOf ?? publishedAt;
   if (asOf === null) return <span className="text-muted">{store ? "Nothing live" : "–"}</span>;
   return (

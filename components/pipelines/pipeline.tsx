@@ -13,8 +13,8 @@ import { Callout } from "@/components/ui/callout";
 import { Card } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
 import { PageHeader } from "@/components/ui/page-header";
+import { PageState } from "@/components/ui/page-state";
 import { Code, Prose } from "@/components/ui/prose";
-import { QueryState } from "@/components/ui/query-state";
 import { type Tab, Tabs } from "@/components/ui/tabs";
 import { PipelineWatermarks } from "@/components/watermarks/pipeline-watermarks";
 import { type PipelineView, usePipeline } from "@/lib/client/pipelines";
@@ -101,7 +101,7 @@ function tabsOf(pipeline: PipelineView): Tab[] {
 
 export function Pipeline({ name }: { name: string }) {
   return (
-    <QueryState query={usePipeline(name)}>
+    <PageState of="Pipeline" query={usePipeline(name)}>
       {(pipeline) => (
         <>
           <PageHeader
@@ -130,6 +130,6 @@ export function Pipeline({ name }: { name: string }) {
           <Tabs label="Pipeline" tabs={tabsOf(pipeline)} />
         </>
       )}
-    </QueryState>
+    </PageState>
   );
 }

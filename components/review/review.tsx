@@ -7,8 +7,8 @@ import { Downstream } from "@/components/lineage/downstream";
 import { PublishRuns } from "@/components/lineage/pipeline-runs";
 import { Section } from "@/components/ui/card";
 import { PageHeader } from "@/components/ui/page-header";
+import { PageState } from "@/components/ui/page-state";
 import { Code } from "@/components/ui/prose";
-import { QueryState } from "@/components/ui/query-state";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { StatusBadge } from "@/components/ui/status-badge";
 import { PublishWatermarks, WatermarkNotes } from "@/components/watermarks/publish-watermarks";
@@ -93,5 +93,9 @@ function PublishReview({ publish }: { publish: PublishView }) {
 }
 
 export function Review({ id }: { id: string }) {
-  return <QueryState query={usePublish(id)}>{(publish) => <PublishReview publish={publish} />}</QueryState>;
+  return (
+    <PageState of="Publish" query={usePublish(id)}>
+      {(publish) => <PublishReview publish={publish} />}
+    </PageState>
+  );
 }

@@ -4,28 +4,29 @@ import clsx from "clsx";
 import { PlannerLinks } from "@/components/rollback/planner-links";
 import { Button } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
-import { formatDuration, plural, secondsSince } from "@/components/ui/format";
+import { formatDuration, plural } from "@/components/ui/format";
 import { Prose } from "@/components/ui/prose";
-import { RelativeTime, useNow } from "@/components/ui/relative-time";
+import { RelativeTime } from "@/components/ui/relative-time";
 import { StatusIcon, statusLook } from "@/components/ui/status-badge";
 import { TONE_SURFACE } from "@/components/ui/tone";
 import { useMe } from "@/lib/client/me";
 import type { PublishView, State } from "@/lib/client/publishes";
+import { useLag } from "@/lib/client/reliability";
 import { Decisions } from "./decisions";
 import { EvidenceChanged, type EvidencePin } from "./evidence-pin";
 import { UpstreamFaults } from "./upstream";
 
 const UNDECIDED: readonly State[] = ["writing", "auditing", "blocked", "pending", "stale", "failed"];
 
-function Production({ publishedAt, freshnessSeconds: limit }: PublishView["production"]) {
-  const now = useNow();
+function Production({ pipeline, production: { publishedAt, freshnessSeconds: limit } }: PublishView) {
+  const lag = useLag(pipeline);
   if (publishedAt === null) return <p>Production is untouched. This pipeline has no live publish.</p>;
-  const late = limit !== null && secondsSince(publishedAt, now) > limit;
+  const late = lag?.late;
   return (
     <p>
       Production is untouched.{" "}
       <span className={clsx(late && "font-medium text-danger")}>
-        Its data is <RelativeTime age time={publishedAt} /> old
+        Its data is <RelativeTime age time={lag?.asOf ?? publishedAt} /> old
         {limit !== null && `${late ? ", past the limit of" : "; the limit is"} ${formatDuration(limit)}`}.
       </span>
     </p>
@@ -83,7 +84,7 @@ export function Verdict({ publish, pin }: { publish: PublishView; pin: EvidenceP
             <p aria-live="polite" className="font-semibold text-base">
               <Prose text={publish.verdict} />
             </p>
-            {undecided && <Production {...publish.production} />}
+            {undecided && <Production {...publish} />}
             {notesOf(publish).map((note) => (
               <p key={note}>
                 <Prose text={note} />

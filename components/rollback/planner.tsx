@@ -10,8 +10,8 @@ import { Section } from "@/components/ui/card";
 import { ConfirmDialog } from "@/components/ui/dialog";
 import { Checkbox } from "@/components/ui/field";
 import { plural } from "@/components/ui/format";
+import { PageState } from "@/components/ui/page-state";
 import { Prose } from "@/components/ui/prose";
-import { QueryState } from "@/components/ui/query-state";
 import { useUrlState } from "@/components/ui/url-state";
 import { jobsHref } from "@/lib/client/lineage-details";
 import { useHasRole } from "@/lib/client/me";
@@ -133,7 +133,7 @@ export function Planner({ publishId }: { publishId: string }) {
   const leave = left.split(",").filter(Boolean);
   const query = usePlanPreview(publishId, mode === "return" ? mode : "undo", leave);
   return (
-    <QueryState query={query}>
+    <PageState of="Rollback plan" query={query}>
       {(plan) => (
         <Preview
           plan={plan}
@@ -142,6 +142,6 @@ export function Planner({ publishId }: { publishId: string }) {
           onLeave={(pipelines) => setLeft(pipelines.join(","))}
         />
       )}
-    </QueryState>
+    </PageState>
   );
 }

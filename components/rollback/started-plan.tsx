@@ -2,8 +2,8 @@
 
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Callout, ErrorCallout } from "@/components/ui/callout";
+import { PageState } from "@/components/ui/page-state";
 import { Prose } from "@/components/ui/prose";
-import { QueryState } from "@/components/ui/query-state";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { StatusBadge } from "@/components/ui/status-badge";
 import { useHasRole } from "@/lib/client/me";
@@ -61,7 +61,7 @@ function StepState({ state, progress }: StartedPlanView["steps"][number]) {
 
 export function StartedPlan({ id }: { id: string }) {
   return (
-    <QueryState query={usePlan(id)}>
+    <PageState of="Rollback plan" query={usePlan(id)}>
       {(plan) => (
         <>
           <PlanHeader
@@ -90,6 +90,6 @@ export function StartedPlan({ id }: { id: string }) {
           </div>
         </>
       )}
-    </QueryState>
+    </PageState>
   );
 }

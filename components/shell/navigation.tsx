@@ -18,7 +18,13 @@ type Destination = {
 
 const DESTINATIONS: Destination[] = [
   { label: "Overview", href: "/", icon: House },
-  { label: "Approvals", href: "/approvals", icon: Inbox, covers: ["/publishes"], badge: PendingCount },
+  {
+    label: "Approvals",
+    href: "/approvals",
+    icon: Inbox,
+    covers: ["/publishes", "/rollback-plans"],
+    badge: PendingCount,
+  },
   { label: "Incidents", href: "/incidents", icon: Siren },
   { label: "Pipelines", href: "/pipelines", icon: Workflow },
   { label: "Lineage", href: "/lineage", icon: Waypoints },

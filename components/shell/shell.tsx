@@ -7,6 +7,7 @@ import { type ReactNode, useState } from "react";
 import { SearchButton } from "@/components/search/search-button";
 import { Button } from "@/components/ui/button";
 import { Logo } from "@/components/ui/logo";
+import { ConnectionNotice } from "./connection-notice";
 import { Navigation } from "./navigation";
 import { SampleBanner } from "./sample-banner";
 import { UserMenu } from "./user-menu";
@@ -23,7 +24,7 @@ export function Shell({ children }: { children: ReactNode }) {
       >
         Skip to content
       </a>
-      <header className="sticky top-0 z-40 flex shrink-0 flex-col border-b bg-canvas px-3 md:h-dvh md:w-56 md:border-r md:border-b-0">
+      <header className="sticky top-0 z-40 flex max-h-dvh shrink-0 flex-col overflow-y-auto border-b bg-canvas px-3 md:h-dvh md:w-56 md:border-r md:border-b-0">
         <div className="flex h-12 items-center justify-between md:h-16">
           <Link href="/" onClick={closeMenu} className="flex rounded-md px-1">
             <Logo />
@@ -51,6 +52,7 @@ export function Shell({ children }: { children: ReactNode }) {
         tabIndex={-1}
         className="mx-auto w-full min-w-0 max-w-7xl flex-1 px-4 py-5 outline-none has-data-wide:max-w-none md:px-8 md:py-7"
       >
+        <ConnectionNotice />
         {children}
       </main>
     </div>

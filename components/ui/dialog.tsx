@@ -23,6 +23,12 @@ function keepKeyboardDown(event: Event): void {
   if (event.target instanceof HTMLElement) event.target.focus();
 }
 
+/** A decision often removes the button that asked for it. The keyboard then goes on from the page's content. */
+function returnFocus(opener: Element | null): void {
+  if (opener instanceof HTMLElement && opener.isConnected) opener.focus();
+  else document.querySelector("main")?.focus({ preventScroll: true });
+}
+
 /** Open for as long as it is rendered, so each opening starts with an empty form. */
 export function Dialog({ title, description, wide, onClose, children }: DialogProps) {
   // Radix gives the focus back only to a trigger of its own.
@@ -34,7 +40,7 @@ export function Dialog({ title, description, wide, onClose, children }: DialogPr
           <Radix.Content
             {...(description ? {} : { "aria-describedby": undefined })}
             onOpenAutoFocus={keepKeyboardDown}
-            onCloseAutoFocus={() => opener instanceof HTMLElement && opener.focus()}
+            onCloseAutoFocus={() => returnFocus(opener)}
             className={clsx(
               "relative flex w-full min-w-0 flex-col gap-4 rounded-t-xl border bg-surface p-5 shadow-2xl outline-none sm:rounded-xl",
               wide ? "max-w-2xl" : "max-w-lg",

@@ -1,7 +1,7 @@
 "use client";
 
 import type { ReactNode } from "react";
-import type { AllPages } from "@/lib/client/http";
+import { type AllPages, isUnreachable } from "@/lib/client/http";
 import { Button } from "./button";
 import { Callout, ErrorCallout } from "./callout";
 import { PagedList } from "./csv-export";
@@ -17,7 +17,7 @@ export function Loading() {
   );
 }
 
-type QueryStateProps<Data> = {
+export type QueryStateProps<Data> = {
   query: {
     data: Data | undefined;
     error: Error | null;
@@ -32,7 +32,10 @@ type QueryStateProps<Data> = {
 
 const isEmptyList = (data: unknown) => Array.isArray(data) && data.length === 0;
 
-/** The loading, error and empty states of a query. When a refresh fails, the last answer stays, marked as such. */
+/**
+ * The loading, error and empty states of a query. When a refresh fails, the last answer stays, marked as such:
+ * here, or by the shell for the whole page if the server cannot be reached.
+ */
 export function QueryState<Data>({ query, empty, isEmpty = isEmptyList, children }: QueryStateProps<Data>) {
   const { data, error } = query;
   const retry = (
@@ -44,7 +47,7 @@ export function QueryState<Data>({ query, empty, isEmpty = isEmptyList, children
     return error ? <ErrorCallout error={error} action={retry} className="m-3" /> : <Loading />;
   return (
     <PagedList value={query.readAll}>
-      {error && (
+      {error && !isUnreachable(error) && (
         <Callout tone="warning" role="status" action={retry} className="m-3">
           This may be out of date. {error.message}
         </Callout>

@@ -24,6 +24,9 @@ export class ApiError extends Error {
   }
 }
 
+export const isUnreachable = (error: Error | null): boolean =>
+  error instanceof ApiError && error.status === 0;
+
 export type Params = Record<string, string | number | boolean | readonly string[] | null | undefined>;
 
 /** "?a=1&b=x,y", or "" when nothing is set. */

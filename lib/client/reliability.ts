@@ -56,6 +56,9 @@ export const useCalendar = (scope: Scope) =>
 
 export const useFreshness = (scope: Scope) => useApi<Page<FreshnessView>>("/reliability/freshness", scope);
 
+export const useLag = (pipeline: string) =>
+  useFreshness({}).data?.items.find((lag) => lag.pipeline === pipeline);
+
 export const useCoverage = (scope: Scope) =>
   useApi<Page<TableCoverage>>("/reliability/coverage", scope, costly);
 

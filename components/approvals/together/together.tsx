@@ -8,6 +8,7 @@ import { Card, Section } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Checkbox } from "@/components/ui/field";
 import { PageHeader } from "@/components/ui/page-header";
+import { PageState } from "@/components/ui/page-state";
 import { Prose } from "@/components/ui/prose";
 import { LoadMore, QueryState } from "@/components/ui/query-state";
 import { useHasRole } from "@/lib/client/me";
@@ -117,7 +118,7 @@ function Waiting({ pipeline, onDone }: { pipeline: PipelineView; onDone: (round:
 export function ApproveTogether({ name }: { name: string }) {
   const [round, setRound] = useState<Round>();
   return (
-    <QueryState query={usePipeline(name)}>
+    <PageState of="Pipeline" query={usePipeline(name)}>
       {(pipeline) => (
         <>
           <PageHeader
@@ -139,6 +140,6 @@ export function ApproveTogether({ name }: { name: string }) {
           </div>
         </>
       )}
-    </QueryState>
+    </PageState>
   );
 }

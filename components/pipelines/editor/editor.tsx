@@ -7,7 +7,7 @@ import { Button, ButtonLink } from "@/components/ui/button";
 import { ErrorCallout } from "@/components/ui/callout";
 import { Card, Section } from "@/components/ui/card";
 import { PageHeader } from "@/components/ui/page-header";
-import { QueryState } from "@/components/ui/query-state";
+import { PageState } from "@/components/ui/page-state";
 import { type RevisionView, useDraftPreview, useLatestRevision } from "@/lib/client/definitions";
 import { pipelineHref } from "@/lib/client/pipelines";
 import { BasicFields } from "./basics";
@@ -128,9 +128,9 @@ function Editor({ pipeline, base }: { pipeline?: string; base?: RevisionView }) 
 
 function FromLatestRevision({ name }: { name: string }) {
   return (
-    <QueryState query={useLatestRevision(name)}>
+    <PageState of="Pipeline" query={useLatestRevision(name)}>
       {(base) => <Editor pipeline={name} base={base} />}
-    </QueryState>
+    </PageState>
   );
 }
 
