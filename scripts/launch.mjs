@@ -1,32 +1,5 @@
 import { existsSync } from "node:fs";
-import { constants } from "node:os";
-import { join } from "node:path";
-import { command, dashboard, prismaClient } from "./steps/build.mjs";
-import { dependencies } from "./steps/dependencies.mjs";
-import { ensure, fail, root, signalChildren } from "./steps/step.mjs";
 
-const args = process.argv.slice(2);
-const serving = args[0] === "serve" && !args.includes("--help") && !args.includes("-h");
-
-/** @param {NodeJS.Signals} signal */
-function stopEarly(signal) {
-  // Once the server listens for the signal too, stopping is its job.
-  if (process.listenerCount(signal) > 1) return;
-  signalChildren(signal);
-  process.exit(serving ? 0 : 128 + constants.signals[signal]);
-}
-
-async function prepareClone() {
-  process.on("SIGTERM", stopEarly).on("SIGINT", stopEarly);
-  if (serving) {
-    const { checkSettings } = await import("../lib/cli/settings.mjs");
-    await checkSettings(process.env);
-  }
-  for (const step of [dependencies, prismaClient, command]) await ensure(step);
-  if (serving) await ensure(dashboard);
-  else process.off("SIGTERM", stopEarly).off("SIGINT", stopEarly);
-}
-
-// An installed package comes built, and without its sources.
-if (existsSync(join(root, "lib/cli/main.ts"))) await prepareClone().catch(fail);
+// An installed package comes built, and with neither its sources nor the steps that build them.
+if (existsSync(new URL("../lib/cli/main.ts", import.meta.url))) await import("./prepare-clone.mjs");
 await import(new URL("../dist/main.js", import.meta.url).href);
