@@ -3,10 +3,10 @@ import { readdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { fail, root } from "./steps/step.mjs";
 
-/** It needs no build: `npm start` makes one when it is due. */
-function isClonesOwnInstall() {
+/** `npm install` or `npx tidegate` in a clone needs no build: `npm start` makes one when it is due. */
+function isUsedInPlace() {
   const { npm_command = "", npm_config_local_prefix: project, npm_config_global } = process.env;
-  if (!["install", "ci"].includes(npm_command) || !project || npm_config_global) return false;
+  if (!["install", "ci", "exec"].includes(npm_command) || !project || npm_config_global) return false;
   return realpathSync(project) === realpathSync(root);
 }
 
@@ -18,7 +18,7 @@ function refuseLinks() {
   fail(`The build links to ${links.join(", ")}. Add each to transpilePackages in next.config.mjs.`);
 }
 
-if (!isClonesOwnInstall()) {
+if (!isUsedInPlace()) {
   await import("./build.mjs");
   refuseLinks();
 }
