@@ -4,6 +4,7 @@ import { version } from "@/package.json";
 import { note } from "./client/terminal";
 import { applyCommand } from "./commands/apply";
 import { backfillCommand } from "./commands/backfill";
+import { backupCommand, restoreCommand } from "./commands/backup";
 import { confirmCommand, swapCommand } from "./commands/confirm";
 import { approveCommand, rejectCommand, rollbackCommand, showCommand } from "./commands/decide";
 import { handoverCommand } from "./commands/handover";
@@ -23,6 +24,8 @@ const program = new Command("tidegate")
   .enablePositionalOptions();
 
 program.addCommand(serveCommand());
+program.addCommand(backupCommand());
+program.addCommand(restoreCommand());
 program.addCommand(applyCommand());
 program.addCommand(importCommand());
 program.addCommand(runCommand());

@@ -26,11 +26,11 @@ function createOnce(path: string, content: string): void {
   }
 }
 
-/** A random value that is made once, and kept in a file that only this user can read. */
-export function keptSecret(home: string, name: string): string {
+/** A value that is set once, at random unless `first` is given, and kept in a file that only this user can read. */
+export function keptSecret(home: string, name: string, first = randomBytes(32).toString("hex")): string {
   const path = join(home, name);
   try {
-    if (!existsSync(path)) createOnce(path, `${randomBytes(32).toString("hex")}\n`);
+    if (!existsSync(path)) createOnce(path, `${first}\n`);
     return readFileSync(path, "utf8").trim();
   } catch (error) {
     throw new Error(`Cannot use ${home} (${messageOf(error)}). Set TIDEGATE_HOME to a folder of your own.`);

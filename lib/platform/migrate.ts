@@ -33,6 +33,12 @@ function readMigrations(): Migration[] {
     });
 }
 
+/** The first of these that this release does not have. */
+export function unknownMigration(names: string[]): string | undefined {
+  const known = readMigrations().map(({ name }) => name);
+  return names.find((name) => !known.includes(name));
+}
+
 async function unapplied(client: pg.Client): Promise<Migration[]> {
   const waiting = new Map(readMigrations().map((migration) => [migration.name, migration]));
   const { rows } = await client.query<{ name: string; checksum: string }>(

@@ -46,12 +46,16 @@ function candidateFolders(): string[] {
   ].filter(Boolean);
 }
 
+async function majorOf(owner: Owner, program: string): Promise<number> {
+  const version = await runAs(owner, program, ["--version"]).catch(() => "");
+  return Number(/\) (\d+)/.exec(version)?.[1]);
+}
+
 /** Asks each as the owner, who may be unable to run what root can. */
 async function search(owner: Owner, wanted?: number): Promise<Binaries | undefined> {
   for (const folder of new Set(candidateFolders())) {
     if (!["postgres", "initdb", "pg_ctl"].every((name) => isExecutable(join(folder, name)))) continue;
-    const version = await runAs(owner, join(folder, "postgres"), ["--version"]).catch(() => "");
-    const major = Number(/\) (\d+)/.exec(version)?.[1]);
+    const major = await majorOf(owner, join(folder, "postgres"));
     if (wanted ? major === wanted : major >= OLDEST_MAJOR) return { folder, major };
   }
   return undefined;
@@ -89,5 +93,21 @@ export async function findBinaries(existing?: { owner: Owner; major: number }): 
   if (installed) return installed;
   throw new Error(
     `Still cannot find ${what}. Set TIDEGATE_POSTGRES_BIN to the folder that holds its initdb.`,
+  );
+}
+
+/** pg_dump, pg_restore and psql of version `oldest`, or else the nearest after it: an older one refuses. */
+export async function findClientPrograms(oldest: number): Promise<Binaries> {
+  const found: Binaries[] = [];
+  for (const folder of new Set(candidateFolders())) {
+    if (!["pg_dump", "pg_restore", "psql"].every((name) => isExecutable(join(folder, name)))) continue;
+    const major = await majorOf(undefined, join(folder, "pg_dump"));
+    if (major === oldest) return { folder, major };
+    if (major > oldest) found.push({ folder, major });
+  }
+  const [nearest] = found.sort((a, b) => a.major - b.major);
+  if (nearest) return nearest;
+  throw new Error(
+    `Cannot find pg_dump, pg_restore and psql of Postgres ${oldest} or later. Install them (postgresql-client on Debian), or set TIDEGATE_POSTGRES_BIN to their folder.`,
   );
 }
