@@ -3,22 +3,31 @@ import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { backUpHere, restoreHere } from "@/lib/cli/backups";
 import { newId } from "@/lib/platform/ids";
+import { visitPrivatePostgres } from "@/lib/private-postgres/cluster";
+import type { PublishView } from "@/lib/publishes/views";
 import { ADMIN_TOKEN, testApi } from "@/lib/testing/api";
-import { startChild } from "@/lib/testing/child";
-import { orders, testPipeline } from "@/lib/testing/gate";
+import { type Child, startChild } from "@/lib/testing/child";
+import { orders, type TestPipeline, testPipeline } from "@/lib/testing/gate";
 import { createHome, removeHome } from "@/lib/testing/home";
-import { createPerson } from "@/lib/testing/people";
+import { createPerson, type Person } from "@/lib/testing/people";
 import { clusterUrl, createDatabase, sql, urlFor } from "@/lib/testing/postgres";
 import { READY, SERVE_FROM_SOURCE, spawnTidegate } from "@/lib/testing/process";
-import { createWarehouse } from "@/lib/testing/warehouse";
-import { visitPrivatePostgres } from "@/lib/private-postgres/cluster";
+import { createWarehouse, type Warehouse } from "@/lib/testing/warehouse";
 import { connectionEnv } from "./postgres";
 
 const scratch = createHome();
 const [privateHome, early, last] = [createHome(), join(scratch, "early"), join(scratch, "last")];
-const APPEND = { approval: "auto", tables: [{ name: "orders", load: "append", checks: [{ type: "row_count", min: 1 }] }] };
+const APPEND = {
+  approval: "auto",
+  tables: [{ name: "orders", load: "append", checks: [{ type: "row_count", min: 1 }] }],
+};
 
-let server, warehouse, person, swaps, appends, undone, moved, first, second, approved, live, lastState;
+let server: Child;
+let warehouse: Warehouse;
+let person: Person;
+let [swaps, appends, undone, moved]: TestPipeline[] = [];
+let [first, second, approved, live]: PublishView[] = [];
+let lastState: object[];
 
 function settle(settings) {
   const none = { DATABASE_URL: "", TIDEGATE_SECRET: "", TIDEGATE_HOME: join(scratch, newId()) };
@@ -94,7 +103,10 @@ beforeAll(async () => {
   live = await moved.publish(orders(5));
   second = await swaps.publish(orders(3));
   await appends.publish(orders(7), "day-1");
-  await sql(privateUrl, `SELECT graphile_worker.add_job('survey', '{"storeName": "warehouse"}', run_at => now() + '1 hour')`);
+  await sql(
+    privateUrl,
+    `SELECT graphile_worker.add_job('survey', '{"storeName": "warehouse"}', run_at => now() + '1 hour')`,
+  );
   await server.signal("SIGTERM");
   await backUpHere(last, true);
   const stopped = await visitPrivatePostgres(privateHome);
@@ -134,7 +146,10 @@ test("after a backup that is older than the warehouse, nothing changes there wit
   await serveRestored(databaseUrl);
 
   // Its approval is in the backup, and its rollback is not.
-  expect(await undone.settled(approved)).toMatchObject({ state: "pending", hold: expect.stringContaining("backup") });
+  expect(await undone.settled(approved)).toMatchObject({
+    state: "pending",
+    hold: expect.stringContaining("backup"),
+  });
   expect(await undone.ids()).toEqual([]);
   expect(await appends.load(orders(7), "day-1")).toMatchObject({ state: "pending" });
   expect(await appends.ids()).toEqual([7]);
@@ -176,13 +191,20 @@ test("a backup that cannot be restored is refused, and the database stays empty"
     expect(await sql(databaseUrl, "SELECT FROM pg_tables WHERE tableowner = current_user")).toEqual([]);
     return error.message;
   };
-  const cutShort = (folder) => truncateSync(join(folder, "database.dump"), statSync(join(last, "database.dump")).size - 300);
+  const cutShort = (folder) =>
+    truncateSync(join(folder, "database.dump"), statSync(join(last, "database.dump")).size - 300);
   expect(await refusal(cutShort)).toMatch(/^Nothing was restored\. pg_restore: /);
-  expect(await refusal((folder) => editManifest(folder, { migrations: ["9999_later"] }))).toContain("newer Tidegate");
-  expect(await refusal((folder) => editManifest(folder, { pgDumpVersion: 99 }))).toContain("Postgres 99 or later");
+  expect(await refusal((folder) => editManifest(folder, { migrations: ["9999_later"] }))).toContain(
+    "newer Tidegate",
+  );
+  expect(await refusal((folder) => editManifest(folder, { pgDumpVersion: 99 }))).toContain(
+    "Postgres 99 or later",
+  );
   expect(await refusal((folder) => rmSync(join(folder, "backup.json")))).toContain("Name a folder that");
   expect(await refusal((folder) => rmSync(join(folder, "secret")))).toContain("holds no secret");
-  expect(await refusal(() => undefined, { TIDEGATE_SECRET: "x".repeat(32) })).toContain("not the backup's secret");
+  expect(await refusal(() => undefined, { TIDEGATE_SECRET: "x".repeat(32) })).toContain(
+    "not the backup's secret",
+  );
   await sql(databaseUrl, "CREATE TYPE publish_state AS ENUM ()");
   expect(await refusal(() => undefined)).toMatch(/^Nothing was restored\. .*"publish_state" already exists/);
 });
@@ -202,7 +224,9 @@ test("a backup is refused with the wrong secret or over another, and can leave t
 });
 
 test("Postgres's programs get a URL's socket and TLS settings, and none that they would refuse", () => {
-  expect(connectionEnv("postgresql://me:a%2Fb@/gate?host=/run/pg&port=6432&sslmode=no-verify&schema=public")).toEqual({
+  expect(
+    connectionEnv("postgresql://me:a%2Fb@/gate?host=/run/pg&port=6432&sslmode=no-verify&schema=public"),
+  ).toEqual({
     PGHOST: "/run/pg",
     PGPORT: "6432",
     PGUSER: "me",

@@ -9,7 +9,8 @@ export function holdEverything(takenAt: string): string {
   const hold = pg.escapeLiteral(
     `Tidegate was restored from a backup of ${takenAt}, and does not know what was published since. Check that this data is not in the target already.`,
   );
-  const undecided = "state IN ('writing', 'auditing', 'blocked', 'pending', 'stale', 'publishing', 'unknown') AND published_at IS NULL";
+  const undecided =
+    "state IN ('writing', 'auditing', 'blocked', 'pending', 'stale', 'publishing', 'unknown') AND published_at IS NULL";
   return `
     UPDATE pipelines SET hold = concat_ws(' ', hold, ${hold}) WHERE store IS NOT NULL;
     UPDATE publishes SET hold = concat_ws(' ', hold, ${hold}) WHERE ${undecided};

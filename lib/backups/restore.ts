@@ -51,7 +51,12 @@ export async function restore(
   await withClient(databaseUrl, requireUnused);
   const programs = await findClientPrograms(manifest.pgDumpVersion);
   const reader = startProgram(programs, "pg_restore", [...AS_THIS_ROLE, "--file=-", dump]);
-  const writer = startProgram(programs, "psql", ["--no-psqlrc", "--quiet", "--set=ON_ERROR_STOP=1"], databaseUrl);
+  const writer = startProgram(
+    programs,
+    "psql",
+    ["--no-psqlrc", "--quiet", "--set=ON_ERROR_STOP=1"],
+    databaseUrl,
+  );
   writer.child.stdout.resume();
 
   async function* script(): AsyncGenerator<string | Buffer> {

@@ -37,7 +37,9 @@ function adoptSecret(home: string, secret: string | undefined, { encryptedSample
   const own = secretInUse(home);
   if (!own && secret) return void keptSecret(home, "secret", secret);
   if (!own) {
-    throw new Error("Nothing was restored: this backup holds no secret. Set TIDEGATE_SECRET to the one that it had.");
+    throw new Error(
+      "Nothing was restored: this backup holds no secret. Set TIDEGATE_SECRET to the one that it had.",
+    );
   }
   if (secret && own.value !== secret) {
     const wayOut = own.source === "TIDEGATE_SECRET" ? "Unset it" : "Set TIDEGATE_HOME to a new folder";

@@ -1,15 +1,19 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import pg from "pg";
 import { messageOf } from "@/lib/platform/errors";
 import { keptSecret } from "@/lib/platform/home";
 import { prepareDataFolder, SUPERUSER } from "./data-folder";
-import { startPostmaster, stopPostmaster } from "./postmaster";
+import { findRunning, startPostmaster, stopPostmaster } from "./postmaster";
 
 const DATABASE = "tidegate";
 const LOCK_NOT_AVAILABLE = "55P03";
 
 /** `url` is on loopback, and its role is a superuser with a generated password. */
 export type PrivatePostgres = { url: string; stop(): Promise<void> };
+
+const databaseUrl = (password: string, port: number, database: string): string =>
+  `postgresql://${SUPERUSER}:${encodeURIComponent(password)}@127.0.0.1:${port}/${database}`;
 
 /** Whoever holds this lock will stop the server. It ends with the connection, so `kill -9` frees it. */
 async function claim(client: pg.Client, home: string): Promise<void> {
@@ -33,8 +37,7 @@ export async function startPrivatePostgres(
   const password = keptSecret(home, "postgres-password");
   const folder = await prepareDataFolder(home, password);
   const port = await startPostmaster(folder, join(home, "postgres-port"), settings);
-  const urlOf = (database: string): string =>
-    `postgresql://${SUPERUSER}:${encodeURIComponent(password)}@127.0.0.1:${port}/${database}`;
+  const urlOf = (database: string): string => databaseUrl(password, port, database);
 
   const client = new pg.Client({ connectionString: urlOf("postgres"), connectionTimeoutMillis: 15_000 });
   client.on("error", () => undefined);
@@ -52,4 +55,17 @@ export async function startPrivatePostgres(
     throw error;
   }
   return { url: urlOf(DATABASE), stop: () => stopPostmaster(folder).finally(() => client.end()) };
+}
+
+/** For a short command beside the server: uses the cluster if it runs, and otherwise runs it for the while. */
+export async function visitPrivatePostgres(home: string): Promise<PrivatePostgres> {
+  if (!existsSync(join(home, "postgres-password"))) {
+    throw new Error(
+      `There is no database in ${home}. Set DATABASE_URL or TIDEGATE_HOME as the server has it.`,
+    );
+  }
+  const password = keptSecret(home, "postgres-password");
+  const running = findRunning(await prepareDataFolder(home, password));
+  if (!running) return startPrivatePostgres(home);
+  return { url: databaseUrl(password, running.port, DATABASE), stop: async () => undefined };
 }

@@ -28,7 +28,7 @@ function isPostgres(pid: number): boolean {
 }
 
 /** The server that runs on this folder now, such as one that a killed Tidegate left. */
-function findRunning({ data }: DataFolder): { port: number; ready: boolean } | undefined {
+export function findRunning({ data }: DataFolder): { port: number; ready: boolean } | undefined {
   const pidFile = join(data, "postmaster.pid");
   const [pid, , , port, , , , status] = readIfThere(pidFile).split("\n");
   if (!pid) return undefined;
