@@ -9,6 +9,8 @@ type AccessFormProps = {
   title: string;
   description?: string;
   submitLabel: string;
+  /** A better way in, which goes above the form. */
+  preferred?: ReactNode;
   action: { error: Error | null; isPending: boolean; isSuccess: boolean };
   /** `field` gives the value of the input with that name. */
   onSubmit: (field: (name: string) => string) => void;
@@ -16,10 +18,19 @@ type AccessFormProps = {
 };
 
 /** A form that ends with its user signed in. It stays busy until the next page has loaded. */
-export function AccessForm({ title, description, submitLabel, action, onSubmit, children }: AccessFormProps) {
+export function AccessForm({
+  title,
+  description,
+  submitLabel,
+  preferred,
+  action,
+  onSubmit,
+  children,
+}: AccessFormProps) {
   return (
     <>
       <PageHeader title={title} description={description} />
+      {preferred}
       <form
         // Sent before the page's script has loaded, a GET would put the password in the address.
         method="post"
@@ -34,7 +45,7 @@ export function AccessForm({ title, description, submitLabel, action, onSubmit, 
         <ErrorCallout error={action.error} />
         <Button
           type="submit"
-          variant="primary"
+          variant={preferred ? "secondary" : "primary"}
           busy={action.isPending || action.isSuccess}
           className="w-full"
         >

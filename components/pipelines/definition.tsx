@@ -7,6 +7,7 @@ import { Prose } from "@/components/ui/prose";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { datasetHref } from "@/lib/client/lineage";
 import type { PipelineView, TableDefinition } from "@/lib/client/pipelines";
+import { describeApprovers } from "./describe-approvers";
 import { describeCheck } from "./describe-check";
 import { HandoverButtons } from "./handover";
 
@@ -88,6 +89,11 @@ export function PipelineDefinition({ pipeline }: { pipeline: PipelineView }) {
             {pipeline.store && (
               <>
                 <Fact label="Approval">{definition.approval === "auto" ? "Automatic" : "Manual"}</Fact>
+                {definition.approvers && (
+                  <Fact label="Approvers">
+                    <Prose text={describeApprovers(definition.approvers)} />
+                  </Fact>
+                )}
                 <Fact label="Rollback">
                   {definition.autoRollback ? "Automatic, on a failed check" : "By a person"}
                 </Fact>

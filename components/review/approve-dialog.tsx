@@ -1,5 +1,6 @@
 "use client";
 
+import { useState } from "react";
 import { Callout } from "@/components/ui/callout";
 import { ConfirmDialog } from "@/components/ui/dialog";
 import { plural } from "@/components/ui/format";
@@ -31,12 +32,17 @@ type ApproveDialogProps = { publish: PublishView; pin: EvidencePin; onClose: () 
 export function ApproveDialog({ publish, pin, onClose }: ApproveDialogProps) {
   const approve = useDecision(publish.id, "approve");
   const overtaken = !publish.actions.includes("approve") && !approve.isPending && !approve.isSuccess;
+  // Our own approval lowers the number a moment before the dialog closes.
+  const [seen, setSeen] = useState<number>();
+  const others = (seen ?? publish.approvers?.remaining ?? 1) - 1;
   const together = publish.tables.length > 1 && publish.guarantees.atomicTables;
 
   async function confirm(comment: string) {
+    setSeen(others + 1);
     try {
       await approve.mutateAsync({ evidence: pin.evidence ?? "", comment: comment || undefined });
     } catch (error) {
+      setSeen(undefined);
       throw error instanceof ApiError && error.code === "evidence_changed"
         ? new Error(EVIDENCE_CHANGED)
         : error;
@@ -45,14 +51,14 @@ export function ApproveDialog({ publish, pin, onClose }: ApproveDialogProps) {
 
   return (
     <ConfirmDialog
-      title={`Publish ${publish.key} to production?`}
+      title={others > 0 ? `Approve ${publish.key} for production?` : `Publish ${publish.key} to production?`}
       description={
         <>
           Consumers of <Code>{publish.target}</Code> in {publish.store} will read this version
           {together ? ", all tables at once." : "."}
         </>
       }
-      confirmLabel="Approve and publish"
+      confirmLabel={others > 0 ? "Add my approval" : "Approve and publish"}
       variant="success"
       reason={{ label: "Comment", optional: true }}
       disabled={pin.changes !== null || overtaken}
@@ -64,6 +70,9 @@ export function ApproveDialog({ publish, pin, onClose }: ApproveDialogProps) {
         <Callout tone="warning" role="alert" title="This publish no longer waits for approval">
           <Prose text={publish.verdict} />
         </Callout>
+      )}
+      {others > 0 && (
+        <Callout>Nothing goes live yet: after yours, it needs {plural(others, "more approval")}.</Callout>
       )}
       <TableEffects publish={publish}>{(table) => <Effect table={table} />}</TableEffects>
       <WatermarkEffects publish={publish} />

@@ -4,9 +4,10 @@ import { Check, RefreshCw, Undo2 } from "lucide-react";
 import { useState } from "react";
 import { Button } from "@/components/ui/button";
 import { SkipDialog } from "@/components/watermarks/skip-dialog";
-import { useHasRole } from "@/lib/client/me";
+import { useHasRole, useMe } from "@/lib/client/me";
 import type { PublishView } from "@/lib/client/publishes";
 import { ApproveDialog } from "./approve-dialog";
+import { whyNotApprover } from "./approvers";
 import { CancelAuditDialog, ReauditDialog, RejectDialog, RollbackDialog } from "./decision-dialogs";
 import type { EvidencePin } from "./evidence-pin";
 import { ResolveDialog } from "./resolve-dialog";
@@ -17,6 +18,7 @@ type Action = PublishView["actions"][number];
 export function Decisions({ publish, pin }: { publish: PublishView; pin: EvidencePin }) {
   const [open, setOpen] = useState<Action | "resolve">();
   const isAdmin = useHasRole("admin");
+  const obstacle = whyNotApprover(publish, useMe().data?.id);
   if (!useHasRole("approver")) return null;
   const allows = (action: Action) => publish.actions.includes(action);
   const dialog = { publish, onClose: () => setOpen(undefined) };
@@ -40,7 +42,7 @@ export function Decisions({ publish, pin }: { publish: PublishView; pin: Evidenc
         <Button
           variant="success"
           icon={Check}
-          disabled={pin.changes !== null}
+          disabled={pin.changes !== null || obstacle !== undefined}
           onClick={() => setOpen("approve")}
         >
           Approve

@@ -1,4 +1,5 @@
 import Link from "next/link";
+import { DownloadLink } from "@/components/ui/button";
 import { Section } from "@/components/ui/card";
 import { Fact, Facts } from "@/components/ui/facts";
 import { pipelineHref } from "@/lib/client/pipelines";
@@ -8,7 +9,18 @@ const DIGEST_LENGTH = 12;
 
 export function Details({ publish }: { publish: PublishView }) {
   return (
-    <Section title="Details">
+    <Section
+      title="Details"
+      actions={
+        <DownloadLink
+          size="sm"
+          href={`/api/v1/publishes/${publish.id}/record`}
+          title="Its audits, approvals, waivers and history, as one file for an auditor"
+        >
+          Download record
+        </DownloadLink>
+      }
+    >
       <Facts>
         <Fact label="Owner">{publish.owner ?? "No owner"}</Fact>
         {publish.tier !== null && <Fact label="Tier">{publish.tier}</Fact>}

@@ -17,6 +17,7 @@ const DEEDS: Record<string, string> = {
   block_dry_run: "found that it would be blocked",
   await_approval: "asked for approval",
   auto_approve: "approved it by policy",
+  add_approval: "added an approval",
   approve: "approved it",
   reject: "rejected it",
   skip: "skipped its rows",

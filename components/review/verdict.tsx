@@ -12,6 +12,7 @@ import { TONE_SURFACE } from "@/components/ui/tone";
 import { useMe } from "@/lib/client/me";
 import type { PublishView, State } from "@/lib/client/publishes";
 import { useLag } from "@/lib/client/reliability";
+import { Approvers, whyNotApprover } from "./approvers";
 import { Decisions } from "./decisions";
 import { EvidenceChanged, type EvidencePin } from "./evidence-pin";
 import { UpstreamFaults } from "./upstream";
@@ -44,10 +45,9 @@ function notesOf({
   upstream,
 }: PublishView): string[] {
   const showsHold = UNDECIDED.includes(state) && !upstream.some(({ message }) => hold?.includes(message));
-  // Why the watermarks sent it back to a person is shown as it stands now, in its own place.
+  // Why the watermarks sent it back, and how many have approved, are shown as they stand now, in their own places.
   const notes = new Set([
-    state === "pending" ? null : reason,
-    progress,
+    ...(state === "pending" ? [] : [reason, progress]),
     showsHold ? hold : null,
     rollbackObstacle,
   ]);
@@ -68,7 +68,8 @@ function FailedSince({ state, afterPublish }: PublishView) {
 }
 
 export function Verdict({ publish, pin }: { publish: PublishView; pin: EvidencePin }) {
-  const isViewer = useMe().data?.role === "viewer";
+  const me = useMe().data;
+  const isViewer = me?.role === "viewer";
   const undecided = UNDECIDED.includes(publish.state);
   return (
     <section aria-label="Verdict" className="mb-7 space-y-3">
@@ -98,6 +99,7 @@ export function Verdict({ publish, pin }: { publish: PublishView; pin: EvidenceP
         <PlannerLinks publish={publish} />
         <Decisions publish={publish} pin={pin} />
       </div>
+      <Approvers publish={publish} note={me && !isViewer ? whyNotApprover(publish, me.id) : undefined} />
       <UpstreamFaults faults={publish.upstream} />
       <FailedSince {...publish} />
       {pin.changes && undecided && (

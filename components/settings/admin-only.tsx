@@ -6,15 +6,17 @@ import { EmptyState } from "@/components/ui/empty-state";
 import { QueryState } from "@/components/ui/query-state";
 import { useMe } from "@/lib/client/me";
 
-export function AdminOnly({ what, children }: { what: string; children: ReactNode }) {
+type AdminOnlyProps = { what: string; verb?: string; children: ReactNode };
+
+export function AdminOnly({ what, verb = "manage", children }: AdminOnlyProps) {
   return (
     <QueryState query={useMe()}>
       {({ role }) =>
         role === "admin" ? (
           children
         ) : (
-          <EmptyState icon={Lock} title={`Only admins manage ${what}`}>
-            Your role is {role}. Ask an admin to make the change.
+          <EmptyState icon={Lock} title={`Only admins ${verb} ${what}`}>
+            Your role is {role}. Ask an admin.
           </EmptyState>
         )
       }

@@ -10,6 +10,8 @@ const PAGES = [
   { label: "Alerts", href: "/settings/alerts" },
   { label: "Users", href: "/settings/users", adminOnly: true },
   { label: "Tokens", href: "/settings/tokens", adminOnly: true },
+  { label: "Your tokens", href: "/settings/personal-tokens" },
+  { label: "Action log", href: "/settings/action-log", adminOnly: true },
   { label: "API", href: "/settings/api" },
 ];
 

@@ -4,7 +4,7 @@ import { useState } from "react";
 import { ConfirmDialog } from "@/components/ui/dialog";
 import { Checkbox, Field, Input, Select } from "@/components/ui/field";
 import { LoadMore, QueryState } from "@/components/ui/query-state";
-import { type CreatedToken, useCreateToken } from "@/lib/client/access";
+import { type CreatedToken, type NewToken, useCreateToken } from "@/lib/client/access";
 import { usePipelines } from "@/lib/client/pipelines";
 
 const DAY_MS = 86_400_000;
@@ -37,17 +37,37 @@ function PipelineChoice({ chosen, onChange }: { chosen: string[]; onChange: (nam
   );
 }
 
-type NewTokenDialogProps = { onCreated: (token: CreatedToken) => void; onClose: () => void };
+export const inDays = (days: number): string => new Date(Date.now() + days * DAY_MS).toISOString();
+
+type ExpiryFieldProps = { days: number; onChange: (days: number) => void; optional?: boolean };
+
+/** 0 days is never. */
+export function ExpiryField({ days, onChange, optional }: ExpiryFieldProps) {
+  return (
+    <Field label="Expires">
+      <Select value={days} onChange={(event) => onChange(Number(event.target.value))}>
+        {optional && <option value={0}>Never</option>}
+        {LIFETIMES_IN_DAYS.map((lifetime) => (
+          <option key={lifetime} value={lifetime}>
+            In {lifetime} days
+          </option>
+        ))}
+      </Select>
+    </Field>
+  );
+}
+
+export type NewTokenDialogProps = { onCreated: (token: CreatedToken) => void; onClose: () => void };
 
 export function NewTokenDialog({ onCreated, onClose }: NewTokenDialogProps) {
   const create = useCreateToken();
   const [name, setName] = useState("");
-  const [scope, setScope] = useState<CreatedToken["scope"]>("pipelines");
+  const [scope, setScope] = useState<NewToken["scope"]>("pipelines");
   const [pipelines, setPipelines] = useState<string[]>([]);
   const [days, setDays] = useState(0);
 
   async function confirm() {
-    const expiresAt = days ? new Date(Date.now() + days * DAY_MS).toISOString() : null;
+    const expiresAt = days ? inDays(days) : null;
     onCreated(
       await create.mutateAsync({ name, scope, pipelines: scope === "metrics" ? [] : pipelines, expiresAt }),
     );
@@ -65,16 +85,7 @@ export function NewTokenDialog({ onCreated, onClose }: NewTokenDialogProps) {
         </Select>
       </Field>
       {scope === "pipelines" && <PipelineChoice chosen={pipelines} onChange={setPipelines} />}
-      <Field label="Expires">
-        <Select value={days} onChange={(event) => setDays(Number(event.target.value))}>
-          <option value={0}>Never</option>
-          {LIFETIMES_IN_DAYS.map((lifetime) => (
-            <option key={lifetime} value={lifetime}>
-              In {lifetime} days
-            </option>
-          ))}
-        </Select>
-      </Field>
+      <ExpiryField days={days} onChange={setDays} optional />
     </ConfirmDialog>
   );
 }

@@ -70,7 +70,7 @@ export function EditUserDialog({ user, onClose }: OfUser) {
   return (
     <ConfirmDialog
       title={`Edit ${user.email}`}
-      description="A new role holds at once, also where they are signed in."
+      description={`A new role holds at once, ${user.singleSignOn ? "but their groups set it again at their next single sign-on" : "also where they are signed in"}.`}
       confirmLabel="Save"
       onConfirm={() => update.mutateAsync({ name, role })}
       onClose={onClose}
@@ -93,8 +93,8 @@ export function ActivationDialog({ user, onClose }: OfUser) {
       title={`${verb} ${user.name}?`}
       description={
         active
-          ? `They can sign in again as ${user.role}, with the password that they had.`
-          : "They are signed out at once and cannot sign in. Their past decisions stay on record, and tokens that they created keep working."
+          ? `They can sign in again as ${user.role}, in the way that they did before.`
+          : "They are signed out at once and cannot sign in. Their personal tokens end. Their past decisions stay on record, and pipeline tokens that they created keep working."
       }
       confirmLabel={verb}
       variant={active ? "primary" : "danger"}

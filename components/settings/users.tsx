@@ -7,7 +7,7 @@ import { Card, Section } from "@/components/ui/card";
 import { LoadMore, QueryState } from "@/components/ui/query-state";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { Table, Td, Th, Tr } from "@/components/ui/table";
-import { type InvitationView, type UserView, useUsers } from "@/lib/client/access";
+import { type InvitationView, type UserView, useSetupState, useUsers } from "@/lib/client/access";
 import { useMe } from "@/lib/client/me";
 import { AccessBadge } from "./access-badge";
 import {
@@ -33,6 +33,11 @@ function UserRow({ user, onLink }: { user: UserView; onLink: (invitation: Invita
           <AccessBadge state={user.state} />
         </div>
         <div className="text-muted">{user.email}</div>
+        {user.singleSignOn && (
+          <div className="text-muted text-xs">
+            Single sign-on{user.groups.length > 0 && `: ${user.groups.join(", ")}`}
+          </div>
+        )}
       </Td>
       <Td>{ROLE_WORDING[user.role].label}</Td>
       <Td secondary>
@@ -60,12 +65,17 @@ function UserRow({ user, onLink }: { user: UserView; onLink: (invitation: Invita
 
 export function Users() {
   const users = useUsers();
+  const provider = useSetupState().data?.singleSignOn;
   const [inviting, setInviting] = useState(false);
   const [invitation, setInvitation] = useState<InvitationView>();
   return (
     <Section
       title="Users"
-      description="Only these people can sign in."
+      description={
+        provider
+          ? `Others join when they first sign in with ${provider}, if they have a role there.`
+          : "Only these people can sign in."
+      }
       actions={
         <Button variant="primary" icon={UserPlus} onClick={() => setInviting(true)}>
           Invite user

@@ -1,5 +1,5 @@
 import clsx from "clsx";
-import { LoaderCircle, type LucideIcon } from "lucide-react";
+import { Download, LoaderCircle, type LucideIcon } from "lucide-react";
 import Link from "next/link";
 import type { ComponentProps } from "react";
 
@@ -54,5 +54,15 @@ export function ButtonLink({
       {Icon && <Icon aria-hidden className="size-3.5" />}
       {children}
     </Link>
+  );
+}
+
+/** A file that the server sends as an attachment. A `Link` would fetch it ahead, as a page. */
+export function DownloadLink({ size, children, ...rest }: Pick<Look, "size"> & ComponentProps<"a">) {
+  return (
+    <a download className={classesOf({ size })} {...rest}>
+      <Download aria-hidden className="size-3.5" />
+      {children}
+    </a>
   );
 }

@@ -16,6 +16,7 @@ export async function logAction(tx: Tx, actor: Actor, entry: LoggedAction): Prom
       ...entry,
       actorId: actor.id,
       actorName: actor.name,
+      token: actor.kind === "user" ? actor.token : undefined,
       subjectType: entry.action.slice(0, entry.action.indexOf(".")),
       details: json(entry.details ?? {}),
     },

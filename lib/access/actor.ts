@@ -5,7 +5,9 @@ export const MIN_PASSWORD_LENGTH = 12;
 
 /** Who is acting. `id` is stable and unique across kinds; `name` is what the action log shows. */
 export type Actor =
-  | { kind: "user" | "admin_token"; id: string; name: string; role: Role }
+  // `token` is the name of the personal token with which a user acts.
+  | { kind: "user"; id: string; name: string; role: Role; token?: string }
+  | { kind: "admin_token"; id: string; name: string; role: Role }
   | { kind: "pipeline_token"; id: string; name: string; pipelines: readonly string[] }
   | { kind: "metrics_token" | "system"; id: string; name: string };
 

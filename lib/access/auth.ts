@@ -1,3 +1,4 @@
+import type { BetterAuthOptions } from "better-auth";
 import { prismaAdapter } from "better-auth/adapters/prisma";
 import { betterAuth } from "better-auth/minimal";
 import { config } from "@/lib/platform/config";
@@ -6,13 +7,13 @@ import { log } from "@/lib/platform/log";
 
 const SESSION_SECONDS = 14 * 24 * 3600;
 
-function createAuth() {
-  return betterAuth({
+/** What sign-in by password and single sign-on share, so that either's session is read alike. */
+export function authOptions(sessionSeconds: number) {
+  return {
     secret: config.secret,
     // An https address also marks the cookie Secure.
     baseURL: new URL(config.publicUrl).origin,
     database: prismaAdapter(db(), { provider: "postgresql" }),
-    emailAndPassword: { enabled: true, disableSignUp: true },
     user: {
       additionalFields: {
         role: { type: "string", input: false, defaultValue: "viewer" },
@@ -20,7 +21,7 @@ function createAuth() {
       },
     },
     // Pages poll, so a session that renewed itself on use would last as long as its tab.
-    session: { expiresIn: SESSION_SECONDS, disableSessionRefresh: true },
+    session: { expiresIn: sessionSeconds, disableSessionRefresh: true },
     databaseHooks: {
       session: {
         create: {
@@ -32,6 +33,13 @@ function createAuth() {
     advanced: { cookiePrefix: "tidegate" },
     telemetry: { enabled: false },
     logger: { log: (_level, message) => log.debug(`better-auth: ${message}`) },
+  } satisfies BetterAuthOptions;
+}
+
+function createAuth() {
+  return betterAuth({
+    ...authOptions(SESSION_SECONDS),
+    emailAndPassword: { enabled: true, disableSignUp: true },
   });
 }
 

@@ -4,7 +4,7 @@ import { unauthenticated } from "@/lib/platform/errors";
 import { sha256 } from "@/lib/platform/ids";
 import type { Actor } from "./actor";
 import { requireSameOrigin } from "./same-origin";
-import { authenticatePipelineToken } from "./tokens";
+import { authenticateStoredToken } from "./tokens";
 
 const ADMIN_TOKEN: Actor = { kind: "admin_token", id: "admin-token", name: "Admin token", role: "admin" };
 const CACHE_MS = 1000;
@@ -27,7 +27,7 @@ export function bears(header: string | null | undefined, secret: string | undefi
 async function authenticateToken(hash: string): Promise<Actor> {
   const { adminToken } = config;
   if (adminToken && timingSafeEqual(Buffer.from(hash), Buffer.from(sha256(adminToken)))) return ADMIN_TOKEN;
-  return authenticatePipelineToken(hash);
+  return authenticateStoredToken(hash);
 }
 
 /**

@@ -17,6 +17,8 @@ export type RouteSpec<Params = unknown, Query = unknown, Body = unknown, Result 
   token?: "any" | ((params: Params) => string | Promise<string>);
   /** Lets metrics tokens in. */
   metricsToken?: true;
+  /** Keeps every token out, personal ones too. */
+  signedIn?: true;
   params?: z.ZodType<Params>;
   query?: z.ZodType<Query>;
   /** A JSON body. */
@@ -41,9 +43,17 @@ export type RouteHandler = (request: Request, context: { params: Promise<unknown
 
 async function authorize<Params>(
   actor: Actor,
-  { role, token, metricsToken }: Pick<RouteSpec<Params>, "role" | "token" | "metricsToken">,
+  {
+    role,
+    token,
+    metricsToken,
+    signedIn,
+  }: Pick<RouteSpec<Params>, "role" | "token" | "metricsToken" | "signedIn">,
   params: () => Params,
 ): Promise<void> {
+  if (signedIn && (actor.kind !== "user" || actor.token !== undefined)) {
+    throw forbidden("No token can do this. Sign in to the dashboard.");
+  }
   if (actor.kind === "metrics_token") {
     if (!metricsToken) throw forbidden("A metrics token can only read `/api/v1/metrics`.");
     return;

@@ -10,8 +10,8 @@ import { userActor } from "./users";
 import type { Credentials } from "./views";
 
 /** better-auth's own reply repeats the session's token, which no script on the page should see. */
-function replyWithCookies(headers: Headers): Response {
-  const response = jsonResponse(200, {});
+export function replyWithCookies(headers: Headers, body: object = {}): Response {
+  const response = jsonResponse(200, body);
   for (const cookie of headers.getSetCookie()) response.headers.append("set-cookie", cookie);
   return response;
 }

@@ -4,10 +4,12 @@ import { conflict, notFound } from "@/lib/platform/errors";
 import { newId } from "@/lib/platform/ids";
 import { type Page, type PageQuery, toPage } from "@/lib/platform/paging";
 import { logAction } from "./action-log";
-import type { Actor } from "./actor";
+import type { Actor, Role } from "./actor";
+import { PROVIDER_ID } from "./oidc/settings";
+import { revokeTokens } from "./tokens";
 import { type MeView, type NewUser, RoleName, type UserChange, type UserView } from "./views";
 
-const include = { accounts: { select: { id: true } } } as const;
+const include = { accounts: { select: { providerId: true } } } as const;
 type UserRow = Prisma.UserGetPayload<{ include: typeof include }>;
 
 function stateOf({ deactivatedAt, accounts }: UserRow): UserView["state"] {
@@ -16,13 +18,15 @@ function stateOf({ deactivatedAt, accounts }: UserRow): UserView["state"] {
 }
 
 function toView(user: UserRow): UserView {
-  const { id, name, email, role, createdAt } = user;
+  const { id, name, email, role, groups, accounts, createdAt } = user;
   return {
     id,
     name,
     email,
     role: RoleName.parse(role),
     state: stateOf(user),
+    singleSignOn: accounts.some(({ providerId }) => providerId === PROVIDER_ID),
+    groups,
     createdAt: createdAt.toISOString(),
   };
 }
@@ -40,8 +44,9 @@ export function changeUsers<T>(work: (tx: Tx) => Promise<T>): Promise<T> {
 }
 
 /** Whether an admin can sign in. One who is only invited does not count. */
-export async function hasAdmin(tx: Tx = db()): Promise<boolean> {
-  return (await tx.user.count({ where: { role: "admin", deactivatedAt: null, accounts: { some: {} } } })) > 0;
+export async function hasAdmin(tx: Tx = db(), besidesId?: string): Promise<boolean> {
+  const where = { id: { not: besidesId }, role: "admin", deactivatedAt: null, accounts: { some: {} } };
+  return (await tx.user.count({ where })) > 0;
 }
 
 export async function getUser(tx: Tx, id: string): Promise<UserView> {
@@ -73,6 +78,26 @@ export async function describeActor(actor: Actor): Promise<MeView> {
   return { role: null, ...actor, email: user?.email ?? null, pipelines };
 }
 
+export async function setRole(tx: Tx, actor: Actor, user: UserView, role: Role): Promise<void> {
+  const { id, email } = user;
+  if (role === user.role) return;
+  await tx.user.update({ where: { id }, data: { role } });
+  // A link that a former admin kept would be a way back in, as someone else.
+  await tx.oneTimeLink.deleteMany({ where: { issuerId: id } });
+  await logAction(tx, actor, {
+    action: "user.change_role",
+    subjectId: id,
+    details: { email, from: user.role, to: role },
+  });
+}
+
+/** Ends a user's sessions, personal tokens and links, both those for them and those that they made. */
+export async function endAccess(tx: Tx, actor: Actor, userId: string): Promise<void> {
+  await tx.session.deleteMany({ where: { userId } });
+  await tx.oneTimeLink.deleteMany({ where: { OR: [{ userId }, { issuerId: userId }] } });
+  await revokeTokens(tx, actor, { userId });
+}
+
 export function updateUser(actor: Actor, id: string, change: UserChange): Promise<UserView> {
   return changeUsers(async (tx) => {
     const before = await getUser(tx, id);
@@ -81,18 +106,14 @@ export function updateUser(actor: Actor, id: string, change: UserChange): Promis
     const deactivatedAt = active ? null : new Date();
     await tx.user.update({
       where: { id },
-      data: { name, role, ...(active !== wasActive && { deactivatedAt }) },
+      data: { name, ...(active !== wasActive && { deactivatedAt }) },
     });
 
-    if (before.role === "admin" && before.state === "active" && !(await hasAdmin(tx))) {
+    const losesAdmin = before.role === "admin" && before.state === "active" && (!active || role !== "admin");
+    if (losesAdmin && !(await hasAdmin(tx, id))) {
       throw conflict("last_admin", `${before.name} is the last admin. Make another user an admin first.`);
     }
-    if (!active) {
-      await tx.session.deleteMany({ where: { userId: id } });
-      await tx.oneTimeLink.deleteMany({ where: { userId: id } });
-    }
-    // A link that a former admin kept would be a way back in, as someone else.
-    if (!active || role !== "admin") await tx.oneTimeLink.deleteMany({ where: { issuerId: id } });
+    if (!active) await endAccess(tx, actor, id);
 
     const record = (verb: string, details: object) =>
       logAction(tx, actor, {
@@ -101,7 +122,7 @@ export function updateUser(actor: Actor, id: string, change: UserChange): Promis
         details: { email: before.email, ...details },
       });
     if (name !== before.name) await record("rename", { from: before.name, to: name });
-    if (role !== before.role) await record("change_role", { from: before.role, to: role });
+    await setRole(tx, actor, before, role);
     if (active !== wasActive) await record(active ? "reactivate" : "deactivate", {});
     return getUser(tx, id);
   });

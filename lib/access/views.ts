@@ -1,13 +1,15 @@
 import { z } from "zod";
 import { Name } from "@/lib/pipelines/definition";
+import { SerialPageQuery } from "@/lib/platform/paging";
 import { MIN_PASSWORD_LENGTH, ROLES } from "./actor";
 
 export const RoleName = z.enum(ROLES);
 export const IdParams = z.object({ id: z.string() });
 
 const Time = z.iso.datetime();
+const GivenTime = z.iso.datetime({ offset: true, error: "must be a time such as 2030-01-31T00:00:00Z" });
 const Label = z.string().trim().min(1, "must not be empty").max(100, "must be at most 100 characters");
-const Email = z
+export const Email = z
   .string()
   .trim()
   .toLowerCase()
@@ -34,6 +36,9 @@ export const UserView = z.object({
   email: z.string(),
   role: RoleName,
   state: z.enum(["invited", "active", "deactivated"]),
+  /** They have signed in through the OIDC provider, which sets their role and groups each time. */
+  singleSignOn: z.boolean(),
+  groups: z.array(z.string()),
   createdAt: Time,
 });
 export type UserView = z.infer<typeof UserView>;
@@ -52,7 +57,11 @@ export type UserChange = z.infer<typeof UserChange>;
 export const InvitationView = z.object({ user: UserView, link: z.string(), expiresAt: Time });
 export type InvitationView = z.infer<typeof InvitationView>;
 
-export const SetupState = z.object({ hasAdmin: z.boolean() });
+export const SetupState = z.object({
+  hasAdmin: z.boolean(),
+  /** The name of the OIDC provider, if there is one. */
+  singleSignOn: z.string().nullable(),
+});
 export type SetupState = z.infer<typeof SetupState>;
 
 export const LinkCode = z.strictObject({ code: z.string().max(200) });
@@ -78,7 +87,9 @@ export const TokenView = z.object({
   id: z.string(),
   name: z.string(),
   prefix: z.string(),
-  scope: TokenScope,
+  scope: z.enum([...TokenScope.options, "personal"]),
+  /** The most that a personal token may do. It acts as the user who created it. */
+  role: RoleName.nullable(),
   pipelines: z.array(z.string()),
   state: z.enum(["active", "expired", "revoked"]),
   createdBy: z.string(),
@@ -95,10 +106,59 @@ export const NewToken = z.strictObject({
   scope: TokenScope.default("pipelines"),
   /** With none, a pipeline token can only send lineage. */
   pipelines: z.array(Name).max(1000).default([]),
-  expiresAt: z.iso.datetime({ offset: true, error: "must be a time such as 2030-01-31T00:00:00Z" }).nullish(),
+  expiresAt: GivenTime.nullish(),
 });
 export type NewToken = z.infer<typeof NewToken>;
+
+export const NewPersonalToken = z.strictObject({
+  name: Label,
+  /** By default the user's own. `viewer` makes it read-only. */
+  role: RoleName.optional(),
+  /** Within a year. By default in 90 days. */
+  expiresAt: GivenTime.optional(),
+});
+export type NewPersonalToken = z.infer<typeof NewPersonalToken>;
 
 /** The only reply that holds the token. */
 export const CreatedToken = TokenView.extend({ token: z.string() });
 export type CreatedToken = z.infer<typeof CreatedToken>;
+
+export const ActionView = z.object({
+  id: z.string(),
+  at: Time,
+  actorId: z.string(),
+  actorName: z.string(),
+  /** The name of the personal token that the actor used. */
+  token: z.string().nullable(),
+  /** `subject.verb`, such as `publish.approve`. */
+  action: z.string(),
+  subjectType: z.string(),
+  subjectId: z.string(),
+  pipeline: z.string().nullable(),
+  details: z.record(z.string(), z.unknown()),
+  sample: z.boolean(),
+});
+export type ActionView = z.infer<typeof ActionView>;
+
+const Term = z.string().max(500).optional();
+
+const ActionFilter = z.object({
+  /** Words that must all be in an entry, in any letter case. */
+  q: Term,
+  /** An `actorId`. */
+  actor: Term,
+  /** An action, such as `publish.approve`, or all of one subject's, such as `publish`. */
+  action: Term,
+  /** A `subjectId`. */
+  subject: Term,
+  pipeline: Term,
+  from: GivenTime.optional(),
+  to: GivenTime.optional(),
+});
+export type ActionFilter = z.infer<typeof ActionFilter>;
+
+export const ActionQuery = SerialPageQuery.extend(ActionFilter.shape);
+export type ActionQuery = z.infer<typeof ActionQuery>;
+
+export const ActionExport = ActionFilter.extend({ format: z.enum(["json", "csv"]).default("json") });
+export type ActionExport = z.infer<typeof ActionExport>;

@@ -11,6 +11,7 @@ import { handoverCommand } from "./commands/handover";
 import { importCommand } from "./commands/import";
 import { lineageCommand } from "./commands/lineage";
 import { reportCommand } from "./commands/report";
+import { resetPasswordCommand } from "./commands/reset-password";
 import { rollbackPlanCommand } from "./commands/rollback-plan";
 import { runCommand } from "./commands/run";
 import { sampleCommand } from "./commands/sample";
@@ -44,6 +45,7 @@ program.addCommand(confirmCommand());
 program.addCommand(rollbackPlanCommand());
 program.addCommand(lineageCommand());
 program.addCommand(sampleCommand());
+program.addCommand(resetPasswordCommand());
 
 try {
   await program.parseAsync();

@@ -2,6 +2,7 @@ import type { RequestListener } from "node:http";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { issueFirstAdminLink } from "@/lib/access/links";
+import { oidcSettings } from "@/lib/access/oidc/settings";
 import { unavailable } from "@/lib/platform/errors";
 import { homeFolder, keptSecret } from "@/lib/platform/home";
 import { sendError } from "./api-routes";
@@ -39,6 +40,8 @@ function unhealthyUntil(isReady: () => boolean, app: RequestListener): RequestLi
 export async function serve({ demo, loadApp = loadPages }: ServeOptions = {}): Promise<never> {
   const { env } = process;
   const address = await checkSettings(env);
+  // Read here only so that a mistake stops the start.
+  oidcSettings(env);
   const home = homeFolder();
   env.TIDEGATE_SECRET ||= generatedSecret(home);
   env.TIDEGATE_PUBLIC_URL ||= localUrl(address);

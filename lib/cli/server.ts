@@ -9,6 +9,7 @@ import { migrate } from "@/lib/platform/migrate";
 import { recordAssertions } from "@/lib/publishes/assertions";
 import { startBackground } from "./background";
 import { drain } from "./drain";
+import { withSecurityHeaders } from "./security-headers";
 import { localUrl } from "./settings.mjs";
 
 export type ServerOptions = {
@@ -26,7 +27,7 @@ export async function startServer({ host, port, app }: ServerOptions): Promise<S
   const outbox = startOutbox();
   const lineage = startLineage({ onAssertions: recordAssertions });
 
-  const http = createServer(lineage.before(app));
+  const http = createServer(lineage.before(withSecurityHeaders(app)));
   // Longer than a proxy or a client keeps an idle connection, so that they close it first.
   http.keepAliveTimeout = 65_000;
   await once(http.listen(port, host), "listening");

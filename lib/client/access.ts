@@ -1,10 +1,12 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
+import { REFUSALS, toRefusal } from "@/lib/access/oidc/refusals";
 import type {
   CreatedToken,
   Credentials,
   InvitationView,
   LinkUse,
   LinkView,
+  NewPersonalToken,
   NewToken,
   NewUser,
   SetupState,
@@ -12,11 +14,11 @@ import type {
   UserChange,
   UserView,
 } from "@/lib/access/views";
+import { localPath } from "@/lib/platform/local-path";
 import { api, request, useAction, useApi, usePagedList } from "./http";
-import { localPath } from "./local-path";
 
 export { MIN_PASSWORD_LENGTH, ROLES } from "@/lib/access/actor";
-export type { CreatedToken, InvitationView, LinkView, TokenView, UserView };
+export type { CreatedToken, InvitationView, LinkView, NewToken, TokenView, UserView };
 
 async function signIn(credentials: Credentials, next: string | null): Promise<void> {
   await request("POST", "/api/auth/sign-in/email", credentials);
@@ -27,6 +29,15 @@ async function signIn(credentials: Credentials, next: string | null): Promise<vo
 export function useSignIn(next: string | null) {
   return useMutation({ mutationFn: (credentials: Credentials) => signIn(credentials, next) });
 }
+
+export function useSingleSignOn(next: string | null) {
+  return useMutation({
+    mutationFn: () => request<{ url: string }>("POST", "/api/auth/sign-in/oidc", { next }),
+    onSuccess: ({ url }) => window.location.assign(url),
+  });
+}
+
+export const refusalOf = (code: string | null) => (code ? new Error(REFUSALS[toRefusal(code)]) : null);
 
 export function useSetupState() {
   return useApi<SetupState>("/setup");
@@ -68,14 +79,21 @@ export function usePasswordLink(id: string) {
   return useAction(() => api.post<InvitationView>(`/users/${id}/link`));
 }
 
-export function useTokens() {
-  return usePagedList<TokenView>("/tokens");
+/** Everyone's tokens, or the user's own. */
+export type TokensPath = "/tokens" | "/me/tokens";
+
+export function useTokens(path: TokensPath) {
+  return usePagedList<TokenView>(path);
 }
 
 export function useCreateToken() {
   return useAction((token: NewToken) => api.post<CreatedToken>("/tokens", token));
 }
 
-export function useRevokeToken(id: string) {
-  return useAction(() => api.delete<TokenView>(`/tokens/${id}`));
+export function useCreatePersonalToken() {
+  return useAction((token: NewPersonalToken) => api.post<CreatedToken>("/me/tokens", token));
+}
+
+export function useRevokeToken(path: TokensPath, id: string) {
+  return useAction(() => api.delete<TokenView>(`${path}/${id}`));
 }

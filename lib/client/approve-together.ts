@@ -6,9 +6,9 @@ import { type PublishSummary, type PublishView, publishHref } from "./publishes"
 export type Chosen = { id: string; evidence: string };
 
 /** A waiting publish in full. It is read again when its summary changes, so that a long list stays cheap. */
-export function useEvidence({ id, evidence, stateAt }: PublishSummary) {
+export function useEvidence({ id, evidence, stateAt, progress }: PublishSummary) {
   return useQuery({
-    queryKey: [publishHref(id), evidence, stateAt],
+    queryKey: [publishHref(id), evidence, stateAt, progress],
     queryFn: ({ signal }) => api.get<PublishView>(publishHref(id), {}, signal),
     refetchInterval: POLL.slow,
   });

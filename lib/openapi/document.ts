@@ -42,8 +42,9 @@ function callsOf(routes: RouteModules): Call[] {
     );
 }
 
-function whoMayCall({ role, token, metricsToken }: Spec): string {
+function whoMayCall({ role, token, metricsToken, signedIn }: Spec): string {
   if (!role) return "Needs no token.";
+  if (signedIn) return "Needs the browser's sign-in: no token may call it.";
   const callers = [
     `the ${role} role`,
     token && (token === "any" ? "any pipeline token" : "a token of that pipeline"),

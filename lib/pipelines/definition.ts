@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Duration } from "@/lib/platform/duration";
+import { Approvers } from "./approvers";
 import { Check, Identifier } from "./checks";
 import { Retention } from "./retention";
 import { DeclaredWatermarks } from "./watermarks";
@@ -51,6 +52,7 @@ export const Definition = z
     tier: z.number().int().min(0).max(9).optional(),
     tags: z.array(z.string().min(1).max(100)).max(50).default([]),
     approval: z.enum(["manual", "auto"]).default("manual"),
+    approvers: Approvers.optional(),
     autoRollback: z.boolean().default(false),
     freshness: Duration.optional(),
     watermarks: DeclaredWatermarks.optional(),
@@ -68,6 +70,9 @@ export const Definition = z
       context.addIssue({ code: "custom", path, message });
     if (definition.store && !definition.target) refuse(["target"], "is required with `store`");
     if (definition.target && !definition.store) refuse(["store"], "is required with `target`");
+    if (definition.approvers && definition.approval === "auto") {
+      refuse(["approvers"], "needs `approval: manual`, since automatic approval would go round them");
+    }
     definition.tables.forEach((table, at) => {
       if (definition.tables.findIndex(({ name }) => name === table.name) < at) {
         refuse(["tables", at, "name"], `\`${table.name}\` is listed twice`);

@@ -69,6 +69,14 @@ export async function registerTables(
   await tx.pipelineTable.createMany({ data, skipDuplicates: true });
 }
 
+/** For the action log: the fields that changed and, since auditors ask, how the rule for approval did. */
+function changesBetween(before: Definition, after: Definition) {
+  const fields = Object.keys({ ...before, ...after }) as (keyof Definition)[];
+  const changed = fields.filter((field) => !isDeepStrictEqual(before[field], after[field]));
+  const [from, to] = [before, after].map(({ approval, approvers }) => ({ approval, approvers }));
+  return isDeepStrictEqual(from, to) ? { changed } : { changed, from, to };
+}
+
 /** Saves a definition as a new revision, and says whether it differs from the last. */
 export async function saveDefinition(
   tx: Tx,
@@ -106,7 +114,7 @@ export async function saveDefinition(
     action: "pipeline.save",
     subjectId: name,
     pipeline: name,
-    details: { revision },
+    details: { revision, ...(earlier && changesBetween(definitionOf(earlier), definition)) },
   });
   return true;
 }

@@ -41,3 +41,23 @@ export async function readBody(request: Request, maxBytes: number): Promise<Buff
   }
   return Buffer.concat(chunks);
 }
+
+/** The headers of a download. `name` may be any text. */
+export function attachment(name: string, extension: string, type: string): Record<string, string> {
+  return {
+    "content-type": type,
+    "content-disposition": `attachment; filename="${name.replace(/[^\w.-]+/g, "_").slice(0, 100)}.${extension}"`,
+    "cache-control": "no-store",
+  };
+}
+
+/** A body that is made only as fast as it is taken. */
+export function streamOf(parts: AsyncIterator<string | Uint8Array>): ReadableStream<Uint8Array> {
+  return new ReadableStream({
+    async pull(controller) {
+      const { done, value } = await parts.next();
+      if (done) controller.close();
+      else controller.enqueue(typeof value === "string" ? Buffer.from(value) : value);
+    },
+  });
+}

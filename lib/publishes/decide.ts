@@ -1,15 +1,18 @@
 import { logAction } from "@/lib/access/action-log";
 import { type Actor, SYSTEM } from "@/lib/access/actor";
 import type { Publish } from "@/lib/generated/prisma/client";
+import { definitionAt, findPipeline } from "@/lib/pipelines/pipelines";
 import { databaseNow, db, json, type Tx } from "@/lib/platform/db";
 import { conflict, invalid } from "@/lib/platform/errors";
 import { newId } from "@/lib/platform/ids";
 import { loadStore } from "@/lib/stores/stores";
+import { refuseIfIneligible, tallyApprovals } from "./approvers";
 import { isFailure } from "./gate";
 import { currentBase } from "./history";
 import { scheduleOperation } from "./jobs";
 import { askGate, reconsider, startAudit } from "./judge";
 import { findPublish, standingAudits, withPublish } from "./records";
+import { auditAfterRedefinition } from "./redefine";
 import type { Approval, WaiverRequest } from "./requests";
 import { startRollback } from "./rollback";
 import { allows, type State } from "./states";
@@ -22,6 +25,10 @@ import { storeFault } from "./write";
 const APPROVED: readonly State[] = ["publishing", "published", "unknown"];
 const EXPIRED = "A waiver expired.";
 
+const evidenceChanged = () =>
+  conflict("evidence_changed", "The evidence has changed since you saw it. Review the publish again.");
+
+/** Records an approval, and sends the publish on its way if that was the last one needed. */
 export async function approvePublish(
   actor: Actor,
   id: string,
@@ -31,24 +38,40 @@ export async function approvePublish(
     const key = { publishId: id, evidence, approverId: actor.id };
     if (APPROVED.includes(publish.state) && (await tx.approval.count({ where: key })) > 0) return undefined;
     if (!allows(publish.state, "approve")) throw wrongState(publish, "approve");
-    if (publish.evidence !== evidence) {
-      throw conflict(
-        "evidence_changed",
-        "The evidence has changed since you saw it. Review the publish again.",
-      );
+    if (publish.evidence !== evidence) throw evidenceChanged();
+    // It was on its way live when the definition changed, and has come back: the new rules hold for it too.
+    if ((await findPipeline(tx, publish.pipelineName)).revision !== publish.revision) {
+      await auditAfterRedefinition(tx, SYSTEM, publish);
+      return evidenceChanged();
     }
+    const { approvers } = await definitionAt(tx, publish.pipelineName, publish.revision);
+    if (approvers) await refuseIfIneligible(tx, actor, publish, approvers);
     const { verdict, now } = await askGate(tx, publish);
     // The refusal is returned, not thrown, so that the publish stays blocked once this commits.
     if (verdict.kind === "blocked")
       return wrongState(await reconsider(tx, SYSTEM, publish, EXPIRED), "approve");
 
-    await refuseIfOutOfTurn(tx, publish);
+    const tally = approvers && (await tallyApprovals(tx, publish, approvers));
+    const hasApproved = tally?.approvedBy.some((approver) => approver.id === actor.id);
+    if (hasApproved && tally?.remaining) return undefined;
     const approval = { approverName: actor.name, comment, at: now };
     await tx.approval.upsert({
       where: { publishId_evidence_approverId: key },
       create: { ...key, ...approval },
       update: approval,
     });
+    if (tally && tally.remaining > 1) {
+      const progress = `${tally.approvedBy.length + 1} of ${tally.count} approvals.`;
+      await tx.publish.update({ where: { id }, data: { progress } });
+      await logAction(tx, actor, {
+        action: "publish.add_approval",
+        subjectId: id,
+        pipeline: publish.pipelineName,
+        details: { note: comment, evidence },
+      });
+      return undefined;
+    }
+    await refuseIfOutOfTurn(tx, publish);
     await scheduleOperation(tx, await transition(tx, actor, publish, "approve", { note: comment }));
     return undefined;
   });

@@ -20,6 +20,8 @@ export type GateInput = {
   waivers: readonly GateWaiver[];
   /** How many people have approved this evidence. */
   approvals: number;
+  /** How many must, where a person is needed. */
+  required?: number;
   now: Date;
 };
 
@@ -53,7 +55,7 @@ function describeBlockers(first: GateResult, count: number): string {
   return `\`${first.name}\`${where} ${OUTCOME[first.status] ?? "failed"}${others}.`;
 }
 
-export function gate({ approval, hold, results, waivers, approvals, now }: GateInput): Verdict {
+export function gate({ approval, hold, results, waivers, approvals, required = 1, now }: GateInput): Verdict {
   const failures = results.filter(isFailure);
   const blockers = failures.filter((result) => !isWaived(result, waivers, now));
   // A skip is the echo of another failure, so name that one.
@@ -64,7 +66,7 @@ export function gate({ approval, hold, results, waivers, approvals, now }: GateI
   }
   const waived = failures.length > 0;
   const needsPerson = approval === "manual" || hold !== null || waived;
-  return { kind: needsPerson && approvals === 0 ? "needs_person" : "open", waived };
+  return { kind: needsPerson && approvals < required ? "needs_person" : "open", waived };
 }
 
 /** Everything that an approver vouches for. Any change to it makes their approval void. */

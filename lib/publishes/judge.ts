@@ -5,6 +5,7 @@ import { definitionAt, findPipeline } from "@/lib/pipelines/pipelines";
 import { databaseNow, type Tx } from "@/lib/platform/db";
 import { newId } from "@/lib/platform/ids";
 import { enqueue } from "@/lib/platform/jobs";
+import { tallyApprovals } from "./approvers";
 import { evidenceOf, gate, type Verdict } from "./gate";
 import { whyStale } from "./history";
 import { auditJob, scheduleOperation } from "./jobs";
@@ -23,9 +24,16 @@ async function holdOf(tx: Tx, publish: Publish, approval: Definition["approval"]
   return fault ? `Held by a fault upstream. ${fault.message}` : null;
 }
 
+async function countApprovals(tx: Tx, publish: Publish, rule: Definition["approvers"]): Promise<number> {
+  // While it is being audited, an approval from before that audit is not one to act on.
+  if (publish.state === "auditing") return 0;
+  if (rule) return (await tallyApprovals(tx, publish, rule)).approvedBy.length;
+  return tx.approval.count({ where: { publishId: publish.id, evidence: publish.evidence ?? "" } });
+}
+
 /** Asks the gate about a publish as it stands. Approvals of other evidence never count. */
 export async function askGate(tx: Tx, publish: Publish): Promise<Judgement> {
-  const { approval } = await definitionAt(tx, publish.pipelineName, publish.revision);
+  const { approval, approvers } = await definitionAt(tx, publish.pipelineName, publish.revision);
   const hold = await holdOf(tx, publish, approval);
   const results = await tx.result.findMany({
     where: { audit: standingAudits([publish]) },
@@ -33,13 +41,10 @@ export async function askGate(tx: Tx, publish: Publish): Promise<Judgement> {
   });
   const waivers = await tx.waiver.findMany({ where: { publishId: publish.id } });
   const evidence = evidenceOf({ ...publish, version: versionOf(publish).id }, results, waivers);
-  // While it is being audited, an approval from before that audit is not one to act on.
-  const approvals =
-    publish.state === "auditing"
-      ? 0
-      : await tx.approval.count({ where: { publishId: publish.id, evidence } });
+  const approvals = await countApprovals(tx, { ...publish, evidence }, approvers);
   const now = await databaseNow(tx);
-  return { verdict: gate({ approval, hold, results, waivers, approvals, now }), evidence, hold, now };
+  const verdict = gate({ approval, hold, results, waivers, approvals, required: approvers?.count, now });
+  return { verdict, evidence, hold, now };
 }
 
 /** Moves a publish out of `auditing`, once its results are in or a person has `stopped` its audit. */

@@ -1,8 +1,9 @@
 import type { Actor } from "@/lib/access/actor";
+import type { Publish } from "@/lib/generated/prisma/client";
 import type { Definition } from "@/lib/pipelines/definition";
 import { saveDefinition } from "@/lib/pipelines/pipelines";
 import { refuseIfOvertaken } from "@/lib/pipelines/revisions";
-import { lockName, transaction } from "@/lib/platform/db";
+import { lockName, type Tx, transaction } from "@/lib/platform/db";
 import { conflict, invalid } from "@/lib/platform/errors";
 import { plural } from "@/lib/platform/text";
 import { startAudit } from "./judge";
@@ -20,6 +21,16 @@ const UNDECIDED: State[] = [
   "rolling_back",
   "unknown",
 ];
+
+export async function auditAfterRedefinition(tx: Tx, actor: Actor, publish: Publish): Promise<void> {
+  const note = "The definition changed.";
+  const hold = publish.hold ?? "The definition changed after it was submitted.";
+  await tx.publish.update({ where: { id: publish.id }, data: { hold } });
+  await startAudit(
+    tx,
+    publish.state === "pending" ? await transition(tx, actor, publish, "reaudit", { note }) : publish,
+  );
+}
 
 /**
  * Saves a definition, and audits again whatever waits under the old one. What waited for a person
@@ -57,14 +68,8 @@ export function applyDefinition(
     }
     if (!(await saveDefinition(tx, actor, definition, earlier))) return;
 
-    const note = "The definition changed.";
     for (const publish of undecided.filter(({ state }) => state === "pending" || state === "auditing")) {
-      const hold = publish.hold ?? "The definition changed after it was submitted.";
-      await tx.publish.update({ where: { id: publish.id }, data: { hold } });
-      await startAudit(
-        tx,
-        publish.state === "pending" ? await transition(tx, actor, publish, "reaudit", { note }) : publish,
-      );
+      await auditAfterRedefinition(tx, actor, publish);
     }
   });
 }

@@ -1,12 +1,13 @@
 import type { ResultView, SchemaChange } from "@/lib/audits/results";
 import type { Action, Publish, PublishTable } from "@/lib/generated/prisma/client";
 import { formatDefinition } from "@/lib/pipelines/format";
-import { definitionOf } from "@/lib/pipelines/pipelines";
+import { definitionAt, definitionOf } from "@/lib/pipelines/pipelines";
 import { freshnessSeconds } from "@/lib/pipelines/read";
 import { snapshot, type Tx } from "@/lib/platform/db";
 import type { StoreInfo } from "@/lib/stores/store";
 import { storeInfo } from "@/lib/stores/stores";
 import type { Column } from "@/lib/stores/views";
+import { showApprovers } from "./approvers";
 import { showAwaited } from "./confirm";
 import { unsavedDefinitionOf } from "./dry-run";
 import { type LivePublish, livePublishes, whyNoRollback } from "./history";
@@ -77,7 +78,7 @@ function actionsFor(
   return (Object.keys(allowed) as (keyof typeof allowed)[]).filter((action) => allowed[action]);
 }
 
-async function show(tx: Tx, id: string): Promise<PublishView> {
+export async function showPublish(tx: Tx, id: string): Promise<PublishView> {
   const publish = await findPublish(tx, id);
   const { pipelineName, storeName } = publish;
   const pipeline = await tx.pipeline.findUniqueOrThrow({ where: { name: pipelineName } });
@@ -103,6 +104,10 @@ async function show(tx: Tx, id: string): Promise<PublishView> {
   const rollbackObstacle = publish.state === "published" ? await whyNoRollback(tx, publish) : undefined;
   const unsaved = unsavedDefinitionOf(publish);
   const definition = definitionOf(pipeline);
+  const { approvers } =
+    publish.revision === pipeline.revision
+      ? definition
+      : await definitionAt(tx, pipelineName, publish.revision);
 
   return {
     ...toSummary({ ...publish, pipeline, waivers }, stored),
@@ -114,6 +119,7 @@ async function show(tx: Tx, id: string): Promise<PublishView> {
     revision: publish.revision,
     unsavedDefinition: unsaved ? formatDefinition(unsaved) : null,
     approval: definition.approval,
+    approvers: await showApprovers(tx, publish, approvers),
     results,
     checkProgress: await showProgress(tx, publish),
     afterPublish: await showAfterPublish(tx, publish),
@@ -146,5 +152,5 @@ async function show(tx: Tx, id: string): Promise<PublishView> {
 
 /** Read from one snapshot, so that the evidence is always that of the results beside it. */
 export function getPublish(id: string): Promise<PublishView> {
-  return snapshot((tx) => show(tx, id));
+  return snapshot((tx) => showPublish(tx, id));
 }

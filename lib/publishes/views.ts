@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { CheckProgress, Counts, ResultView, SchemaChange } from "@/lib/audits/results";
+import { Approvers } from "@/lib/pipelines/approvers";
 import { Column, Guarantees, HandoverPlan } from "@/lib/stores/views";
 import { STATES } from "./states";
 import { PublishWatermarks } from "./watermarks/views";
@@ -110,6 +111,19 @@ export const UpstreamFault = z.object({
 });
 export type UpstreamFault = z.infer<typeof UpstreamFault>;
 
+const Person = z.object({ id: z.string(), name: z.string() });
+
+/** A pipeline's rule on who approves, and how far this publish has got with it. */
+export const ApprovalTally = z.object({
+  ...Approvers.shape,
+  /** Those whose approval of the present evidence counts. */
+  approvedBy: z.array(Person.extend({ at: Time })),
+  remaining: z.number(),
+  /** While it is pending: the other users who may approve it. */
+  candidates: z.array(Person),
+});
+export type ApprovalTally = z.infer<typeof ApprovalTally>;
+
 export const PublishView = PublishSummary.extend({
   ...PublishWatermarks.shape,
   version: z.string().nullable(),
@@ -130,6 +144,8 @@ export const PublishView = PublishSummary.extend({
   /** The definition that a dry run followed in place of that revision, as YAML. */
   unsavedDefinition: z.string().nullable(),
   approval: z.enum(["manual", "auto"]),
+  /** Null where one approval by any approver is enough. */
+  approvers: ApprovalTally.nullable(),
   results: z.array(ResultView),
   /** While it is auditing: how far each check has got. */
   checkProgress: z.array(CheckProgress),

@@ -9,6 +9,7 @@ import { PIPELINE_NAMES } from "./shop/pipelines";
 /** Long enough for a load on a slow machine. It matters only if the process is killed midway. */
 const LIFETIME_MS = 10 * 60_000;
 
+/** The action log knows the sample's entries by this prefix. */
 export const CALLER_IDS = { admin: "sample_admin", approver: "sample_approver", writer: "sample_writer" };
 
 export type Caller = <Reply>(method: "GET" | "POST" | "PUT", path: string, body?: unknown) => Promise<Reply>;

@@ -50,6 +50,8 @@ function sampleRows(tables: Table[], cascades: Reference[]): Map<string, string>
   for (const { name, hasPipeline } of tables) {
     if (hasPipeline) conditions.set(name, isSample("pipeline"));
   }
+  // The log may hold entries of a deleted pipeline that had a sample pipeline's name.
+  conditions.set("actions", `sample AND ${isSample("pipeline")}`);
   // A Map's iterator also visits what is added on the way, so this reaches every descendant.
   for (const [table, condition] of conditions) {
     for (const { child, parent, childKey, parentKey } of cascades) {

@@ -3,7 +3,7 @@ import type { Actor } from "@/lib/access/actor";
 import { removeLineage } from "@/lib/lineage/maintenance";
 import { db, transaction } from "@/lib/platform/db";
 import { conflict } from "@/lib/platform/errors";
-import { CALLER_IDS, removeCallers } from "./callers";
+import { removeCallers } from "./callers";
 import { JOB_NAMESPACE } from "./events";
 import { STORE } from "./shop/pipelines";
 import { lineageProjected } from "./waiting";
@@ -29,9 +29,7 @@ export async function clearSample(database: string): Promise<void> {
   await lineageProjected();
   await removeLineage({ namespaces: [JOB_NAMESPACE], pipelines });
   await transaction(async (tx) => {
-    await tx.action.deleteMany({
-      where: { OR: [{ pipeline: { in: pipelines } }, { actorId: { in: Object.values(CALLER_IDS) } }] },
-    });
+    await tx.action.deleteMany({ where: { sample: true } });
     await tx.pipeline.deleteMany({ where: { sample: true } });
     await tx.store.deleteMany({ where: { name: STORE } });
     await tx.sampleWarehouse.deleteMany();

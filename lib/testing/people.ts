@@ -1,5 +1,11 @@
 import type { Role } from "@/lib/access/actor";
-import type { CreatedToken, Credentials, InvitationView, UserView } from "@/lib/access/views";
+import type {
+  CreatedToken,
+  Credentials,
+  InvitationView,
+  NewPersonalToken,
+  UserView,
+} from "@/lib/access/views";
 import { newId } from "@/lib/platform/ids";
 import { type TestApi, testApi } from "./api";
 
@@ -45,5 +51,14 @@ export async function createPipelineToken(
   name = "Test token",
 ): Promise<CreatedToken & { api: TestApi }> {
   const created = await testApi(url).post<CreatedToken>("/tokens", { name, pipelines });
+  return { ...created, api: testApi(url, { authorization: `Bearer ${created.token}` }) };
+}
+
+export async function createPersonalToken(
+  url: string,
+  person: { api: TestApi },
+  wanted: Partial<NewPersonalToken> = {},
+): Promise<CreatedToken & { api: TestApi }> {
+  const created = await person.api.post<CreatedToken>("/me/tokens", { name: "Laptop", ...wanted });
   return { ...created, api: testApi(url, { authorization: `Bearer ${created.token}` }) };
 }

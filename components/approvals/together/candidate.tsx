@@ -4,6 +4,7 @@ import Link from "next/link";
 import { RowChange } from "@/components/review/row-change";
 import { diffColumns, summarizeColumns } from "@/components/review/schema-diff";
 import { Badge } from "@/components/ui/badge";
+import { plural } from "@/components/ui/format";
 import { Prose } from "@/components/ui/prose";
 import { StatusIcon } from "@/components/ui/status-badge";
 import { WatermarkEffects } from "@/components/watermarks/publish-watermarks";
@@ -13,7 +14,7 @@ import { PublishBadges } from "../publish-list";
 import { ResultCounts } from "../result-counts";
 
 function Evidence({ publish }: { publish: PublishView }) {
-  const { tables, results, hold, watermarkWarning, watermarkObstacle } = publish;
+  const { tables, results, hold, watermarkWarning, watermarkObstacle, approvers } = publish;
   return (
     <>
       {tables.map((table) => {
@@ -25,6 +26,12 @@ function Evidence({ publish }: { publish: PublishView }) {
           </p>
         );
       })}
+      {approvers && (
+        <p className="text-muted">
+          {approvers.approvedBy.length} of {plural(approvers.count, "approval")}
+          {approvers.approvedBy.length > 0 && `: ${approvers.approvedBy.map(({ name }) => name).join(", ")}`}
+        </p>
+      )}
       <WatermarkEffects publish={publish} />
       {results
         .filter(({ status }) => status !== "pass")

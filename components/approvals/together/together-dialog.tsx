@@ -32,6 +32,8 @@ export function TogetherDialog({ pipeline, publishes, onDone, onClose }: Togethe
     approveEach(chosen, comment, () => setApproved((count) => count + 1)).then(onDone),
   );
   const keys = publishes.slice(0, MOST_KEYS).map(({ key }) => `\`${key}\``);
+  const needed = pipeline.definition.approvers?.count ?? 1;
+  const verb = needed > 1 ? "Add my approval" : "Approve and publish";
   const more = publishes.length - keys.length;
   return (
     <ConfirmDialog
@@ -41,7 +43,7 @@ export function TogetherDialog({ pipeline, publishes, onDone, onClose }: Togethe
           Consumers of <Code>{pipeline.target}</Code> in {pipeline.store} will read their rows.
         </>
       }
-      confirmLabel={approve.isPending ? `Approved ${approved} of ${publishes.length}` : "Approve and publish"}
+      confirmLabel={approve.isPending ? `Approved ${approved} of ${publishes.length}` : verb}
       variant="success"
       reason={{ label: "Comment", optional: true }}
       onConfirm={approve.mutateAsync}
@@ -54,6 +56,9 @@ export function TogetherDialog({ pipeline, publishes, onDone, onClose }: Togethe
         They go live one after another, not all at once. One whose evidence has changed, or whose checks no
         longer pass once the others are live, stays out.
       </p>
+      {needed > 1 && (
+        <p>Each goes live once {needed} people have approved it, which may be with your approval.</p>
+      )}
       {publishes[0] && <Readers publish={publishes[0]} />}
     </ConfirmDialog>
   );

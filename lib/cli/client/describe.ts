@@ -38,6 +38,16 @@ function describeWaivers({ waivers }: PublishView): string[] {
   return lines.length > 0 ? ["Waivers:", ...indent(lines)] : [];
 }
 
+function describeApprovers({ approvers }: PublishView): string[] {
+  if (!approvers) return [];
+  const { approvedBy, count, remaining, candidates } = approvers;
+  const names = (people: { name: string }[]): string => people.map(({ name }) => name).join(", ");
+  return [
+    `Approvals: ${approvedBy.length} of ${count}${approvedBy.length > 0 ? `, by ${names(approvedBy)}` : ""}`,
+    ...(remaining > 0 && candidates.length > 0 ? [`  Needs ${remaining} of: ${names(candidates)}`] : []),
+  ];
+}
+
 function describeAfterPublish({ afterPublish }: PublishView): string[] {
   if (!afterPublish) return [];
   if (!afterPublish.finishedAt) return ["Checks after the publish are running."];
@@ -87,6 +97,7 @@ export function describePublish(publish: PublishView, baseUrl: string): string[]
     ...(tally.length ? [`Results: ${tally.join(", ")}`] : []),
     ...indent(unpassed.flatMap(describeResult)),
     ...describeWaivers(publish),
+    ...describeApprovers(publish),
     ...describeWatermarks(publish),
     ...describeAfterPublish(publish),
     `${state.toUpperCase()}: ${verdict}`,

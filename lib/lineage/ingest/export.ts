@@ -1,4 +1,5 @@
 import { db } from "@/lib/platform/db";
+import { attachment, streamOf } from "@/lib/platform/http";
 import { contextOf } from "../events/context";
 import { parseLoggedJson } from "../events/json";
 import { fieldsOf, timeOf } from "../events/values";
@@ -60,19 +61,7 @@ async function* exportedChunks(): AsyncGenerator<Uint8Array> {
 
 /** The log as NDJSON, oldest first, with secrets and sensitive values hidden. It is read only as fast as it is taken. */
 export function exportEvents(): Response {
-  const chunks = exportedChunks();
-  const body = new ReadableStream<Uint8Array>({
-    async pull(controller) {
-      const { done, value } = await chunks.next();
-      if (done) controller.close();
-      else controller.enqueue(value);
-    },
-  });
-  return new Response(body, {
-    headers: {
-      "content-type": "application/x-ndjson",
-      "content-disposition": 'attachment; filename="lineage.ndjson"',
-      "cache-control": "no-store",
-    },
+  return new Response(streamOf(exportedChunks()), {
+    headers: attachment("lineage", "ndjson", "application/x-ndjson"),
   });
 }

@@ -5,7 +5,12 @@ import { Reply } from "@/lib/platform/http";
 import { pageOf, SerialPageQuery } from "@/lib/platform/paging";
 
 export const GET = route(
-  { summary: "List pipeline tokens", role: "admin", query: SerialPageQuery, returns: pageOf(TokenView) },
+  {
+    summary: "List all tokens, personal ones included",
+    role: "admin",
+    query: SerialPageQuery,
+    returns: pageOf(TokenView),
+  },
   ({ query }) => listTokens(query),
 );
 

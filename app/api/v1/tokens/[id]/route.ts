@@ -3,6 +3,6 @@ import { revokeToken } from "@/lib/access/tokens";
 import { IdParams, TokenView } from "@/lib/access/views";
 
 export const DELETE = route(
-  { summary: "Revoke a pipeline token", role: "admin", params: IdParams, returns: TokenView },
+  { summary: "Revoke any token", role: "admin", params: IdParams, returns: TokenView },
   ({ actor, params }) => revokeToken(actor, params.id),
 );

@@ -1,0 +1,15 @@
+import { z } from "zod";
+import { exportActions } from "@/lib/access/actions";
+import { route } from "@/lib/access/route";
+import { ActionExport, ActionView } from "@/lib/access/views";
+
+export const GET = route(
+  {
+    summary: "Download the action log as JSON or CSV",
+    role: "admin",
+    query: ActionExport,
+    produces: "text/csv",
+    returns: z.array(ActionView),
+  },
+  async ({ query }) => exportActions(query),
+);

@@ -1,0 +1,14 @@
+import { listActions } from "@/lib/access/actions";
+import { route } from "@/lib/access/route";
+import { ActionQuery, ActionView } from "@/lib/access/views";
+import { pageOf } from "@/lib/platform/paging";
+
+export const GET = route(
+  {
+    summary: "Search the action log, newest first",
+    role: "admin",
+    query: ActionQuery,
+    returns: pageOf(ActionView),
+  },
+  ({ query }) => listActions(query),
+);

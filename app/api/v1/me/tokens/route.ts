@@ -1,0 +1,27 @@
+import { route } from "@/lib/access/route";
+import { createPersonalToken, listTokens } from "@/lib/access/tokens";
+import { CreatedToken, NewPersonalToken, TokenView } from "@/lib/access/views";
+import { Reply } from "@/lib/platform/http";
+import { pageOf, SerialPageQuery } from "@/lib/platform/paging";
+
+export const GET = route(
+  {
+    summary: "List your personal tokens",
+    role: "viewer",
+    signedIn: true,
+    query: SerialPageQuery,
+    returns: pageOf(TokenView),
+  },
+  ({ actor, query }) => listTokens(query, { userId: actor.id }),
+);
+
+export const POST = route(
+  {
+    summary: "Create a token that acts as you",
+    role: "viewer",
+    signedIn: true,
+    body: NewPersonalToken,
+    returns: CreatedToken,
+  },
+  async ({ actor, body }) => new Reply(201, await createPersonalToken(actor, body)),
+);

@@ -1,0 +1,81 @@
+"use client";
+
+import { KeyRound, Plus } from "lucide-react";
+import { useState } from "react";
+import { Button } from "@/components/ui/button";
+import { Section } from "@/components/ui/card";
+import { ConfirmDialog } from "@/components/ui/dialog";
+import { EmptyState } from "@/components/ui/empty-state";
+import { Field, Input, Select } from "@/components/ui/field";
+import { Code } from "@/components/ui/prose";
+import { type CreatedToken, ROLES, useCreatePersonalToken } from "@/lib/client/access";
+import { type Role, useMe } from "@/lib/client/me";
+import { ExpiryField, inDays, type NewTokenDialogProps } from "./new-token-dialog";
+import { SecretDialog } from "./secret-dialog";
+import { TokenList } from "./token-list";
+import { ROLE_WORDING } from "./user-dialogs";
+
+function NewPersonalTokenDialog({ onCreated, onClose }: NewTokenDialogProps) {
+  const create = useCreatePersonalToken();
+  const held = useMe().data?.role ?? "viewer";
+  const [name, setName] = useState("");
+  const [role, setRole] = useState<Role>(held === "admin" ? "approver" : held);
+  const [days, setDays] = useState(90);
+  return (
+    <ConfirmDialog
+      title="New personal token"
+      confirmLabel="Create token"
+      onConfirm={() => create.mutateAsync({ name, role, expiresAt: inDays(days) }).then(onCreated)}
+      onClose={onClose}
+    >
+      <Field label="Name" hint="The action log shows it beside your own.">
+        <Input value={name} onChange={(event) => setName(event.target.value)} maxLength={100} required />
+      </Field>
+      <Field label="Role" hint={ROLE_WORDING[role].hint}>
+        <Select value={role} onChange={(event) => setRole(event.target.value as Role)}>
+          {ROLES.slice(0, ROLES.indexOf(held) + 1).map((choice) => (
+            <option key={choice} value={choice}>
+              {choice === "viewer" ? "Viewer (read-only)" : ROLE_WORDING[choice].label}
+            </option>
+          ))}
+        </Select>
+      </Field>
+      <ExpiryField days={days} onChange={setDays} />
+    </ConfirmDialog>
+  );
+}
+
+export function PersonalTokens() {
+  const [creating, setCreating] = useState(false);
+  const [created, setCreated] = useState<CreatedToken>();
+  return (
+    <Section
+      title="Your tokens"
+      description="A personal token acts under your name, and never with more than your role."
+      actions={
+        <Button variant="primary" icon={Plus} onClick={() => setCreating(true)}>
+          New token
+        </Button>
+      }
+    >
+      <TokenList
+        path="/me/tokens"
+        empty={
+          <EmptyState icon={KeyRound} title="You have no tokens">
+            Create one to use <Code>tidegate</Code> or the API as yourself.
+          </EmptyState>
+        }
+      />
+      {creating && <NewPersonalTokenDialog onCreated={setCreated} onClose={() => setCreating(false)} />}
+      {created && (
+        <SecretDialog
+          title={`Token ${created.name}`}
+          secret={created.token}
+          onClose={() => setCreated(undefined)}
+        >
+          Set it as <Code>TIDEGATE_TOKEN</Code> on your own machine. Whoever has it acts as you.
+        </SecretDialog>
+      )}
+    </Section>
+  );
+}

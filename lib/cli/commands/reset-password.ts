@@ -1,0 +1,17 @@
+import { Command } from "commander";
+import { note, print } from "../client/terminal";
+
+export function resetPasswordCommand(): Command {
+  return new Command("reset-password")
+    .description(
+      "print a one-time link that sets a user's password; run it on the server, with the server's settings",
+    )
+    .argument("<email>", "the user's e-mail address")
+    .action(async (email: string) => {
+      // Loaded on use, so that the other commands start without Prisma.
+      const { resetPassword } = await import("../reset-password");
+      const { user, link, expiresAt } = await resetPassword(email);
+      note(`This link sets the password of ${user.email}. It works once, until ${expiresAt}.`);
+      print([link]);
+    });
+}
