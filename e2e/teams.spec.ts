@@ -15,23 +15,23 @@ const PEOPLE = {
 };
 
 /** As a company runs it: behind a TLS proxy, with an OIDC provider on another site. */
-const test = base.extend<{ proxy: Awaited<ReturnType<typeof startTlsProxy>> }>({
+const test = base.extend<{ tlsProxy: Awaited<ReturnType<typeof startTlsProxy>> }>({
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
-  proxy: async ({}, use) => {
-    const proxy = await startTlsProxy();
-    await use(proxy);
-    await proxy.stop();
+  tlsProxy: async ({}, use) => {
+    const tlsProxy = await startTlsProxy();
+    await use(tlsProxy);
+    await tlsProxy.stop();
   },
-  tidegate: async ({ proxy }, use) => {
-    const provider = await startProvider(proxy.url);
+  tidegate: async ({ tlsProxy }, use) => {
+    const provider = await startProvider(tlsProxy.url);
     for (const [login, claims] of Object.entries(PEOPLE)) {
       provider.people[login] = { ...claims, email: `${login}@example.com`, email_verified: true };
     }
     const tidegate = await spawnTidegate({
       built: true,
-      env: { ...provider.env, TIDEGATE_PUBLIC_URL: proxy.url },
+      env: { ...provider.env, TIDEGATE_PUBLIC_URL: tlsProxy.url },
     });
-    proxy.forwardTo(tidegate.url);
+    tlsProxy.forwardTo(tidegate.url);
     await use(tidegate);
     await Promise.all([tidegate.stop(), provider.stop()]);
   },
@@ -53,7 +53,7 @@ async function download(page: Page, name: string): Promise<string> {
 
 test("behind a TLS proxy, people sign in through OIDC and a two-person rule holds", async ({
   page,
-  proxy,
+  tlsProxy,
   tidegate,
   api,
   warehouse,
@@ -69,7 +69,7 @@ test("behind a TLS proxy, people sign in through OIDC and a two-person rule hold
   const publish = await billing.load(orders(1, 2), "day-2");
   const approvals = page.getByRole("group", { name: "Approvals" });
   const approve = page.getByRole("button", { name: "Approve", exact: true });
-  expect(publish.url).toBe(`${proxy.url}/publishes/${publish.id}`);
+  expect(publish.url).toBe(`${tlsProxy.url}/publishes/${publish.id}`);
 
   await test.step("someone whose groups give no role is told so", async () => {
     await signIn(page, publish.url, "outsider");
@@ -87,7 +87,7 @@ test("behind a TLS proxy, people sign in through OIDC and a two-person rule hold
     await expect(approvals).toContainText("First lead approved");
     await expect(approve).toBeDisabled();
 
-    await page.goto(`${proxy.url}/settings/personal-tokens`);
+    await page.goto(`${tlsProxy.url}/settings/personal-tokens`);
     await page.getByRole("button", { name: "New token" }).click();
     await page.getByLabel("Name").fill("Laptop");
     await page.getByRole("button", { name: "Create token" }).click();
@@ -117,7 +117,7 @@ test("behind a TLS proxy, people sign in through OIDC and a two-person rule hold
   });
 
   await test.step("the action log is searched and exported", async () => {
-    await page.goto(`${proxy.url}/settings`);
+    await page.goto(`${tlsProxy.url}/settings`);
     await page.getByRole("link", { name: "Action log" }).click();
     await page.getByRole("searchbox", { name: "Search" }).fill(`lead ${publish.evidence?.slice(0, 12)}`);
     await expect(page.getByRole("list", { name: "Entries" }).getByRole("listitem")).toHaveText([
@@ -128,7 +128,7 @@ test("behind a TLS proxy, people sign in through OIDC and a two-person rule hold
   });
 
   await test.step("the policy lets the graph's worker run, and no script that lacks the nonce", async () => {
-    const reply = await page.goto(`${proxy.url}/lineage`);
+    const reply = await page.goto(`${tlsProxy.url}/lineage`);
     expect(reply?.headers()["strict-transport-security"]).toMatch(/^max-age=/);
     await expect(page.locator(".react-flow__node").first()).toBeVisible();
     expect(violations).toEqual([]);

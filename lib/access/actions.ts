@@ -16,7 +16,8 @@ export function toActionView(action: Action): ActionView {
 
 function matching({ q = "", actor, action, subject, pipeline, from, to }: ActionFilter): Prisma.Sql {
   const text = Prisma.sql`lower(concat_ws(' ', actor_name, token, action, subject_id, pipeline,
-    jsonb_path_query_array(details, 'strict $.** ? (@.type() != "object" && @.type() != "array")')))`;
+    (SELECT string_agg(leaf #>> '{}', ' ') FROM jsonb_path_query(details, 'strict $.**') leaf
+     WHERE jsonb_typeof(leaf) NOT IN ('object', 'array'))))`;
   const conditions = [
     ...(q.match(/\S+/g) ?? []).map((word) => Prisma.sql`strpos(${text}, lower(${word})) > 0`),
     actor && Prisma.sql`actor_id = ${actor}`,

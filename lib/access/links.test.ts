@@ -20,9 +20,9 @@ const ADMIN = { name: "Admin", email: "admin@example.com" };
 test("the first link makes an admin, who signs in at the public address with a Secure cookie", async () => {
   const link = await issueFirstAdminLink();
   expect(link).toMatch(/^https:\/\/gate\.example\/setup#\w{48}$/);
-  expect(await anonymous().get("/setup")).toEqual({ hasAdmin: false });
+  expect(await anonymous().get("/setup")).toEqual({ hasAdmin: false, singleSignOn: null });
   expect((await redeem(link, ADMIN)).body).toMatchObject({ ...ADMIN, role: "admin", state: "active" });
-  expect(await anonymous().get("/setup")).toEqual({ hasAdmin: true });
+  expect(await anonymous().get("/setup")).toEqual({ hasAdmin: true, singleSignOn: null });
   expect(await issueFirstAdminLink()).toBeUndefined();
 
   const reply = await trySignIn(

@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
 import type { Page } from "@/lib/platform/paging";
-import { createPipelineToken } from "@/lib/testing/people";
+import { createPerson, createPersonalToken, createPipelineToken } from "@/lib/testing/people";
 import { sql } from "@/lib/testing/postgres";
 import { withTidegate } from "@/lib/testing/tidegate";
 import { authenticateBearer } from "./authenticate";
@@ -80,4 +80,45 @@ test("a burst of events costs one lookup", async () => {
   const actors = await Promise.all(Array.from({ length: 200 }, () => authenticateBearer(`Bearer ${token}`)));
   // Each lookup makes an object of its own.
   expect([...new Set(actors)]).toMatchObject([{ id }]);
+});
+
+test("a personal token acts as its user, with no more than their role, until they are deactivated", async () => {
+  const person = await createPerson(tidegate.url, "approver");
+  const change = (body: object) => tidegate.api.call("PATCH", `/users/${person.id}`, body);
+  const { api, expiresAt } = await createPersonalToken(tidegate.url, person);
+  expect(expiresAt).not.toBeNull();
+  await createPerson(tidegate.url, "admin");
+  await change({ role: "admin" });
+  expect(await api.get("/me")).toMatchObject({ id: person.id, name: person.name, role: "approver" });
+  await change({ role: "viewer" });
+  expect(await api.get("/me")).toMatchObject({ role: "viewer" });
+
+  const create = async (wanted: object) =>
+    (await person.api.call("POST", "/me/tokens", { name: "More", ...wanted })).status;
+  expect([await create({ role: "approver" }), await create({ expiresAt: "2999-01-01T00:00:00Z" })]).toEqual([
+    403, 400,
+  ]);
+  await change({ active: false });
+  await change({ active: true });
+  expect((await api.call("GET", "/me")).body.error.message).toMatch(/is revoked/);
+});
+
+test("people see and revoke only their own tokens, and an admin anyone's", async () => {
+  const [owner, other] = [
+    await createPerson(tidegate.url, "viewer"),
+    await createPerson(tidegate.url, "viewer"),
+  ];
+  const [one, another] = [
+    await createPersonalToken(tidegate.url, owner),
+    await createPersonalToken(tidegate.url, owner),
+  ];
+  expect(await other.api.get("/me/tokens")).toMatchObject({ items: [] });
+  expect((await other.api.call("DELETE", `/me/tokens/${one.id}`)).status).toBe(404);
+  await one.api.get("/me");
+
+  await owner.api.call("DELETE", `/me/tokens/${one.id}`);
+  await tidegate.api.call("DELETE", `/tokens/${another.id}`);
+  expect(await owner.api.get("/me/tokens")).toMatchObject({
+    items: [{ state: "revoked" }, { state: "revoked", lastUsedAt: expect.any(String) }],
+  });
 });

@@ -22,7 +22,7 @@ function serve(env) {
   return child;
 }
 
-test("the private Postgres survives kill -9, refuses a second Tidegate, and stops on SIGTERM", async () => {
+test("the private Postgres survives kill -9, refuses a second Tidegate, serves a password reset, and stops on SIGTERM", async () => {
   const home = createHome();
   onTestFinished(() => removeHome(home));
   const first = serve({ TIDEGATE_HOME: home });
@@ -39,7 +39,23 @@ test("the private Postgres survives kill -9, refuses a second Tidegate, and stop
   expect(await api.get("/users")).toMatchObject({ items: [USER] });
   expect(readFileSync(join(home, "secret"), "utf8")).toBe(secret);
 
+  const resetPassword = async (email: string) => {
+    const args = ["--import", "tsx", "lib/cli/main.ts", "reset-password", email];
+    const command = startChild(process.execPath, args, { TIDEGATE_HOME: home, DATABASE_URL: undefined });
+    return { code: await command.exited, output: command.output() };
+  };
+  const code = /\/setup#(\w+)/.exec((await resetPassword(USER.email.toUpperCase())).output)?.[1];
+  expect(await api.post("/setup", { code, password: "a new password for tests" })).toMatchObject({
+    ...USER,
+    state: "active",
+  });
+
   expect(await restarted.signal("SIGTERM")).toBe(0);
+  expect(existsSync(join(home, "postgres/data/postmaster.pid"))).toBe(false);
+  expect(await resetPassword("nobody@example.com")).toEqual({
+    code: 1,
+    output: expect.stringContaining("There is no user"),
+  });
   expect(existsSync(join(home, "postgres/data/postmaster.pid"))).toBe(false);
 });
 
