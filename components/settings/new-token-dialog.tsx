@@ -32,7 +32,7 @@ function PipelineChoice({ chosen, onChange }: { chosen: string[]; onChange: (nam
         </QueryState>
         <LoadMore query={pipelines} />
       </div>
-      <p className="text-muted text-xs">With none chosen, the token can only send lineage.</p>
+      <p className="text-muted text-xs">With none chosen, a token that may write can only send lineage.</p>
     </fieldset>
   );
 }
@@ -81,10 +81,11 @@ export function NewTokenDialog({ onCreated, onClose }: NewTokenDialogProps) {
       <Field label="Access">
         <Select value={scope} onChange={(event) => setScope(event.target.value as typeof scope)}>
           <option value="pipelines">Write to pipelines and send lineage</option>
+          <option value="dry_runs">Dry runs only, for CI</option>
           <option value="metrics">Read Prometheus metrics only</option>
         </Select>
       </Field>
-      {scope === "pipelines" && <PipelineChoice chosen={pipelines} onChange={setPipelines} />}
+      {scope !== "metrics" && <PipelineChoice chosen={pipelines} onChange={setPipelines} />}
       <ExpiryField days={days} onChange={setDays} optional />
     </ConfirmDialog>
   );

@@ -38,6 +38,7 @@ function TokenRow({ token, path }: { token: TokenView; path: TokensPath }) {
             none={token.scope === "metrics" ? "Metrics only" : "Lineage only"}
           />
         )}
+        {token.scope === "dry_runs" && <div className="text-muted">Dry runs only</div>}
       </Td>
       <Td secondary>
         <TimeOrNever time={token.lastUsedAt} />

@@ -8,7 +8,7 @@ export type Actor =
   // `token` is the name of the personal token with which a user acts.
   | { kind: "user"; id: string; name: string; role: Role; token?: string }
   | { kind: "admin_token"; id: string; name: string; role: Role }
-  | { kind: "pipeline_token"; id: string; name: string; pipelines: readonly string[] }
+  | { kind: "pipeline_token"; id: string; name: string; pipelines: readonly string[]; dryRunsOnly?: boolean }
   | { kind: "metrics_token" | "system"; id: string; name: string };
 
 export const SYSTEM: Actor = { kind: "system", id: "system", name: "Tidegate" };

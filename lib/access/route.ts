@@ -15,6 +15,8 @@ export type RouteSpec<Params = unknown, Query = unknown, Body = unknown, Result 
   role: Role;
   /** Lets pipeline tokens in: any of them, or those of the pipeline that this function names. */
   token?: "any" | ((params: Params) => string | Promise<string>);
+  /** Whether a call concerns only a dry run. Without it, a token that is limited to those can only read. */
+  isDryRun?: (params: Params, body: Body) => boolean | Promise<boolean>;
   /** Lets metrics tokens in. */
   metricsToken?: true;
   /** Keeps every token out, personal ones too. */
@@ -40,6 +42,8 @@ export type RouteInput<Params, Query, Body> = {
 };
 
 export type RouteHandler = (request: Request, context: { params: Promise<unknown> }) => Promise<Response>;
+
+const onlyDryRuns = () => forbidden("This token is for dry runs only. Anything else needs a pipeline token.");
 
 async function authorize<Params>(
   actor: Actor,
@@ -89,7 +93,11 @@ export function route<Params = undefined, Query = undefined, Body = undefined, R
 
       const search = Object.fromEntries(new URL(request.url).searchParams);
       const query = (spec.query && validate(spec.query, search, "The query")) as Query;
+      const isLimited =
+        actor.kind === "pipeline_token" && actor.dryRunsOnly && !/^(GET|HEAD)$/.test(request.method);
+      if (isLimited && !spec.isDryRun) throw onlyDryRuns();
       const body = (spec.body && validate(spec.body, await readJson(request), "The body")) as Body;
+      if (isLimited && !(await spec.isDryRun?.(params(), body))) throw onlyDryRuns();
       const outcome = await handler({ actor, params: params(), query, body, request });
 
       if (outcome instanceof Response) return outcome;

@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { db } from "@/lib/platform/db";
-import { ADMIN_TOKEN, type TestApi } from "@/lib/testing/api";
+import { ADMIN_TOKEN, type TestApi, testApi } from "@/lib/testing/api";
 import { listRoutes } from "@/lib/testing/file-router";
 import { createPerson, createPersonalToken, createPipelineToken } from "@/lib/testing/people";
 import { withTidegate } from "@/lib/testing/tidegate";
@@ -107,6 +107,10 @@ describe("each route enforces its rule", () => {
       headers: bearing(await createPipelineToken(url, [OWN])),
       may: (spec) => spec.token === "any",
     };
+    callers["dry-run token"] = {
+      headers: bearing(await api.post("/tokens", { name: "CI", scope: "dry_runs", pipelines: [OWN] })),
+      may: (spec) => spec.token === "any",
+    };
     callers["metrics token"] = {
       headers: bearing(await api.post("/tokens", { name: "Prometheus", scope: "metrics" })),
       may: (spec) => spec.metricsToken === true,
@@ -148,6 +152,23 @@ describe("each route enforces its rule", () => {
       const expected = senders.includes(caller) ? 400 : isKnown ? 403 : 401;
       expect(await statusOf({ name: path, method: "POST", path }, caller), `as ${caller}`).toBe(expected);
     }
+  });
+
+  test("a token for dry runs changes its pipeline's dry runs, and nothing else", async () => {
+    const { call, post } = testApi(tidegate.url, callers["dry-run token"].headers);
+    const bodies: Record<string, object> = { abandon: { reason: "Not needed" }, publishes: { key: "1" } };
+    for (const { name, method, path } of guarded.filter(({ method }) => method !== "GET")) {
+      const sent = bodies[path.split("/").at(-1) ?? ""];
+      expect(
+        (await call(method, path.slice("/api/v1".length).replace(/\[.+?\]/g, OWN), sent)).status,
+        name,
+      ).toBe(403);
+    }
+    const { id } = await post<{ id: string }>(`/pipelines/${OWN}/publishes`, { key: "1", dryRun: true });
+    await post(`/publishes/${id}/submit`, { version: "1" });
+    expect(await post(`/pipelines/${OWN}/publishes`, { key: "1", dryRun: true })).toMatchObject({
+      attempt: 2,
+    });
   });
 
   test("no other site can make a signed-in browser change anything", async () => {

@@ -64,6 +64,9 @@ export async function createToken(actor: Actor, wanted: NewToken): Promise<Creat
       "A metrics token reads the metrics of all pipelines and writes to none. Leave out `pipelines`.",
     );
   }
+  if (scope === "dry_runs" && wanted.pipelines.length === 0) {
+    throw invalid("A token for dry runs needs `pipelines`, or it could do nothing.");
+  }
   return issueToken(actor, { name, scope, pipelines: [...new Set(wanted.pipelines)], expiresAt });
 }
 
@@ -139,5 +142,5 @@ export async function authenticateStoredToken(hash: string): Promise<Actor> {
   }
   if (userId) return actorOfPersonal(userId, token);
   if (token.scope === "metrics") return { kind: "metrics_token", id, name };
-  return { kind: "pipeline_token", id, name, pipelines };
+  return { kind: "pipeline_token", id, name, pipelines, dryRunsOnly: token.scope === "dry_runs" };
 }

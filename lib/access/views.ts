@@ -80,8 +80,8 @@ export const LinkUse = LinkCode.extend({
 });
 export type LinkUse = z.infer<typeof LinkUse>;
 
-/** A `metrics` token reads the Prometheus endpoint, and nothing else. */
-const TokenScope = z.enum(["pipelines", "metrics"]);
+/** A `dry_runs` token changes nothing but dry runs. A `metrics` token only reads the Prometheus endpoint. */
+const TokenScope = z.enum(["pipelines", "dry_runs", "metrics"]);
 
 export const TokenView = z.object({
   id: z.string(),

@@ -20,6 +20,11 @@ export async function pipelineOfPublish({ id }: { id: string }): Promise<string>
   return (await findPublish(db(), id)).pipelineName;
 }
 
+/** For a route's rule on tokens that are limited to dry runs. */
+export async function isDryRun({ id }: { id: string }): Promise<boolean> {
+  return (await findPublish(db(), id)).dryRun;
+}
+
 /**
  * Every change to a target's publishes takes this lock first. Each holds it for a few statements,
  * and in return can reason about the whole target with no race and no order of locks to keep.

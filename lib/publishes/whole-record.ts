@@ -3,10 +3,10 @@ import { toActionView } from "@/lib/access/actions";
 import { ActionView } from "@/lib/access/views";
 import { STATUSES } from "@/lib/audits/results";
 import { Definition } from "@/lib/pipelines/definition";
-import { definitionAt } from "@/lib/pipelines/pipelines";
 import { databaseNow, snapshot, type Tx } from "@/lib/platform/db";
 import { attachment } from "@/lib/platform/http";
 import { iso } from "./list";
+import { auditedDefinition, findPublish } from "./records";
 import { showPublish } from "./show";
 import { count } from "./show-results";
 import { PublishView } from "./views";
@@ -82,7 +82,7 @@ async function readRecord(tx: Tx, id: string): Promise<PublishRecord> {
   return {
     exportedAt: (await databaseNow(tx)).toISOString(),
     publish,
-    definition: await definitionAt(tx, publish.pipeline, publish.revision),
+    definition: await auditedDefinition(tx, await findPublish(tx, id)),
     audits: audits.map((audit) => ({
       ...audit,
       standing: audit.kind !== "verified" || audit.id === audit.publish?.auditId,

@@ -38,8 +38,10 @@ function reply(response: ServerResponse, status: number, body: object, headers =
 
 async function senderOf(request: IncomingMessage): Promise<Actor> {
   const actor = await authenticateBearer(request.headers.authorization);
-  if (actor.kind === "pipeline_token" || hasRole(actor, "admin")) return actor;
-  throw forbidden("Sending lineage needs a pipeline token or the admin role.");
+  if (actor.kind === "pipeline_token" ? !actor.dryRunsOnly : hasRole(actor, "admin")) return actor;
+  throw forbidden(
+    "Sending lineage needs the admin role, or a pipeline token that is not limited to dry runs.",
+  );
 }
 
 /** Answers the two OpenLineage routes on the bare server: a framework's route costs more than the event. */

@@ -4,7 +4,7 @@ ALTER TABLE pipeline_tokens
   ADD user_id text REFERENCES users ON DELETE CASCADE,
   ADD role    text,
   DROP CONSTRAINT pipeline_tokens_scope_check,
-  ADD CONSTRAINT pipeline_tokens_scope_check CHECK (scope IN ('pipelines', 'metrics', 'personal')),
+  ADD CONSTRAINT pipeline_tokens_scope_check CHECK (scope IN ('pipelines', 'dry_runs', 'metrics', 'personal')),
   ADD CHECK ((scope = 'personal') = (user_id IS NOT NULL AND role IS NOT NULL));
 CREATE INDEX ON pipeline_tokens (user_id);
 

@@ -25,6 +25,7 @@ export const POST = route(
     summary: "Open a branch for a key",
     role: "admin",
     token: ({ name }) => name,
+    isDryRun: (_, { dryRun }) => dryRun === true,
     params: Named,
     body: Opening,
     returns: PublishView,

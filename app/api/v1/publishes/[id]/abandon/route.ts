@@ -1,5 +1,5 @@
 import { route } from "@/lib/access/route";
-import { pipelineOfPublish } from "@/lib/publishes/records";
+import { isDryRun, pipelineOfPublish } from "@/lib/publishes/records";
 import { PublishId, WithReason } from "@/lib/publishes/requests";
 import { getPublish } from "@/lib/publishes/show";
 import { PublishView } from "@/lib/publishes/views";
@@ -10,6 +10,7 @@ export const POST = route(
     summary: "Give up a publish, as its writer",
     role: "admin",
     token: pipelineOfPublish,
+    isDryRun,
     params: PublishId,
     body: WithReason,
     returns: PublishView,

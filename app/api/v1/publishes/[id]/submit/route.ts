@@ -1,5 +1,5 @@
 import { route } from "@/lib/access/route";
-import { pipelineOfPublish } from "@/lib/publishes/records";
+import { isDryRun, pipelineOfPublish } from "@/lib/publishes/records";
 import { PublishId, Submission } from "@/lib/publishes/requests";
 import { getPublish } from "@/lib/publishes/show";
 import { PublishView } from "@/lib/publishes/views";
@@ -10,6 +10,7 @@ export const POST = route(
     summary: "Seal the branch and start its audit",
     role: "admin",
     token: pipelineOfPublish,
+    isDryRun,
     params: PublishId,
     body: Submission,
     returns: PublishView,
