@@ -1,55 +1,20 @@
-import { Command } from "commander";
-import { messageOf } from "@/lib/platform/errors";
-import { version } from "@/package.json";
-import { note } from "./client/terminal";
-import { applyCommand } from "./commands/apply";
-import { backfillCommand } from "./commands/backfill";
-import { backupCommand, restoreCommand } from "./commands/backup";
-import { confirmCommand, swapCommand } from "./commands/confirm";
-import { approveCommand, rejectCommand, rollbackCommand, showCommand } from "./commands/decide";
-import { handoverCommand } from "./commands/handover";
-import { importCommand } from "./commands/import";
-import { lineageCommand } from "./commands/lineage";
-import { reportCommand } from "./commands/report";
-import { resetPasswordCommand } from "./commands/reset-password";
-import { rollbackPlanCommand } from "./commands/rollback-plan";
-import { runCommand } from "./commands/run";
-import { sampleCommand } from "./commands/sample";
-import { serveCommand } from "./commands/serve";
-import { skipCommand } from "./commands/skip";
-import { watermarksCommand } from "./commands/watermarks";
+import { AppError, messageOf } from "@/lib/platform/errors";
+import { hasAnswered, note, printJson } from "./client/terminal";
+import { createProgram } from "./program";
 
-const program = new Command("tidegate")
-  .description("Write-Audit-Publish with an approval queue, real rollback and lineage in view")
-  .version(version)
-  .enablePositionalOptions();
-
-program.addCommand(serveCommand());
-program.addCommand(backupCommand());
-program.addCommand(restoreCommand());
-program.addCommand(applyCommand());
-program.addCommand(importCommand());
-program.addCommand(runCommand());
-program.addCommand(backfillCommand());
-program.addCommand(watermarksCommand());
-program.addCommand(handoverCommand("adopt"));
-program.addCommand(handoverCommand("eject"));
-program.addCommand(reportCommand());
-program.addCommand(showCommand());
-program.addCommand(approveCommand());
-program.addCommand(rejectCommand());
-program.addCommand(skipCommand());
-program.addCommand(rollbackCommand());
-program.addCommand(swapCommand());
-program.addCommand(confirmCommand());
-program.addCommand(rollbackPlanCommand());
-program.addCommand(lineageCommand());
-program.addCommand(sampleCommand());
-program.addCommand(resetPasswordCommand());
+let wantsJson = false;
+const program = createProgram().hook("preAction", (_, command) => {
+  wantsJson = command.opts().json === true;
+});
 
 try {
   await program.parseAsync();
 } catch (error) {
-  note(messageOf(error));
-  process.exit(1);
+  const message = messageOf(error);
+  note(message);
+  // Standard output holds one JSON value, so an error takes its place only where there is no answer.
+  if (wantsJson && !hasAnswered())
+    printJson({ error: { code: error instanceof AppError ? error.code : "error", message } });
+  // Exiting at once would cut short an answer that a pipe has not yet taken.
+  process.stdout.write("", () => process.exit(1));
 }

@@ -1,17 +1,10 @@
 import type { Registry } from "prom-client";
 import { db } from "@/lib/platform/db";
 import { addGauge, type Sample } from "./gauges";
+import { readQueue } from "./status";
 
 async function addQueue(registry: Registry): Promise<void> {
-  const [{ oldest, ...states }] = await db().$queryRaw<
-    [Record<"oldest" | "ready" | "running" | "delayed" | "failed", number>]
-  >`
-    SELECT count(*) FILTER (WHERE state = 'ready')::int AS ready, count(*) FILTER (WHERE state = 'running')::int AS running,
-           count(*) FILTER (WHERE state = 'delayed')::int AS delayed, count(*) FILTER (WHERE state = 'failed')::int AS failed,
-           coalesce(extract(epoch FROM now() - min(run_at) FILTER (WHERE state = 'ready')), 0)::float8 AS oldest
-    FROM (SELECT run_at, CASE WHEN locked_at IS NOT NULL THEN 'running' WHEN attempts >= max_attempts THEN 'failed'
-                              WHEN run_at > now() THEN 'delayed' ELSE 'ready' END AS state
-          FROM graphile_worker.jobs) jobs`;
+  const { oldestReadySeconds: oldest, ...states } = await readQueue();
   const depth = Object.entries(states).map(([state, jobs]): Sample => [{ state }, jobs]);
   addGauge(registry, "queue_jobs", "Background jobs, such as audits and operations.", depth);
   addGauge(registry, "queue_oldest_ready_seconds", "How long the oldest ready job has waited.", [

@@ -16,14 +16,35 @@ export const Name = z
 export const Named = z.object({ name: Name });
 
 export const TableDefinition = z.strictObject({
-  name: Identifier,
-  key: z.array(Identifier).min(1).optional(),
-  load: z.enum(["swap", "upsert", "partition", "replace", "append"]).default("swap"),
-  partitionBy: z.array(Identifier).min(1).optional(),
-  quarantine: z.boolean().optional(),
-  start: z.enum(["empty", "copy"]).default("empty"),
-  sensitive: z.array(Identifier).max(2000).optional(),
-  checks: z.array(Check).max(500).default([]),
+  name: Identifier.describe("The table's name, exactly as the store has it."),
+  key: z
+    .array(Identifier)
+    .min(1)
+    .optional()
+    .describe("Columns that are checked to be not null, and unique together."),
+  load: z
+    .enum(["swap", "upsert", "partition", "replace", "append"])
+    .default("swap")
+    .describe("`swap` replaces the whole table. With the others, the branch holds only the new rows."),
+  partitionBy: z
+    .array(Identifier)
+    .min(1)
+    .optional()
+    .describe("With `load: partition`, the columns that name a partition."),
+  quarantine: z
+    .boolean()
+    .optional()
+    .describe("Sets a delta's failing rows aside, within each check's tolerance."),
+  start: z
+    .enum(["empty", "copy"])
+    .default("empty")
+    .describe("`copy` begins the branch with the live rows. With `empty`, the writer creates the table."),
+  sensitive: z
+    .array(Identifier)
+    .max(2000)
+    .optional()
+    .describe("Columns whose values are masked in samples and diffs."),
+  checks: z.array(Check).max(500).default([]).describe("What the table must pass."),
 });
 export type TableDefinition = z.output<typeof TableDefinition>;
 
@@ -44,26 +65,55 @@ function loadFaults({ load, key, partitionBy, start, quarantine }: TableDefiniti
 
 export const Definition = z
   .strictObject({
-    name: Name,
-    description: z.string().max(2000).optional(),
-    store: Name.optional(),
-    target: Identifier.optional(),
-    owner: z.string().min(1).max(200).optional(),
-    tier: z.number().int().min(0).max(9).optional(),
-    tags: z.array(z.string().min(1).max(100)).max(50).default([]),
-    approval: z.enum(["manual", "auto"]).default("manual"),
-    approvers: Approvers.optional(),
-    autoRollback: z.boolean().default(false),
-    freshness: Duration.optional(),
-    watermarks: DeclaredWatermarks.optional(),
-    schemaChanges: z.enum(["strict", "additive", "any"]).default("additive"),
-    otherTables: z.enum(["ignore", "publish"]).default("ignore"),
-    missingTables: z.enum(["block", "keep"]).default("block"),
-    checkTimeout: Duration.default("10m"),
-    retention: Retention.optional(),
-    samples: z.boolean().default(true),
-    requiredChecks: z.array(z.string().min(1).max(1000)).max(1000).default([]),
-    tables: z.array(TableDefinition).max(1000).default([]),
+    name: Name.describe("The pipeline's name, in addresses and on command lines."),
+    description: z.string().max(2000).optional().describe("What it is for."),
+    store: Name.optional().describe(
+      "The store that it publishes in. With no store and no target, it is only observed.",
+    ),
+    target: Identifier.optional().describe("What consumers read: a schema, or a main branch."),
+    owner: z.string().min(1).max(200).optional().describe("The team or person that answers for it."),
+    tier: z
+      .number()
+      .int()
+      .min(0)
+      .max(9)
+      .optional()
+      .describe("Its rank from 0 to 9, for grouping metrics and routing alerts."),
+    tags: z.array(z.string().min(1).max(100)).max(50).default([]).describe("Labels to filter by."),
+    approval: z
+      .enum(["manual", "auto"])
+      .default("manual")
+      .describe("Whether a publish that passes waits for a person."),
+    approvers: Approvers.optional().describe("Who may approve, and how many must."),
+    autoRollback: z
+      .boolean()
+      .default(false)
+      .describe("Undoes a publish that fails a blocking `after_publish` check."),
+    freshness: Duration.optional().describe("How old its live data may get, such as 24h."),
+    watermarks: DeclaredWatermarks.optional().describe(
+      "How far it has loaded: the name and type of each watermark.",
+    ),
+    schemaChanges: z
+      .enum(["strict", "additive", "any"])
+      .default("additive")
+      .describe("Which changes of columns may go live: none, added columns, or any."),
+    otherTables: z
+      .enum(["ignore", "publish"])
+      .default("ignore")
+      .describe("What happens to a table on the branch that is not listed."),
+    missingTables: z
+      .enum(["block", "keep"])
+      .default("block")
+      .describe("For a listed table that is not on the branch: block, or keep the live one."),
+    checkTimeout: Duration.default("10m").describe("The limit on each query of an audit."),
+    retention: Retention.optional().describe("How long branches and versions are kept."),
+    samples: z.boolean().default(true).describe("`false` keeps no values from the data."),
+    requiredChecks: z
+      .array(z.string().min(1).max(1000))
+      .max(1000)
+      .default([])
+      .describe("Names of checks that another tool must report."),
+    tables: z.array(TableDefinition).max(1000).default([]).describe("The tables that go live together."),
   })
   .superRefine((definition, context) => {
     const refuse = (path: PropertyKey[], message: string): void =>

@@ -134,13 +134,20 @@ export function readPipelineText(text: string): Reading & { lineOf(path: Path): 
   };
 }
 
-/** The definitions in a pipeline file. Each fault is a line of the error. */
-export function parsePipelineFile(bytes: Uint8Array, fileName: string): DefinitionInput[] {
+/** Throws only what is wrong with the file as a whole. */
+export function readPipelineFile(bytes: Uint8Array, fileName: string): Reading {
   if (bytes.length > MAX_FILE_BYTES) throw invalid(`${fileName} is past the file size limit of 2 MB.`);
   const { definitions, faults } = readPipelineText(decodeText(bytes, fileName));
+  if (definitions.length + faults.length === 0)
+    throw invalid(`${fileName} is empty. A pipeline needs at least a \`name\`.`);
+  return { definitions, faults };
+}
+
+/** The definitions in a pipeline file. Each fault is a line of the error. */
+export function parsePipelineFile(bytes: Uint8Array, fileName: string): DefinitionInput[] {
+  const { definitions, faults } = readPipelineFile(bytes, fileName);
   if (faults.length > 0) {
     throw invalid(faults.map(({ line, message }) => `${fileName}:${line}: ${message}`).join("\n"));
   }
-  if (definitions.length === 0) throw invalid(`${fileName} is empty. A pipeline needs at least a \`name\`.`);
   return definitions;
 }

@@ -67,7 +67,7 @@ export async function showApprovers(
   publish: Publish,
   rule?: Approvers,
 ): Promise<ApprovalTally | null> {
-  if (!rule) return null;
+  if (!rule || publish.dryRun) return null;
   if (publish.state === "pending") return tallyApprovals(tx, publish, rule);
   const approvedBy = (await approvalsOf(tx, publish)).map(toApprover);
   return { ...rule, approvedBy, remaining: Math.max(0, rule.count - approvedBy.length), candidates: [] };

@@ -6,20 +6,21 @@ import { note } from "./terminal";
 const DEFAULT_URL = "http://127.0.0.1:4700";
 /** A server that never answered is probably the wrong address. One that did is probably restarting. */
 const PATIENCE_MS = { beforeContact: 3000, afterContact: 60_000 };
+const HEALTH_PATIENCE_MS = 10_000;
 const PASSING_STATUSES = [502, 503, 504];
 
 export type ApiReply<Body> = { status: number; body: Body };
 type Attempt = Answer | { fault: string };
 
-function baseUrl(setting: string): string {
-  const url = URL.parse(setting);
+function baseUrl(env: NodeJS.ProcessEnv): string {
+  const url = URL.parse(env.TIDEGATE_URL?.trim() || DEFAULT_URL);
   if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password) {
     throw new Error(`TIDEGATE_URL must be an address such as ${DEFAULT_URL}, with no user or password.`);
   }
   return url.origin + url.pathname.replace(/(\/api\/v1)?\/*$/, "");
 }
 
-function parseOrNull(text: string): { error?: { code: string; message?: string } } | null {
+function parseOrNull(text: string): { status?: string; error?: { code: string; message?: string } } | null {
   try {
     return JSON.parse(text);
   } catch {
@@ -32,6 +33,31 @@ export function path(parts: TemplateStringsArray, ...values: string[]): string {
   return String.raw(parts, ...values.map(encodeURIComponent));
 }
 
+/** For `catch`: a refusal with this status gives undefined. */
+export function unless(status: number): (error: unknown) => undefined {
+  return (error) => {
+    if (!(error instanceof AppError) || error.status !== status) throw error;
+  };
+}
+
+/** Gives the server's address, or throws why it cannot serve. It needs no token, and tries once. */
+export async function checkHealth(env: NodeJS.ProcessEnv = process.env): Promise<string> {
+  const url = baseUrl(env);
+  const signal = AbortSignal.timeout(HEALTH_PATIENCE_MS);
+  const answer = await send(new Request(`${url}/api/health`), signal).catch((error) => {
+    const cause = signal.aborted ? "it did not answer in time" : messageOf(error);
+    throw new Error(`Cannot reach Tidegate at ${url}: ${cause}. Start it, or set TIDEGATE_URL.`);
+  });
+  const body = parseOrNull(answer.text);
+  if (body?.status === "ok") return url;
+  throw new Error(body?.error?.message ?? notTidegate(url, answer));
+}
+
+function notTidegate(url: string, { status, location }: Answer): string {
+  const answer = location ? `a redirect to ${location}` : `HTTP ${status}`;
+  return `${url} answered with ${answer}, and not as Tidegate does. Check TIDEGATE_URL.`;
+}
+
 /** Tidegate's API. Every call of it can be repeated, so any is retried after a fault that may pass. */
 export class Api {
   readonly url: string;
@@ -39,7 +65,7 @@ export class Api {
   private patienceMs = PATIENCE_MS.beforeContact;
 
   constructor(env: NodeJS.ProcessEnv = process.env) {
-    this.url = baseUrl(env.TIDEGATE_URL?.trim() || DEFAULT_URL);
+    this.url = baseUrl(env);
     this.token = env.TIDEGATE_TOKEN?.trim() ?? "";
     if (!this.token) throw new Error("TIDEGATE_TOKEN is not set. Make a token in Settings, and export it.");
     // Checked here because the error for a bad header would quote the token.
@@ -108,7 +134,6 @@ export class Api {
       const hint = status === 401 ? " Check TIDEGATE_TOKEN." : "";
       throw new AppError(status, body.error.code, body.error.message + hint);
     }
-    const answer = location ? `a redirect to ${location}` : `HTTP ${status}`;
-    throw new Error(`${this.url} answered with ${answer}, and not as Tidegate does. Check TIDEGATE_URL.`);
+    throw new Error(notTidegate(this.url, { status, text, location }));
   }
 }

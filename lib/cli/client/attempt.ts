@@ -57,6 +57,7 @@ async function write(
       TIDEGATE_TARGET: publish.target,
       TIDEGATE_PUBLISH_ID: publish.id,
       TIDEGATE_KEY: publish.key,
+      TIDEGATE_DRY_RUN: String(publish.dryRun),
     },
   });
   // Arguments can hold secrets, so only the program's name goes on record.

@@ -76,8 +76,8 @@ function describeWatermarks({
   return lines.length > 0 ? [heading, ...indent([...lines, ...notes])] : [];
 }
 
-export function titleOf({ pipeline, key, attempt }: PublishView): string {
-  return `${pipeline}, key ${key}, attempt ${attempt}`;
+export function titleOf({ pipeline, key, attempt, dryRun }: PublishView): string {
+  return `${pipeline}, key ${key}, ${dryRun ? "dry run" : "attempt"} ${attempt}`;
 }
 
 /** The verdict comes last, where the end of a scheduler's log shows it. */
@@ -100,6 +100,7 @@ export function describePublish(publish: PublishView, baseUrl: string): string[]
     ...describeApprovers(publish),
     ...describeWatermarks(publish),
     ...describeAfterPublish(publish),
+    ...(publish.dryRun ? ["This is a dry run. It can never be published."] : []),
     `${state.toUpperCase()}: ${verdict}`,
     ...(reason && !verdict.includes(reason) ? [`Reason: ${reason}`] : []),
     ...(publish.awaiting ? [`Next: tidegate swap ${publish.pipeline} -- COMMAND`] : []),

@@ -8,16 +8,17 @@ export type Answer = { status: number; location: string | undefined; text: strin
  * Sends one request. `fetch` gives up after five minutes, and copying a large table to a branch can
  * take longer. Here the agent's TCP keep-alive notices a server that is gone.
  */
-export async function open(request: Request): Promise<http.IncomingMessage> {
+export async function open(request: Request, signal?: AbortSignal): Promise<http.IncomingMessage> {
   const body = Buffer.from(await request.arrayBuffer());
-  const options = { method: request.method, headers: Object.fromEntries(request.headers) };
+  const options = { method: request.method, headers: Object.fromEntries(request.headers), signal };
   const transport = request.url.startsWith("https:") ? https : http;
   return new Promise<http.IncomingMessage>((resolve, reject) => {
     transport.request(request.url, options, resolve).on("error", reject).end(body);
   });
 }
 
-export const send = (request: Request): Promise<Answer> => open(request).then(answerOf);
+export const send = (request: Request, signal?: AbortSignal): Promise<Answer> =>
+  open(request, signal).then(answerOf);
 
 export async function answerOf(response: http.IncomingMessage): Promise<Answer> {
   return {

@@ -7,8 +7,13 @@ export function printable(text: string): string {
   return text.replace(CONTROL, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
+let answered = false;
+
+export const hasAnswered = (): boolean => answered;
+
 /** The answer, on standard output. Each item is one line, whatever it holds. */
 export function print(lines: string[]): void {
+  answered = true;
   process.stdout.write(lines.map((line) => `${printable(line)}\n`).join(""));
 }
 

@@ -7,6 +7,7 @@ import type { PublishSummary } from "@/lib/publishes/views";
 import { readMark } from "@/lib/publishes/watermarks/values";
 import { Api, path } from "../client/api";
 import { openPublish, writeAndSubmit } from "../client/attempt";
+import { collect } from "../client/options";
 import { EXIT, EXIT_OF_STATE, follow, printPublish } from "../client/outcome";
 import { type Period, periodsOf, type Unit } from "../client/periods";
 import { note, print, printJson } from "../client/terminal";
@@ -131,11 +132,13 @@ export function backfillCommand(): Command {
   return new Command("backfill")
     .description("run a command for each day or hour of a range, each as a publish of its own")
     .usage("<pipeline> --from <first> --to <last> [options] -- <command...>")
-    .argument("<pipeline>")
+    .argument("<pipeline>", "the name of a pipeline")
     .argument("<command...>", "finds its period in TIDEGATE_PERIOD_START and TIDEGATE_PERIOD_END")
     .requiredOption("--from <first>", "such as 2026-03-01, or 2026-03-01T06 for an hour, in UTC")
     .requiredOption("--to <last>", "included in the range")
-    .addOption(new Option("--every <period>").choices(["day", "hour"]).default("day"))
+    .addOption(
+      new Option("--every <period>", "the length of a period").choices(["day", "hour"]).default("day"),
+    )
     .option(
       "--fresh [before]",
       "load published periods again; with a time, those opened before it",
@@ -143,11 +146,7 @@ export function backfillCommand(): Command {
     )
     .option("--keep-going", "go on after a period that is blocked, stale or refused by the store")
     .option("--dry-run", "list the periods, and which of them would run")
-    .option(
-      "--report <file>",
-      "a result file that the command writes (repeatable)",
-      (file: string, files: string[] = []) => [...files, file],
-    )
+    .option("--report <file>", "a result file that the command writes (repeatable)", collect)
     .option("--json", "print each period's outcome as JSON, and the command's output on standard error")
     .action(async (pipeline: string, command: string[], options: Options) => {
       const periods = periodsOf(options);

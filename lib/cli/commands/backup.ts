@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { print } from "../client/terminal";
+import { print, printJson } from "../client/terminal";
 
 // Loaded on use, so that the other commands start without the database's driver.
 const backups = () => import("../backups");
@@ -11,8 +11,10 @@ export function backupCommand(): Command {
     .description(`save Tidegate's database and secret, even while it runs; ${ON_THE_SERVER}`)
     .argument("<folder>", "a new folder")
     .option("--no-secret", "leave the secret out, if you keep it elsewhere")
-    .action(async (folder: string, { secret }: { secret: boolean }) => {
+    .option("--json", "print what was saved as JSON")
+    .action(async (folder: string, { secret, json }: { secret: boolean; json?: boolean }) => {
       const { takenAt } = await (await backups()).backUpHere(folder, secret);
+      if (json) return printJson({ folder, takenAt, holdsSecret: secret });
       print([
         `Saved the state of ${takenAt} in ${folder}.`,
         secret
@@ -35,8 +37,11 @@ export function restoreCommand(): Command {
     .description(`put a backup into an empty database; ${ON_THE_SERVER}`)
     .argument("<folder>", "made by `tidegate backup`")
     .option("--up-to-date", "Tidegate has not run since the backup, as in a move: hold no publish")
-    .action(async (folder: string, { upToDate }: { upToDate?: boolean }) => {
+    .option("--json", "print what was restored as JSON")
+    .action(async (folder: string, { upToDate, json }: { upToDate?: boolean; json?: boolean }) => {
       const { takenAt } = await (await backups()).restoreHere(folder, upToDate);
-      print([`Restored the state of ${takenAt}.`, ...(upToDate ? [] : IF_STORES_MOVED_ON)]);
+      const advice = upToDate ? [] : IF_STORES_MOVED_ON;
+      if (json) printJson({ takenAt, advice: advice.join("\n") || null });
+      else print([`Restored the state of ${takenAt}.`, ...advice]);
     });
 }

@@ -40,7 +40,7 @@ export function swapCommand(): Command {
   return new Command("swap")
     .description("make the publish or rollback that awaits a pipeline of an external store, and confirm it")
     .usage("<pipeline> [options] -- <command...>")
-    .argument("<pipeline>")
+    .argument("<pipeline>", "the name of a pipeline")
     .argument("<command...>", "finds what to do in TIDEGATE_OPERATION and TIDEGATE_VERSION")
     .option("--json", "print the publish as JSON, and the command's output on standard error")
     .action(async (pipeline: string, command: string[], options: { json?: boolean }) => {

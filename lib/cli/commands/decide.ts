@@ -27,24 +27,16 @@ async function conclude(api: Api, decided: PublishView, goal: State, options: Op
     process.exitCode = EXIT_OF_STATE[publish.state] || EXIT.error;
 }
 
-export function showCommand(): Command {
-  return publishCommand("show", "print a publish with its results").action(
-    async (id: string, options: Options) => {
-      const api = new Api();
-      printPublish(api, await load(api, id), options);
-    },
-  );
-}
-
 export function approveCommand(): Command {
   return publishCommand("approve", "approve a pending publish, and wait until it is live")
-    .option("--comment <text>")
+    .option("--comment <text>", "goes on record with the approval")
     .option("--evidence <digest>", "approve only this evidence, and do not ask")
     .option("-y, --yes", "approve the present evidence, and do not ask")
     .action(async (id: string, options: Options) => {
       const api = new Api();
       const publish = await load(api, id);
       const evidence = options.evidence ?? publish.evidence;
+      if (publish.dryRun) throw new Error(`Publish ${id} is a dry run, and can never be published.`);
       if (!evidence) throw new Error(`Publish ${id} is ${publish.state}, and has no audit to approve.`);
       if (publish.state === "pending" && !options.yes && !options.evidence) {
         for (const line of describePublish(publish, api.url)) note(line);
@@ -59,7 +51,7 @@ export function approveCommand(): Command {
 
 export function rejectCommand(): Command {
   return publishCommand("reject", "reject a publish, so that it never goes live")
-    .requiredOption("--reason <text>")
+    .requiredOption("--reason <text>", "why; it goes on record")
     .action(async (id: string, options: Options) => {
       const api = new Api();
       const rejected = await api.post<PublishView>(path`/publishes/${id}/reject`, { reason: options.reason });
@@ -69,7 +61,7 @@ export function rejectCommand(): Command {
 
 export function rollbackCommand(): Command {
   return publishCommand("rollback", "bring back the data that a live publish replaced")
-    .requiredOption("--reason <text>")
+    .requiredOption("--reason <text>", "why; it goes on record")
     .option("-y, --yes", "do not ask")
     .action(async (id: string, options: Options) => {
       const api = new Api();

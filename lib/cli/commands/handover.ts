@@ -50,7 +50,7 @@ async function handOver(
 export function handoverCommand(direction: Direction): Command {
   return new Command(direction)
     .description(DIRECTIONS[direction].description)
-    .argument("<pipeline>")
+    .argument("<pipeline>", "the name of a pipeline")
     .option("--dry-run", "only show the plan")
     .option("-y, --yes", "do not ask")
     .option("--json", "print the plan as JSON")

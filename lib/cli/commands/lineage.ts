@@ -8,9 +8,11 @@ import type { Stats } from "@/lib/lineage/views";
 import { messageOf } from "@/lib/platform/errors";
 import { plural } from "@/lib/platform/text";
 import { Api } from "../client/api";
-import { note, print } from "../client/terminal";
+import { note, print, printJson } from "../client/terminal";
 import { Import } from "../lineage/import";
 import { Progress } from "../lineage/progress";
+
+type Options = { encoding?: string; json?: boolean };
 
 const POLL_MS = 250;
 const LINE_FEED = 10;
@@ -21,7 +23,7 @@ async function withProgress<T>(work: (progress: Progress) => Promise<T>): Promis
 }
 
 /** Waits for the projection, and says what the graph then holds. */
-async function awaitProjection(api: Api): Promise<void> {
+async function awaitProjection(api: Api, { json }: Options, counts = {}): Promise<void> {
   const stats = await withProgress(async (progress) => {
     const first = await api.get<Stats>("/stats");
     // The queue is in order of arrival, so events that others send meanwhile need not be waited for.
@@ -33,25 +35,30 @@ async function awaitProjection(api: Api): Promise<void> {
     }
   });
   const { jobs, runs, datasets, setAsideEvents } = stats;
-  print([`The graph has ${plural(jobs, "job")}, ${plural(runs, "run")} and ${plural(datasets, "dataset")}.`]);
+  if (json) printJson({ ...counts, stats });
+  else
+    print([
+      `The graph has ${plural(jobs, "job")}, ${plural(runs, "run")} and ${plural(datasets, "dataset")}.`,
+    ]);
   if (setAsideEvents > 0) {
     note(`${plural(setAsideEvents, "event")} set aside: see ${api.url}/lineage/ingest?only=set_aside`);
   }
 }
 
-async function importFiles(files: string[], { encoding }: { encoding?: string }): Promise<void> {
+async function importFiles(files: string[], { encoding, json }: Options): Promise<void> {
   const api = new Api();
   const { accepted, refused } = await withProgress(async (progress) => {
     const loading = new Import(api, progress, encoding);
     await loading.load(files);
     return loading;
   });
-  print([`Imported ${plural(accepted, "event")}${refused ? `, and refused ${refused}` : ""}.`]);
-  await awaitProjection(api);
+  if (!json) print([`Imported ${plural(accepted, "event")}${refused ? `, and refused ${refused}` : ""}.`]);
+  await awaitProjection(api, { json }, { accepted, refused });
   if (refused) process.exitCode = 1;
 }
 
-async function exportTo(file = "-"): Promise<void> {
+async function exportTo(file = "-", { json }: Options = {}): Promise<void> {
+  if (json && file === "-") throw new Error("Name a file: with --json, standard output holds the count.");
   const body = await new Api().download("/lineage/export");
   if (file === "-") return pipeline(body, process.stdout);
 
@@ -76,14 +83,15 @@ async function exportTo(file = "-"): Promise<void> {
     await rm(partial, { force: true });
     throw new Error(`Cannot export to ${file}, which is unchanged: ${messageOf(error)}`);
   }
-  print([`Exported ${plural(events, "event")} to ${file}.`]);
+  if (json) printJson({ file, events });
+  else print([`Exported ${plural(events, "event")} to ${file}.`]);
 }
 
-async function rebuild(): Promise<void> {
+async function rebuild({ json }: Options): Promise<void> {
   const api = new Api();
   const { events } = await api.post<Stats>("/lineage/rebuild");
-  print([`Rebuilding from ${plural(events, "event")}.`]);
-  await awaitProjection(api);
+  if (!json) print([`Rebuilding from ${plural(events, "event")}.`]);
+  await awaitProjection(api, { json });
 }
 
 function knownEncoding(name: string): string {
@@ -101,15 +109,18 @@ export function lineageCommand(): Command {
     .description("load events from JSON or NDJSON files, plain or gzip; a repeat counts once")
     .argument("<files...>", "or - for standard input")
     .option("--encoding <name>", "for files that are neither UTF-8 nor UTF-16", knownEncoding)
+    .option("--json", "print the counts as JSON")
     .action(importFiles);
   command
     .command("export")
-    .description("write every event as NDJSON, with secrets hidden; needs the admin token")
+    .description("write every event as NDJSON, with secrets hidden")
     .argument("[file]", "gzip if it ends in .gz; standard output if left out")
-    .action((file?: string) => exportTo(file));
+    .option("--json", "print the count as JSON")
+    .action(exportTo);
   command
     .command("rebuild")
-    .description("remake the graph from the event log; needs the admin token")
+    .description("remake the graph from the event log")
+    .option("--json", "print the counts as JSON")
     .action(rebuild);
   return command;
 }

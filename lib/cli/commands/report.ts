@@ -32,13 +32,13 @@ async function report(files: string[], options: Options): Promise<void> {
     receipts.push(receipt);
     if (!options.json) print([`${file}: ${describe(receipt)}`]);
   }
-  if (options.json) printJson(receipts);
+  if (options.json) printJson({ items: receipts });
 }
 
 export function reportCommand(): Command {
   return new Command("report")
     .description("send the result files of dbt, Great Expectations and other tools")
-    .argument("<files...>")
+    .argument("<files...>", "as the tool wrote them; the format is detected")
     .option("--publish <id>", "the publish that they gate (default: TIDEGATE_PUBLISH_ID)")
     .addOption(new Option("--pipeline <name>", "only observe them, for this pipeline").conflicts("publish"))
     .option("--json", "print the counts as JSON")

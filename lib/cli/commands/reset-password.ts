@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { note, print } from "../client/terminal";
+import { note, print, printJson } from "../client/terminal";
 
 export function resetPasswordCommand(): Command {
   return new Command("reset-password")
@@ -7,11 +7,13 @@ export function resetPasswordCommand(): Command {
       "print a one-time link that sets a user's password; run it on the server, with the server's settings",
     )
     .argument("<email>", "the user's e-mail address")
-    .action(async (email: string) => {
+    .option("--json", "print the link and its expiry as JSON")
+    .action(async (email: string, { json }: { json?: boolean }) => {
       // Loaded on use, so that the other commands start without Prisma.
       const { resetPassword } = await import("../reset-password");
       const { user, link, expiresAt } = await resetPassword(email);
       note(`This link sets the password of ${user.email}. It works once, until ${expiresAt}.`);
-      print([link]);
+      if (json) printJson({ email: user.email, link, expiresAt });
+      else print([link]);
     });
 }

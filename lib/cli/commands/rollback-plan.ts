@@ -72,7 +72,7 @@ export function rollbackPlanCommand(): Command {
   );
 
   const run = planning("run", "print the plan, ask, and take its steps")
-    .requiredOption("--reason <text>")
+    .requiredOption("--reason <text>", "why; it goes on record")
     .option("-y, --yes", "do not ask")
     .action(async (id: string, options: Options) => {
       const api = new Api();

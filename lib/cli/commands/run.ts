@@ -1,23 +1,36 @@
-import { Command, InvalidArgumentError } from "commander";
-import { Duration, durationMs } from "@/lib/platform/duration";
+import { Command, Option } from "commander";
 import { IN_PROGRESS } from "@/lib/publishes/states";
 import { Api } from "../client/api";
 import { type Opening, openPublish, type Writing, writeAndSubmit } from "../client/attempt";
 import { titleOf } from "../client/describe";
-import { EXIT, EXIT_OF_STATE, follow, printPublish } from "../client/outcome";
+import { type DryRunOpening, openDryRun } from "../client/dry-run";
+import { collect, parseDuration } from "../client/options";
+import { EXIT_OF_STATE, follow, printPublish } from "../client/outcome";
 import { swapAndConfirm } from "../client/swap";
 import { note } from "../client/terminal";
+import { type SummaryFiles, withSummaryOptions, writeSummaries } from "../summaries/files";
 
-type Options = Opening & Writing & { wait?: boolean; timeout?: number };
+type Options = Opening &
+  DryRunOpening &
+  Writing &
+  SummaryFiles & { dryRun?: boolean; wait?: boolean; timeout?: number };
 
 async function run(pipeline: string, command: string[], options: Options): Promise<number> {
+  if (!options.dryRun && (options.definition !== undefined || options.orSaved))
+    throw new Error(
+      "--definition and --or-saved go only with --dry-run. To save a definition: tidegate apply FILE",
+    );
   const api = new Api();
-  let publish = await openPublish(api, pipeline, options);
+  const opened = options.dryRun
+    ? await openDryRun(api, pipeline, options)
+    : { publish: await openPublish(api, pipeline, options), caveat: undefined };
+  let { publish } = opened;
 
   if (publish.state === "writing") {
     const written = await writeAndSubmit(api, publish, command, options);
     if (written.exitCode !== undefined) {
       if (written.publish.state === "abandoned") printPublish(api, written.publish, options);
+      await writeSummaries(api, written.publish, options, opened.caveat);
       return written.exitCode;
     }
     publish = written.publish;
@@ -32,47 +45,41 @@ async function run(pipeline: string, command: string[], options: Options): Promi
   if (options.swap && publish.awaiting?.operation === "publish")
     publish = await swapAndConfirm(api, publish, [options.swap], options);
   printPublish(api, publish, options);
+  await writeSummaries(api, publish, options, opened.caveat);
   return EXIT_OF_STATE[publish.state];
 }
 
-function parseTimeout(value: string): number {
-  const fault = Duration.safeParse(value).error?.issues[0];
-  if (fault) throw new InvalidArgumentError(`It ${fault.message}.`);
-  return durationMs(value);
-}
-
 export function runCommand(): Command {
-  return new Command("run")
+  const command = new Command("run")
     .description("open a branch, run a command that writes to it, and submit it")
     .usage("<pipeline> --key <key> [options] -- <command...>")
-    .argument("<pipeline>")
+    .argument("<pipeline>", "the name of a pipeline")
     .argument("<command...>", "finds the branch's name in TIDEGATE_BRANCH")
     .requiredOption("--key <key>", "names the work, such as its date; retries share it")
+    .addOption(
+      new Option("--dry-run", "audit what the command writes, and never publish it").conflicts("branch"),
+    )
+    .option("--definition <file>", "for a dry run: follow this pipeline file, without saving it")
+    .option("--or-saved", "follow the saved definition if this token may not try that one")
     .option("--fresh", "make a new attempt even if this key is under way or published")
     .option("--branch <name>", "attach to a branch that exists already, in place of a new one")
     .option(
       "--report <file>",
       "a result file that the command writes, such as target/run_results.json (repeatable)",
-      (file: string, files: string[] = []) => [...files, file],
+      collect,
     )
     .option(
       "--watermark <name=value>",
       "a value to propose, unless the command writes its own to TIDEGATE_WATERMARKS_FILE (repeatable)",
-      (pair: string, pairs: string[] = []) => [...pairs, pair],
+      collect,
     )
     .option("--backfill", "the command loads only this key's rows, wherever the watermarks stand")
     .option("--version-file <file>", "external store: a file in which the command names its version")
     .option("--swap <program>", "external store: a program that makes the publish, which is then confirmed")
     .option("--wait", "wait for a person's decision too")
-    .option("--timeout <duration>", "stop waiting this long after submit, such as 30m", parseTimeout)
-    .option("--json", "print the publish as JSON, and the command's output on standard error")
-    .addHelpText(
-      "after",
-      `\nExit codes: ${EXIT.published} published, ${EXIT.pending} pending, ${EXIT.blocked} blocked, ` +
-        `${EXIT.writerFailed} writer failed,\n${EXIT.notPublished} not published for another reason, ` +
-        `${EXIT.undecided} undecided, ${EXIT.error} error`,
-    )
-    .action(async (pipeline: string, command: string[], options: Options) => {
-      process.exitCode = await run(pipeline, command, options);
-    });
+    .option("--timeout <duration>", "stop waiting this long after submit, such as 30m", parseDuration)
+    .option("--json", "print the publish as JSON, and the command's output on standard error");
+  return withSummaryOptions(command).action(async (pipeline: string, command: string[], options: Options) => {
+    process.exitCode = await run(pipeline, command, options);
+  });
 }

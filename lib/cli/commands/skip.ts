@@ -9,7 +9,7 @@ export function skipCommand(): Command {
   return new Command("skip")
     .description("leave a batch's rows out for good, and move the watermarks past it")
     .argument("<publish>", "the id of a publish")
-    .requiredOption("--reason <text>")
+    .requiredOption("--reason <text>", "why; it goes on record")
     .option("-y, --yes", "do not ask")
     .option("--json", "print the publish as JSON")
     .action(async (id: string, options: { reason: string; yes?: boolean; json?: boolean }) => {

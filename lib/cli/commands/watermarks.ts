@@ -67,10 +67,12 @@ export function watermarksCommand(): Command {
     watermarks
       .command(name, { isDefault: name === "show" })
       .description(description)
-      .argument("<pipeline>")
+      .argument("<pipeline>", "the name of a pipeline")
       .option("--json", "print the answer as JSON");
   const changing = (name: string, description: string) =>
-    subcommand(name, description).requiredOption("--reason <text>").option("-y, --yes", "do not ask");
+    subcommand(name, description)
+      .requiredOption("--reason <text>", "why; it goes on record")
+      .option("-y, --yes", "do not ask");
 
   subcommand("show", "print the values").action(async (pipeline: string, options: Options) =>
     printWatermarks(await new Api().get(routeOf(pipeline)), options),
@@ -79,7 +81,7 @@ export function watermarksCommand(): Command {
     .option("--limit <count>", "at most 500", "20")
     .action(history);
   changing("set", "move watermarks to any value")
-    .argument("<name=value...>")
+    .argument("<name=value...>", "such as last_order=2026-03-01")
     .action((pipeline: string, pairs: string[], options: Options) =>
       change(
         pipeline,
@@ -95,7 +97,7 @@ export function watermarksCommand(): Command {
       ),
     );
   changing("reset", "clear the named watermarks, or all of them for a full load")
-    .argument("[name...]")
+    .argument("[name...]", "the watermarks to clear")
     .action((pipeline: string, named: string[], options: Options) =>
       change(
         pipeline,

@@ -1,0 +1,13 @@
+import { route } from "@/lib/access/route";
+import { readStatus } from "@/lib/monitoring/status";
+import { StatusView } from "@/lib/monitoring/views";
+
+export const GET = route(
+  {
+    summary: "Give the server's version, clock and queue",
+    role: "viewer",
+    token: "any",
+    returns: StatusView,
+  },
+  () => readStatus(),
+);

@@ -1,0 +1,65 @@
+import { isDeepStrictEqual } from "node:util";
+import { createTwoFilesPatch } from "diff";
+import { Definition } from "@/lib/pipelines/definition";
+import type { DraftPreview } from "@/lib/pipelines/edit-views";
+import { formatDefinition } from "@/lib/pipelines/format";
+import type { PipelineView } from "@/lib/pipelines/views";
+import { type Api, path, unless } from "./api";
+import type { Source } from "./pipeline-files";
+
+/** What applying one pipeline would do. */
+export type Change = {
+  file: string;
+  name: string;
+  action: "create" | "change" | "none";
+  /** The saved revision. */
+  revision: number | null;
+  /** A unified diff of both as their revisions show them, so comments and defaults make no difference. */
+  diff: string;
+  /** Whether the server was asked for `faults` and `waiting`, which takes an admin. */
+  serverChecked: boolean;
+  faults: string[];
+  waiting: NonNullable<DraftPreview["change"]>["waiting"];
+};
+
+export async function planChange(api: Api, { file, definition: input }: Source): Promise<Change> {
+  const definition = Definition.parse(input);
+  const { name } = definition;
+  const saved = await api.get<PipelineView>(path`/pipelines/${name}`).catch(unless(404));
+  const before = saved && Definition.parse(saved.definition);
+  const yaml = formatDefinition(definition);
+  const isSame = isDeepStrictEqual(before, definition);
+  const preview = await api
+    .post<DraftPreview>("/definitions/preview", { yaml, pipeline: saved?.name })
+    .catch(unless(403));
+  const label = saved ? `${name}, revision ${saved.revision}` : "/dev/null";
+  const patch = createTwoFilesPatch(label, file, before ? formatDefinition(before) : "", yaml);
+  return {
+    file,
+    name,
+    action: isSame ? "none" : saved ? "change" : "create",
+    revision: saved?.revision ?? null,
+    diff: isSame ? "" : patch.replace(/^=+\n/, ""),
+    serverChecked: preview !== undefined,
+    faults: preview?.faults.map(({ message }) => message) ?? [],
+    waiting: isSame ? [] : (preview?.change?.waiting ?? []),
+  };
+}
+
+export function describeChange({
+  file,
+  name,
+  action,
+  revision,
+  diff,
+  serverChecked,
+  waiting,
+}: Change): string[] {
+  if (action === "none") return [`${file}: ${name} is unchanged, at revision ${revision}`];
+  return [
+    `${file}: ${name} would ${revision === null ? "be created" : `get revision ${revision + 1}`}`,
+    ...diff.trimEnd().split("\n"),
+    ...waiting.map(({ key, state, effect }) => `Key ${key} is ${state}. ${effect}`),
+    ...(serverChecked ? [] : ["Only an admin's token also checks that the store can serve it."]),
+  ];
+}

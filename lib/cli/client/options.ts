@@ -1,0 +1,17 @@
+import { InvalidArgumentError } from "commander";
+import { Duration, durationMs } from "@/lib/platform/duration";
+
+/** Gives milliseconds. */
+export function parseDuration(value: string): number {
+  const fault = Duration.safeParse(value).error?.issues[0];
+  if (fault) throw new InvalidArgumentError(`It ${fault.message}.`);
+  return durationMs(value);
+}
+
+export function parseCount(value: string): number {
+  if (!/^[1-9]\d{0,8}$/.test(value)) throw new InvalidArgumentError("It must be a whole number, 1 or more.");
+  return Number(value);
+}
+
+/** For an option that may be given several times. */
+export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];

@@ -1,0 +1,169 @@
+import { execFile } from "node:child_process";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { build } from "esbuild";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { ADMIN_TOKEN } from "@/lib/testing/api";
+import { orders, withWarehouse } from "@/lib/testing/gate";
+import { withTidegate } from "@/lib/testing/tidegate";
+import { dependencies } from "@/package.json";
+
+const tidegate = withTidegate();
+const gate = withWarehouse(tidegate);
+
+// Inside the project, so that the bundle finds its packages.
+mkdirSync(".cache", { recursive: true });
+const folder = mkdtempSync(resolve(".cache", "cli-"));
+afterAll(() => rmSync(folder, { recursive: true }));
+
+// Bundled once, since it starts several times faster than from source.
+beforeAll(async () => {
+  const external = Object.keys(dependencies);
+  await build({
+    entryPoints: ["lib/cli/main.ts"],
+    outdir: folder,
+    bundle: true,
+    splitting: true,
+    format: "esm",
+    platform: "node",
+    external,
+  });
+  const launcher = `#!/bin/sh\nexec "${process.execPath}" "${folder}/main.js" "$@"\n`;
+  writeFileSync(join(folder, "tidegate"), launcher, { mode: 0o755 });
+});
+
+function start(program, args, env = {}) {
+  const settings = {
+    TIDEGATE_URL: tidegate.url,
+    TIDEGATE_TOKEN: ADMIN_TOKEN,
+    PATH: `${folder}:${process.env.PATH}`,
+  };
+  return new Promise((done) =>
+    execFile(
+      program,
+      args,
+      { cwd: folder, env: { ...process.env, ...settings, ...env } },
+      (error, out, err) => done({ code: error?.code ?? 0, out, err }),
+    ),
+  );
+}
+const cli = (line, env) => start("tidegate", line.split(" "), env);
+const save = (name, text) => writeFileSync(join(folder, name), text);
+
+test("validate names the line of each fault in every file, with no server", async () => {
+  save("a.yml", "name: a\nownr: x\n");
+  save("b.yml", Buffer.from("\ufeffname: b\r\n\r\ntier: high\r\n", "utf16le"));
+  save("c.yml", "name: c\n");
+  const { code, out } = await cli("validate a.yml b.yml c.yml none.yml --json", { TIDEGATE_TOKEN: "" });
+  expect(code).toBe(1);
+  expect(JSON.parse(out)).toMatchObject({
+    valid: false,
+    pipelines: [{ name: "c" }],
+    faults: [
+      { file: "a.yml", line: 2 },
+      { file: "b.yml", line: 3 },
+      { file: "none.yml", line: null },
+    ],
+  });
+});
+
+test("apply --dry-run shows the diff and what the server would refuse, and saves nothing", async () => {
+  await tidegate.api.put("/pipelines/watched", { name: "watched", owner: "sales" });
+  await tidegate.api.put("/pipelines/same", { name: "same" });
+  save(
+    "d.yml",
+    "name: watched\nowner: finance\n---\nname: same\napproval: manual\n---\nname: lost\nstore: none\ntarget: t\n",
+  );
+  const { code, out, err } = await cli("apply --dry-run d.yml");
+  expect(out).toContain(" name: watched\n-owner: sales\n+owner: finance\n");
+  expect(out).toMatch(/same is unchanged.*lost would be created/s);
+  expect([code, err]).toEqual([1, expect.stringContaining("no store named `none`")]);
+  expect(await tidegate.api.get("/pipelines/watched")).toMatchObject({ owner: "sales", revision: 1 });
+});
+
+test("list finds a pending publish, and wait follows it until it is live", async () => {
+  const pipeline = await gate.pipeline();
+  await pipeline.load(orders(null), "bad");
+  const pending = await pipeline.load(orders(1), "good");
+  const { out } = await cli(`list ${pipeline.name} --state pending`);
+  expect(out.trim().split("\n").slice(1)).toEqual([expect.stringMatching(`^${pending.id} .* good +pending`)]);
+  const slip = await cli("list no_such --json");
+  expect([slip.code, JSON.parse(slip.out).error.code]).toEqual([1, "not_found"]);
+
+  expect((await cli(`wait ${pending.id} --timeout 1ms`)).code).toBe(10);
+  const waiting = cli(`wait ${pending.id}`);
+  await pipeline.approve(pending);
+  expect((await waiting).code).toBe(0);
+  expect((await cli("pipelines")).out).toMatch(new RegExp(`${pipeline.name} .* published`));
+});
+
+test("doctor passes a token until it is revoked, and tests the stores for an admin", async () => {
+  const findings = async (env) => {
+    const { code, out } = await cli("doctor --json", env);
+    return [
+      code,
+      JSON.parse(out)
+        .items.map(({ name, status }) => `${name} ${status}`)
+        .join(", "),
+    ];
+  };
+  const { id, token } = JSON.parse((await cli("tokens create ci --pipeline p --expires-in 1h --json")).out);
+  const healthy = "server pass, token pass, versions pass, clock pass, queue pass";
+  expect(await findings({ TIDEGATE_TOKEN: token })).toEqual([0, `${healthy}, stores skipped`]);
+  expect((await cli(`tokens revoke ${id} --yes`)).code).toBe(0);
+  expect(await findings({ TIDEGATE_TOKEN: token })).toEqual([1, "server pass, token fail"]);
+  const { out } = await cli("tokens");
+  expect(out).toMatch(/ci .* p +revoked/);
+  expect(out).not.toContain(token);
+
+  expect(await findings()).toEqual([0, `${healthy}, store warehouse pass`]);
+  const { admin, writer, gate: own } = gate.warehouse;
+  await admin.sql(`REVOKE ${writer.name} FROM ${own.name}`);
+  const broken = await cli("doctor");
+  await admin.sql(`GRANT ${writer.name} TO ${own.name}`);
+  expect(broken).toMatchObject({
+    code: 1,
+    out: expect.stringMatching(/FAIL +store warehouse: .*Fix: GRANT/s),
+  });
+  expect(await findings({ TIDEGATE_URL: `${tidegate.url}/elsewhere` })).toEqual([1, "server fail"]);
+});
+
+test("the CI example audits a pull request's definition and load, and changes neither", async () => {
+  const example = readFileSync("examples/ci/tidegate.yml", "utf8");
+  save("billing.yml", example);
+  expect((await cli("apply billing.yml")).code).toBe(0);
+  const token = (await cli("tokens create ci --pipeline billing")).out.trim();
+  const load = `import pg from "pg";
+    const client = new pg.Client(${JSON.stringify(gate.warehouse.writer.url)});
+    await client.connect();
+    await client.query(\`CREATE TABLE "\${process.env.TIDEGATE_BRANCH}".fct_orders AS
+      SELECT 1 AS order_id, 500 AS price, 'private' AS note\`);
+    await client.end();`;
+  save("load.mjs", load);
+  const report = (name) => readFileSync(join(folder, "tidegate-reports", name), "utf8");
+  const check = (addedCheck) => {
+    save("billing.yml", `${example}      - ${addedCheck}\n`);
+    const args = ["billing", "billing.yml", "pr-7", "--", process.execPath, "load.mjs"];
+    return start(resolve("examples/ci/check.sh"), args, { TIDEGATE_TOKEN: token });
+  };
+
+  const blocked = await check('{ type: range, name: "<b>cheap</b> | @team", column: price, max: 100 }');
+  expect(blocked.code, blocked.err).toBe(11);
+  expect(report("summary.md")).toMatch(/^## Dry run of `billing` \/ `pr-7`: would block/);
+  expect(report("summary.md")).toContain("| **fail** | `fct_orders` | `<b>cheap</b> \\| @team` | 1 |");
+  expect(report("summary.md")).toMatch(/^ {4}\+.*max: 100/m);
+  expect(report("junit.xml")).toContain('name="&#60;b&#62;cheap&#60;/b&#62; | @team"><failure');
+  expect(blocked.out + blocked.err + report("summary.md") + report("junit.xml")).not.toContain("private");
+
+  expect((await check('{ type: expression, sql: "price < 100" }')).code).toBe(0);
+  expect(report("summary.md")).toMatch(/would pass.*The saved definition was used/s);
+  expect(report("junit.xml")).toContain('failures="0"');
+
+  expect((await check("{ type: rnge }")).code).toBe(1);
+  expect(report("summary.md")).toContain("    billing.yml:11: tables[0].checks[2].type: cannot be `rnge`");
+
+  expect(await tidegate.api.get("/pipelines/billing")).toMatchObject({ revision: 1, recent: [] });
+  expect(await gate.warehouse.admin.sql("SELECT to_regclass('finance.fct_orders') AS live")).toEqual([
+    { live: null },
+  ]);
+});

@@ -1,0 +1,77 @@
+import { Command } from "commander";
+import type { MeView } from "@/lib/access/views";
+import type { StatusView } from "@/lib/monitoring/views";
+import { messageOf } from "@/lib/platform/errors";
+import type { ConnectionTest, StoreView } from "@/lib/stores/views";
+import { version } from "@/package.json";
+import { Api, checkHealth, path } from "../client/api";
+import { type Finding, judgeStatus } from "../client/findings";
+import { readList } from "../client/lists";
+import { EXIT } from "../client/outcome";
+import { print, printJson } from "../client/terminal";
+
+function describeCaller({ name, role, pipelines }: MeView): string {
+  if (role) return `${name}, with the ${role} role.`;
+  return `${name}, for ${pipelines?.join(", ") || "lineage only"}.`;
+}
+
+async function testStore(api: Api, name: string): Promise<Finding> {
+  const { ok, problems } = await api
+    .post<ConnectionTest>(path`/stores/${name}/test`)
+    .catch((error): ConnectionTest => ({ ok: false, problems: [{ message: messageOf(error) }] }));
+  const told = problems.flatMap(({ message, fix }) => (fix ? [message, `Fix: ${fix}`] : message));
+  const status = !ok ? "fail" : told.length > 0 ? "warn" : "pass";
+  return { name: `store ${name}`, status, message: told.join("\n") || "It passed its connection test." };
+}
+
+/** Stops at the first fault that would make the rest fail too. */
+async function* examine(): AsyncGenerator<Finding> {
+  let name = "server";
+  try {
+    yield { name, status: "pass", message: `Tidegate answers at ${await checkHealth()}.` };
+
+    name = "token";
+    const api = new Api();
+    const me = await api.get<MeView>("/me");
+    yield { name, status: "pass", message: describeCaller(me) };
+
+    name = "versions";
+    const sentAt = Date.now();
+    const status = await api.get<StatusView>("/status");
+    yield* judgeStatus(status, { sentAt, answeredAt: Date.now() }, version);
+
+    name = "stores";
+    if (me.role !== "admin")
+      return yield { name, status: "skipped", message: "Testing them needs an admin's token." };
+    const { items } = await readList<StoreView>(api, "/stores");
+    if (items.length === 0)
+      yield { name, status: "skipped", message: "There is none yet. Add one under Settings." };
+    for (const store of items) yield await testStore(api, store.name);
+  } catch (error) {
+    yield { name, status: "fail", message: messageOf(error) };
+  }
+}
+
+function describeFinding({ name, status, message }: Finding): string[] {
+  return `${name}: ${message}`
+    .split("\n")
+    .map((line, at) => `${(at ? "" : status.toUpperCase()).padEnd(7)} ${line}`);
+}
+
+async function doctor({ json }: { json?: boolean }): Promise<void> {
+  const items: Finding[] = [];
+  for await (const finding of examine()) {
+    items.push(finding);
+    if (!json) print(describeFinding(finding));
+  }
+  const ok = items.every(({ status }) => status !== "fail");
+  if (json) printJson({ ok, items });
+  if (!ok) process.exitCode = EXIT.error;
+}
+
+export function doctorCommand(): Command {
+  return new Command("doctor")
+    .description("check the server, token, versions, clocks, queue and stores")
+    .option("--json", "print the findings as JSON")
+    .action(doctor);
+}

@@ -1,0 +1,36 @@
+import { mkdir, writeFile } from "node:fs/promises";
+import { dirname } from "node:path";
+import type { Command } from "commander";
+import { messageOf } from "@/lib/platform/errors";
+import type { PublishView } from "@/lib/publishes/views";
+import type { Api } from "../client/api";
+import { toJunit } from "./junit";
+import { toMarkdown } from "./markdown";
+
+export type SummaryFiles = { markdown?: string; junit?: string };
+
+export function withSummaryOptions(command: Command): Command {
+  return command
+    .option("--markdown <file>", "also write a summary there, as Markdown")
+    .option("--junit <file>", "also write the results there, as JUnit XML");
+}
+
+async function save(file: string, text: string): Promise<void> {
+  try {
+    await mkdir(dirname(file), { recursive: true });
+    await writeFile(file, text);
+  } catch (error) {
+    throw new Error(`Cannot write ${file}: ${messageOf(error)}.`);
+  }
+}
+
+export async function writeSummaries(
+  api: Api,
+  publish: PublishView,
+  { markdown, junit }: SummaryFiles,
+  caveat?: string,
+): Promise<void> {
+  const url = URL.canParse(publish.url) ? publish.url : api.url + publish.url;
+  if (markdown) await save(markdown, toMarkdown(publish, url, caveat));
+  if (junit) await save(junit, toJunit(publish, url, caveat));
+}
