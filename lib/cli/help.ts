@@ -56,7 +56,11 @@ export const GUIDES: Record<string, Guide> = {
   list: guide(READER, ["--state pending,blocked", "billing --key 2026-03-27 --json"]),
   show: guide(READER, ["PUBLISH", "PUBLISH --junit results.xml"], { 0: "shown, whatever its state" }),
   wait: guide(READER, "PUBLISH --timeout 2h", OF_PUBLISH),
-  approve: guide(APPROVER, 'PUBLISH --comment "Totals match the ledger"', { ...OTHER_ENDS, 0: "published", [EXIT.pending]: "pending: it needs more approvals" }),
+  approve: guide(APPROVER, 'PUBLISH --comment "Totals match the ledger"', {
+    ...OTHER_ENDS,
+    0: "published",
+    [EXIT.pending]: "pending: it needs more approvals",
+  }),
   reject: guide(APPROVER, 'PUBLISH --reason "Loaded too early"'),
   skip: guide(APPROVER, 'PUBLISH --reason "The source sent test rows"'),
   rollback: guide(APPROVER, 'PUBLISH --reason "Prices are in cents"', {

@@ -50,7 +50,8 @@ export function createProgram(): Command {
     "Run the server:": [
       serveCommand(),
       doctorCommand(),
-      tokensCommand(), resetPasswordCommand(),
+      tokensCommand(),
+      resetPasswordCommand(),
       backupCommand(),
       restoreCommand(),
       lineageCommand(),

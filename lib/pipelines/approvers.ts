@@ -6,9 +6,16 @@ const Email = z.email("must be a user's e-mail address, such as name@example.com
 export const Approvers = z
   .strictObject({
     users: z.array(Email).max(200).default([]).describe("E-mail addresses of the users who may approve."),
-    groups: z.array(z.string().min(1).max(500)).max(200).default([]).describe("Single sign-on groups whose members may approve."),
+    groups: z
+      .array(z.string().min(1).max(500))
+      .max(200)
+      .default([])
+      .describe("Single sign-on groups whose members may approve."),
     count: z.number().int().min(1).max(10).default(1).describe("How many different people must approve."),
-    excludeSubmitter: z.boolean().default(false).describe("Whoever opened or submitted a publish may not approve it."),
+    excludeSubmitter: z
+      .boolean()
+      .default(false)
+      .describe("Whoever opened or submitted a publish may not approve it."),
   })
   .refine(
     ({ users, groups, count }) => users.length === 0 || groups.length > 0 || new Set(users).size >= count,

@@ -132,7 +132,7 @@ test("the CI example audits a pull request's definition and load, and changes ne
   const example = readFileSync("examples/ci/tidegate.yml", "utf8");
   save("billing.yml", example);
   expect((await cli("apply billing.yml")).code).toBe(0);
-  const token = (await cli("tokens create ci --pipeline billing")).out.trim();
+  const token = (await cli("tokens create ci --pipeline billing --dry-runs")).out.trim();
   const load = `import pg from "pg";
     const client = new pg.Client(${JSON.stringify(gate.warehouse.writer.url)});
     await client.connect();
@@ -162,6 +162,8 @@ test("the CI example audits a pull request's definition and load, and changes ne
   expect((await check("{ type: rnge }")).code).toBe(1);
   expect(report("summary.md")).toContain("    billing.yml:11: tables[0].checks[2].type: cannot be `rnge`");
 
+  const real = await cli("run billing --key k -- true", { TIDEGATE_TOKEN: token });
+  expect(real).toMatchObject({ code: 1, err: expect.stringContaining("dry runs only") });
   expect(await tidegate.api.get("/pipelines/billing")).toMatchObject({ revision: 1, recent: [] });
   expect(await gate.warehouse.admin.sql("SELECT to_regclass('finance.fct_orders') AS live")).toEqual([
     { live: null },

@@ -5,10 +5,18 @@ import { type Columns, printList, readList, toSecond } from "../client/lists";
 import { collect, parseDuration } from "../client/options";
 import { confirm, note, print, printJson } from "../client/terminal";
 
-type Options = { pipeline?: string[]; metrics?: boolean; expiresIn?: number; yes?: boolean; json?: boolean };
+type Options = {
+  pipeline?: string[];
+  metrics?: boolean;
+  dryRuns?: boolean;
+  expiresIn?: number;
+  yes?: boolean;
+  json?: boolean;
+};
 
 function describeScope({ scope, pipelines, createdBy }: TokenView): string {
   if (scope === "pipelines") return pipelines.join(",") || "lineage only";
+  if (scope === "dry_runs") return `dry runs of ${pipelines.join(",")}`;
   return scope === "metrics" ? scope : `as ${createdBy}`;
 }
 
@@ -22,10 +30,10 @@ const TOKENS: Columns<TokenView> = {
   "LAST USED": ({ lastUsedAt }) => toSecond(lastUsedAt),
 };
 
-async function create(name: string, { pipeline, metrics, expiresIn, json }: Options): Promise<void> {
+async function create(name: string, { pipeline, metrics, dryRuns, expiresIn, json }: Options): Promise<void> {
   const created = await new Api().post<CreatedToken>("/tokens", {
     name,
-    scope: metrics ? "metrics" : "pipelines",
+    scope: metrics ? "metrics" : dryRuns ? "dry_runs" : "pipelines",
     pipelines: pipeline,
     expiresAt: expiresIn === undefined ? undefined : new Date(Date.now() + expiresIn).toISOString(),
   });
@@ -69,6 +77,7 @@ export function tokensCommand(): Command {
     .addOption(
       new Option("--metrics", "it reads the Prometheus endpoint, and nothing else").conflicts("pipeline"),
     )
+    .addOption(new Option("--dry-runs", "it makes dry runs, and cannot publish; for CI").conflicts("metrics"))
     .option("--expires-in <duration>", "such as 90d; by default it never expires", parseDuration)
     .option("--json", "print the token with its details as JSON")
     .action(create);
