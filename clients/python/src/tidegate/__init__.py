@@ -1,0 +1,30 @@
+"""Puts a Python pipeline behind Tidegate's gate.
+
+>>> with Client().publish("billing", key="2026-03-27") as attempt:
+...     load(schema=attempt.branch)
+"""
+
+from .attempt import Attempt
+from .client import Client, Swap
+from .errors import Blocked, NotPublished, Refused, TidegateError, Undecided, Unreachable
+from .publish import Awaiting, Publish, Result, State, Status
+from .watermarks import Proposal, Watermark
+
+__all__ = [
+    "Attempt",
+    "Awaiting",
+    "Blocked",
+    "Client",
+    "NotPublished",
+    "Proposal",
+    "Publish",
+    "Refused",
+    "Result",
+    "State",
+    "Status",
+    "Swap",
+    "TidegateError",
+    "Undecided",
+    "Unreachable",
+    "Watermark",
+]
