@@ -100,7 +100,7 @@ class Publish:
     @property
     def is_external(self) -> bool:
         """Whether the pipeline, and not Tidegate, changes the target."""
-        return bool(self.raw["guarantees"]["restsOnPipeline"])
+        return bool(self.raw["guarantees"].get("restsOnPipeline"))
 
     def __str__(self) -> str:
         key = printable(self.key)
