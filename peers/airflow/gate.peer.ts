@@ -49,7 +49,9 @@ async function expectLineage(live: PublishView): Promise<void> {
   await expectCleanIngest(api);
   const job = await api.get<NodeDetails>("/graph/node?type=job&namespace=default&name=orders.write");
   expect.soft(job.tags).toEqual(expect.arrayContaining(["sales", "tidegate", "tier=1"]));
-  const run = JSON.stringify(await api.get(`/runs/${(await decided())?.id}`));
+  const run = JSON.stringify(
+    await api.get(`/run?namespace=default&job=orders.decision&runId=${(await decided())?.runId}`),
+  );
   expect.soft(run).toContain("tidegate.publish");
   expect.soft(run).toContain(live.id);
   const written = (await runsOf(api)).flatMap(({ publishes }) => publishes.map(({ id }) => id));

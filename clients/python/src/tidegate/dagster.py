@@ -71,7 +71,8 @@ class TidegateResource(dg.ConfigurableResource):  # type: ignore[type-arg, unuse
 
         The assets are materialized only once they are live. Their checks are yielded either way.
         """
-        publishing = self.get_client().publish(
+        client = self.get_client()
+        publishing = client.publish(
             pipeline,
             key=key or _default_key(context),
             timeout=timeout,
@@ -83,7 +84,7 @@ class TidegateResource(dg.ConfigurableResource):  # type: ignore[type-arg, unuse
                 if attempt.needed:
                     write(attempt)
             context.log.info(f"{attempt.publish}: {attempt.publish.url}")
-            publish = self.get_client().wait(attempt.publish, timeout=timeout, swap=swap)
+            publish = client.wait(attempt.publish, timeout=timeout, swap=swap)
         except NotPublished as error:
             yield from _check_results(context, error.publish)
             raise dg.Failure(str(error), _metadata(error.publish), allow_retries=error.retryable) from error
