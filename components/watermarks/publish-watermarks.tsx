@@ -38,7 +38,8 @@ export function WatermarkEffects({ publish, undo }: Props & { undo?: boolean }) 
     ));
 }
 
-function describe({ state, skipped, publishedAt, watermarkMoves }: PublishView): string {
+function describe({ state, skipped, publishedAt, watermarkMoves, dryRun }: PublishView): string {
+  if (dryRun) return "It started from these. A dry run moves none.";
   if (state === "writing") return "New values are proposed at submit.";
   if (watermarkMoves.length === 0) return "It proposed no new values.";
   if (skipped) return "Moved past it when it was skipped.";

@@ -97,6 +97,9 @@ test("dry runs change no metric, queue, incident, alert or lineage", async () =>
       ["keys", "results", "bad-loads", "checks"].map((rows) => api.get(`/reliability/${rows}?${of}`)),
     ),
     lists: [await api.get(`/publishes?${of}`), await api.get(`/publishes?${of}&fold=true`)],
+    gauges: (await api.get("/metrics"))
+      .split("\n")
+      .filter((line) => line.includes(pipeline.name) && !line.includes("lag")),
     waiting: await api.get("/publishes/counts"),
     pipeline: await api.get(`/pipelines/${pipeline.name}`),
     audits: (await api.get(`/dataset?${dataset}`)).audits,
@@ -111,13 +114,16 @@ test("dry runs change no metric, queue, incident, alert or lineage", async () =>
   await dryRun(pipeline, `${orders(2)}; CREATE TABLE extra AS SELECT 1 AS id`);
   await dryRun(pipeline, orders(null));
   await pipeline.act(await openDry(pipeline), "abandon", { reason: "The writer failed." });
+  // Held there, since a real audit is over before it can be looked at.
+  await db().publish.update({ where: { id: (await openDry(pipeline)).id }, data: { state: "auditing" } });
   expect(await observe()).toEqual(before);
-  expect((await api.get(`/publishes?${of}&dryRun=true`)).items).toHaveLength(3);
+  expect((await api.get(`/publishes?${of}&dryRun=true`)).items).toHaveLength(4);
 
   // The key's first audit is still to come, and the same failure in a real publish is heard of.
   await pipeline.load(orders(null), "day-1");
   const after = await observe();
   expect(after.rates).toMatchObject({ gatePassRate: { passed: 1, total: 2 }, openIncidents: 1 });
+  expect(after.gauges).not.toEqual(before.gauges);
   expect(after.alerts).toBeGreaterThan(before.alerts);
   expect(after.lineage.events).toBeGreaterThan(before.lineage.events);
 });
