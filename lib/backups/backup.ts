@@ -8,10 +8,12 @@ import {
   readdirSync,
   renameSync,
   rmSync,
+  statSync,
   writeFileSync,
 } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type pg from "pg";
+import { messageOf } from "@/lib/platform/errors";
 import { canDecrypt } from "@/lib/platform/secrets";
 import { findClientPrograms } from "@/lib/private-postgres/binaries";
 import { version } from "@/package.json";
@@ -38,6 +40,15 @@ async function describeDatabase(client: pg.Client) {
   return { ...found, major: await serverMajor(client) };
 }
 
+function createDraft(folder: string): string {
+  try {
+    mkdirSync(dirname(folder), { recursive: true });
+    return mkdtempSync(`${folder}.unfinished-`);
+  } catch (error) {
+    throw new Error(`Cannot write in ${dirname(folder)} (${messageOf(error)}). Name a folder elsewhere.`);
+  }
+}
+
 function flushFolder(folder: string): void {
   const handle = openSync(folder, "r");
   fsyncSync(handle);
@@ -47,8 +58,8 @@ function flushFolder(folder: string): void {
 /** Writes one consistent snapshot, while Tidegate runs or not. The folder appears whole or not at all. */
 export async function backUp(path: string, { databaseUrl, secret }: BackupOptions): Promise<Manifest> {
   const folder = resolve(path);
-  if (existsSync(folder) && readdirSync(folder).length > 0)
-    throw new Error(`${folder} is not empty. Name a new folder for each backup.`);
+  if (existsSync(folder) && (!statSync(folder).isDirectory() || readdirSync(folder).length > 0))
+    throw new Error(`${folder} is in use. Name a new folder for each backup.`);
   const { now, migrations, encrypted, major } = await withClient(databaseUrl, describeDatabase);
   if (secret && encrypted && !canDecrypt(encrypted, secret)) {
     throw new Error(
@@ -64,8 +75,7 @@ export async function backUp(path: string, { databaseUrl, secret }: BackupOption
     encryptedSample: encrypted,
   };
 
-  mkdirSync(dirname(folder), { recursive: true });
-  const draft = mkdtempSync(`${folder}.unfinished-`);
+  const draft = createDraft(folder);
   const files = filesOf(draft);
   const save = (file: string, content: string) => writeFileSync(file, content, { mode: 0o600, flush: true });
   try {

@@ -10,7 +10,7 @@ import { type Child, startChild } from "@/lib/testing/child";
 import { orders, type TestPipeline, testPipeline } from "@/lib/testing/gate";
 import { createHome, removeHome } from "@/lib/testing/home";
 import { createPerson, type Person } from "@/lib/testing/people";
-import { clusterUrl, createDatabase, sql, urlFor } from "@/lib/testing/postgres";
+import { clusterUrl, connect, createDatabase, sql, urlFor } from "@/lib/testing/postgres";
 import { READY, SERVE_FROM_SOURCE, spawnTidegate } from "@/lib/testing/process";
 import { createWarehouse, type Warehouse } from "@/lib/testing/warehouse";
 import { connectionEnv } from "./postgres";
@@ -26,7 +26,7 @@ let server: Child;
 let warehouse: Warehouse;
 let person: Person;
 let [swaps, appends, undone, moved]: TestPipeline[] = [];
-let [first, second, approved, live]: PublishView[] = [];
+let [first, second, approved, caught, live]: PublishView[] = [];
 let lastState: object[];
 
 function settle(settings) {
@@ -96,7 +96,19 @@ beforeAll(async () => {
   );
   await api.post(`/publishes/${approved.id}/approve`, { evidence: approved.evidence });
   await sql(privateUrl, "DROP FUNCTION delay CASCADE");
+  // And a lock on the receipts keeps an operation in flight.
+  const locker = await connect(warehouse.admin.url);
+  await locker.query("BEGIN; LOCK tidegate.receipts");
+  caught = await appends.open("day-0");
+  await appends.write(caught, orders(6));
+  await api.post(`/publishes/${caught.id}/submit`);
+  await vi.waitUntil(
+    async () => (await sql(privateUrl, "SELECT FROM operations WHERE settled_at IS NULL")).length,
+    60_000,
+  );
   await backUpHere(early, true);
+  await locker.end();
+  await appends.settled(caught);
 
   await hurryJobs(privateUrl);
   await undone.rollBack(await undone.settled(approved));
@@ -151,8 +163,9 @@ test("after a backup that is older than the warehouse, nothing changes there wit
     hold: expect.stringContaining("backup"),
   });
   expect(await undone.ids()).toEqual([]);
+  expect((await appends.settled(caught)).state).toBe("published");
   expect(await appends.load(orders(7), "day-1")).toMatchObject({ state: "pending" });
-  expect(await appends.ids()).toEqual([7]);
+  expect(await appends.ids()).toEqual([6, 7]);
 
   await api.post("/hygiene/check");
   const unowned = async () => (await api.get("/hygiene/unowned-branches")).items.map(({ name }) => name);
@@ -215,7 +228,7 @@ test("a backup is refused with the wrong secret or over another, and can leave t
   settle({ DATABASE_URL: databaseUrl });
   await expect(backUpHere(folder, false)).rejects.toThrow("never run on this database");
   await restoreHere(last, true);
-  await expect(backUpHere(last, true)).rejects.toThrow("is not empty");
+  await expect(backUpHere(last, true)).rejects.toThrow("is in use");
   vi.stubEnv("TIDEGATE_SECRET", "x".repeat(32));
   await expect(backUpHere(folder, true)).rejects.toThrow("does not decrypt");
   expect(existsSync(folder)).toBe(false);

@@ -36,6 +36,12 @@ async function rollbackReason(tx: Tx, { id }: Publish): Promise<string | undefin
   return (asked?.details as { note?: string } | undefined)?.note;
 }
 
+/** Settling an operation that a backup caught is no person's word, so the restore's hold must outlast it. */
+async function predatesRestore(tx: Tx, { startedAt }: Operation): Promise<boolean> {
+  const details = { path: ["upToDate"], equals: false };
+  return (await tx.action.count({ where: { subjectType: "backup", at: { gt: startedAt }, details } })) > 0;
+}
+
 async function onApplied(tx: Tx, publish: Publish, operation: Operation): Promise<void> {
   const { pipelineName, storeName, target } = publish;
   const setHold = (hold: string | null) =>
@@ -54,7 +60,7 @@ async function onApplied(tx: Tx, publish: Publish, operation: Operation): Promis
     });
     await logAction(tx, SYSTEM, { action: "publish.eject", subjectId: publish.id, pipeline: pipelineName });
   } else {
-    if (operation.kind === "publish") await setHold(null);
+    if (operation.kind === "publish" && !(await predatesRestore(tx, operation))) await setHold(null);
     await transition(tx, SYSTEM, publish, "go_live", { data: { liveSeq: operation.seq } });
   }
   await markOvertaken(tx, operation);
