@@ -50,6 +50,7 @@ function PublishRow({ publish, showPipeline }: { publish: PublishSummary; showPi
         </div>
         <p className="wrap-anywhere mt-0.5 text-muted">
           <Prose text={publish.verdict} />
+          {publish.state === "pending" && publish.progress && ` ${publish.progress}`}
         </p>
       </div>
       <div className="flex shrink-0 justify-end pt-px max-xl:hidden">

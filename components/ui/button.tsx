@@ -60,7 +60,7 @@ export function ButtonLink({
 /** A file that the server sends as an attachment. A `Link` would fetch it ahead, as a page. */
 export function DownloadLink({ size, children, ...rest }: Pick<Look, "size"> & ComponentProps<"a">) {
   return (
-    <a download className={classesOf({ size })} {...rest}>
+    <a className={classesOf({ size })} {...rest}>
       <Download aria-hidden className="size-3.5" />
       {children}
     </a>
