@@ -1,10 +1,11 @@
 import { readFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
+import type { PipelineView } from "@/lib/pipelines/views";
 import type { PublishRecord } from "@/lib/publishes/whole-record";
 import { startChild } from "@/lib/testing/child";
-import { orders, testPipeline } from "@/lib/testing/gate";
 import { startProvider } from "@/lib/testing/oidc";
 import { spawnTidegate } from "@/lib/testing/process";
+import { createBilling } from "./harness/billing";
 import { test as base, expect } from "./harness/test";
 import { startTlsProxy } from "./harness/tls-proxy";
 
@@ -62,11 +63,12 @@ test("behind a TLS proxy, people sign in through OIDC and a two-person rule hold
   page.on("console", (message) => {
     if (/Content Security Policy/i.test(message.text())) violations.push(message.text());
   });
-  await api.put("/stores/warehouse", warehouse.store);
-  const billing = await testPipeline(api, warehouse, { name: "billing", target: "finance" });
-  await billing.publish(orders(1), "day-1");
-  await billing.define({ approvers: { groups: ["leads"], count: 2, excludeSubmitter: true } });
-  const publish = await billing.load(orders(1, 2), "day-2");
+  const billing = await createBilling(api, warehouse);
+  await billing.publish("day-1", { orders: 1 });
+  const { definition } = await api.get<PipelineView>("/pipelines/billing");
+  const approvers = { groups: ["leads"], count: 2, excludeSubmitter: true };
+  await api.put("/pipelines/billing", { ...definition, approvers });
+  const publish = await billing.load("day-2", { orders: 2 });
   const approvals = page.getByRole("group", { name: "Approvals" });
   const approve = page.getByRole("button", { name: "Approve", exact: true });
   expect(publish.url).toBe(`${tlsProxy.url}/publishes/${publish.id}`);
@@ -100,7 +102,7 @@ test("behind a TLS proxy, people sign in through OIDC and a two-person rule hold
     await startChild(process.execPath, ["dist/main.js", "approve", publish.id, "--yes"], env).waitFor(
       /Approvals: 1 of 2, by First lead/,
     );
-    expect(await billing.ids()).toEqual([1]);
+    expect(await billing.liveOrders()).toHaveLength(1);
   });
 
   await test.step("a second person's approval publishes it, and the record names both", async () => {
@@ -108,7 +110,8 @@ test("behind a TLS proxy, people sign in through OIDC and a two-person rule hold
     await expect(approvals).toContainText("Needs 1 more, from Second lead");
     await approve.click();
     await page.getByRole("button", { name: "Approve and publish" }).click();
-    await expect.poll(() => billing.ids()).toEqual([1, 2]);
+    await billing.reach(publish.id, "published");
+    expect(await billing.liveOrders()).toHaveLength(2);
     const record: PublishRecord = JSON.parse(await download(page, "Download record"));
     expect(record.publish.approvals).toMatchObject([
       { by: "First lead", evidence: publish.evidence },
