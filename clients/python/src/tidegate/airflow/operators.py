@@ -7,7 +7,7 @@ from airflow.providers.standard.hooks.subprocess import SubprocessHook
 from airflow.sdk import BaseOperator, Context
 
 from ..attempt import Attempt
-from ..client import Swap
+from ..client import Client, Swap
 from ..errors import TidegateError
 from ..publish import Publish
 from ..watermarks import Proposal
@@ -48,6 +48,7 @@ class _GatedOperator(BaseOperator):
         self.watermarks = watermarks
         self.backfill = backfill
         self.tidegate_conn_id = tidegate_conn_id
+        self._client: Client | None = None
         self._attempt: Attempt | None = None
 
     @property
@@ -62,8 +63,9 @@ class _GatedOperator(BaseOperator):
 
     def execute(self, context: Context) -> str:
         """Returns the publish's id once it is live or waits for a person."""
-        client = TidegateHook(self.tidegate_conn_id).get_conn()
-        publishing = client.publish(
+        # Kept for `on_kill`, when Airflow may no longer hand out connections.
+        self._client = TidegateHook(self.tidegate_conn_id).get_conn()
+        publishing = self._client.publish(
             self.pipeline, key=str(self.key), reports=self._report_files(), backfill=self.backfill
         )
         with failing_for_good(can_write_again=True), publishing as attempt:
@@ -75,11 +77,9 @@ class _GatedOperator(BaseOperator):
 
     def on_kill(self) -> None:
         # Airflow lets the task run on after this, and a task that was stopped must not publish.
-        if self.publish and self.publish.state == "writing":
+        if self._client and self.publish and self.publish.state == "writing":
             try:
-                TidegateHook(self.tidegate_conn_id).get_conn().abandon(
-                    self.publish, "Airflow stopped the task."
-                )
+                self._client.abandon(self.publish, "Airflow stopped the task.")
             except TidegateError as error:
                 self.log.warning("Could not abandon %s: %s", self.publish.url, error)
 
