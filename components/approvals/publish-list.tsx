@@ -118,7 +118,14 @@ function Rows({ publishes, filter }: { publishes: PublishSummary[]; filter: Publ
   );
 }
 
-export function PublishList({ filter, empty }: { filter: PublishFilter; empty: ReactNode }) {
+type PublishListProps = {
+  filter: PublishFilter;
+  empty: ReactNode;
+  /** The head of a list that another page has in full, with its export. */
+  excerpt?: boolean;
+};
+
+export function PublishList({ filter, empty, excerpt }: PublishListProps) {
   const query = usePublishes(filter);
   return (
     <Card>
@@ -126,7 +133,7 @@ export function PublishList({ filter, empty }: { filter: PublishFilter; empty: R
         {(publishes) => (
           <>
             <Rows publishes={publishes} filter={filter} />
-            <CsvExport label="Publishes" />
+            {!excerpt && <CsvExport label="Publishes" />}
           </>
         )}
       </QueryState>

@@ -36,7 +36,7 @@ export function Audits({ audits }: { audits: DatasetAudit[] }) {
           <Tr key={id}>
             <Td>
               {publish ? (
-                <Link href={publishHref(publish.id)} className="name-link">
+                <Link href={publishHref(publish.id)} className="name-link inline-block min-w-20">
                   {publish.key}
                 </Link>
               ) : (

@@ -5,6 +5,7 @@ import type { ReactNode } from "react";
 import { SampleBadge } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
 import { formatDuration } from "@/components/ui/format";
+import { Prose } from "@/components/ui/prose";
 import { LoadMore, QueryState } from "@/components/ui/query-state";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { Table, Td, Th, Tr } from "@/components/ui/table";
@@ -37,7 +38,9 @@ function IncidentRow({ incident, open }: { incident: IncidentView; open: boolean
           <IncidentBadge incident={incident} />
           {incident.sample && <SampleBadge />}
         </span>
-        <span className="line-clamp-1 text-muted">{summaryOf(incident)}</span>
+        <span className="line-clamp-1 text-muted">
+          <Prose text={summaryOf(incident)} />
+        </span>
       </Td>
       <Td secondary className="text-muted">
         {incident.owner}

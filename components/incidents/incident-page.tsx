@@ -6,6 +6,7 @@ import { Downstream } from "@/components/lineage/downstream";
 import { NodeLink } from "@/components/lineage/node-link";
 import { PipelineLink, PublishLink } from "@/components/reliability/links";
 import { SampleBadge } from "@/components/ui/badge";
+import { ButtonLink } from "@/components/ui/button";
 import { Card, Section } from "@/components/ui/card";
 import { Fact, Facts } from "@/components/ui/facts";
 import { formatDuration } from "@/components/ui/format";
@@ -14,6 +15,7 @@ import { PageState } from "@/components/ui/page-state";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { type IncidentDetail, useIncident } from "@/lib/client/incidents";
 import { useHasRole } from "@/lib/client/me";
+import { publishHref } from "@/lib/client/publishes";
 import { Acknowledge, Assign, CloseByHand, TextForm } from "./responses";
 import { Suspects } from "./suspects";
 import { Timeline } from "./timeline";
@@ -48,7 +50,9 @@ function Details({ incident, editable }: Props & { editable: boolean }) {
         </Fact>
         {owner && <Fact label="Owner">{owner}</Fact>}
         {tier !== null && <Fact label="Tier">{tier}</Fact>}
-        <Fact label="Kind">{incident.kind}</Fact>
+        <Fact label="Kind">
+          <span className="capitalize">{incident.kind}</span>
+        </Fact>
         <Fact label="Opened">
           <PublishLink id={incident.openedByPublishId}>
             <RelativeTime time={openedAt} />
@@ -104,6 +108,13 @@ function Failures({ incident: { failures, pipeline, datasetNamespace } }: Props)
   );
 }
 
+/** The failing rows and the decisions that end an incident are on its publish's page. */
+function LatestPublish({ incident: { state, timeline } }: Props) {
+  const publish = timeline.findLast((event) => event.publish)?.publish;
+  if (state !== "open" || !publish) return null;
+  return <ButtonLink href={publishHref(publish.id)}>Open the publish</ButtonLink>;
+}
+
 function Incident({ incident }: Props) {
   const { id, datasets } = incident;
   const canRespond = useHasRole("approver");
@@ -120,12 +131,11 @@ function Incident({ incident }: Props) {
         }
         description={headline(incident)}
         actions={
-          canRespond && (
-            <>
-              <Acknowledge incident={incident} />
-              <CloseByHand incident={incident} />
-            </>
-          )
+          <>
+            {canRespond && <Acknowledge incident={incident} />}
+            <LatestPublish incident={incident} />
+            {canRespond && <CloseByHand incident={incident} />}
+          </>
         }
       />
       {incident.kind === "bypass" && incident.state === "open" && incident.pipeline && (

@@ -37,7 +37,6 @@ export function IncidentsPage() {
   const from = new Date((Math.floor(useNow() / HOUR_MS) - 30 * 24) * HOUR_MS).toISOString();
   const figures = useReliability({ ...scope, from }).data;
   const filter = { ...scope, kind, assignee };
-  const none = <EmptyState title="None" />;
   return (
     <>
       <PageHeader title="Incidents" description={figures ? headline(figures) : "\u00a0"} />
@@ -74,12 +73,30 @@ export function IncidentsPage() {
               {
                 id: "ended",
                 label: "Ended",
-                content: <IncidentList filter={{ ...filter, state: "ended" }} empty={none} />,
+                content: (
+                  <IncidentList
+                    filter={{ ...filter, state: "ended" }}
+                    empty={
+                      <EmptyState title="No incident has ended">
+                        One ends by itself when its pipeline or its checks recover.
+                      </EmptyState>
+                    }
+                  />
+                ),
               },
               {
                 id: "closed",
                 label: "Closed by hand",
-                content: <IncidentList filter={{ ...filter, state: "closed" }} empty={none} />,
+                content: (
+                  <IncidentList
+                    filter={{ ...filter, state: "closed" }}
+                    empty={
+                      <EmptyState title="No incident was closed by hand">
+                        Close one when its check or pipeline is retired. It then stays out of MTTR.
+                      </EmptyState>
+                    }
+                  />
+                ),
               },
             ]}
           />

@@ -11,7 +11,7 @@ import { useJobFilters } from "@/lib/client/lineage-details";
 import { JobTable } from "./job-table";
 
 function verdict(incompleteJobs: number): string {
-  if (incompleteJobs === 0) return "No job reports runs without datasets.";
+  if (incompleteJobs === 0) return "Every job that has run names its datasets.";
   return `${plural(incompleteJobs, "job reports", "jobs report")} runs but no datasets, so the graph may have gaps.`;
 }
 

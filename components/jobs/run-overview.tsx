@@ -7,6 +7,7 @@ import { Callout } from "@/components/ui/callout";
 import { Card, Section } from "@/components/ui/card";
 import { Fact, Facts } from "@/components/ui/facts";
 import { formatExact, formatNumber } from "@/components/ui/format";
+import { Prose } from "@/components/ui/prose";
 import { Table, Td, Th, Tr } from "@/components/ui/table";
 import { runHref } from "@/lib/client/lineage";
 import type { RunDetails } from "@/lib/client/lineage-details";
@@ -100,7 +101,9 @@ export function RunOverview({ run }: { run: RunDetails }) {
     <WithSidebar sidebar={<RunFacts run={run} />}>
       {run.error && (
         <Callout tone="danger" title="Error">
-          <p className="max-h-60 overflow-y-auto whitespace-pre-wrap">{run.error}</p>
+          <p className="max-h-60 overflow-y-auto whitespace-pre-wrap">
+            <Prose text={run.error} />
+          </p>
         </Callout>
       )}
       <CodeSection title="Stack trace" text={run.stackTrace} />

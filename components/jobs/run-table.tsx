@@ -5,6 +5,7 @@ import type { ReactNode } from "react";
 import { NodeLink } from "@/components/lineage/node-link";
 import { RunStateBadge } from "@/components/lineage/run-state";
 import { formatDuration } from "@/components/ui/format";
+import { Prose } from "@/components/ui/prose";
 import { LoadMore, QueryState } from "@/components/ui/query-state";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { Table, Td, Th, Tr } from "@/components/ui/table";
@@ -69,7 +70,11 @@ export function RunTable({ runs, hide }: { runs: RunView[]; hide?: "job" | "publ
             ) : (
               <NodeLink node={{ type: "job", ...run.job }} />
             )}
-            {run.error && <p className="wrap-anywhere line-clamp-2 text-danger text-xs">{run.error}</p>}
+            {run.error && (
+              <p className="wrap-anywhere line-clamp-2 text-danger text-xs">
+                <Prose text={run.error} />
+              </p>
+            )}
           </Td>
           <Td className="sm:whitespace-nowrap">
             <RunLink run={run} />

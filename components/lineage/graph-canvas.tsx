@@ -118,7 +118,7 @@ export function GraphCanvas({ scene, boxes, start, view }: Drawing & { start: st
           expanded={expand.map((item) => item.slice(item.indexOf(":") + 1))}
         />
         <Background gap={20} />
-        <Controls showInteractive={false} />
+        <Controls showInteractive={false} position="top-right" />
         {nodes.length > MINIMAP_NODES && (
           <MiniMap
             pannable

@@ -92,7 +92,8 @@ export const GraphNode = memo(function GraphNode({ data, selected }: NodeProps<F
         shape.kind === "group" && "shadow-[4px_4px_0_var(--color-line-strong)]",
         (selected || isStart) && "border-accent!",
         selected && "ring-2 ring-accent/40",
-        dimmed && "opacity-55",
+        // Not by opacity, which would leave its text too faint to read.
+        dimmed && "border-line! bg-canvas! text-muted! grayscale",
       )}
       style={detail === "none" ? { background: `var(--color-${tinted ? tone : "line-strong"})` } : undefined}
     >

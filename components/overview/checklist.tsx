@@ -4,10 +4,11 @@ import type { ReactNode } from "react";
 import { ButtonLink } from "@/components/ui/button";
 import { Card, Section } from "@/components/ui/card";
 import { CopyCommand } from "@/components/ui/copy-command";
+import { Code } from "@/components/ui/prose";
 import { publishHref } from "@/lib/client/publishes";
 import type { FirstSteps } from "@/lib/client/reliability";
 
-type Step = { title: string; done: boolean; text: string; action: ReactNode };
+type Step = { title: string; done: boolean; text: ReactNode; action: ReactNode };
 
 function stepsOf({ hasStore, pipeline, publishId, hasPublished }: FirstSteps): Step[] {
   const go = (href: string, label: string) => (
@@ -31,7 +32,15 @@ function stepsOf({ hasStore, pipeline, publishId, hasPublished }: FirstSteps): S
     {
       title: "Run it through the gate",
       done: publishId !== null,
-      text: "Wrap your load, and have it write to the branch in TIDEGATE_BRANCH. It needs a token from Settings in TIDEGATE_TOKEN.",
+      text: (
+        <>
+          Wrap your load, and have it write to the branch in <Code>TIDEGATE_BRANCH</Code>. It needs{" "}
+          <Link href="/settings/tokens" className="link">
+            a token
+          </Link>{" "}
+          in <Code>TIDEGATE_TOKEN</Code>.
+        </>
+      ),
       action: <CopyCommand command={`tidegate run ${pipeline} --key first -- YOUR_COMMAND`} />,
     },
     {

@@ -118,12 +118,14 @@ function Today({ progress }: { progress: FirstSteps }) {
               actions={more("/approvals", "All approvals")}
             >
               <PublishList
+                excerpt
                 filter={{ state: ["pending"], order: "oldest", limit: 5 }}
                 empty={nothing("Nothing waits for approval.")}
               />
             </Section>
             <Section title="Held up" count={needs?.stuck}>
               <PublishList
+                excerpt
                 filter={{ state: ["blocked", "stale", "unknown"], order: "newest", limit: 5 }}
                 empty={nothing("No publish is blocked, stale or unknown.")}
               />

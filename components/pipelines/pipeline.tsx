@@ -82,18 +82,18 @@ function tabsOf(pipeline: PipelineView): Tab[] {
       content: <PipelineWatermarks pipeline={pipeline} />,
     });
   gated.push({ id: "dry-runs", label: "Dry runs", content: <DryRuns pipeline={pipeline.name} /> });
+  const runs = {
+    id: "runs",
+    label: "Runs",
+    content: (
+      <Card>
+        <PipelineRuns pipeline={pipeline.name} />
+      </Card>
+    ),
+  };
+  const results = { id: "results", label: "Results", content: <ObservedResults pipeline={pipeline.name} /> };
   return [
-    ...(pipeline.store ? gated : []),
-    {
-      id: "runs",
-      label: "Runs",
-      content: (
-        <Card>
-          <PipelineRuns pipeline={pipeline.name} />
-        </Card>
-      ),
-    },
-    { id: "results", label: "Results", content: <ObservedResults pipeline={pipeline.name} /> },
+    ...(pipeline.store ? [...gated, runs, results] : [results, runs]),
     { id: "definition", label: "Definition", content: <PipelineDefinition pipeline={pipeline} /> },
     { id: "revisions", label: "Revisions", content: <Revisions pipeline={pipeline.name} /> },
   ];

@@ -32,7 +32,11 @@ export function LagTable({ label, lags }: { label: string; lags: FreshnessView[]
             <PublishLink id={publishId}>{BASES[basis]}</PublishLink>
           </Td>
           <Td numeric title={formatExact(asOf)}>
-            {late && <Badge tone="danger">{formatDuration(lagSeconds - (limitSeconds ?? 0))} late</Badge>}{" "}
+            {late && (
+              <Badge tone="danger" className="mr-2">
+                {formatDuration(lagSeconds - (limitSeconds ?? 0))} late
+              </Badge>
+            )}{" "}
             {formatDuration(lagSeconds)}
           </Td>
           <Td numeric secondary className="text-muted">

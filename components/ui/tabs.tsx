@@ -3,6 +3,7 @@
 import { Tabs as Radix } from "radix-ui";
 import type { ReactNode } from "react";
 import { Count } from "./card";
+import { revealTab, TAB, TAB_ROW } from "./tab-row";
 import { useUrlState } from "./url-state";
 
 export type Tab = { id: string; label: string; count?: number; content: ReactNode };
@@ -13,15 +14,13 @@ export function Tabs({ label, tabs, param = "tab" }: { label: string; tabs: Tab[
   const current = tabs.find(({ id }) => id === chosen) ?? tabs[0];
   return (
     <Radix.Root value={current?.id} onValueChange={choose}>
-      <Radix.List
-        aria-label={label}
-        className="mb-5 flex gap-5 overflow-x-auto shadow-[inset_0_-1px_var(--color-line)]"
-      >
+      <Radix.List aria-label={label} className={TAB_ROW}>
         {tabs.map((tab) => (
           <Radix.Trigger
             key={tab.id}
             value={tab.id}
-            className="flex h-9 shrink-0 items-center gap-1.5 border-transparent border-b-2 font-medium text-muted -outline-offset-2 hover:text-ink aria-selected:border-accent aria-selected:text-ink"
+            ref={tab === current ? revealTab : undefined}
+            className={TAB}
           >
             {tab.label}
             {tab.count !== undefined && <Count value={tab.count} />}
