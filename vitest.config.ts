@@ -5,7 +5,9 @@ export default defineConfig({
   resolve: { alias: { "@": fileURLToPath(new URL(".", import.meta.url)) } },
   test: {
     include: ["{app,components,lib,scripts}/**/*.test.{ts,tsx}"],
-    globalSetup: "lib/testing/cluster.ts",
+    globalSetup: ["lib/testing/cluster.ts", "lib/testing/programs.ts"],
+    setupFiles: "lib/testing/reset.ts",
+    isolate: false,
     env: {
       TIDEGATE_LOG_LEVEL: process.env.TIDEGATE_LOG_LEVEL ?? "error",
       // A round in the background would release versions, and trip wires, under the tests' feet.

@@ -1,4 +1,5 @@
 // Keeps this release's populated database, which lib/backups/releases.test.ts holds later releases to.
+
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { backUp } from "@/lib/backups/backup";
@@ -9,12 +10,14 @@ import { ADMIN_TOKEN, SECRET, testApi } from "@/lib/testing/api";
 import { startChild } from "@/lib/testing/child";
 import { createHome, removeHome } from "@/lib/testing/home";
 import { createPerson, createPipelineToken } from "@/lib/testing/people";
-import { READY, SERVE_FROM_SOURCE } from "@/lib/testing/process";
+import { READY } from "@/lib/testing/process";
+import bundlePrograms, { API_SERVER } from "@/lib/testing/programs";
 import { version } from "@/package.json";
 
 const folder = join(packageRoot(), "lib", "backups", "fixtures", version);
 const home = createHome();
-const server = startChild(process.execPath, [...SERVE_FROM_SOURCE, "--demo"], {
+await bundlePrograms();
+const server = startChild(process.execPath, [API_SERVER, "--demo"], {
   PORT: "0",
   DATABASE_URL: undefined,
   TIDEGATE_HOME: home,

@@ -43,10 +43,12 @@ function createAuth() {
   });
 }
 
-let instance: ReturnType<typeof createAuth> | undefined;
+// It holds the database's client, so it lasts no longer than that.
+const instances = new WeakMap<object, ReturnType<typeof createAuth>>();
 
 /** better-auth's server calls. Its HTTP handler is not mounted, so only what a route calls can be reached. */
 export function auth(): ReturnType<typeof createAuth>["api"] {
-  instance ??= createAuth();
+  const instance = instances.get(db()) ?? createAuth();
+  instances.set(db(), instance);
   return instance.api;
 }

@@ -11,7 +11,8 @@ import { orders, type TestPipeline, testPipeline } from "@/lib/testing/gate";
 import { createHome, removeHome } from "@/lib/testing/home";
 import { createPerson, type Person } from "@/lib/testing/people";
 import { clusterUrl, connect, createDatabase, sql, urlFor } from "@/lib/testing/postgres";
-import { READY, SERVE_FROM_SOURCE, spawnTidegate } from "@/lib/testing/process";
+import { READY, spawnTidegate } from "@/lib/testing/process";
+import { API_SERVER } from "@/lib/testing/programs";
 import { createWarehouse, type Warehouse } from "@/lib/testing/warehouse";
 import { connectionEnv } from "./postgres";
 
@@ -75,7 +76,7 @@ async function serveRestored(databaseUrl) {
 // On the private Postgres: a backup while it runs, more publishes, and a backup once it has stopped.
 beforeAll(async () => {
   settle({ TIDEGATE_HOME: privateHome });
-  server = startChild(process.execPath, SERVE_FROM_SOURCE, { PORT: "0", TIDEGATE_ADMIN_TOKEN: ADMIN_TOKEN });
+  server = startChild(process.execPath, [API_SERVER], { PORT: "0", TIDEGATE_ADMIN_TOKEN: ADMIN_TOKEN });
   const [, url] = await server.waitFor(READY);
   Object.assign(api, testApi(url));
   warehouse = await createWarehouse();

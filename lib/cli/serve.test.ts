@@ -7,13 +7,14 @@ import { ADMIN_TOKEN, SECRET, testApi } from "@/lib/testing/api";
 import { startChild } from "@/lib/testing/child";
 import { createHome, removeHome } from "@/lib/testing/home";
 import { urlFor } from "@/lib/testing/postgres";
-import { READY, SERVE_FROM_SOURCE, spawnTidegate } from "@/lib/testing/process";
+import { READY, spawnTidegate } from "@/lib/testing/process";
+import { API_SERVER, CLI } from "@/lib/testing/programs";
 
 const USER = { name: "Approver", email: "approver@example.com", role: "approver" };
 
 function serve(env) {
   const defaults = { PORT: "0", HOST: undefined, DATABASE_URL: undefined, TIDEGATE_SECRET: undefined };
-  const child = startChild(process.execPath, SERVE_FROM_SOURCE, {
+  const child = startChild(process.execPath, [API_SERVER], {
     ...defaults,
     TIDEGATE_ADMIN_TOKEN: ADMIN_TOKEN,
     ...env,
@@ -40,7 +41,7 @@ test("the private Postgres survives kill -9, refuses a second Tidegate, serves a
   expect(readFileSync(join(home, "secret"), "utf8")).toBe(secret);
 
   const resetPassword = async (email: string) => {
-    const args = ["--import", "tsx", "lib/cli/main.ts", "reset-password", email];
+    const args = [CLI, "reset-password", email];
     const command = startChild(process.execPath, args, { TIDEGATE_HOME: home, DATABASE_URL: undefined });
     return { code: await command.exited, output: command.output() };
   };

@@ -8,6 +8,7 @@ import { ADMIN_TOKEN } from "@/lib/testing/api";
 import { startChild } from "@/lib/testing/child";
 import { withWarehouse } from "@/lib/testing/gate";
 import { createPipelineToken } from "@/lib/testing/people";
+import { CLI } from "@/lib/testing/programs";
 import { withTidegate } from "@/lib/testing/tidegate";
 import type { PublishView } from "./views";
 
@@ -168,7 +169,7 @@ describe("the command", () => {
 
   async function tidegateExits(code: number, ...args: string[]): Promise<void> {
     const env = { TIDEGATE_URL: tidegate.url, TIDEGATE_TOKEN: ADMIN_TOKEN };
-    const child = startChild(process.execPath, ["--import", "tsx", "lib/cli/main.ts", ...args], env);
+    const child = startChild(process.execPath, [CLI, ...args], env);
     expect(await child.exited, child.output()).toBe(code);
   }
 

@@ -3,7 +3,8 @@ import { newId } from "@/lib/platform/ids";
 import { ADMIN_TOKEN, SECRET, testApi } from "@/lib/testing/api";
 import { startChild } from "@/lib/testing/child";
 import { clusterUrl, createDatabase, sql, urlFor } from "@/lib/testing/postgres";
-import { READY, SERVE_FROM_SOURCE } from "@/lib/testing/process";
+import { READY } from "@/lib/testing/process";
+import { API_SERVER, CLI } from "@/lib/testing/programs";
 
 const SLOW = 300_000;
 
@@ -23,7 +24,7 @@ async function databaseOwnedBy(rights) {
 }
 
 function serve(databaseUrl, ...args) {
-  const child = startChild(process.execPath, [...SERVE_FROM_SOURCE, ...args], {
+  const child = startChild(process.execPath, [API_SERVER, ...args], {
     PORT: "0",
     DATABASE_URL: databaseUrl,
     TIDEGATE_SECRET: SECRET,
@@ -76,11 +77,7 @@ test(
     await expect.poll(tiers, { timeout: 30_000 }).toHaveLength(3);
 
     const env = { TIDEGATE_URL: address, TIDEGATE_TOKEN: ADMIN_TOKEN };
-    const remove = startChild(
-      process.execPath,
-      ["--import", "tsx", "lib/cli/main.ts", "sample", "remove"],
-      env,
-    );
+    const remove = startChild(process.execPath, [CLI, "sample", "remove"], env);
     expect([await remove.exited, remove.output()]).toEqual([0, expect.stringContaining(database)]);
     expect(await owned()).toEqual([]);
   },

@@ -6,11 +6,12 @@ import { type ApiRoute, listApiRoutes, withApiErrors } from "@/lib/cli/api-route
 
 export type RouteFile = ApiRoute & { load(): Promise<Record<string, RouteHandler | undefined>> };
 
-export function listRoutes(): RouteFile[] {
-  return listApiRoutes().map((route) => ({
-    ...route,
-    load: () => import(/* @vite-ignore */ pathToFileURL(route.file).href),
-  }));
+export type LoadRoute = (route: ApiRoute) => ReturnType<RouteFile["load"]>;
+
+const fromSource: LoadRoute = ({ file }) => import(/* @vite-ignore */ pathToFileURL(file).href);
+
+export function listRoutes(load = fromSource): RouteFile[] {
+  return listApiRoutes().map((route) => ({ ...route, load: () => load(route) }));
 }
 
 function matchParams(pattern: RegExp, pathname: string): Record<string, string> | undefined {
@@ -38,8 +39,8 @@ async function send(response: Response, outgoing: ServerResponse): Promise<void>
 }
 
 /** Serves the API's route files as Next would, so that a test needs no build. */
-export function fileRouter(): RequestListener {
-  const routes = listRoutes();
+export function fileRouter(loadRoute?: LoadRoute): RequestListener {
+  const routes = listRoutes(loadRoute);
   const answer = async (request: Request): Promise<Response> => {
     for (const { pattern, load } of routes) {
       const params = matchParams(pattern, new URL(request.url).pathname);

@@ -1,8 +1,8 @@
 import { ADMIN_TOKEN, SECRET, type TestApi, testApi } from "./api";
 import { type Child, type Env, startChild } from "./child";
 import { createDatabase } from "./postgres";
+import { API_SERVER } from "./programs";
 
-export const SERVE_FROM_SOURCE = ["--import", "tsx", "lib/testing/serve-api.ts"];
 export const READY = /Tidegate is ready at (\S+)\n/;
 
 export type SpawnOptions = {
@@ -33,7 +33,7 @@ export async function spawnTidegate(options: SpawnOptions = {}): Promise<Tidegat
   const database = options.databaseUrl
     ? { url: options.databaseUrl, drop: async () => undefined }
     : await createDatabase();
-  const args = options.built ? ["dist/main.js", "serve", ...(options.args ?? [])] : SERVE_FROM_SOURCE;
+  const args = options.built ? ["dist/main.js", "serve", ...(options.args ?? [])] : [API_SERVER];
   let child: Child;
   const start = async (port: string): Promise<string> => {
     child = startChild(process.execPath, args, {

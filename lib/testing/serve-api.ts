@@ -1,9 +1,12 @@
-// `tidegate serve` with no pages, straight from the sources.
+// `tidegate serve` with no pages.
 import { serve } from "@/lib/cli/serve";
 import { messageOf } from "@/lib/platform/errors";
-import { fileRouter } from "./file-router";
+import { fileRouter, type LoadRoute } from "./file-router";
 
-await serve({ demo: process.argv.includes("--demo"), loadApp: async () => fileRouter() }).catch(
+// In this form, the bundler takes in every route file.
+const load: LoadRoute = ({ path }) => import(`../../app/api/${path.slice("/api/".length)}/route.ts`);
+
+await serve({ demo: process.argv.includes("--demo"), loadApp: async () => fileRouter(load) }).catch(
   (error: unknown) => {
     console.error(`tidegate: ${messageOf(error)}`);
     process.exit(1);

@@ -19,16 +19,12 @@ const WRITER = `import pg from "pg"; import fs from "node:fs";
 const COMMAND = ["--", "node", "--input-type=module", "-e", WRITER];
 
 async function cli(exitCode: number, line: string, command: string[] = [], BAD_DAY = ""): Promise<string> {
-  const child = startChild(
-    process.execPath,
-    ["--import", "tsx", "lib/cli/main.ts", ...line.split(" "), ...command],
-    {
-      TIDEGATE_URL: tidegate.url,
-      TIDEGATE_TOKEN: ADMIN_TOKEN,
-      WAREHOUSE: gate.warehouse.writer.url,
-      BAD_DAY,
-    },
-  );
+  const child = startChild(process.execPath, [CLI, ...line.split(" "), ...command], {
+    TIDEGATE_URL: tidegate.url,
+    TIDEGATE_TOKEN: ADMIN_TOKEN,
+    WAREHOUSE: gate.warehouse.writer.url,
+    BAD_DAY,
+  });
   expect(await child.exited, child.output()).toBe(exitCode);
   return child.output();
 }

@@ -1,35 +1,21 @@
 import { execFile } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { build } from "esbuild";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, expect, test } from "vitest";
+import { packageRoot } from "@/lib/platform/paths";
 import { ADMIN_TOKEN } from "@/lib/testing/api";
 import { orders, withWarehouse } from "@/lib/testing/gate";
+import { CLI } from "@/lib/testing/programs";
 import { withTidegate } from "@/lib/testing/tidegate";
-import { dependencies } from "@/package.json";
 
 const tidegate = withTidegate();
 const gate = withWarehouse(tidegate);
 
-// Inside the project, so that the bundle finds its packages.
-mkdirSync(".cache", { recursive: true });
-const folder = mkdtempSync(resolve(".cache", "cli-"));
+// Inside the project, so that a writer's script finds its packages.
+const folder = mkdtempSync(join(packageRoot(), ".cache", "cli-"));
 afterAll(() => rmSync(folder, { recursive: true }));
-
-// Bundled once, since it starts several times faster than from source.
-beforeAll(async () => {
-  const external = Object.keys(dependencies);
-  await build({
-    entryPoints: ["lib/cli/main.ts"],
-    outdir: folder,
-    bundle: true,
-    splitting: true,
-    format: "esm",
-    platform: "node",
-    external,
-  });
-  const launcher = `#!/bin/sh\nexec "${process.execPath}" "${folder}/main.js" "$@"\n`;
-  writeFileSync(join(folder, "tidegate"), launcher, { mode: 0o755 });
+writeFileSync(join(folder, "tidegate"), `#!/bin/sh\nexec "${process.execPath}" "${CLI}" "$@"\n`, {
+  mode: 0o755,
 });
 
 function start(program, args, env = {}) {

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { ADMIN_TOKEN } from "@/lib/testing/api";
 import { startChild } from "@/lib/testing/child";
+import { CLI } from "@/lib/testing/programs";
 import { withTidegate } from "@/lib/testing/tidegate";
 import { createWarehouse, type Warehouse } from "@/lib/testing/warehouse";
 
@@ -21,7 +22,7 @@ afterAll(async () => {
 });
 
 const start = (...args) =>
-  startChild(process.execPath, ["--import", "tsx", "lib/cli/main.ts", ...args], {
+  startChild(process.execPath, [CLI, ...args], {
     TIDEGATE_URL: tidegate.url,
     TIDEGATE_TOKEN: ADMIN_TOKEN,
     WAREHOUSE: warehouse.writer.url,
