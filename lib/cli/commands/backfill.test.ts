@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { ADMIN_TOKEN } from "@/lib/testing/api";
 import { startChild } from "@/lib/testing/child";
 import { withWarehouse } from "@/lib/testing/gate";
+import { CLI } from "@/lib/testing/programs";
 import { withTidegate } from "@/lib/testing/tidegate";
 
 const tidegate = withTidegate();
