@@ -118,6 +118,11 @@ export function Pipeline({ name }: { name: string }) {
           />
           <Stats pipeline={pipeline} />
           {pipeline.store && <Bypasses pipeline={pipeline.name} />}
+          {pipeline.warnings.map((warning) => (
+            <Callout key={warning} tone="warning" className="mb-5">
+              <Prose text={warning} />
+            </Callout>
+          ))}
           <UnfinishedPlans pipeline={pipeline.name} />
           {pipeline.hold && (
             <Callout tone="warning" title="The next publish needs a person" className="mb-5">

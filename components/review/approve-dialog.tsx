@@ -17,12 +17,17 @@ import { TableEffects } from "./table-effects";
 const EVIDENCE_CHANGED =
   "Nothing was approved, because the evidence changed first. Close this and review the new results.";
 
-function Effect({ table }: { table: PublishTableView }) {
+function Effect({ table, pipeline }: { table: PublishTableView; pipeline: string }) {
   const schemaChange = summarizeColumns(diffColumns(table));
   return (
     <>
       <RowChange table={table} />
       {schemaChange && <span className="w-full text-warning">{schemaChange}</span>}
+      {table.live && table.live.pipeline !== pipeline && (
+        <span className="w-full text-warning">
+          Its live rows are from another pipeline, {table.live.pipeline}
+        </span>
+      )}
     </>
   );
 }
@@ -74,7 +79,9 @@ export function ApproveDialog({ publish, pin, onClose }: ApproveDialogProps) {
       {others > 0 && (
         <Callout>Nothing goes live yet: after yours, it needs {plural(others, "more approval")}.</Callout>
       )}
-      <TableEffects publish={publish}>{(table) => <Effect table={table} />}</TableEffects>
+      <TableEffects publish={publish}>
+        {(table) => <Effect table={table} pipeline={publish.pipeline} />}
+      </TableEffects>
       <WatermarkEffects publish={publish} />
       <WatermarkNotes publish={publish} />
       <Audience publish={publish} />

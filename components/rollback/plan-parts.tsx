@@ -119,56 +119,51 @@ export function Readers<Reader extends PlanReader>({
   readers: Reader[];
   status?: Status<Reader>;
 }) {
+  if (readers.length === 0) return null;
   return (
     <Section
       title="Run again"
       count={readers.length}
-      description="What read the data that is taken back. Tidegate does not start pipelines or jobs: run them in this order."
+      description="What wrote or read the data that is taken back, as far as lineage knows. Tidegate does not start pipelines or jobs: run them in this order."
     >
       <Card>
-        {readers.length === 0 ? (
-          <p className="px-4 py-3 text-muted">
-            Lineage knows of no reader. One that sends no events is not seen.
-          </p>
-        ) : (
-          <Table
-            label="Run again"
-            head={
-              <>
-                <Th numeric className="w-10">
-                  Order
-                </Th>
-                <Th>Pipeline or job</Th>
-                <Th secondary>Keys or runs</Th>
-                <Th>Owner</Th>
-                <Th secondary>Why</Th>
-                {status && <Th>{status.label}</Th>}
-              </>
-            }
-          >
-            {readers.map((reader, at) => (
-              <Tr key={reader.job?.id ?? reader.pipeline}>
-                <Td numeric>{at + 1}</Td>
-                <Td className="wrap-anywhere">
-                  {reader.pipeline && <PipelineLink name={reader.pipeline} />}
-                  {reader.job && (
-                    <Link href={jobHref(reader.job)} className="name-link">
-                      {reader.job.name}
-                    </Link>
-                  )}
-                </Td>
-                <Td secondary>
-                  <Work {...reader} />
-                </Td>
-                <Td>{reader.owners.join(", ") || "No owner"}</Td>
-                <Td secondary className="wrap-anywhere">
-                  <Prose text={reader.why} />
-                </Td>
-                {status && <Td>{status.of(reader)}</Td>}
-              </Tr>
-            ))}
-          </Table>
-        )}
+        <Table
+          label="Run again"
+          head={
+            <>
+              <Th numeric className="w-10">
+                Order
+              </Th>
+              <Th>Pipeline or job</Th>
+              <Th secondary>Keys or runs</Th>
+              <Th>Owner</Th>
+              <Th secondary>Why</Th>
+              {status && <Th>{status.label}</Th>}
+            </>
+          }
+        >
+          {readers.map((reader, at) => (
+            <Tr key={reader.job?.id ?? reader.pipeline}>
+              <Td numeric>{at + 1}</Td>
+              <Td className="wrap-anywhere">
+                {reader.pipeline && <PipelineLink name={reader.pipeline} />}
+                {reader.job && (
+                  <Link href={jobHref(reader.job)} className="name-link">
+                    {reader.job.name}
+                  </Link>
+                )}
+              </Td>
+              <Td secondary>
+                <Work {...reader} />
+              </Td>
+              <Td>{reader.owners.join(", ") || "No owner"}</Td>
+              <Td secondary className="wrap-anywhere">
+                <Prose text={reader.why} />
+              </Td>
+              {status && <Td>{status.of(reader)}</Td>}
+            </Tr>
+          ))}
+        </Table>
       </Card>
     </Section>
   );

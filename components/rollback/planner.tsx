@@ -47,7 +47,10 @@ function RunDialog({ plan, onClose }: { plan: PlanView; onClose: () => void }) {
       onClose={onClose}
     >
       {plan.steps.length > 1 && <p>{NOT_ATOMIC}</p>}
-      <p>The next publish of each pipeline that is rolled back will need a person, whatever its policy.</p>
+      <p>
+        Each pipeline that is rolled back gets its earlier watermarks, and its next publish will need a
+        person.
+      </p>
     </ConfirmDialog>
   );
 }

@@ -3,7 +3,9 @@ import type { Publish } from "@/lib/generated/prisma/client";
 import type { Tx } from "@/lib/platform/db";
 import { describeDuration } from "@/lib/platform/duration";
 import { listNames } from "@/lib/platform/text";
+import { livePublishes } from "@/lib/publishes/history";
 import type { Transition } from "@/lib/publishes/states";
+import { findGap } from "@/lib/publishes/watermarks/order";
 import { alertRecovery, incidentPath } from "./incidents";
 import { hasDestinations, type Notice, raiseAlert } from "./raise";
 
@@ -21,14 +23,19 @@ export const aboutPublish = ({ id, pipelineName }: Publish) => ({
 const openIncident = (tx: Tx, { pipelineName }: Publish) =>
   tx.incident.findFirst({ where: { kind: "gated", pipelineName, endedAt: null } });
 
-async function describeLive(tx: Tx, { pipelineName }: Publish, at: Date): Promise<string> {
-  const live = await tx.publish.findFirst({
-    where: { pipelineName, liveSeq: { not: null } },
-    orderBy: { liveSeq: "desc" },
-  });
-  if (!live?.publishedAt) return "No publish of this pipeline is live.";
+async function describeLive(tx: Tx, publish: Publish, at: Date): Promise<string> {
+  const { pipelineName } = publish;
+  const tables = await tx.pipelineTable.findMany({ where: { pipelineName } });
+  const ofTables = await livePublishes(
+    tx,
+    publish,
+    tables.map(({ name }) => name),
+  );
+  const [live] = ofTables.sort((a, b) => b.publishedAt.getTime() - a.publishedAt.getTime());
+  if (!live) return "No publish of this pipeline is live.";
   const age = describeDuration(Math.max(0, at.getTime() - live.publishedAt.getTime()));
-  return `Consumers read \`${live.key}\`, published ${age} ago.`;
+  const whose = live.pipeline === pipelineName ? "" : ` of \`${live.pipeline}\``;
+  return `Consumers read \`${live.key}\`${whose}, published ${age} ago.`;
 }
 
 export async function untouched(tx: Tx, publish: Publish, at: Date) {
@@ -53,6 +60,17 @@ async function describeFailures(tx: Tx, { id, auditId }: Publish): Promise<strin
   return tables.length > 1 ? `Checks did not pass on ${listNames(tables)}.` : "";
 }
 
+async function describeWait(tx: Tx, publish: Publish): Promise<string> {
+  const { id, target, hold } = publish;
+  const waived = await tx.waiver.findMany({ where: { publishId: id }, distinct: ["table", "check"] });
+  const checks =
+    waived.length > 0
+      ? `It passes only with a waiver of ${listNames(waived.map(({ check }) => check))}.`
+      : "No check blocks it.";
+  const next = (await findGap(tx, publish))?.reason ?? `It goes to \`${target}\` once a person approves.`;
+  return `${checks} ${next} ${hold ?? ""}`;
+}
+
 const heldBack =
   (kind: Notice["kind"], label: string, explain?: (tx: Tx, publish: Publish) => Promise<string>): Worder =>
   async (tx, publish, at) => ({
@@ -64,12 +82,7 @@ const heldBack =
 
 const WORDERS: Partial<Record<Transition, Worder>> = {
   block: heldBack("blocked", "Blocked", describeFailures),
-  await_approval: heldBack(
-    "approval_needed",
-    "Approval needed",
-    async (_tx, { hold, target }) =>
-      `No check blocks it. It goes to \`${target}\` once a person approves. ${hold ?? ""}`,
-  ),
+  await_approval: heldBack("approval_needed", "Approval needed", describeWait),
   overtake: heldBack("stuck", "Stale"),
   fail: heldBack("stuck", "Publish failed"),
   lose_track: async (_tx, publish) => ({

@@ -62,6 +62,7 @@ export const GUIDES: Record<string, Guide> = {
     [EXIT.pending]: "pending: it needs more approvals",
   }),
   reject: guide(APPROVER, 'PUBLISH --reason "Loaded too early"'),
+  waive: guide(APPROVER, 'PUBLISH --check range_price --reason "Vouchers are negative"'),
   skip: guide(APPROVER, 'PUBLISH --reason "The source sent test rows"'),
   rollback: guide(APPROVER, 'PUBLISH --reason "Prices are in cents"', {
     0: "rolled back",

@@ -4,7 +4,7 @@ import { applyCommand } from "./commands/apply";
 import { backfillCommand } from "./commands/backfill";
 import { backupCommand, restoreCommand } from "./commands/backup";
 import { confirmCommand, swapCommand } from "./commands/confirm";
-import { approveCommand, rejectCommand, rollbackCommand } from "./commands/decide";
+import { approveCommand, rejectCommand, rollbackCommand, waiveCommand } from "./commands/decide";
 import { doctorCommand } from "./commands/doctor";
 import { handoverCommand } from "./commands/handover";
 import { importCommand } from "./commands/import";
@@ -33,6 +33,7 @@ export function createProgram(): Command {
       waitCommand(),
       approveCommand(),
       rejectCommand(),
+      waiveCommand(),
       skipCommand(),
       rollbackCommand(),
       rollbackPlanCommand(),

@@ -4,6 +4,7 @@ import type { PublishCounts, PublishSummary, PublishView } from "@/lib/publishes
 import { api, POLL, readAllPages, useAction, useApi, usePagedList } from "./http";
 
 export type { Anomaly, Counts, ResultView, Sample, SchemaChange, Status } from "@/lib/audits/results";
+export { describeDelta } from "@/lib/publishes/describe-delta";
 export type { PublishRef, PublishTableView, TimelineEntry, WaiverView } from "@/lib/publishes/views";
 export type { Column, Guarantees } from "@/lib/stores/views";
 export type { PublishCounts, PublishSummary, PublishView, State };

@@ -67,6 +67,8 @@ function faultsOf(issue: z.core.$ZodIssue, input: unknown): Fault[] {
   if (typeof value === "string" && choices.length > 0 && !choices.includes(value)) {
     return [{ path, message: `cannot be \`${value}\`.${suggest(value, choices)}` }];
   }
+  if (issue.code === "invalid_type" && issue.expected === "array")
+    return [{ path, message: `must be a list${typeof value === "string" ? `, such as [${value}]` : ""}` }];
   return [{ path, message: issue.message }];
 }
 

@@ -28,6 +28,8 @@ export type PipelineSummary = z.infer<typeof PipelineSummary>;
 
 export const PipelineView = PipelineSummary.extend({
   definition: Definition,
+  /** What is allowed, but probably not meant. */
+  warnings: z.array(z.string()),
   datasets: z.array(z.object({ table: z.string(), namespace: z.string(), name: z.string() })),
 });
 export type PipelineView = z.infer<typeof PipelineView>;

@@ -108,7 +108,12 @@ describe("beside a user's own pipeline and lineage", () => {
   test("lineage leads from a raw table, through the gated ones, to a report job", async () => {
     const [{ namespace, name }] = (await get("/pipelines/sample_billing")).datasets;
     const query = new URLSearchParams({ type: "dataset", namespace, name, direction: "both", depth: "5" });
-    const names = (await get(`/graph?${query}`)).nodes.map((node) => node.name).join("\n");
+    const { nodes } = await get(`/graph?${query}`);
+    const names = nodes.map((node) => node.name).join("\n");
+    const ids = nodes.filter((node) => node.name.endsWith("raw.orders")).map(({ id }) => id);
+    expect(await tidegate.api.post("/graph/status", { ids })).toMatchObject({
+      items: [{ observed: { audit: "fail" } }],
+    });
     expect(names).toMatch(/raw\.orders$/m);
     expect(names).toMatch(/marts\.daily_revenue$/m);
     expect(names).toMatch(/^send_revenue_digest$/m);

@@ -1,6 +1,7 @@
 import { type ResultView, STATUSES } from "@/lib/audits/results";
 import { plural, truncate } from "@/lib/platform/text";
-import type { PublishView } from "@/lib/publishes/views";
+import { describeDelta } from "@/lib/publishes/describe-delta";
+import type { PublishTableView, PublishView } from "@/lib/publishes/views";
 import type { WatermarkMove } from "@/lib/publishes/watermarks/views";
 import type { HandoverPlan } from "@/lib/stores/views";
 import { alignColumns } from "./terminal";
@@ -76,6 +77,13 @@ function describeWatermarks({
   return lines.length > 0 ? [heading, ...indent([...lines, ...notes])] : [];
 }
 
+function describeRows(table: PublishTableView): string {
+  const { load, rowsBefore, rowsAfter } = table;
+  if (rowsAfter === null) return "rows not counted";
+  if (load !== "swap") return describeDelta(table, rowsAfter);
+  return `${rowsBefore?.toLocaleString("en-US") ?? "new"} -> ${plural(rowsAfter, "row")}`;
+}
+
 export function titleOf({ pipeline, key, attempt, dryRun }: PublishView): string {
   return `${pipeline}, key ${key}, ${dryRun ? "dry run" : "attempt"} ${attempt}`;
 }
@@ -85,11 +93,12 @@ export function describePublish(publish: PublishView, baseUrl: string): string[]
   const { counts, results, tables, state, verdict, reason } = publish;
   const tally = STATUSES.filter((status) => counts[status]).map((status) => `${counts[status]} ${status}`);
   const unpassed = results.filter(({ status }) => status !== "pass");
-  const sizes = tables.map(({ name, load, rowsBefore, rowsAfter, quarantinedRows }) => [
-    load === "swap" ? name : `${name} (${load})`,
-    publish.guarantees.restsOnPipeline
-      ? `version ${publish.version}`
-      : `${rowsBefore?.toLocaleString("en-US") ?? "new"} -> ${rowsAfter === null ? "?" : plural(rowsAfter - quarantinedRows, "row")}${quarantinedRows ? `, ${quarantinedRows} to quarantine` : ""}`,
+  const sizes = tables.map((table) => [
+    table.name,
+    publish.guarantees.restsOnPipeline ? `version ${publish.version}` : describeRows(table),
+    table.live && table.live.pipeline !== publish.pipeline
+      ? `(now live from pipeline ${table.live.pipeline})`
+      : "",
   ]);
   return [
     `Publish ${publish.id}: ${titleOf(publish)}`,

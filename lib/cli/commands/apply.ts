@@ -4,7 +4,7 @@ import { messageOf } from "@/lib/platform/errors";
 import { Api, path } from "../client/api";
 import { describeChange, planChange } from "../client/changes";
 import { readSources, type Source } from "../client/pipeline-files";
-import { print, printJson } from "../client/terminal";
+import { note, print, printJson } from "../client/terminal";
 
 type Options = { dryRun?: boolean; json?: boolean };
 
@@ -28,6 +28,7 @@ async function apply(api: Api, sources: Source[], { json }: Options): Promise<vo
         throw new Error(`${file} was not applied. ${messageOf(error)}`);
       });
     items.push(body);
+    for (const warning of body.warnings) note(`${file}: ${warning}`);
     if (!json) print([`${file}: ${body.name} is at revision ${body.revision}`]);
   }
   if (json) printJson({ items });

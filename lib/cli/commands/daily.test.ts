@@ -83,6 +83,26 @@ test("list finds a pending publish, and wait follows it until it is live", async
   expect((await cli("pipelines")).out).toMatch(new RegExp(`${pipeline.name} .* published`));
 });
 
+test("waive takes a blocked publish to pending, and leaves production to an approval", async () => {
+  const pipeline = await gate.pipeline({
+    tables: [{ name: "orders", checks: [{ type: "not_null", name: "has_id", column: "id" }] }],
+  });
+  await pipeline.publish(orders(1));
+  const { id } = await pipeline.load(orders(null));
+  const { code, out } = await cli(`waive ${id} --check has_id --reason known --for 1h`);
+  expect([code, out]).toEqual([0, expect.stringContaining("PENDING")]);
+  expect(await pipeline.ids()).toEqual([1]);
+});
+
+test("apply warns of a table that another pipeline publishes too", async () => {
+  const { name, target } = await gate.pipeline();
+  save("copy.yml", `name: copy\nstore: warehouse\ntarget: ${target}\ntables: [{ name: orders }]\n`);
+  expect(await cli("apply copy.yml")).toMatchObject({
+    code: 0,
+    err: expect.stringContaining(`\`${name}\` also publishes \`orders\``),
+  });
+});
+
 test("doctor passes a token until it is revoked, and tests the stores for an admin", async () => {
   const findings = async (env) => {
     const { code, out } = await cli("doctor --json", env);

@@ -1,9 +1,11 @@
 import { Command } from "commander";
+import { durationMs } from "@/lib/platform/duration";
 import { listNames } from "@/lib/platform/text";
 import type { State } from "@/lib/publishes/states";
 import type { PublishView } from "@/lib/publishes/views";
 import { Api, path } from "../client/api";
 import { describePublish } from "../client/describe";
+import { parseDuration } from "../client/options";
 import { EXIT, EXIT_OF_STATE, follow, printPublish } from "../client/outcome";
 import { confirm, note } from "../client/terminal";
 
@@ -56,6 +58,20 @@ export function rejectCommand(): Command {
       const api = new Api();
       const rejected = await api.post<PublishView>(path`/publishes/${id}/reject`, { reason: options.reason });
       await conclude(api, rejected, "rejected", options);
+    });
+}
+
+export function waiveCommand(): Command {
+  return publishCommand("waive", "let a blocked publish past one failing check, to wait for approval")
+    .requiredOption("--check <name>", "the check that blocks it")
+    .option("--table <name>", "its table, if checks of that name fail on several")
+    .requiredOption("--reason <text>", "why; it goes on record")
+    .option("--for <duration>", "how long the waiver holds (default: 24h)", parseDuration)
+    .action(async (id: string, options: Options & { check: string; table?: string; for?: number }) => {
+      const api = new Api();
+      const { check, table, reason, for: lastsMs = durationMs("24h") } = options;
+      const body = { check, table, reason, expiresAt: new Date(Date.now() + lastsMs) };
+      await conclude(api, await api.post(path`/publishes/${id}/waivers`, body), "pending", options);
     });
 }
 

@@ -27,6 +27,18 @@ export type LineageEvent = {
 };
 
 const EVENT_TYPES = new Set(["START", "RUNNING", "COMPLETE", "ABORT", "FAIL", "OTHER"]);
+const EVENT_KEYS = new Set([
+  "eventType",
+  "eventTime",
+  "producer",
+  "schemaURL",
+  "run",
+  "job",
+  "inputs",
+  "outputs",
+  "dataset",
+  "tidegate",
+]);
 const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 const MAX_DOUBTS = 20;
 const NO_FACETS: Facets = new Map();
@@ -46,6 +58,11 @@ const WELL_FORMED = new Map<string, (facet: Fields) => boolean>([
   ["sql", ({ query }) => query == null || typeof query === "string"],
 ]);
 
+function columnWithoutInputs({ fields }: Fields): string | undefined {
+  const outputs = fieldsOf(fields);
+  return Object.keys(outputs).find((column) => !Array.isArray(fieldsOf(outputs[column]).inputFields));
+}
+
 type Doubt = (doubt: string) => void;
 
 function readFacets(value: unknown, place: string, doubt: Doubt): Facets {
@@ -55,6 +72,11 @@ function readFacets(value: unknown, place: string, doubt: Doubt): Facets {
   for (const [name, facet] of Object.entries(fieldsOf(value))) {
     if (isFields(facet) && (facet._deleted === true || (WELL_FORMED.get(name)?.(facet) ?? true))) {
       facets.set(name, facet);
+      const column = name === "columnLineage" && columnWithoutInputs(facet);
+      if (column)
+        doubt(
+          `${place}.${name} has no \`inputFields\` list for \`${column}\`, so its sources are not known.`,
+        );
     } else if (facet !== null) doubt(`The facet ${place}.${name} is malformed, so it was left out.`);
   }
   return facets;
@@ -122,6 +144,8 @@ export function readEvent(event: unknown): LineageEvent {
   if (time === undefined) doubt("eventTime is missing or is no ISO 8601 time, so its arrival time is used.");
   const type = textOf(event.eventType)?.trim().toUpperCase();
   if (type && !EVENT_TYPES.has(type)) doubt(`eventType ${type} is unknown, so it counts as OTHER.`);
+  for (const key in event)
+    if (!EVENT_KEYS.has(key)) doubt(`\`${key}\` is not a field of an event, so it was not read.`);
   if (!event.schemaURL) doubt("schemaURL is missing.");
 
   return {

@@ -15,6 +15,21 @@ test.each([
   expect(timeOf(text)).toBe(Date.parse("2026-07-01T11:00:00.123Z"));
 });
 
+test("a misspelt field is named in a doubt", () => {
+  const facets = { columnLineage: { fields: { total: { input_fields: [] } } } };
+  const event = {
+    job: { namespace: "n", name: "j" },
+    output: [],
+    inputs: [{ namespace: "n", name: "d", facets }],
+  };
+  expect(toEntry(JSON.stringify(event), "t").doubts).toEqual(
+    expect.arrayContaining([
+      expect.stringMatching(/^`output` is not a field/),
+      expect.stringMatching(/`inputFields` list for `total`/),
+    ]),
+  );
+});
+
 test("a batch splits into exactly its items", () => {
   const property = fc.property(fc.array(fc.jsonValue()), fc.nat(2), (items, indent) => {
     const text = JSON.stringify(items, null, indent);

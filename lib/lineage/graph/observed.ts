@@ -23,6 +23,23 @@ export const observedResults = (ids: string[]): Prisma.Sql => Prisma.sql`(
       AND lower(table_name) = lower(translate(regexp_replace(dataset.name, '^.*\\.', ''), '"', ''))) result
   WHERE dataset.canonical_id = ANY(${ids}::uuid[]))`;
 
+/** A tool's file names a table without its database. That finds a dataset only if one alone has such a name. */
+export const datasetNamedBy = (table: Prisma.Sql): Prisma.Sql => Prisma.sql`(
+  SELECT (array_agg(canonical_id))[1] FROM lineage_nodes
+  WHERE type = 'dataset' AND right(lower('.' || name), length(${table}) + 1) = lower('.' || ${table})
+  HAVING count(DISTINCT canonical_id) = 1)`;
+
+/** The datasets on which a result file has opened an incident that has not ended. */
+function failingInFiles(ids: string[], at?: Date): Promise<{ node: string; audit: "fail"; at: Date }[]> {
+  const time = Prisma.sql`${at?.toISOString() ?? "infinity"}::text::timestamptz`;
+  return db().$queryRaw`
+    SELECT * FROM (
+      SELECT ${datasetNamedBy(Prisma.raw("dataset"))} AS node, 'fail' AS audit, opened_at AS at FROM incidents
+      WHERE kind = 'observed' AND dataset_namespace IS NULL AND opened_at <= ${time}
+        AND (ended_at IS NULL OR ended_at > ${time}) OFFSET 0) failing
+    WHERE node = ANY(${ids}::uuid[])`;
+}
+
 /** For each of these datasets that has been checked, the worst of its checks' latest results. */
 export async function observedAudits(ids: string[], at?: Date): Promise<Map<string, NodeStatus["observed"]>> {
   const rows = await db().$queryRaw<{ node: string; audit: "pass" | "warn" | "fail"; at: Date }[]>`
@@ -33,5 +50,8 @@ export async function observedAudits(ids: string[], at?: Date): Promise<Map<stri
       WHERE status <> 'skipped' AND at <= ${at?.toISOString() ?? "infinity"}::text::timestamptz
       ORDER BY node, name, at DESC, status = 'pass') latest
     GROUP BY node`;
-  return new Map(rows.map((row) => [row.node, { audit: row.audit, at: row.at.toISOString() }]));
+  const failing = await failingInFiles(ids, at);
+  return new Map(
+    [...rows, ...failing].map((row) => [row.node, { audit: row.audit, at: row.at.toISOString() }]),
+  );
 }

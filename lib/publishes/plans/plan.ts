@@ -17,7 +17,7 @@ async function traceFrom(tx: Tx, publish: Traced, mode: PlanMode, leave: string[
   const { key, state, liveSeq, rolledBackAt } = publish;
   if (liveSeq !== null && mode === "return") await trace.undoNewer(publish, `It came after \`${key}\`.`);
   else if (liveSeq !== null) await trace.undo(publish, "It is the publish to undo.");
-  else if (rolledBackAt && mode === "undo") await trace.taint(publish, rolledBackAt);
+  else if (rolledBackAt && mode === "undo") await trace.recall(publish);
   else {
     const fact = state === "published" ? "its tables were ejected" : `it is ${state.replace("_", " ")}`;
     throw conflict("wrong_state", `Cannot ${mode === "undo" ? "undo" : "return to"} \`${key}\`: ${fact}.`);

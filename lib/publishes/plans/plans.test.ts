@@ -87,8 +87,8 @@ describe("the rollback planner", () => {
       "roll_back last/bad",
     ]);
     const rerun = undo.readers.map(({ pipeline, job }) => pipeline ?? job?.name);
-    expect(rerun.filter((name) => name !== "waiting")).toEqual(["middle", "export", "last"]);
-    expect(undo.readers[0]).toMatchObject({ keys: ["bad"], owners: ["team-middle"] });
+    expect(rerun.filter((name) => name !== "waiting")).toEqual(["source", "middle", "export", "last"]);
+    expect(undo.readers[0]).toMatchObject({ keys: ["bad", "worse"], owners: ["team-source"] });
     expect(stepsOf(await plan(good, "?mode=return"))).toEqual(stepsOf(undo));
     expect(stepsOf(await plan(bad, "?leave=middle,waiting"))).toEqual(
       stepsOf(undo).filter((step) => !/middle|waiting/.test(step)),

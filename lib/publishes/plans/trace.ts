@@ -38,7 +38,7 @@ export const WITH_TABLES = {
 } as const;
 export type Traced = Publish & { tables: { name: string; load: string }[] };
 
-/** A pipeline or a job that read bad data. `needs` are the ids of those that passed it on. */
+/** A pipeline or a job that wrote or read bad data. `needs` are the ids of those that passed it on. */
 export type Reader = { why: string; needs: Set<string> } & (
   | { pipeline: string; keys: Set<string> }
   | Pick<JobReads, "job" | "runs" | "runId">
@@ -46,6 +46,8 @@ export type Reader = { why: string; needs: Set<string> } & (
 
 /** Datasets that held bad data for a time, and the reader or pipeline that put it there. */
 type Taint = Period & { datasets: Dataset[]; source: string };
+
+const TAKEN_BACK = "Its rows are taken back. Fix the cause first.";
 
 const pipelineId = (name: string): string => `pipeline ${name}`;
 
@@ -89,8 +91,14 @@ export class Trace {
     }
   }
 
+  /** Starts from a publish that has been rolled back already. */
+  async recall(publish: Traced): Promise<void> {
+    this.runAgain(publish, TAKEN_BACK);
+    await this.taint(publish, publish.rolledBackAt);
+  }
+
   /** Marks a publish's tables as bad from when it went live. */
-  async taint({ pipelineName, publishedAt, tables }: Traced, until: Date | null): Promise<void> {
+  private async taint({ pipelineName, publishedAt, tables }: Traced, until: Date | null): Promise<void> {
     if (!publishedAt) return;
     const all = await pipelineDatasets(this.tx, [pipelineName]);
     const datasets = all.filter(({ table }) => tables.some(({ name }) => name === table));
@@ -112,6 +120,15 @@ export class Trace {
         `This plan is past the limit of ${MOST_STEPS} steps. Go back in stages.`,
       );
     this.undone.set(publish.id, { publish, why });
+    this.runAgain(publish, TAKEN_BACK);
+  }
+
+  private runAgain({ pipelineName: pipeline, key }: Traced, why: string): Reader {
+    const id = pipelineId(pipeline);
+    const reader = this.readers.get(id) ?? { why, needs: new Set(), pipeline, keys: new Set() };
+    if ("keys" in reader) reader.keys.add(key);
+    this.readers.set(id, reader);
+    return reader;
   }
 
   private queue(taint: Taint): void {
@@ -151,17 +168,11 @@ export class Trace {
   }
 
   private async onPublish(publish: Traced, why: string, taint: Taint): Promise<void> {
-    const { pipelineName: pipeline, key, state } = publish;
+    const { pipelineName: pipeline, state } = publish;
     const until = publish.rolledBackAt ?? (taint.until && (await this.replacedAt(publish, taint.until)));
+    if (!until || publish.rolledBackAt) this.runAgain(publish, why).needs.add(taint.source);
     if (until || this.leave.includes(pipeline)) await this.taint(publish, until);
     else if (state !== "published" || publish.liveSeq !== null) await this.undo(publish, why);
-
-    const id = pipelineId(pipeline);
-    if ((until && !publish.rolledBackAt) || id === taint.source) return;
-    const reader = this.readers.get(id) ?? { why, needs: new Set(), pipeline, keys: new Set() };
-    if ("keys" in reader) reader.keys.add(key);
-    reader.needs.add(taint.source);
-    this.readers.set(id, reader);
   }
 
   /** When a publish that was built after `cleanSince` left none of this one's rows. */

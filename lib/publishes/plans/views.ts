@@ -50,7 +50,7 @@ export const PlanStep = z.object({
 });
 export type PlanStep = z.infer<typeof PlanStep>;
 
-/** A pipeline or a job that read what the plan takes back. */
+/** A pipeline or a job that wrote or read what the plan takes back. */
 export const PlanReader = z.object({
   pipeline: z.string().nullable(),
   /** For a pipeline: the keys to run again. */

@@ -1,15 +1,11 @@
-import type { Incident } from "@/lib/generated/prisma/client";
+import { type Incident, Prisma } from "@/lib/generated/prisma/client";
 import type { Name } from "@/lib/lineage/events/names";
+import { datasetNamedBy } from "@/lib/lineage/graph/observed";
 import { db } from "@/lib/platform/db";
 
-/** A tool's file names a table without its database. That finds a dataset only if one alone has such a name. */
-async function datasetEndingIn(table: string): Promise<Name[]> {
-  const matches = await db().$queryRaw<Name[]>`
-    SELECT namespace, name FROM lineage_nodes WHERE id IN (
-      SELECT canonical_id FROM lineage_nodes
-      WHERE type = 'dataset' AND right(lower('.' || name), length(${table}::text) + 1) = lower('.' || ${table}::text))
-    LIMIT 2`;
-  return matches.length === 1 ? matches : [];
+function datasetEndingIn(table: string): Promise<Name[]> {
+  return db()
+    .$queryRaw`SELECT namespace, name FROM lineage_nodes WHERE id = ${datasetNamedBy(Prisma.sql`${table}::text`)}`;
 }
 
 /** The names in lineage of what an incident affects. */
