@@ -28,7 +28,7 @@ test("a person learns why an event is not showing, and exports the log", async (
 
   const [download] = await Promise.all([
     page.waitForEvent("download"),
-    page.getByRole("button", { name: "Export" }).click(),
+    page.getByRole("button", { name: "Export the log" }).click(),
   ]);
   expect((await readFile(await download.path(), "utf8")).trim().split("\n")).toHaveLength(2);
   await page.getByRole("button", { name: "Rebuild" }).click();

@@ -14,7 +14,7 @@ export function AdminActions() {
   return (
     <>
       <Button icon={Download} onClick={() => window.location.assign("/api/v1/lineage/export")}>
-        Export
+        Export the log
       </Button>
       <Button icon={RefreshCw} onClick={() => setAsking(true)}>
         Rebuild

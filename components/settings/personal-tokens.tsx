@@ -17,14 +17,17 @@ import { ROLE_WORDING } from "./user-dialogs";
 
 function NewPersonalTokenDialog({ onCreated, onClose }: NewTokenDialogProps) {
   const create = useCreatePersonalToken();
-  const held = useMe().data?.role ?? "viewer";
+  const me = useMe().data;
+  const held = me?.role ?? "viewer";
   const [name, setName] = useState("");
-  const [role, setRole] = useState<Role>(held === "admin" ? "approver" : held);
+  const [chosen, setRole] = useState<Role>();
+  const role = chosen ?? (held === "admin" ? "approver" : held);
   const [days, setDays] = useState(90);
   return (
     <ConfirmDialog
       title="New personal token"
       confirmLabel="Create token"
+      disabled={!me}
       onConfirm={() => create.mutateAsync({ name, role, expiresAt: inDays(days) }).then(onCreated)}
       onClose={onClose}
     >
