@@ -1,0 +1,71 @@
+import { EventEmitter } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Logger, type Runner, run, type TaskList, type WorkerEvents } from "graphile-worker";
+import type pg from "pg";
+import { log } from "./log";
+
+const RESTART_MS = 1000;
+/** About how long a finished job takes to be recorded, which frees its queue. */
+const RECORD_MS = 30;
+
+export const queueLogger = new Logger(() => (level, message) => {
+  if (level === "error") log.error(message);
+  else log.debug(message);
+});
+
+export type LaneOptions = {
+  pgPool: pg.Pool;
+  taskList: TaskList;
+  concurrency: number;
+  /** Holds the id of the lane's pool of workers, for as long as that runs. */
+  livePools: Set<string>;
+};
+
+async function startRunner({ livePools, ...options }: LaneOptions): Promise<Runner> {
+  const events: WorkerEvents = new EventEmitter();
+  events.on("pool:create", ({ workerPool }) => {
+    livePools.add(workerPool.id);
+    void workerPool.promise.catch(() => undefined).then(() => livePools.delete(workerPool.id));
+    // Nothing announces a free queue, so its next job would wait for a poll.
+    events.on("job:complete", ({ job }) => {
+      if (job.job_queue_id) setTimeout(() => workerPool.nudge(1), RECORD_MS).unref();
+    });
+  });
+  return run({
+    ...options,
+    events,
+    logger: queueLogger,
+    pollInterval: 1000,
+    parsedCronItems: [],
+    noHandleSignals: true,
+    // Unbatched, a job's end is recorded with no one waiting, and a failure there is an unhandled rejection.
+    preset: { worker: { completeJobBatchDelay: 0, failJobBatchDelay: 0 } },
+  });
+}
+
+/**
+ * Runs jobs until `signal` aborts, and gives the promise of that end. A pool that cannot record a job's end shuts
+ * down. Another takes its place, and the heartbeat frees what the first still held.
+ */
+export async function startLane(
+  options: LaneOptions,
+  signal: AbortSignal,
+): Promise<{ ended: Promise<void> }> {
+  async function keepRunning(first: Runner): Promise<void> {
+    for (let runner: Runner | undefined = first; runner || !signal.aborted; ) {
+      const stop = (): void => void runner?.stop().catch(() => undefined);
+      if (signal.aborted) stop();
+      signal.addEventListener("abort", stop);
+      await runner?.promise.catch(() => undefined);
+      signal.removeEventListener("abort", stop);
+
+      await sleep(RESTART_MS, undefined, { signal }).catch(() => undefined);
+      runner = signal.aborted
+        ? undefined
+        : await startRunner(options).catch(
+            (err: unknown) => void log.error({ err }, "the worker could not start again"),
+          );
+    }
+  }
+  return { ended: keepRunning(await startRunner(options)) };
+}
