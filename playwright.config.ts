@@ -5,6 +5,11 @@ export default defineConfig({
   testDir: "e2e",
   globalSetup: "./e2e/harness/global-setup.ts",
   workers: 2,
+  // The longest file starts first, so that the rest run beside it.
+  projects: [
+    { name: "sample", testMatch: "sample.spec.ts" },
+    { name: "flows", testIgnore: "sample.spec.ts" },
+  ],
   forbidOnly: Boolean(process.env.CI),
   reporter: "list",
   timeout: 120_000,

@@ -72,7 +72,7 @@ export function Approvals() {
           />
         </Section>
         <InProgress />
-        <Section title="Recent decisions">
+        <Section title="Recent decisions" description="The latest load first.">
           <PublishList
             filter={{
               state: ["published", "rolled_back", "rejected", "failed"],

@@ -6,7 +6,7 @@ import type { Guarantees } from "@/lib/client/publishes";
 const WORDING: [Exclude<keyof Guarantees, "notes">, string, string][] = [
   ["sealedVersion", "The audited version cannot change", "The writer can change data after the audit"],
   ["verifiedAudits", "Tidegate runs the checks itself", "Results are reported, not verified"],
-  ["atomicTables", "All tables go live, or none", "Tables go live one by one"],
+  ["atomicTables", "All tables go live, or none", "Several tables cannot go live together"],
   ["compareAndSwap", "The store refuses a stale publish", "The store cannot refuse a stale publish"],
   ["rollback", "Rollback restores the earlier data", "Tidegate cannot roll back"],
 ];

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import pyarrow as pa
-from deltalake import DeltaTable, write_deltalake
+from deltalake import DeltaTable, QueryBuilder, write_deltalake
 
 
 def result(kind: str, failed_rows: int) -> dict[str, object]:
@@ -24,7 +24,7 @@ def main() -> None:
 
     # One handle is pinned to one Delta version, so the results are of the version that is named.
     staged = DeltaTable(staging)
-    ids = staged.to_pyarrow_table()["id"]
+    ids = pa.table(QueryBuilder().register("t", staged).execute("SELECT * FROM t").read_all())["id"]
     results = [result("not_null", ids.null_count), result("unique", len(ids) - len(ids.unique()))]
     Path("results.json").write_text(json.dumps({"results": results}))
     Path("version.txt").write_text(f"{staging}@{staged.version()}")

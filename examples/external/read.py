@@ -1,5 +1,7 @@
 """Prints the ids that a consumer reads."""
 
-from deltalake import DeltaTable
+import pyarrow as pa
+from deltalake import DeltaTable, QueryBuilder
 
-print(sorted(DeltaTable("lake/orders").to_pyarrow_table()["id"].to_pylist()))
+rows = QueryBuilder().register("t", DeltaTable("lake/orders")).execute("SELECT id FROM t").read_all()
+print(sorted(pa.table(rows)["id"].to_pylist()))

@@ -3,7 +3,7 @@
 
 import os
 
-from deltalake import CommitProperties, DeltaTable, write_deltalake
+from deltalake import CommitProperties, DeltaTable, QueryBuilder, write_deltalake
 
 LIVE = "lake/orders"
 
@@ -17,7 +17,8 @@ def commit_with(receipt: str) -> int | None:
 
 def publish(commit: CommitProperties) -> None:
     staging, _, version = os.environ["TIDEGATE_VERSION"].rpartition("@")
-    rows = DeltaTable(staging, version=int(version)).to_pyarrow_table()
+    staged = DeltaTable(staging, version=int(version))
+    rows = QueryBuilder().register("t", staged).execute("SELECT * FROM t").read_all()
     write_deltalake(LIVE, rows, mode="overwrite", commit_properties=commit)
 
 

@@ -1,4 +1,4 @@
-name: orders
+name: delta_orders
 description: Sample orders in a Delta table, which Tidegate never connects to
 store: delta
 target: lake

@@ -4,8 +4,8 @@ import { durationMs } from "@/lib/platform/duration";
 import { type Page, type PageQuery, toPage } from "@/lib/platform/paging";
 import type { Definition } from "./definition";
 import { definitionOf, findPipeline } from "./pipelines";
-import { warnOfSharedTables } from "./shared-tables";
 import type { PipelineSummary, PipelineView } from "./views";
+import { warningsOf } from "./warnings";
 
 const RECENT_PUBLISHES = 12;
 
@@ -63,7 +63,7 @@ export async function getPipeline(name: string): Promise<PipelineView> {
   return {
     ...(summary as PipelineSummary),
     definition: definitionOf(pipeline),
-    warnings: await warnOfSharedTables(db(), pipeline),
+    warnings: await warningsOf(db(), pipeline),
     datasets: tables.map((table) => ({
       table: table.name,
       namespace: table.datasetNamespace,

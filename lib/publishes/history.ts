@@ -59,10 +59,13 @@ export async function whyStale(tx: Tx, publish: Publish): Promise<string | undef
 /** Why a key cannot be appended: its rows are in the table already. */
 export async function whyAppended(
   tx: Tx,
-  { pipelineName, key }: Pick<Publish, "pipelineName" | "key">,
+  { pipelineName, key, storeName, target }: Publish,
 ): Promise<string | undefined> {
   const live = await tx.publishTable.findFirst({
-    where: { load: "append", publish: { pipelineName, key, state: { in: ["published", "rolling_back"] } } },
+    where: {
+      load: "append",
+      publish: { pipelineName, key, storeName, target, state: { in: ["published", "rolling_back"] } },
+    },
     select: { name: true },
   });
   return live

@@ -69,7 +69,7 @@ export const Confirmation = z
 export type Confirmation = z.output<typeof Confirmation>;
 
 export const Approval = z.object({
-  evidence: z.string().min(1).max(200),
+  evidence: z.string().min(1).max(200).describe("The publish's `evidence`, as it was when you reviewed it."),
   comment: z.string().trim().max(4000).optional(),
 });
 export type Approval = z.output<typeof Approval>;

@@ -63,7 +63,9 @@ async function claimKey(
     where: { pipelineName, key, dryRun },
     orderBy: { attempt: "desc" },
   });
-  const holder = dryRun ? undefined : attempts.find(({ state }) => KEY_TAKEN.includes(state));
+  // What went to a target that the pipeline has since left is not in this one.
+  const here = attempts.filter((one) => one.storeName === storeName && one.target === target);
+  const holder = dryRun ? undefined : here.find(({ state }) => KEY_TAKEN.includes(state));
   if (holder && !fresh) return { publish: holder, isNew: false };
 
   const appended = holder && (await whyAppended(tx, holder));

@@ -29,7 +29,7 @@ test("the external example publishes, blocks and rolls back a real Delta table",
   }
   const options = "--json --report results.json --version-file version.txt --swap ./swap.py";
   const load = async (code: number, key: string, ids: string): Promise<PublishView> =>
-    JSON.parse(await exits(code, `run orders --key ${key} ${options} -- python load.py ${ids}`));
+    JSON.parse(await exits(code, `run delta_orders --key ${key} ${options} -- python load.py ${ids}`));
   const live = async () => JSON.parse((await runProgram("python", ["read.py"], place)).stdout);
 
   await tidegate.api.put("/stores/delta", { kind: "external" });
@@ -41,12 +41,12 @@ test("the external example publishes, blocks and rolls back a real Delta table",
   const tuesday = await load(0, "tuesday", "3 4");
   await exits(0, `rollback ${tuesday.id} --reason wrong --yes`);
   expect(await live()).toEqual([3, 4]);
-  await exits(14, "swap orders -- sh -c", "./swap.py && exit 1");
-  await exits(0, "swap orders -- ./swap.py");
+  await exits(14, "swap delta_orders -- sh -c", "./swap.py && exit 1");
+  await exits(0, "swap delta_orders -- ./swap.py");
   expect(await live()).toEqual([1, 2]);
 
   await exits(0, `rollback ${monday.id} --reason wrong --yes`);
-  await exits(0, "swap orders -- ./swap.py");
+  await exits(0, "swap delta_orders -- ./swap.py");
   expect(await live()).toEqual([]);
   expect(await tidegate.api.get(`/publishes/${monday.id}`)).toMatchObject({ state: "rolled_back" });
 });

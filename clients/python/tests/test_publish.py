@@ -234,3 +234,11 @@ def test_a_refusal_carries_the_servers_reason(define):
     with pytest.raises(TidegateError, match="only for an external store"), orders.publish(swap=print):
         pytest.fail("The block ran.")
     assert orders.states() == ["abandoned"]
+
+
+@pytest.mark.parametrize("mistake", [{"timeout": "30m"}, {"key": date(2026, 3, 27)}, {"swap": "./swap.py"}])
+def test_a_wrong_argument_is_refused_before_anything_is_opened(define, mistake):
+    orders = define()
+    with pytest.raises(TypeError, match=next(iter(mistake))):
+        orders.client.publish(orders.name, **{"key": "monday", **mistake}).__enter__()
+    assert orders.states() == []

@@ -77,6 +77,11 @@ function describeWatermarks({
   return lines.length > 0 ? [heading, ...indent([...lines, ...notes])] : [];
 }
 
+function describeWait({ evidence, hold, upstream }: PublishView): string[] {
+  const faults = upstream.map(({ message }) => message).filter((message) => !hold?.includes(message));
+  return [`Evidence: ${evidence}`, ...(hold ? [`Needs a person: ${hold}`] : []), ...faults];
+}
+
 function describeRows(table: PublishTableView): string {
   const { load, rowsBefore, rowsAfter } = table;
   if (rowsAfter === null) return "rows not counted";
@@ -110,7 +115,8 @@ export function describePublish(publish: PublishView, baseUrl: string): string[]
     ...describeWatermarks(publish),
     ...describeAfterPublish(publish),
     ...(publish.dryRun ? ["This is a dry run. It can never be published."] : []),
-    `${state.toUpperCase()}: ${verdict}`,
+    ...(state === "pending" ? describeWait(publish) : []),
+    `${state.toUpperCase()}: ${verdict.replace(/^(Rejected|Abandoned|Rolled back): /, "")}`,
     ...(reason && !verdict.includes(reason) ? [`Reason: ${reason}`] : []),
     ...(publish.awaiting ? [`Next: tidegate swap ${publish.pipeline} -- COMMAND`] : []),
     `Review: ${URL.canParse(publish.url) ? publish.url : baseUrl + publish.url}`,

@@ -94,6 +94,23 @@ test("waive takes a blocked publish to pending, and leaves production to an appr
   expect(await pipeline.ids()).toEqual([1]);
 });
 
+test("after a change of target, apply warns, and a key that was published loads again", async () => {
+  const pipeline = await gate.pipeline();
+  await pipeline.publish(orders(1), "monday");
+  const moved = `name: ${pipeline.name}\nstore: warehouse\ntarget: moved\ntables: [{ name: orders, key: [id] }]\n`;
+  save("moved.yml", moved);
+  expect((await cli("apply moved.yml")).err).toContain("nothing has gone to `moved`");
+  const { id, evidence } = await pipeline.load(orders(2), "monday");
+  expect((await cli(`show ${id}`)).out).toContain(`Evidence: ${evidence}`);
+  expect((await cli(`approve ${id} --evidence ${evidence.slice(0, 12)}`)).code).toBe(0);
+  expect(await pipeline.read("TABLE moved.orders")).toEqual([{ id: 2 }]);
+
+  save("moved.yml", `${moved}approvers: { users: [nobody@example.com] }\n`);
+  expect((await cli("apply moved.yml")).err).toMatch(
+    /^[^\n]*no active user has the address `nobody@example.com`.\n$/,
+  );
+});
+
 test("apply warns of a table that another pipeline publishes too", async () => {
   const { name, target } = await gate.pipeline();
   save("copy.yml", `name: copy\nstore: warehouse\ntarget: ${target}\ntables: [{ name: orders }]\n`);

@@ -11,6 +11,9 @@ import { confirm, note } from "../client/terminal";
 
 type Options = { json?: boolean; yes?: boolean; reason?: string; comment?: string; evidence?: string };
 
+/** As many characters of a digest as the review page shows. */
+const SHORT_EVIDENCE = 12;
+
 function publishCommand(name: string, description: string): Command {
   return new Command(name)
     .description(description)
@@ -37,7 +40,9 @@ export function approveCommand(): Command {
     .action(async (id: string, options: Options) => {
       const api = new Api();
       const publish = await load(api, id);
-      const evidence = options.evidence ?? publish.evidence;
+      const given = options.evidence ?? publish.evidence;
+      const isShortForm = given && given.length >= SHORT_EVIDENCE && publish.evidence?.startsWith(given);
+      const evidence = isShortForm ? publish.evidence : given;
       if (publish.dryRun) throw new Error(`Publish ${id} is a dry run, and can never be published.`);
       if (!evidence) throw new Error(`Publish ${id} is ${publish.state}, and has no audit to approve.`);
       if (publish.state === "pending" && !options.yes && !options.evidence) {

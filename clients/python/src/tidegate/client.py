@@ -75,6 +75,13 @@ class Client:
             Blocked, NotPublished: It did not go live, and will not by itself.
             Undecided: The timeout passed, or the outcome is unknown.
         """
+        # Checked first: found after the block, a mistake would raise with the data already live.
+        if not isinstance(key, str):
+            raise TypeError(f"key must be a str, not {type(key).__name__}. For a date, pass day.isoformat().")
+        if not isinstance(timeout, int | float | None):
+            raise TypeError(f"timeout must be a number of seconds, not {timeout!r}.")
+        if swap is not None and not callable(swap):
+            raise TypeError("swap must be a function.")
         files = [reports] if isinstance(reports, str | os.PathLike) else reports
         promised = [PromisedReport(file) for file in files]
         opening = {"key": key, "fresh": fresh, "backfill": backfill, **({"branch": branch} if branch else {})}
