@@ -1,11 +1,26 @@
 import { alignColumns, note, print } from "@/lib/cli/client/terminal";
 import { startPrivatePostgres } from "@/lib/private-postgres/cluster";
 import { createHome, removeHome } from "@/lib/testing/home";
-import { reliability } from "./reliability";
+import { approve } from "./approve";
+import { audit } from "./audit";
+import { graph } from "./graph";
+import { history } from "./history";
+import { ingest } from "./ingest";
+import { lineage } from "./lineage";
+import { soak } from "./soak";
 import { type Benchmark, type Figure, isMet } from "./support/figures";
 import { upsert } from "./upsert";
 
-const BENCHMARKS: Record<string, Benchmark> = { upsert, reliability };
+const BENCHMARKS: Record<string, Benchmark> = {
+  ingest,
+  lineage,
+  audit,
+  approve,
+  upsert,
+  graph,
+  history,
+  soak,
+};
 
 // Durability is Postgres's default, as in production. The memory is that of a small server.
 const SETTINGS = { max_connections: "300", shared_buffers: "1GB", max_wal_size: "4GB" };

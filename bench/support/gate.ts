@@ -1,10 +1,12 @@
 import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { DefinitionInput } from "@/lib/pipelines/definition";
 import { newId } from "@/lib/platform/ids";
 import { IN_PROGRESS, type State } from "@/lib/publishes/states";
 import type { PublishView } from "@/lib/publishes/views";
 import { spawnTidegate, type TidegateProcess } from "@/lib/testing/process";
 import { createWarehouse, type Warehouse } from "@/lib/testing/warehouse";
+import { numberIn } from "./servers";
 
 /** The built server with a Postgres store, driven through its API. */
 export class Gate {
@@ -37,6 +39,12 @@ export class Gate {
     });
     await this.warehouse.writer.sql(`SET search_path = "${publish.branch}"; ${sql}`);
     return publish;
+  }
+
+  /** Waits for the diff, which goes on after the verdict and would disturb the next measurement. */
+  async settle({ id }: PublishView): Promise<void> {
+    const running = `SELECT count(*) FROM table_diffs WHERE publish_id = '${id}' AND state = 'running'`;
+    while (await numberIn(this.tidegate, running)) await sleep(50);
   }
 
   /** Calls one of a publish's routes, and waits for what follows from it, which must be `goal`. */
