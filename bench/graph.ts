@@ -13,11 +13,13 @@ const JOBS = 500;
 const ROUNDS = 5;
 const ROOT = "namespace=warehouse&name=table_0";
 
-/** Each table feeds four jobs, and every ninth job also reads a table of another line. */
+/** Each table feeds four jobs, and every ninth job also reads a table of another line. The last job only reads. */
 async function sendGraph(tidegate: TidegateProcess): Promise<number> {
   const events = Array.from({ length: JOBS }, (_, at) => {
     const inputs = [at >> 2, ...(at % 9 === 8 ? [(at >> 2) - 1] : [])].map((table) => `table_${table}`);
-    return runEvent(`build_${at + 1}`, inputs, [`table_${at + 1}`], { eventTime: new Date() });
+    return runEvent(`build_${at + 1}`, inputs, at + 1 < JOBS ? [`table_${at + 1}`] : [], {
+      eventTime: new Date(),
+    });
   });
   await tidegate.api.post("/lineage/batch", events);
   await projected(tidegate);
@@ -46,7 +48,10 @@ async function openWhole(page: Page, url: string, nodes: number): Promise<number
   await page.locator(".react-flow__node").first().waitFor();
   return timed(async () => {
     await page.getByLabel("Depth").selectOption("20");
-    await page.waitForFunction(`document.querySelectorAll(".react-flow__minimap-node").length >= ${nodes}`);
+    await page
+      .locator(".react-flow__minimap-node")
+      .nth(nodes - 1)
+      .waitFor({ state: "attached" });
     await page.evaluate("new Promise(requestAnimationFrame)");
   });
 }
@@ -56,7 +61,7 @@ export const graph: Benchmark = async () => {
   const browser = await chromium.launch({ executablePath: findChromium(), args: CHROMIUM_FLAGS });
   try {
     const nodes = await sendGraph(tidegate);
-    assert.equal(nodes, 2 * JOBS + 1);
+    assert.equal(nodes, 2 * JOBS);
     const { cookie } = await createPerson(tidegate.url, "viewer");
     const frames: number[] = [];
     const { open } = await inTurns(ROUNDS, {
