@@ -10,7 +10,7 @@ const ADMIN_TOKEN: Actor = { kind: "admin_token", id: "admin-token", name: "Admi
 const CACHE_MS = 1000;
 
 /** Holds promises, so that a burst of events shares one lookup. */
-const recentTokens = new Map<string, Promise<Actor>>();
+const recentHeaders = new Map<string | undefined, Promise<Actor>>();
 
 function hashOfBearer(header: string | null | undefined): string {
   const token = /^Bearer +(\S+) *$/i.exec(header ?? "")?.[1];
@@ -34,13 +34,12 @@ async function authenticateToken(hash: string): Promise<Actor> {
  * Who sent this `Authorization` header. Cheap enough to call for every lineage event, at the price
  * that a token works here for up to a second after it is revoked.
  */
-export async function authenticateBearer(header: string | null | undefined): Promise<Actor> {
-  const hash = hashOfBearer(header);
-  let actor = recentTokens.get(hash);
+export async function authenticateBearer(header: string | undefined): Promise<Actor> {
+  let actor = recentHeaders.get(header);
   if (!actor) {
-    actor = authenticateToken(hash);
-    recentTokens.set(hash, actor);
-    const forget = () => recentTokens.delete(hash);
+    actor = authenticateToken(hashOfBearer(header));
+    recentHeaders.set(header, actor);
+    const forget = () => recentHeaders.delete(header);
     actor.then(() => setTimeout(forget, CACHE_MS).unref(), forget);
   }
   return actor;

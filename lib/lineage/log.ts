@@ -1,51 +1,55 @@
 import { promisify } from "node:util";
-import { brotliCompress, brotliDecompress, constants } from "node:zlib";
+import { brotliCompress, brotliCompressSync, brotliDecompress, constants } from "node:zlib";
 import type { Tx } from "@/lib/platform/db";
-import { withoutContext } from "./events/context";
-import { readEvent } from "./events/event";
-import { assertionsOf } from "./events/facets";
-import { parseEventJson, parseLoggedJson } from "./events/json";
-import { digest, type Name, nodeId, runKey } from "./events/names";
+import { type LineageEvent, readEvent } from "./events/event";
+import { parseLoggedJson } from "./events/json";
+import { type Name, nodeId, runKey } from "./events/names";
+import { parseEvent } from "./events/parse";
 import { branchesIn } from "./projection/branches";
 import { eventShower } from "./shown";
 
+/** What the projection needs of an event. `room` is about how many bytes that takes. */
+export type Parsed = { event: LineageEvent; branches: string[]; room: number };
+
 /** An event that is fit for the log. */
-export type Entry = {
+export type Entry = Parsed & {
   id: string;
-  bytes: Buffer;
+  text: string;
+  bytes: number;
   nodeId: string;
   runId: string | undefined;
-  type: string | undefined;
   sender: string;
   doubts: string[];
-  /** The branches on whose tables it has assertions. */
-  assertsOn: string[];
-  /** The publishes that those assertions must not reach. */
+  /** The publishes that its assertions must not reach. */
   barredFrom?: string[];
 };
 
 /** Throws a 400 or a 413 for text that is no event. */
 export function toEntry(text: string, sender: string): Entry {
-  const value = parseEventJson(text);
-  const { type, job, run, dataset, inputs, outputs, doubts } = readEvent(value);
+  const { id, value, room } = parseEvent(text);
+  const event = readEvent(value);
+  const { job, run, dataset, doubts } = event;
   if (text.includes("\uFFFD"))
     doubts.push("Some bytes were not valid text, and are shown as \uFFFD. Send UTF-8.");
   const node = job ? nodeId("job", job) : nodeId("dataset", dataset as Name);
   return {
-    // Of the value and not the text, so that spacing and escapes do not make a repeat look new.
-    id: digest(JSON.stringify(withoutContext(value))),
-    bytes: Buffer.from(text),
+    id,
+    event,
+    branches: branchesIn(text),
+    room,
+    text,
+    bytes: Buffer.byteLength(text),
     nodeId: node,
     runId: run && runKey(node, run.runId),
-    type: run && type,
     sender,
     doubts,
-    assertsOn: [...inputs, ...outputs, ...(dataset ? [dataset] : [])].flatMap((one) => {
-      const branches = branchesIn(one.name);
-      return branches.length > 0 && assertionsOf(one).length > 0 ? branches : [];
-    }),
   };
 }
+
+/** The next quality saves a tenth of the room, for twice the time. */
+const PACKING = { params: { [constants.BROTLI_PARAM_QUALITY]: 1 } };
+/** Up to here, packing takes less time than handing it to another thread. */
+const PACK_IN_PLACE_BYTES = 256 * 1024;
 
 const compress = promisify(brotliCompress);
 const decompress = promisify(brotliDecompress);
@@ -68,18 +72,32 @@ export const APPEND = `
   pending AS (
     INSERT INTO lineage_pending SELECT chunk_id, count(*), sum(length) FROM fresh GROUP BY chunk_id
     RETURNING chunk_id)
-  INSERT INTO lineage_chunks (id, body) SELECT chunk_id, $2::bytea FROM pending`;
+  INSERT INTO lineage_chunks (id, body) SELECT chunk_id, $2::bytea FROM pending
+  RETURNING id::float8, received_at AS "receivedAt"`;
+
+export type Chunk = { id: number; receivedAt: Date };
 
 /** The values for `APPEND`. */
 export async function packChunk(entries: readonly Entry[]): Promise<[index: string, body: Buffer]> {
-  let size = 0;
-  const index = entries.map(({ bytes, doubts, assertsOn, ...rest }) => {
-    const start = size;
-    size += bytes.length;
-    return { ...rest, start, length: bytes.length, doubts: doubts.length ? doubts : null };
+  const texts = Buffer.allocUnsafe(entries.reduce((sum, { bytes }) => sum + bytes, 0));
+  let end = 0;
+  const index = entries.map(({ id, text, event, nodeId, runId, sender, doubts, barredFrom }) => {
+    const start = end;
+    end += texts.write(text, start);
+    const [length, type] = [end - start, event.run && event.type];
+    return {
+      id,
+      start,
+      length,
+      nodeId,
+      runId,
+      type,
+      sender,
+      doubts: doubts.length ? doubts : undefined,
+      barredFrom,
+    };
   });
-  const params = { [constants.BROTLI_PARAM_QUALITY]: 2, [constants.BROTLI_PARAM_SIZE_HINT]: size };
-  const body = await compress(Buffer.concat(entries.map((entry) => entry.bytes)), { params });
+  const body = await (end > PACK_IN_PLACE_BYTES ? compress : brotliCompressSync)(texts, PACKING);
   return [JSON.stringify(index), body];
 }
 

@@ -3,10 +3,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { log } from "@/lib/platform/log";
 import { Ingest } from "./ingest/handler";
 import { type AssertionListener, projectBatch } from "./projection/project";
+import { Handover } from "./projection/queue";
 
 /** How soon events are noticed that another replica, or the gate, has logged. */
 const POLL_MS = 500;
-const MAX_REST_MS = 250;
+const REST_PER_WORK = 3;
+const MAX_REST_MS = 2000;
+/** After this long with no event, there is nothing to wait for. */
+const LULL_MS = 50;
 
 export type LineageService = {
   /** Answers the ingest routes, and hands every other request to `app`. */
@@ -18,20 +22,34 @@ export type LineageService = {
 export function startLineage({ onAssertions }: { onAssertions?: AssertionListener } = {}): LineageService {
   let stopped = false;
   let alarm = new AbortController();
-  const ingest = new Ingest(() => alarm.abort("logged"));
+  let loggedAt = 0;
+  const handover = new Handover();
+  const ingest = new Ingest((chunk, entries) => {
+    handover.offer(chunk, entries);
+    loggedAt = performance.now();
+    if (!alarm.signal.aborted) alarm.abort("logged");
+  });
+
+  /** While events keep coming, a rest makes the next batch larger, and so cheaper for each event. */
+  const rest = async (workedMs: number): Promise<void> => {
+    const until = performance.now() + Math.min(REST_PER_WORK * workedMs, MAX_REST_MS);
+    while (!stopped && performance.now() < Math.min(until, loggedAt + LULL_MS)) await sleep(LULL_MS / 5);
+  };
 
   const project = async (): Promise<void> => {
     while (!stopped) {
       alarm = new AbortController();
       const began = performance.now();
-      const found = await projectBatch(onAssertions).catch(async (err: unknown) => {
+      const found = await projectBatch(onAssertions, handover).catch(async (err: unknown) => {
         log.error({ err }, "the lineage projection failed, and will try again");
         await sleep(POLL_MS);
         return false;
       });
-      if (!found) await sleep(POLL_MS, undefined, { signal: alarm.signal }).catch(() => undefined);
-      // While events keep coming, a short rest makes the next batch larger and so cheaper for each event.
-      else if (alarm.signal.aborted) await sleep(Math.min(performance.now() - began, MAX_REST_MS));
+      if (found) await rest(performance.now() - began);
+      else if (!alarm.signal.aborted) {
+        handover.clear();
+        await sleep(POLL_MS, undefined, { signal: alarm.signal }).catch(() => undefined);
+      }
     }
   };
   const projecting = project();

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { AppError } from "@/lib/platform/errors";
 import { toEntry } from "../log";
 import { splitBatch } from "./json";
+import { parseEvent } from "./parse";
 import { redact, redactText } from "./redact";
 import { timeOf } from "./values";
 
@@ -36,6 +37,43 @@ test("a batch splits into exactly its items", () => {
     expect(splitBatch(text).map((item) => JSON.parse(item))).toEqual(JSON.parse(text));
   });
   fc.assert(property, { seed: 1 });
+});
+
+const ids = (...texts) => new Set(texts.map((text) => parseEvent(text).id)).size;
+
+test("sharing facets changes no value, and an id depends on the value alone", () => {
+  const key = fc.constantFrom("facets", "job", "run", "inputs", "__proto__", 'a":{');
+  const { value } = fc.letrec((tie) => ({
+    value: fc.oneof({ maxDepth: 5 }, key, fc.nat(2), fc.array(tie("value"), { maxLength: 3 }), tie("object")),
+    object: fc.dictionary(key, tie("value"), { maxKeys: 4 }),
+  }));
+  const event = fc.dictionary(key, value, { minKeys: 1 });
+  const property = fc.property(event, event, (one, other) => {
+    const [text, otherText] = [JSON.stringify(one), JSON.stringify(other)];
+    const respelled = JSON.stringify(one, null, 1)
+      .replaceAll('"facets', '"f\\u0061cets')
+      .replaceAll('"run', '"ru\\u006E');
+    for (const same of [text, text, respelled]) expect(JSON.stringify(parseEvent(same).value)).toBe(text);
+    expect(ids(text, respelled)).toBe(1);
+    expect(ids(text, otherText)).toBe(text === otherText ? 1 : 2);
+  });
+  fc.assert(property, { seed: 1, numRuns: 500 });
+});
+
+test("a facet that repeats is parsed once, and a change in it makes another event", () => {
+  const text = (runId, column) =>
+    JSON.stringify({ run: { runId }, inputs: [{ facets: { schema: { fields: [{ name: column }] } } }] });
+  expect(parseEvent(text("1", "a")).value.inputs[0].facets).toBe(
+    parseEvent(text("2", "a")).value.inputs[0].facets,
+  );
+  expect(ids(text("1", "a"), text("1", "b"))).toBe(2);
+});
+
+// Stored ids are how a repeat is known, so a later release must give the same.
+test("the id of an event is fixed", () => {
+  expect(parseEvent('{"job":{"name":"j","facets":{"f":{"x":NaN}}}}').id).toBe(
+    "8b03bd5a-07a3-e959-0a68-ab061c5a27bd",
+  );
 });
 
 test("any damage to an event is taken or refused, and is never a fault of ours", () => {

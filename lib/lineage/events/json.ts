@@ -2,9 +2,14 @@ import { invalid, tooLarge } from "@/lib/platform/errors";
 import { parseJson } from "@/lib/platform/json";
 import { MAX_BATCH_EVENTS, MAX_EVENT_NESTING, MAX_EVENT_VALUES } from "../limits";
 
-const [QUOTE, BACKSLASH, COMMA, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = [...'"\\,[]{}'].map(
-  (character) => character.charCodeAt(0),
-);
+const QUOTE = 0x22;
+const COMMA = 0x2c;
+const COLON = 0x3a;
+const BACKSLASH = 0x5c;
+const OPEN_LIST = 0x5b;
+const CLOSE_LIST = 0x5d;
+const OPEN_OBJECT = 0x7b;
+const CLOSE_OBJECT = 0x7d;
 
 /** The index of the quote that ends the string which opens at `start`. */
 function endOfString(text: string, start: number): number {
@@ -16,23 +21,56 @@ function endOfString(text: string, start: number): number {
   return text.length;
 }
 
-/** Refuses what would be too costly to parse, before it is parsed. */
-function checkLimits(text: string): void {
-  let depth = 0;
-  let values = 0;
+/** Whether the string that opens at `start` is this word, however it is escaped. */
+function spells(text: string, start: number, word: string): boolean {
+  const written = text.slice(start + 1, endOfString(text, start));
+  if (!written.includes("\\u00")) return written === word;
+  return (
+    written.replace(/\\u(00[\da-f]{2})/gi, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16))) === word
+  );
+}
+
+/** A part of a text, and about how many JSON values it holds. */
+export type Span = { start: number; end: number; values: number };
+
+/**
+ * Finds the `facets` object of the job and of each dataset, without parsing. On the way it refuses what would be too
+ * costly to parse.
+ */
+export function scanEvent(text: string): { facets: Span[]; values: number } {
+  const facets: Span[] = [];
+  let open: Span | undefined;
+  let [depth, values, lastString, key] = [0, 0, -1, -1];
+  // How deep the jobs or datasets lie, in the field of the event that is being passed.
+  let holderDepth = -1;
   for (let at = 0; at < text.length; at++) {
     const code = text.charCodeAt(at);
-    if (code === QUOTE) at = endOfString(text, at);
-    else if (code === CLOSE_LIST || code === CLOSE_OBJECT) depth--;
-    else if (code === COMMA || code === OPEN_LIST || code === OPEN_OBJECT) {
-      if (code !== COMMA && ++depth > MAX_EVENT_NESTING) {
-        throw invalid(`The event's JSON is past the nesting limit of ${MAX_EVENT_NESTING} levels.`);
+    if (code === QUOTE) {
+      lastString = at;
+      at = endOfString(text, at);
+    } else if (code === COLON) key = lastString;
+    else if (code === CLOSE_LIST || code === CLOSE_OBJECT) {
+      if (--depth === holderDepth && open) {
+        facets.push({ start: open.start, end: at + 1, values: values - open.values });
+        open = undefined;
+      }
+    } else if (code === COMMA || code === OPEN_LIST || code === OPEN_OBJECT) {
+      if (code !== COMMA) {
+        if (depth === 1) holderDepth = key < 0 || spells(text, key, "run") ? -1 : code === OPEN_LIST ? 3 : 2;
+        else if (depth === holderDepth && code === OPEN_OBJECT && key >= 0 && spells(text, key, "facets")) {
+          open = { start: at, end: at, values };
+        }
+        if (++depth > MAX_EVENT_NESTING) {
+          throw invalid(`The event's JSON is past the nesting limit of ${MAX_EVENT_NESTING} levels.`);
+        }
       }
       if (++values > MAX_EVENT_VALUES) {
         throw tooLarge(`The event is past the limit of ${MAX_EVENT_VALUES} JSON values. Send fewer facets.`);
       }
+      key = -1;
     }
   }
+  return { facets, values };
 }
 
 /** Python writes NaN and Infinity bare, which JSON does not allow. */
@@ -60,7 +98,7 @@ export function parseLoggedJson(text: string): unknown {
 }
 
 export function parseEventJson(text: string): unknown {
-  checkLimits(text);
+  scanEvent(text);
   return parseLoggedJson(text);
 }
 
@@ -87,7 +125,7 @@ export function splitBatch(body: string): string[] {
       if (depth === 0) break;
     }
   }
-  checkLimits(text);
+  scanEvent(text);
   parseJson(nullNonFinite(body), "The batch");
   throw invalid("The batch is not a JSON list.");
 }

@@ -3,10 +3,11 @@ import { createGunzip } from "node:zlib";
 import { AppError, invalid, tooLarge } from "@/lib/platform/errors";
 import { MEGABYTE } from "@/lib/platform/http";
 import { encodingOf } from "@/lib/platform/text";
-import { maxBodyBytes } from "../limits";
 
 /** Told of each piece of memory that a request takes. It throws when there is no room. */
 export type Reserve = (bytes: number) => void;
+
+const UTF8 = new TextDecoder();
 
 const pastLimit = (limit: number): AppError =>
   tooLarge(
@@ -50,8 +51,7 @@ async function gunzip(bytes: Buffer, limit: number, reserve: Reserve): Promise<B
 }
 
 /** Gzip is known by its first bytes, since some clients do not declare it. */
-export async function readText(request: IncomingMessage, reserve: Reserve): Promise<string> {
-  const limit = maxBodyBytes();
+export async function readText(request: IncomingMessage, limit: number, reserve: Reserve): Promise<string> {
   if (Number(request.headers["content-length"]) > limit) throw pastLimit(limit);
   const cutOff = (): AppError => invalid("The connection closed before the body was complete.");
   if (request.destroyed) throw cutOff();
@@ -60,5 +60,6 @@ export async function readText(request: IncomingMessage, reserve: Reserve): Prom
   });
   const bytes = sent[0] === 0x1f && sent[1] === 0x8b ? await gunzip(sent, limit, reserve) : sent;
   // One bad byte must not sink a batch. It becomes U+FFFD, and a doubt about its own event.
-  return new TextDecoder(encodingOf(bytes)).decode(bytes);
+  const encoding = encodingOf(bytes);
+  return (encoding === "utf-8" ? UTF8 : new TextDecoder(encoding)).decode(bytes);
 }

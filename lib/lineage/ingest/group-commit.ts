@@ -2,12 +2,14 @@ import type pg from "pg";
 import { unavailable } from "@/lib/platform/errors";
 import { MEGABYTE } from "@/lib/platform/http";
 import { log } from "@/lib/platform/log";
-import { APPEND, type Entry, packChunk } from "../log";
+import { APPEND, type Chunk, type Entry, packChunk } from "../log";
 
 /** One commit can wait for the disk while the next is packed. More would only make the groups smaller. */
 export const WRITERS = 2;
 /** Reading one event unpacks its whole chunk, so chunks stay small. */
 const CHUNK_BYTES = MEGABYTE;
+
+export type CommitListener = (chunk: Chunk, entries: readonly Entry[]) => void;
 
 type Group = { entries: Entry[]; bytes: number; stored: Promise<void>; settle(outcome: Promise<void>): void };
 
@@ -26,7 +28,7 @@ export class GroupCommit {
 
   constructor(
     private readonly pool: pg.Pool,
-    private readonly onCommit: () => void,
+    private readonly onCommit: CommitListener,
   ) {}
 
   /** Resolves once every one of these events is durable. */
@@ -34,12 +36,12 @@ export class GroupCommit {
     const commits = new Set<Promise<void>>();
     for (const entry of entries) {
       let group = this.waiting.at(-1);
-      if (!group || group.bytes + entry.bytes.length > CHUNK_BYTES) {
+      if (!group || group.bytes + entry.bytes > CHUNK_BYTES) {
         group = newGroup();
         this.waiting.push(group);
       }
       group.entries.push(entry);
-      group.bytes += entry.bytes.length;
+      group.bytes += entry.bytes;
       commits.add(group.stored);
     }
     if (this.writers < WRITERS) void this.drain();
@@ -58,14 +60,16 @@ export class GroupCommit {
   }
 
   private async commit(entries: Entry[]): Promise<void> {
+    let chunk: Chunk | undefined;
     try {
-      await this.pool.query({ name: "append-lineage", text: APPEND, values: await packChunk(entries) });
+      const values = await packChunk(entries);
+      [chunk] = (await this.pool.query<Chunk>({ name: "append-lineage", text: APPEND, values })).rows;
     } catch (err) {
       log.error({ err }, "lineage events could not be stored");
       throw unavailable(
         "Tidegate's database did not confirm the event. Send it again; a repeat counts once.",
       );
     }
-    this.onCommit();
+    if (chunk) this.onCommit(chunk, entries);
   }
 }

@@ -5,11 +5,11 @@ import { createPool } from "@/lib/platform/db";
 import { AppError, forbidden, notFound, unavailable } from "@/lib/platform/errors";
 import { toAppError } from "@/lib/platform/http";
 import { splitBatch } from "../events/json";
-import { MAX_OPEN_REQUESTS, maxOpenBytes } from "../limits";
+import { MAX_OPEN_REQUESTS, maxBodyBytes, maxOpenBytes } from "../limits";
 import { type Entry, toEntry } from "../log";
 import { withinAuthority } from "./authority";
 import { readText } from "./body";
-import { GroupCommit, WRITERS } from "./group-commit";
+import { type CommitListener, GroupCommit, WRITERS } from "./group-commit";
 import { Refusals } from "./refusals";
 import type { BatchReceipt, EventReceipt } from "./routes";
 
@@ -48,11 +48,12 @@ async function senderOf(request: IncomingMessage): Promise<Actor> {
 export class Ingest {
   private readonly commits: GroupCommit;
   private readonly refusals = new Refusals();
+  private readonly maxBodyBytes = maxBodyBytes();
   private readonly maxOpenBytes = maxOpenBytes();
   private openRequests = 0;
   private openBytes = 0;
 
-  constructor(onCommit: () => void) {
+  constructor(onCommit: CommitListener) {
     this.commits = new GroupCommit(createPool(WRITERS), onCommit);
   }
 
@@ -84,7 +85,7 @@ export class Ingest {
       if (hasPrefix) throw misaddressed();
       const actor = await senderOf(request);
       sender = actor.name;
-      text = await readText(request, (bytes) => {
+      text = await readText(request, this.maxBodyBytes, (bytes) => {
         if (this.openBytes + bytes > this.maxOpenBytes) throw overloaded();
         this.openBytes += bytes;
         reserved += bytes;

@@ -4,16 +4,16 @@ import {
   type Assertion,
   ancestorsOf,
   assertionsOf,
-  columnInputsOf,
   invocationOf,
   isDbtTest,
   type RunName,
   symlinksOf,
 } from "../events/facets";
-import { clean, digest, type Name, type NodeType, nameKey, runKey, usualNamespace } from "../events/names";
-import { type Fields, numberOf, textOf, timeOf } from "../events/values";
+import { digest, type Name, type NodeType, nameKey, runKey, usualNamespace } from "../events/names";
+import { numberOf, textOf, timeOf } from "../events/values";
 import { OWN_NAMESPACE, type RunState } from "../views";
 import type { Branches } from "./branches";
+import { type Facet, facetOf } from "./facet";
 
 /** An event from the log. `time` is its own, or else its arrival. */
 export type Logged = {
@@ -22,7 +22,7 @@ export type Logged = {
   time: number;
   event: LineageEvent;
   branches: string[];
-  barredFrom: string[] | null;
+  barredFrom: string[] | undefined;
 };
 
 export const STANDING = { mentioned: 0, reported: 1, gated: 2 } as const;
@@ -56,7 +56,6 @@ type RunRow = {
   root?: string;
   error?: string;
 };
-export type Facet = { id: string; name: string; body: Fields };
 
 export type ReportedAssertions = {
   eventId: string;
@@ -70,6 +69,9 @@ export type ReportedAssertions = {
   publishId: string | undefined;
   assertions: Assertion[];
 };
+
+/** A long batch lets requests in after this many events. */
+const EVENTS_PER_TURN = 100;
 
 const END_STATES = new Map<string | undefined, RunState>([
   ["COMPLETE", "completed"],
@@ -123,13 +125,16 @@ export class Batch {
   readonly runPublishes: { run: string; publish: string }[] = [];
   readonly eventKeys: { id: string; node: string; run?: string }[] = [];
   readonly assertions: ReportedAssertions[] = [];
-  private readonly facetsByContent = new Map<string, Facet & { sources: Name[] }>();
 
-  constructor(
-    readonly branches: Branches,
-    events: readonly Logged[],
-  ) {
-    for (const logged of events) this.addEvent(logged);
+  private constructor(readonly branches: Branches) {}
+
+  static async of(branches: Branches, events: readonly Logged[]): Promise<Batch> {
+    const batch = new Batch(branches);
+    for (const [index, logged] of events.entries()) {
+      if (index % EVENTS_PER_TURN === EVENTS_PER_TURN - 1) await new Promise(setImmediate);
+      batch.addEvent(logged);
+    }
+    return batch;
   }
 
   private addEvent(at: Logged): void {
@@ -259,15 +264,8 @@ export class Batch {
   private addFacets(node: NodeRow, facets: Facets, at: Logged): void {
     for (const [name, body] of facets) {
       if (RUN_SCOPED.has(name)) continue;
-      const content = `${name}\0${JSON.stringify(body)}`;
-      let facet = this.facetsByContent.get(content);
-      if (!facet) {
-        const inputs = name === "columnLineage" ? columnInputsOf(body) : [];
-        const sources = new Map(inputs.map(({ from }) => [nameKey("dataset", from), from]));
-        facet = { id: digest(content), name: clean(name), body, sources: [...sources.values()] };
-        this.facetsByContent.set(content, facet);
-        this.facets.set(facet.id, facet);
-      }
+      const facet = facetOf(name, body);
+      this.facets.set(facet.id, facet);
       const row = { node: node.id, facet: facet.id, name: facet.name, deleted: body._deleted === true };
       widen(this.nodeFacets, node.id + facet.id, at, (span) => Object.assign(row, span));
       for (const source of facet.sources)

@@ -1,20 +1,15 @@
 import { Prisma } from "@/lib/generated/prisma/client";
 import { db, type Tx } from "@/lib/platform/db";
 import { messageOf } from "@/lib/platform/errors";
-import { MEGABYTE } from "@/lib/platform/http";
 import { log } from "@/lib/platform/log";
 import { truncate } from "@/lib/platform/text";
-import { readEvent } from "../events/event";
-import { parseLoggedJson } from "../events/json";
 import { clean, type Name } from "../events/names";
 import { fieldsOf } from "../events/values";
-import { unpackChunk } from "../log";
 import { Batch, type Logged, type ReportedAssertions } from "./batch";
-import { Branches, branchesIn } from "./branches";
+import { Branches } from "./branches";
+import { type Handover, takeEvents } from "./queue";
 import { writeBatch } from "./write";
 
-const BATCH_CHUNKS = 1000;
-const BATCH_BYTES = 24 * MEGABYTE;
 /** SQLSTATE classes that tell of the database's own trouble, and nothing of the event. */
 const PASSING_TROUBLE = /^(08|25|40|53|55|57|58|XX)/;
 
@@ -44,45 +39,6 @@ async function setAside(tx: Tx, id: string, error: unknown, about?: Name): Promi
   await tx.lineageEvent.updateMany({ where: { id }, data: { fault } });
 }
 
-type PendingChunk = {
-  id: bigint;
-  received_at: Date;
-  body: Uint8Array;
-  events: [id: string, start: number, length: number, barredFrom: string[] | null][] | null;
-};
-
-function takeChunks(tx: Tx): Promise<PendingChunk[]> {
-  return tx.$queryRaw`
-    WITH next AS (
-      SELECT chunk_id, sum(bytes) OVER (ORDER BY chunk_id) - bytes AS before
-      FROM lineage_pending ORDER BY chunk_id LIMIT ${BATCH_CHUNKS}::int),
-    taken AS (
-      DELETE FROM lineage_pending
-      WHERE chunk_id = ANY(ARRAY(SELECT chunk_id FROM next WHERE before < ${BATCH_BYTES}::int))
-      RETURNING chunk_id)
-    SELECT chunk.*, (
-      SELECT json_agg(json_build_array(id, start, length, barred_from))
-      FROM lineage_events WHERE chunk_id = chunk.id) AS events
-    FROM lineage_chunks chunk WHERE id = ANY(ARRAY(SELECT chunk_id FROM taken))`;
-}
-
-async function readChunk(tx: Tx, chunk: PendingChunk): Promise<Logged[]> {
-  const logged: Logged[] = [];
-  let unpacking: Promise<Buffer> | undefined;
-  for (const [id, start, length, barredFrom] of chunk.events ?? []) {
-    try {
-      unpacking ??= unpackChunk(chunk.body);
-      const text = (await unpacking).toString("utf8", start, start + length);
-      const event = readEvent(parseLoggedJson(text));
-      const time = event.time ?? event.context.receivedAt ?? chunk.received_at.getTime();
-      logged.push({ id, chunk: Number(chunk.id), time, event, branches: branchesIn(text), barredFrom });
-    } catch (error) {
-      await setAside(tx, id, error);
-    }
-  }
-  return logged;
-}
-
 function isPassingTrouble(error: unknown): boolean {
   if (!(error instanceof Prisma.PrismaClientKnownRequestError)) return false;
   const { originalCode } = fieldsOf(fieldsOf(error.meta?.driverAdapterError).cause);
@@ -100,7 +56,7 @@ async function digest(
   if (!first) return;
   await tx.$executeRaw`SAVEPOINT batch`;
   try {
-    const batch = new Batch(branches, events);
+    const batch = await Batch.of(branches, events);
     await writeBatch(tx, batch);
     if (batch.assertions.length) await listener?.(tx, batch.assertions);
   } catch (error) {
@@ -117,22 +73,20 @@ async function digest(
  * Projects the next batch, and says whether there was one. The chunks leave the queue in the same
  * transaction, so a killed process loses nothing.
  */
-export async function projectBatch(listener?: AssertionListener): Promise<boolean> {
+export async function projectBatch(listener?: AssertionListener, handover?: Handover): Promise<boolean> {
   if (!(await db().lineagePending.findFirst())) return false;
   return withProjectionLock(async (tx) => {
     // A commit that a crash undoes puts its chunks back in the queue, so it need not wait for the disk.
     // Every read here is by key. Statistics from when a table was small would have it scanned for each key.
     await tx.$executeRaw`
       SELECT set_config('synchronous_commit', 'off', true), set_config('enable_seqscan', 'off', true)`;
-    const chunks = await takeChunks(tx);
-    const events: Logged[] = [];
-    for (const chunk of chunks) for (const logged of await readChunk(tx, chunk)) events.push(logged);
+    const events = await takeEvents(tx, handover, (id, error) => setAside(tx, id, error));
     const branches = await Branches.find(
       tx,
       events.flatMap((logged) => logged.branches),
       events.flatMap((logged) => logged.event.context.branches),
     );
     await digest(tx, events, branches, listener);
-    return chunks.length > 0;
+    return true;
   });
 }

@@ -1,18 +1,17 @@
 import { Prisma } from "@/lib/generated/prisma/client";
 import type { Tx } from "@/lib/platform/db";
+import { rows } from "@/lib/platform/rows";
 import { columnInputsOf, columnsOf } from "../events/facets";
 import { nodeId } from "../events/names";
 import { redact } from "../events/redact";
 import { mergeAliases } from "./aliases";
-import type { Batch, Facet } from "./batch";
-
-/** Any number of rows as one parameter, for use in FROM under the name `r`. */
-const rows = (values: Iterable<object>, columns: string): Prisma.Sql =>
-  Prisma.sql`json_to_recordset(${JSON.stringify([...values])}::text::json) AS r(${Prisma.raw(columns)})`;
+import type { Batch } from "./batch";
+import type { Facet } from "./facet";
 
 const time = (milliseconds: string): Prisma.Sql => Prisma.raw(`to_timestamp(${milliseconds} / 1000)`);
 
-const SPAN = "first float8, last float8, chunk bigint";
+const SPAN = { first: "float8", last: "float8", chunk: "bigint" };
+const USE = { role: "lineage_role", dataset: "uuid" };
 const WIDEN = Prisma.raw(`
   first_seen = least(old.first_seen, excluded.first_seen),
   last_seen = greatest(old.last_seen, excluded.last_seen),
@@ -20,8 +19,18 @@ const WIDEN = Prisma.raw(`
 
 /** Gives the datasets that are new or have risen in standing, either of which can change the name shown. */
 async function writeNodes(tx: Tx, batch: Batch): Promise<string[]> {
-  const columns = `id uuid, type lineage_node_type, namespace text, name text, standing smallint,
-    ran float8, declared float8, parent uuid, parented float8, ${SPAN}`;
+  const columns = {
+    id: "uuid",
+    type: "lineage_node_type",
+    namespace: "text",
+    name: "text",
+    standing: "smallint",
+    ran: "float8",
+    declared: "float8",
+    parent: "uuid",
+    parented: "float8",
+    ...SPAN,
+  };
   const risen = await tx.$queryRaw<{ id: string }[]>`
     WITH written AS (
       INSERT INTO lineage_nodes AS old (id, type, namespace, name, canonical_id, standing, first_seen, last_seen,
@@ -48,7 +57,7 @@ async function writeAliases(tx: Tx, batch: Batch): Promise<string[]> {
   const added = await tx.$queryRaw<{ id: string }[]>`
     INSERT INTO lineage_aliases AS old
     SELECT pair.a, pair.b, min(chunk)
-    FROM ${rows(batch.aliases.values(), "dataset uuid, alias uuid, chunk bigint")},
+    FROM ${rows(batch.aliases.values(), { dataset: "uuid", alias: "uuid", chunk: "bigint" })},
       LATERAL (VALUES (dataset, alias), (alias, dataset)) pair(a, b)
     GROUP BY 1, 2
     ON CONFLICT (dataset_id, alias_id) DO UPDATE SET since_chunk = excluded.since_chunk
@@ -61,14 +70,28 @@ async function writeRuns(tx: Tx, batch: Batch): Promise<void> {
   if (!batch.runs.length) return;
   await tx.$executeRaw`
     INSERT INTO lineage_run_datasets AS old
-    SELECT * FROM ${rows(batch.runDatasets.values(), "run uuid, role lineage_role, dataset uuid, rows float8, bytes float8")}
+    SELECT * FROM ${rows(batch.runDatasets.values(), { run: "uuid", ...USE, rows: "float8", bytes: "float8" })}
     ON CONFLICT (run_id, role, dataset_id) DO UPDATE SET
       row_count = greatest(old.row_count, excluded.row_count),
       byte_count = greatest(old.byte_count, excluded.byte_count)
     WHERE excluded.row_count IS NOT NULL OR excluded.byte_count IS NOT NULL`;
 
-  const columns = `id uuid, job uuid, name text, state lineage_run_state, reported boolean, at float8, chunk bigint,
-    started float8, ended float8, nominal_start float8, nominal_end float8, parent text, root text, error text`;
+  const columns = {
+    id: "uuid",
+    job: "uuid",
+    name: "text",
+    state: "lineage_run_state",
+    reported: "boolean",
+    at: "float8",
+    chunk: "bigint",
+    started: "float8",
+    ended: "float8",
+    nominal_start: "float8",
+    nominal_end: "float8",
+    parent: "text",
+    root: "text",
+    error: "text",
+  };
   // An edge lasts as long as its run, so an event that names no dataset still renews the run's edges.
   // OFFSET 0 keeps that a look-up for each run: on a young table the planner would rather scan it all.
   await tx.$executeRaw`
@@ -102,7 +125,7 @@ async function writeDeclaredEdges(tx: Tx, batch: Batch): Promise<void> {
   await tx.$executeRaw`
     INSERT INTO lineage_edges AS old (job_id, role, dataset_id, origin, first_seen, last_seen, since_chunk)
     SELECT job, role, dataset, 'declared', ${time("first")}, ${time("last")}, chunk
-    FROM ${rows(batch.declaredEdges.values(), `job uuid, role lineage_role, dataset uuid, ${SPAN}`)}
+    FROM ${rows(batch.declaredEdges.values(), { job: "uuid", ...USE, ...SPAN })}
     ON CONFLICT (job_id, role, dataset_id, origin) DO UPDATE SET ${WIDEN}`;
 }
 
@@ -114,7 +137,7 @@ async function writeBranchLinks(tx: Tx, batch: Batch): Promise<void> {
       UPDATE lineage_events SET (node_id, run_id) = (
         SELECT * FROM jsonb_to_record((SELECT ${JSON.stringify(keys)}::text::jsonb) -> id::text) AS r(node uuid, run uuid))
       WHERE id = ANY(${Object.keys(keys)}::uuid[]))
-    INSERT INTO lineage_run_publishes SELECT * FROM ${rows(batch.runPublishes, "publish text, run uuid")}
+    INSERT INTO lineage_run_publishes SELECT * FROM ${rows(batch.runPublishes, { publish: "text", run: "uuid" })}
     ON CONFLICT DO NOTHING`;
 }
 
@@ -126,7 +149,7 @@ async function writeFacets(tx: Tx, batch: Batch): Promise<void> {
     WITH written AS (
       INSERT INTO lineage_node_facets AS old
       SELECT node, facet, name, deleted, ${time("first")}, ${time("last")}, chunk
-      FROM ${rows(batch.nodeFacets.values(), `node uuid, facet uuid, name text, deleted boolean, ${SPAN}`)}
+      FROM ${rows(batch.nodeFacets.values(), { node: "uuid", facet: "uuid", name: "text", deleted: "boolean", ...SPAN })}
       ON CONFLICT (node_id, facet_id) DO UPDATE SET ${WIDEN}
       RETURNING node_id, facet_id, xmax = 0 AS inserted)
     SELECT node_id, facet_id FROM written WHERE inserted`;
@@ -134,27 +157,43 @@ async function writeFacets(tx: Tx, batch: Batch): Promise<void> {
 
   const uses = fresh.map((row) => ({ node: row.node_id, facet: batch.facets.get(row.facet_id) as Facet }));
   const facets = [...new Set(uses.map(({ facet }) => facet))];
-  const bodies = facets.map(({ id, name, body }) => ({ id, body: redact(body, name) }));
+  const bodies = facets.map(({ id, name, body }) => ({ id, body: JSON.stringify(redact(body, name)) }));
   const columns = facets
     .filter(({ name }) => name === "schema")
     .flatMap(({ id, body }) => columnsOf(body).map((column, position) => ({ id, position, ...column })));
   const edges = uses
     .filter(({ facet }) => facet.name === "columnLineage")
     .flatMap(({ node, facet }) =>
-      columnInputsOf(facet.body).map(({ from, ...input }, position) => {
+      columnInputsOf(facet.body).map(({ from, transformations, ...input }, position) => {
         const source = nodeId("dataset", batch.branches.resolve(from).name);
-        return { id: facet.id, node, position, source, ...input };
+        return {
+          id: facet.id,
+          node,
+          position,
+          source,
+          ...input,
+          transformations: JSON.stringify(transformations),
+        };
       }),
     );
+  const edgeColumns = {
+    id: "uuid",
+    node: "uuid",
+    position: "int",
+    toColumn: "text",
+    source: "uuid",
+    fromColumn: "text",
+    transformations: "jsonb",
+  };
   await tx.$executeRaw`
     WITH bodies AS (
-      INSERT INTO lineage_facets SELECT * FROM ${rows(bodies, "id uuid, body jsonb")} ON CONFLICT DO NOTHING),
+      INSERT INTO lineage_facets SELECT * FROM ${rows(bodies, { id: "uuid", body: "jsonb" })} ON CONFLICT DO NOTHING),
     columns AS (
       INSERT INTO lineage_columns
-      SELECT * FROM ${rows(columns, "id uuid, position int, name text, type text, description text")}
+      SELECT * FROM ${rows(columns, { id: "uuid", position: "int", name: "text", type: "text", description: "text" })}
       ON CONFLICT DO NOTHING)
     INSERT INTO lineage_column_edges
-    SELECT * FROM ${rows(edges, `id uuid, node uuid, position int, "toColumn" text, source uuid, "fromColumn" text, transformations jsonb`)}
+    SELECT * FROM ${rows(edges, edgeColumns)}
     ON CONFLICT DO NOTHING`;
 }
 

@@ -1,0 +1,125 @@
+import { LRUCache } from "lru-cache";
+import type { Tx } from "@/lib/platform/db";
+import { MEGABYTE } from "@/lib/platform/http";
+import { readEvent } from "../events/event";
+import { parseEvent } from "../events/parse";
+import { type Chunk, type Entry, type Parsed, unpackChunk } from "../log";
+import type { Logged } from "./batch";
+import { branchesIn } from "./branches";
+
+/**
+ * The larger a batch, the more of its events touch the same rows. So it is as large as memory allows: this much once
+ * parsed, and twice this much as text.
+ */
+const BATCH_ROOM = 48 * MEGABYTE;
+const BATCH_CHUNKS = 10_000;
+
+type Read = { events: Logged[]; room: number };
+
+function toRead(chunk: Chunk, entries: readonly (Parsed & Pick<Entry, "id" | "barredFrom">)[]): Read {
+  const events = entries.map(({ id, event, branches, barredFrom }) => {
+    const time = event.time ?? event.context.receivedAt ?? chunk.receivedAt.getTime();
+    return { id, chunk: chunk.id, time, event, branches, barredFrom };
+  });
+  return { events, room: entries.reduce((sum, { room }) => sum + room, 0) };
+}
+
+/** The chunks that this process has just logged, still parsed. Any that is missing is read from the log. */
+export class Handover {
+  private readonly chunks = new LRUCache<number, Read>({
+    maxSize: BATCH_ROOM,
+    sizeCalculation: ({ room }) => room,
+  });
+
+  offer(chunk: Chunk, entries: readonly Entry[]): void {
+    this.chunks.set(chunk.id, toRead(chunk, entries));
+  }
+
+  /** Nothing, if the log holds fewer events than were offered: some were repeats, or have been removed. */
+  take({ id, events }: Waiting): Read | undefined {
+    const read = this.chunks.get(id);
+    this.chunks.delete(id);
+    return read?.events.length === events ? read : undefined;
+  }
+
+  /** For when the queue is empty: what is left was projected by another replica. */
+  clear(): void {
+    this.chunks.clear();
+  }
+}
+
+type Waiting = { id: number; events: number };
+
+function nextChunks(tx: Tx): Promise<Waiting[]> {
+  return tx.$queryRaw`
+    SELECT chunk_id::float8 AS id, (SELECT count(*) FROM lineage_events WHERE chunk_id = next.chunk_id)::int AS events
+    FROM (
+      SELECT chunk_id, sum(bytes) OVER (ORDER BY chunk_id) - bytes AS before
+      FROM lineage_pending ORDER BY chunk_id LIMIT ${BATCH_CHUNKS}::int) next
+    WHERE before < ${2 * BATCH_ROOM}::int ORDER BY chunk_id`;
+}
+
+type Stored = Chunk & {
+  body: Uint8Array;
+  events: [id: string, start: number, length: number, barredFrom: string[] | null][] | null;
+};
+
+async function fetchChunks(tx: Tx, ids: number[]): Promise<Map<number, Stored>> {
+  if (!ids.length) return new Map();
+  const chunks = await tx.$queryRaw<Stored[]>`
+    SELECT id::float8, received_at AS "receivedAt", body, (
+      SELECT json_agg(json_build_array(id, start, length, barred_from))
+      FROM lineage_events WHERE chunk_id = chunk.id) AS events
+    FROM lineage_chunks chunk WHERE chunk.id = ANY(${ids}::bigint[])`;
+  return new Map(chunks.map((chunk) => [chunk.id, chunk]));
+}
+
+type Unreadable = (eventId: string, error: unknown) => Promise<void>;
+
+async function readChunk(chunk: Stored, onUnreadable: Unreadable): Promise<Read> {
+  const entries: Parameters<typeof toRead>[1][number][] = [];
+  let unpacking: Promise<Buffer> | undefined;
+  for (const [id, start, length, barredFrom] of chunk.events ?? []) {
+    try {
+      unpacking ??= unpackChunk(chunk.body);
+      const text = (await unpacking).toString("utf8", start, start + length);
+      const { value, room } = parseEvent(text);
+      entries.push({
+        id,
+        event: readEvent(value),
+        branches: branchesIn(text),
+        room,
+        barredFrom: barredFrom ?? undefined,
+      });
+    } catch (error) {
+      await onUnreadable(id, error);
+    }
+  }
+  return toRead(chunk, entries);
+}
+
+/** Takes the oldest waiting events off the queue. */
+export async function takeEvents(
+  tx: Tx,
+  handover: Handover | undefined,
+  onUnreadable: Unreadable,
+): Promise<Logged[]> {
+  const waiting = (await nextChunks(tx)).map((chunk) => ({ id: chunk.id, read: handover?.take(chunk) }));
+  const stored = await fetchChunks(
+    tx,
+    waiting.flatMap(({ id, read }) => (read ? [] : id)),
+  );
+  const taken: number[] = [];
+  const events: Logged[] = [];
+  let room = 0;
+  for (const { id, read: handed } of waiting) {
+    const chunk = stored.get(id);
+    if (chunk && room >= BATCH_ROOM) continue;
+    const read = chunk ? await readChunk(chunk, onUnreadable) : handed;
+    taken.push(id);
+    room += read?.room ?? 0;
+    for (const logged of read?.events ?? []) events.push(logged);
+  }
+  await tx.$executeRaw`DELETE FROM lineage_pending WHERE chunk_id = ANY(${`{${taken}}`}::text::bigint[])`;
+  return events;
+}
