@@ -16,8 +16,8 @@ export function createPool(max: number): pg.Pool {
     connectionString: config.databaseUrl,
     max,
     connectionTimeoutMillis: 15_000,
-    // Prisma reads and writes times without their offset.
-    options: "-c timezone=UTC",
+    // Prisma reads and writes times without their offset. No query here runs long enough to repay compiling it.
+    options: "-c timezone=UTC -c jit=off",
   });
   // A lost connection fails its own query; unheard, the same event would end the process.
   const ignore = (err: Error): void => log.debug({ err }, "database connection lost");

@@ -43,33 +43,18 @@ export function edgesIn(scope: Scope): Prisma.Sql {
     WHERE ${edgeWithin(scope)} ${tagged}`;
 }
 
-/** A query for the edges that lead on from these nodes, all of one type, from `via` to `id`. */
-export function edgesFrom(ids: string[], type: NodeType, heading: Heading, scope: Scope): Prisma.Sql {
+export const uuids = (ids: string[]): Prisma.Sql => Prisma.sql`${ids}::uuid[]`;
+
+/** A query for the edges that lead on from an array of nodes, all of one type, from `via` to `id`. */
+export function edgesFrom(ids: Prisma.Sql, type: NodeType, heading: Heading, scope: Scope): Prisma.Sql {
   const role = (type === "dataset") === (heading === "downstream") ? "input" : "output";
   const [near, far] =
     type === "job" ? ["job.id", "dataset.canonical_id"] : ["dataset.canonical_id", "job.id"];
   return Prisma.sql`
     SELECT ${Prisma.raw(near)} AS via, ${Prisma.raw(far)} AS id,
       max(edge.last_seen) AS "lastSeen", bool_and(edge.origin = 'manual') AS manual
-    ${edgesIn(scope)} AND ${Prisma.raw(near)} = ANY(${ids}::uuid[]) AND edge.role = ${role}::lineage_role
+    ${edgesIn(scope)} AND ${Prisma.raw(near)} = ANY(${ids}) AND edge.role = ${role}::lineage_role
     GROUP BY 1, 2`;
-}
-
-type Step = GraphNode & { via: string; lastSeen: Date; manual: boolean };
-
-/** The edges that lead on from these nodes, each with the node at its far end. */
-export function step(
-  ids: string[],
-  type: NodeType,
-  heading: Heading,
-  scope: Scope,
-  limit: number,
-): Promise<Step[]> {
-  return db().$queryRaw`
-    SELECT via, node.id, node.type::text, node.namespace, node.name, node.parent_id AS "parentId", "lastSeen", manual
-    FROM (${edgesFrom(ids, type, heading, scope)} ORDER BY 2, 1 LIMIT ${limit}::int) found
-    JOIN lineage_nodes node USING (id)
-    ORDER BY id, via`;
 }
 
 /** Nodes with no neighbour on that side are left out. */
@@ -80,5 +65,5 @@ export function countNeighbours(
   scope: Scope,
 ): Promise<{ id: string; count: number }[]> {
   return db().$queryRaw`
-    SELECT via AS id, count(*)::int FROM (${edgesFrom(ids, type, heading, scope)}) found GROUP BY 1 ORDER BY 1`;
+    SELECT via AS id, count(*)::int FROM (${edgesFrom(uuids(ids), type, heading, scope)}) found GROUP BY 1 ORDER BY 1`;
 }

@@ -4,7 +4,7 @@ import { type GraphOptions, type GraphQuery, type GraphView, type Heading, OWN_N
 import { countNeighbours, edgesIn, type GraphNode, type Scope, scopeOf } from "./edges";
 import { INCOMPLETE } from "./incomplete";
 import { findNode } from "./nodes";
-import { type Walked, type WalkOptions, walk } from "./walk";
+import { type Walked, walk } from "./walk";
 
 const BOTH: Heading[] = ["upstream", "downstream"];
 const OVERVIEW_JOBS = 40;
@@ -22,9 +22,6 @@ function findJobs(condition: Prisma.Sql, limit: number): Promise<GraphNode[]> {
     LIMIT ${limit}::int`;
 }
 
-const foldingAt = (fold: number | undefined, except?: string): WalkOptions["stopsAt"] =>
-  fold === undefined ? undefined : (id, neighbours) => neighbours > fold && id !== except;
-
 /** In order, since each may begin at a node that an earlier one brought in. */
 async function expandNodes(walked: Walked, { expand = [], fold }: GraphOptions, scope: Scope, limit: number) {
   for (const [heading, id] of expand) {
@@ -35,7 +32,8 @@ async function expandNodes(walked: Walked, { expand = [], fold }: GraphOptions, 
       depth: 1,
       limit,
       scope,
-      stopsAt: foldingAt(fold, id),
+      fold,
+      unfolded: id,
     });
     walked.truncated ||= added.truncated;
     for (const one of added.nodes.values()) {
@@ -90,7 +88,7 @@ export async function readGraph(query: GraphQuery): Promise<GraphView> {
     depth,
     limit,
     scope,
-    stopsAt: foldingAt(query.fold),
+    fold: query.fold,
   });
   walked.truncated ||= tasks.length >= limit;
   await expandNodes(walked, query, scope, limit);
@@ -114,7 +112,7 @@ export async function readOverview(options: GraphOptions): Promise<GraphView> {
     depth: 1,
     limit,
     scope,
-    stopsAt: foldingAt(options.fold),
+    fold: options.fold,
   });
   walked.truncated ||= jobs.length > most;
   await expandNodes(walked, options, scope, OVERVIEW_LIMIT);

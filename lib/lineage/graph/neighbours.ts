@@ -2,7 +2,7 @@ import { Prisma } from "@/lib/generated/prisma/client";
 import { db } from "@/lib/platform/db";
 import { type Page, toPage } from "@/lib/platform/paging";
 import type { NodeRef } from "../views";
-import { edgesFrom, scopeOf } from "./edges";
+import { edgesFrom, scopeOf, uuids } from "./edges";
 import { findNode } from "./nodes";
 import type { NeighboursQuery } from "./views";
 
@@ -15,7 +15,7 @@ export async function listNeighbours(query: NeighboursQuery): Promise<Page<NodeR
     : Prisma.empty;
   const rows = await db().$queryRaw<NodeRef[]>`
     SELECT id, type::text, namespace, name
-    FROM (${edgesFrom([node.id], type, direction, scope)}) found JOIN lineage_nodes USING (id)
+    FROM (${edgesFrom(uuids([node.id]), type, direction, scope)}) found JOIN lineage_nodes USING (id)
     WHERE strpos(folded, search_fold(${q.trim()})) > 0 ${after}
     ORDER BY name, id LIMIT ${limit + 1}::int`;
   return toPage(rows, limit, ({ id }) => id);

@@ -1,5 +1,6 @@
 import type { GraphEdge, Heading } from "../views";
-import { countNeighbours, type GraphNode, type Scope, step } from "./edges";
+import type { GraphNode } from "./edges";
+import { type Reach, readLevels } from "./levels";
 
 export { CURRENT_EDGE, type GraphNode } from "./edges";
 export type { Heading };
@@ -12,27 +13,10 @@ export type Walked = {
   truncated: boolean;
 };
 
-export type WalkOptions = {
+export type WalkOptions = Pick<Reach, "limit" | "scope" | "fold" | "unfolded"> & {
   headings: Heading[];
   depth: number;
-  limit: number;
-  scope?: Scope;
-  /** Says whether to stop at a node that has this many neighbours ahead. */
-  stopsAt?: (id: string, neighbours: number) => boolean;
 };
-
-async function advance(
-  ids: string[],
-  type: GraphNode["type"],
-  heading: Heading,
-  { scope = {}, stopsAt }: WalkOptions,
-  limit: number,
-) {
-  if (!stopsAt) return step(ids, type, heading, scope, limit);
-  const counts = await countNeighbours(ids, type, heading, scope);
-  const followed = counts.filter(({ id, count }) => !stopsAt(id, count)).map(({ id }) => id);
-  return step(followed, type, heading, scope, limit);
-}
 
 /**
  * Walks level by level from nodes of one type. Each heading keeps to its own direction, so siblings stay
@@ -45,37 +29,32 @@ export async function walk(starts: GraphNode[], options: WalkOptions): Promise<W
     edges: new Map(),
     truncated: false,
   };
-  const startIds = [...walked.nodes.keys()];
-  const walks = headings.map((heading) => ({ heading, frontier: startIds, visited: new Set(startIds) }));
+  const fromJobs = starts[0]?.type === "job";
+  // A job that is a start counts as crossed, so its datasets are one level away and not two.
+  const levels = 2 * depth - Number(fromJobs);
+  if (levels <= 0 || starts.length === 0) return walked;
   const maxSteps = limit * EDGES_PER_NODE;
+  const found = await Promise.all(
+    headings.map((heading) => readLevels(starts, heading, { ...options, levels, steps: maxSteps + 1 })),
+  );
 
-  let type = starts[0]?.type ?? "dataset";
-  let distance = type === "job" ? Math.min(depth, 1) : 0;
-  while ((type === "job" ? depth > 0 : distance++ < depth) && !walked.truncated) {
-    const going = walks.filter(({ frontier }) => frontier.length);
-    if (!going.length) break;
-    const levels = await Promise.all(
-      going.map((one) => advance(one.frontier, type, one.heading, options, maxSteps + 1)),
-    );
-    for (const [index, one] of going.entries()) {
-      const steps = levels[index] ?? [];
+  for (let level = 0; level < levels && !walked.truncated; level++) {
+    const distance = Math.floor((level + Number(fromJobs)) / 2) + 1;
+    for (const [index, heading] of headings.entries()) {
+      const steps = found[index]?.[level] ?? [];
       walked.truncated ||= steps.length > maxSteps;
-      one.frontier = [];
-      for (const { via, lastSeen, manual, ...node } of steps) {
-        if (!walked.nodes.has(node.id)) {
+      for (const [via, id, type, namespace, name, parentId, lastSeen, manual] of steps) {
+        if (!walked.nodes.has(id)) {
           if (walked.nodes.size >= limit) {
             walked.truncated = true;
             continue;
           }
-          walked.nodes.set(node.id, { ...node, distance });
+          walked.nodes.set(id, { id, type, namespace, name, parentId, distance });
         }
-        const [from, to] = one.heading === "downstream" ? [via, node.id] : [node.id, via];
-        walked.edges.set(from + to, { from, to, lastSeen: lastSeen.toISOString(), manual });
-        if (!one.visited.has(node.id)) one.frontier.push(node.id);
-        one.visited.add(node.id);
+        const [from, to] = heading === "downstream" ? [via, id] : [id, via];
+        walked.edges.set(from + to, { from, to, lastSeen, manual });
       }
     }
-    type = type === "job" ? "dataset" : "job";
   }
   return walked;
 }

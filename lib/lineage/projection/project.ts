@@ -23,8 +23,7 @@ export type AssertionListener = (tx: Tx, reported: readonly ReportedAssertions[]
 export function withProjectionLock<T>(work: (tx: Tx) => Promise<T>): Promise<T> {
   return db().$transaction(
     async (tx) => {
-      await tx.$executeRaw`SELECT pg_advisory_xact_lock(hashtextextended('lineage projection', 0)),
-        set_config('jit', 'off', true)`;
+      await tx.$executeRaw`SELECT pg_advisory_xact_lock(hashtextextended('lineage projection', 0))`;
       return work(tx);
     },
     { maxWait: 15_000, timeout: 600_000 },

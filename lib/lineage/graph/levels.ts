@@ -1,0 +1,66 @@
+import { Prisma } from "@/lib/generated/prisma/client";
+import { db } from "@/lib/platform/db";
+import type { NodeType } from "../events/names";
+import type { Heading } from "../views";
+import { edgesFrom, type GraphNode, type Scope, uuids } from "./edges";
+
+export type Reach = {
+  levels: number;
+  /** No further level is read once more nodes than this have been reached. */
+  limit: number;
+  /** The most edges of one level. */
+  steps: number;
+  scope?: Scope;
+  /** A node with more neighbours ahead than this is not followed, unless it is `unfolded`. */
+  fold?: number;
+  unfolded?: string;
+};
+
+/** An edge, with the node at its far end. */
+type Step = [
+  via: string,
+  id: string,
+  type: NodeType,
+  namespace: string,
+  name: string,
+  parentId: string | null,
+  lastSeen: string,
+  manual: boolean,
+];
+
+function edgesAhead(type: NodeType, heading: Heading, { scope = {}, fold, unfolded }: Reach): Prisma.Sql {
+  const edges = edgesFrom(Prisma.sql`level.frontier`, type, heading, scope);
+  if (fold === undefined) return edges;
+  return Prisma.sql`
+    SELECT via, id, "lastSeen", manual FROM (SELECT *, count(*) OVER (PARTITION BY via) FROM (${edges}) edges) counted
+    WHERE count <= ${fold}::float8 OR via = ${unfolded ?? null}::uuid`;
+}
+
+/**
+ * The edges that lead on from nodes of one type, level by level, in one statement. Each row of the recursion is a
+ * whole level and carries the nodes visited so far, so cycles and diamonds are followed once.
+ */
+export async function readLevels(starts: GraphNode[], heading: Heading, reach: Reach): Promise<Step[][]> {
+  const ids = uuids(starts.map(({ id }) => id));
+  const [even, odd] =
+    starts[0]?.type === "job" ? (["job", "dataset"] as const) : (["dataset", "job"] as const);
+  const levels = await db().$queryRaw<{ steps: string }[]>`
+    WITH RECURSIVE level(number, frontier, visited, steps) AS (
+      SELECT 0, ${ids}, ${ids}, NULL::text
+      UNION ALL
+      SELECT number + 1, fresh, visited || fresh, ahead.steps
+      FROM level,
+        LATERAL (
+          SELECT array_agg(id) AS reached, json_agg(json_build_array(via, id, node.type, node.namespace, node.name,
+            node.parent_id, to_char("lastSeen", 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"'), manual) ORDER BY id, via)::text AS steps
+          FROM (
+            SELECT * FROM (${edgesAhead(even, heading, reach)}) edges WHERE number % 2 = 0
+            UNION ALL
+            SELECT * FROM (${edgesAhead(odd, heading, reach)}) edges WHERE number % 2 = 1
+            ORDER BY 2, 1 LIMIT ${reach.steps}::int) found
+          JOIN lineage_nodes node USING (id)) ahead,
+        LATERAL (SELECT ARRAY(SELECT unnest(reached) EXCEPT SELECT unnest(visited)) AS fresh OFFSET 0) unvisited
+      WHERE number < ${reach.levels}::int AND cardinality(frontier) > 0 AND cardinality(visited) <= ${reach.limit}::int)
+    SELECT steps FROM level WHERE steps IS NOT NULL ORDER BY number`;
+  return levels.map(({ steps }) => JSON.parse(steps));
+}
