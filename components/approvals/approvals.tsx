@@ -72,11 +72,11 @@ export function Approvals() {
           />
         </Section>
         <InProgress />
-        <Section title="Recent decisions" description="The latest load first.">
+        <Section title="Recent decisions">
           <PublishList
             filter={{
               state: ["published", "rolled_back", "rejected", "failed"],
-              order: "newest",
+              order: "decided",
               limit: 8,
               fold: true,
             }}

@@ -103,11 +103,15 @@ function Fold({ filter, folded }: FoldProps) {
 }
 
 function Rows({ publishes, filter }: { publishes: PublishSummary[]; filter: PublishFilter }) {
+  // Both ends of a long run move as it grows. It is known by its place among its pipeline's, so that it stays open.
+  const keyOf = (line: PublishSummary): string => {
+    const runs = publishes.filter(({ folded, pipeline }) => folded && pipeline === line.pipeline);
+    return line.folded ? `${line.pipeline} ${runs.indexOf(line)}` : line.id;
+  };
   return (
     <ul className="divide-y">
       {publishes.map((publish) => (
-        // A run is known by its start, so that it stays open as it grows.
-        <Fragment key={publish.folded?.within.split("-")[0] ?? publish.id}>
+        <Fragment key={keyOf(publish)}>
           <PublishRow publish={publish} showPipeline={!filter.pipeline} />
           {publish.folded && (
             <Fold filter={{ ...filter, pipeline: publish.pipeline }} folded={publish.folded} />

@@ -12,7 +12,7 @@ export type { PublishCounts, PublishSummary, PublishView, State };
 export type PublishFilter = {
   state?: readonly State[];
   pipeline?: string;
-  order?: "oldest" | "newest";
+  order?: "oldest" | "newest" | "decided";
   limit?: number;
   id?: readonly string[];
   dryRun?: boolean;

@@ -1,51 +1,89 @@
-import { Prisma } from "@/lib/generated/prisma/client";
 import { db } from "@/lib/platform/db";
+import { cursorOf, listing } from "./listing";
 import type { PublishQuery } from "./requests";
 import type { PublishSummary } from "./views";
 
 const SHORTEST_RUN = 5;
 /** An hourly or daily pipeline's publishes each stay on a line of their own. */
 const LONGEST_PAUSE = "20 minutes";
+/** One page stands for no more publishes than this, so it costs the same however long a stream has run. */
+const MOST_READ = 1000;
 
-type Line = { id: string; count: number | null; since: Date; first: bigint; seq: bigint };
+/** `follows` is the `seq` of the pipeline's publish before it in the list, if the two belong in one run. */
+type Row = { id: string; pipeline: string; seq: bigint; stateAt: Date; follows: bigint | null };
+type Folded = { lines: Map<string, PublishSummary["folded"]>; next: string | null };
 
-/**
- * The ids on one page of a list, in which the newest of a pipeline's run of routine publishes stands
- * for the rest. A routine one went live by policy, with no warning and no failed check afterwards.
- */
-export async function foldRoutine(query: PublishQuery): Promise<Map<string, PublishSummary["folded"]>> {
-  const { pipeline = null, state = null, cursor = null, order, limit } = query;
-  const [beyond, direction] = order === "oldest" ? [">", "ASC"] : ["<", "DESC"];
-  const lines = await db().$queryRaw<Line[]>`
+/** A routine publish went live by policy, with no warning and no failed check afterwards. */
+async function readRows(query: PublishQuery, take: number): Promise<Row[]> {
+  const listed = await db().publish.findMany({ ...listing(query), select: { id: true }, take });
+  const { state = null } = query;
+  return db().$queryRaw`
     WITH marked AS (
-      SELECT id, seq, pipeline, state_at,
-             state = 'published' AND origin = 'pipeline'
-             AND NOT EXISTS (SELECT FROM approvals WHERE publish_id = publishes.id)
-             AND NOT EXISTS (SELECT FROM results JOIN audits ON audits.id = audit_id
-                            WHERE status IN ('warn', 'fail', 'error') AND publish_id = publishes.id) AS is_routine
-      FROM publishes
-      WHERE NOT dry_run AND (${pipeline}::text IS NULL OR pipeline = ${pipeline})
-        AND (${state}::text[] IS NULL OR state::text = ANY(${state}::text[]))
-    ), linked AS (
-      SELECT *, is_routine AND lag(is_routine) OVER own
-                AND state_at - lag(state_at) OVER own < ${LONGEST_PAUSE}::interval AS follows
-      FROM marked WINDOW own AS (PARTITION BY pipeline ORDER BY seq)
-    ), numbered AS (
-      SELECT *, max(seq) FILTER (WHERE follows IS NOT TRUE) OVER (PARTITION BY pipeline ORDER BY seq) AS first
-      FROM linked
-    ), sized AS (
-      SELECT *, count(*) OVER run AS size, max(seq) OVER run AS last, min(state_at) OVER run AS since
-      FROM numbered WINDOW run AS (PARTITION BY first)
-    )
-    SELECT id, seq, first, since, CASE WHEN size >= ${SHORTEST_RUN} THEN size::int - 1 END AS count
-    FROM sized
-    WHERE (size < ${SHORTEST_RUN} OR seq = last)
-      AND (${cursor}::bigint IS NULL OR seq ${Prisma.raw(beyond)} ${cursor}::bigint)
-    ORDER BY seq ${Prisma.raw(direction)} LIMIT ${limit + 1}`;
-  return new Map(
-    lines.map(({ id, count, since, first, seq }) => [
-      id,
-      count === null ? undefined : { count, since: since.toISOString(), within: `${first}-${seq - 1n}` },
-    ]),
-  );
+      SELECT id, place, seq, pipeline, state_at,
+        state = 'published' AND origin = 'pipeline'
+        AND (SELECT true FROM approvals WHERE publish_id = p.id LIMIT 1) IS NULL
+        AND (SELECT true FROM audits WHERE publish_id = p.id AND (
+          SELECT true FROM results WHERE audit_id = audits.id AND status IN ('warn', 'fail', 'error') LIMIT 1)
+          LIMIT 1) IS NULL AS is_routine
+      FROM unnest(${listed.map(({ id }) => id)}::text[]) WITH ORDINALITY listed (id, place) JOIN publishes p USING (id)
+    ), paired AS (
+      SELECT *, lag(seq) OVER own AS before, is_routine AND lag(is_routine) OVER own
+        AND state_at - lag(state_at) OVER own < ${LONGEST_PAUSE}::interval AS is_alike
+      FROM marked WINDOW own AS (PARTITION BY pipeline ORDER BY seq))
+    SELECT id, pipeline, seq, state_at AS "stateAt", CASE WHEN is_alike AND (
+      -- In the order of decisions, one that was opened between the two may lie on another page.
+      SELECT true FROM publishes WHERE pipeline = paired.pipeline AND seq > before AND seq < paired.seq AND NOT dry_run
+        AND coalesce(state::text = ANY(${state}::text[]), true) LIMIT 1) IS NULL THEN before END AS follows
+    FROM paired ORDER BY place`;
+}
+
+const linesOf = (size: number): number => (size < SHORTEST_RUN ? size : 1);
+
+/** The runs of as many leading rows as fit on `limit` lines. The next page begins after them, so none is on two. */
+function fitRuns(rows: Row[], limit: number): { runs: Row[][]; taken: number; isFull: boolean } {
+  const runs: Row[][] = [];
+  const latest = new Map<string, Row[]>();
+  let [lines, taken] = [0, 0];
+  for (const [index, row] of rows.entries()) {
+    let run = latest.get(row.pipeline) ?? [];
+    const last = run.at(-1);
+    if (last?.follows !== row.seq && last?.seq !== row.follows) {
+      run = [];
+      if (runs.push(run) > limit) break;
+      latest.set(row.pipeline, run);
+    }
+    lines += linesOf(run.length + 1) - linesOf(run.length);
+    run.push(row);
+    if (lines <= limit) taken = index + 1;
+  }
+  const onPage = new Set(rows.slice(0, taken));
+  return {
+    runs: runs.map((run) => run.filter((row) => onPage.has(row))),
+    taken,
+    isFull: runs.length > limit,
+  };
+}
+
+function* toLines(run: Row[]): Generator<[string, PublishSummary["folded"]]> {
+  const [newest, ...rest] = run.toSorted((a, b) => Number(b.seq - a.seq));
+  const first = rest.at(-1);
+  if (newest && first && run.length >= SHORTEST_RUN) {
+    const within = `${first.seq}-${newest.seq - 1n}`;
+    yield [newest.id, { count: rest.length, since: first.stateAt.toISOString(), within }];
+  } else for (const { id } of run) yield [id, undefined];
+}
+
+/** The ids on one page of a list, in which the newest of a pipeline's run of routine publishes stands for the rest. */
+export async function foldRoutine(query: PublishQuery): Promise<Folded> {
+  // Most lists have nothing to fold, so the first read is of one page.
+  for (let size = query.limit + 1; ; size = Math.min(size * 10, MOST_READ)) {
+    const rows = await readRows(query, size + 1);
+    const { runs, taken, isFull } = fitRuns(rows.slice(0, size), query.limit);
+    if (!isFull && rows.length > size && size < MOST_READ) continue;
+    const last = rows[taken - 1];
+    return {
+      lines: new Map(runs.flatMap((run) => [...toLines(run)])),
+      next: last && taken < rows.length ? cursorOf(query, last) : null,
+    };
+  }
 }

@@ -5,6 +5,7 @@ import { db } from "@/lib/platform/db";
 import { type Page, toPage } from "@/lib/platform/paging";
 import { foldRoutine } from "./fold";
 import { type GateResult, isWaived } from "./gate";
+import { cursorOf, listing } from "./listing";
 import { standingAudits } from "./records";
 import type { PublishQuery } from "./requests";
 import { verdictOf } from "./verdict";
@@ -52,25 +53,14 @@ export function toSummary(
 }
 
 export async function listPublishes(query: PublishQuery): Promise<Page<PublishSummary>> {
-  const { state, pipeline, key, id, within, dryRun = false, order, cursor, limit } = query;
-  const after = cursor === undefined ? undefined : { [order === "oldest" ? "gt" : "lt"]: BigInt(cursor) };
-  const [gte, lte] = within?.split("-").map(BigInt) ?? [];
-  const folds = query.fold && !dryRun && !key && !id && !within ? await foldRoutine(query) : undefined;
-  const ids = folds ? [...folds.keys()] : id;
+  const { key, id, within, dryRun, limit } = query;
+  const folded = query.fold && !dryRun && !key && !id && !within ? await foldRoutine(query) : undefined;
   const rows = await db().publish.findMany({
-    where: {
-      id: ids && { in: ids },
-      state: state && { in: state },
-      pipelineName: pipeline,
-      key,
-      dryRun,
-      seq: { ...after, gte, lte },
-    },
+    ...listing(folded ? { ...query, id: [...folded.lines.keys()] } : query),
     include: { pipeline: true, waivers: true },
-    orderBy: { seq: order === "oldest" ? "asc" : "desc" },
     take: limit + 1,
   });
-  const { items, next } = toPage(rows, limit, ({ seq }) => String(seq));
+  const { items, next } = toPage(rows, limit, (row) => cursorOf(query, row));
   const audits = await db().audit.findMany({
     where: standingAudits(items),
     select: {
@@ -83,9 +73,9 @@ export async function listPublishes(query: PublishQuery): Promise<Page<PublishSu
   return {
     items: items.map((publish) => ({
       ...toSummary(publish, resultsOf(publish.id)),
-      folded: folds?.get(publish.id),
+      folded: folded?.lines.get(publish.id),
     })),
-    next,
+    next: folded ? folded.next : next,
   };
 }
 

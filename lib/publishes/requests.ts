@@ -127,6 +127,11 @@ export const PublishQuery = SerialPageQuery.extend({
     .string()
     .regex(/^\d{1,18}-\d{1,18}$/, "must be the `folded.within` of a publish")
     .optional(),
-  order: z.enum(["newest", "oldest"]).default("newest"),
+  /** `newest` and `oldest` go by when a publish was opened, and `decided` by its last change of state, latest first. */
+  order: z.enum(["newest", "oldest", "decided"]).default("newest"),
+  cursor: z
+    .string()
+    .regex(/^\d{1,18}(_\d{1,14})?$/, "must be the `next` of an earlier page")
+    .optional(),
 });
 export type PublishQuery = z.output<typeof PublishQuery>;
