@@ -74,6 +74,7 @@ export function DataDiff({ publish }: { publish: PublishView }) {
                     key={diff.table}
                     table={diff.table}
                     comparison={diff.comparison}
+                    samplesExpired={diff.samplesExpired}
                     open={diff === opened}
                   />
                 ) : (

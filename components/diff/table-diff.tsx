@@ -1,4 +1,5 @@
 import clsx from "clsx";
+import { Expired } from "@/components/retention/expired";
 import { Callout } from "@/components/ui/callout";
 import { Disclosure } from "@/components/ui/disclosure";
 import { formatNumber } from "@/components/ui/format";
@@ -15,9 +16,9 @@ const COUNTS = [
   ["unchanged", "neutral"],
 ] as const;
 
-type TableDiffProps = { table: string; comparison: Comparison; open: boolean };
+type TableDiffProps = { table: string; comparison: Comparison; samplesExpired: boolean; open: boolean };
 
-export function TableDiff({ table, comparison, open }: TableDiffProps) {
+export function TableDiff({ table, comparison, samplesExpired, open }: TableDiffProps) {
   const { key, notes, samples } = comparison;
   const summary = (
     <div className="flex flex-wrap items-center gap-x-3 gap-y-1">
@@ -58,6 +59,8 @@ export function TableDiff({ table, comparison, open }: TableDiffProps) {
             <WholeRows kind="Removed" table={table} total={comparison.removed} sample={samples.removed} />
             <WholeRows kind="Added" table={table} total={comparison.added} sample={samples.added} />
           </>
+        ) : samplesExpired ? (
+          <Expired>The sample rows have passed their retention.</Expired>
         ) : (
           <p className="text-muted">
             No value is shown, because of <Code>samples: false</Code>.

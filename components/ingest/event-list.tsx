@@ -38,7 +38,10 @@ function EventRow({ event, onOpen }: { event: IngestedEvent; onOpen: () => void 
   );
 }
 
-function NoEvents({ q, only }: { q: string; only: string }) {
+type Filter = { q: string; only: string; expired: boolean };
+
+function NoEvents({ q, only, expired }: Filter) {
+  if (expired) return <p className="px-4 py-3 text-muted">No event that is still kept matches.</p>;
   if (only) return <p className="px-4 py-3 text-muted">No accepted event matches.</p>;
   const command = `export OPENLINEAGE_URL=${window.location.origin} OPENLINEAGE_API_KEY=$TIDEGATE_TOKEN`;
   return (
@@ -49,11 +52,11 @@ function NoEvents({ q, only }: { q: string; only: string }) {
   );
 }
 
-export function EventList({ q, only, onOpen }: { q: string; only: string; onOpen: (id: string) => void }) {
+export function EventList({ q, only, expired, onOpen }: Filter & { onOpen: (id: string) => void }) {
   const query = useIngestedEvents({ q, only });
   return (
     <Card>
-      <QueryState query={query} empty={<NoEvents q={q} only={only} />}>
+      <QueryState query={query} empty={<NoEvents q={q} only={only} expired={expired} />}>
         {(events) => (
           <>
             <ul className="divide-y">

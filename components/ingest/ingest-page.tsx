@@ -1,6 +1,7 @@
 "use client";
 
 import { LineageTabs } from "@/components/lineage/tabs";
+import { Expired } from "@/components/retention/expired";
 import { Section } from "@/components/ui/card";
 import { Input, Select } from "@/components/ui/field";
 import { plural } from "@/components/ui/format";
@@ -79,7 +80,13 @@ export function IngestPage() {
         )}
         {only !== "refused" && (
           <Section title="Accepted" actions={<span className="text-muted text-xs">Newest first</span>}>
-            <EventList q={q} only={only} onOpen={openEvent} />
+            <EventList q={q} only={only} onOpen={openEvent} expired={Boolean(summary?.expiredUntil)} />
+            {summary?.expiredUntil && (
+              <Expired className="mt-2.5">
+                Events that arrived until <RelativeTime time={summary.expiredUntil} /> have passed their
+                retention. What they added to the graph stays.
+              </Expired>
+            )}
           </Section>
         )}
       </div>

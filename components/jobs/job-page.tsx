@@ -12,10 +12,12 @@ import {
   useTitle,
   WithSidebar,
 } from "@/components/lineage/node-page";
+import { Expired } from "@/components/retention/expired";
 import { Callout } from "@/components/ui/callout";
 import { Card, Section } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Facts } from "@/components/ui/facts";
+import { plural } from "@/components/ui/format";
 import { PageHeader } from "@/components/ui/page-header";
 import { PageState } from "@/components/ui/page-state";
 import { LoadMore, QueryState } from "@/components/ui/query-state";
@@ -43,6 +45,11 @@ function tabsOf(job: JobView, runs: Runs): Tab[] {
         )}
       </QueryState>
       <LoadMore query={runs} />
+      {job.expiredRuns > 0 && !runs.hasNextPage && (
+        <Expired className="border-t px-4 py-3">
+          {plural(job.expiredRuns, "more run has passed its", "more runs have passed their")} retention.
+        </Expired>
+      )}
     </Card>
   );
   const code = (

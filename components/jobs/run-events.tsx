@@ -32,15 +32,13 @@ function EventRow({ type, time, sender, doubts, event }: RunEvent) {
   );
 }
 
-export function RunEvents({ run }: { run: RunQuery }) {
+export function RunEvents({ run, expired }: { run: RunQuery; expired: boolean }) {
   const query = useRunEvents(run);
   return (
     <Card>
       <QueryState
         query={query}
-        empty={
-          <EmptyState title="No events">This run sent none, or they have passed their retention.</EmptyState>
-        }
+        empty={<EmptyState title={expired ? "Its events have expired" : "This run sent no events"} />}
       >
         {(events) => (
           <div className="divide-y">

@@ -3,6 +3,7 @@
 import { useSearchParams } from "next/navigation";
 import { GraphButton, LINEAGE_CRUMB, useTitle } from "@/components/lineage/node-page";
 import { RunStateBadge } from "@/components/lineage/run-state";
+import { Expired } from "@/components/retention/expired";
 import { formatDuration } from "@/components/ui/format";
 import { PageHeader } from "@/components/ui/page-header";
 import { PageState } from "@/components/ui/page-state";
@@ -38,11 +39,22 @@ function Run({ run, query }: { run: RunDetails; query: RunQuery }) {
         description={<Outcome run={run} />}
         actions={<GraphButton node={{ type: "job", ...run.job }} />}
       />
+      {run.eventsExpired && (
+        <Expired className="mb-5">
+          {run.events > 0 ? "Its earliest events" : "Its events"} have passed their retention, and with them
+          the facets, SQL and stack trace that they held.
+        </Expired>
+      )}
       <Tabs
         label="Run"
         tabs={[
           { id: "overview", label: "Overview", content: <RunOverview run={run} /> },
-          { id: "events", label: "Raw events", count: run.events, content: <RunEvents run={query} /> },
+          {
+            id: "events",
+            label: "Raw events",
+            count: run.events,
+            content: <RunEvents run={query} expired={run.eventsExpired} />,
+          },
         ]}
       />
     </>

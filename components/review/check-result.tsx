@@ -1,5 +1,6 @@
 import clsx from "clsx";
 import { CheckLink } from "@/components/checks/check-link";
+import { Expired } from "@/components/retention/expired";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { formatNumber, formatPercent, plural } from "@/components/ui/format";
@@ -78,6 +79,9 @@ export function CheckResult({ pipeline, result, waiver, onWaive }: CheckResultPr
         <div className="sm:pl-6">
           <FailingRows result={result} sample={result.sample} />
         </div>
+      )}
+      {result.sampleExpired && (
+        <Expired className="sm:pl-6">The sample of failing rows has passed its retention.</Expired>
       )}
       {onWaive && (
         <Button size="sm" onClick={onWaive} aria-label={`Waive ${result.name}`} className="sm:ml-6">

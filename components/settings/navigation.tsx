@@ -6,6 +6,7 @@ import { useHasRole } from "@/lib/client/me";
 const PAGES = [
   { label: "Stores", href: "/settings/stores" },
   { label: "Branches", href: "/settings/branches" },
+  { label: "Retention", href: "/settings/retention" },
   { label: "Alerts", href: "/settings/alerts" },
   { label: "Users", href: "/settings/users", adminOnly: true },
   { label: "Tokens", href: "/settings/tokens", adminOnly: true },

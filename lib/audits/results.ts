@@ -80,6 +80,8 @@ export const ResultView = z.object({
   value: z.number().nullable(),
   message: z.string().nullable(),
   sample: Sample.nullable(),
+  /** It had a sample, which has passed its retention. */
+  sampleExpired: z.boolean(),
   anomaly: Anomaly.nullable(),
   /** Tables that it read which no pipeline publishes: on those it holds only as of its audit. */
   unversionedReads: z.array(z.string()),

@@ -4,11 +4,12 @@ import { hygieneChores, hygieneJobs } from "@/lib/hygiene/background";
 import { type Running, startWorker } from "@/lib/platform/worker";
 import { publishChores, publishJobs } from "@/lib/publishes/background";
 import { countUnownedBranches } from "@/lib/reliability/hygiene";
+import { retentionChore } from "@/lib/retention/chore";
 
 /** Everything that a process does besides answering requests. */
 export function startBackground(): Promise<Running> {
   return startWorker(
     [...publishJobs, ...diffJobs, ...hygieneJobs],
-    [...publishChores, ...alertChores, ...hygieneChores, countUnownedBranches],
+    [...publishChores, ...alertChores, ...hygieneChores, countUnownedBranches, retentionChore()],
   );
 }

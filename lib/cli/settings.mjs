@@ -49,6 +49,17 @@ function checkWatchSeconds(text) {
   );
 }
 
+/**
+ * Under an hour, retention could overtake a commit that is still on its way.
+ * @type {(name: string, text: string) => void}
+ */
+function checkRetention(name, text) {
+  if (/^(forever|[1-9]\d{0,5}[hdw])$/.test(text.trim())) return;
+  throw new Error(
+    `${name} is ${JSON.stringify(text)}. Set it to whole hours, days or weeks, such as 36h, 90d or 52w, or to forever.`,
+  );
+}
+
 /** @type {(text: string) => number} */
 function parsePort(text) {
   if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
@@ -118,6 +129,9 @@ export async function checkSettings(env) {
   if (env.TIDEGATE_SECRET) checkSecret(env.TIDEGATE_SECRET, "TIDEGATE_SECRET");
   if (env.TIDEGATE_PUBLIC_URL) checkPublicUrl(env.TIDEGATE_PUBLIC_URL);
   if (env.TIDEGATE_WATCH_SECONDS) checkWatchSeconds(env.TIDEGATE_WATCH_SECONDS);
+  for (const name of ["TIDEGATE_KEEP_EVENTS", "TIDEGATE_KEEP_RUNS", "TIDEGATE_KEEP_SAMPLES"]) {
+    if (env[name]) checkRetention(name, env[name]);
+  }
   const address = await checkListening({ host: env.HOST?.trim() || "127.0.0.1", port });
   if (env.DATABASE_URL) await checkDatabaseListens(env.DATABASE_URL);
   return address;

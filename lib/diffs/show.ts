@@ -27,10 +27,11 @@ export async function showDiff(publishId: string): Promise<DiffView> {
   const masking = maskingOf(definitionOf(await findPipeline(db(), publish.pipelineName)));
   return {
     unavailable: diffs.length === 0 ? "The audit read no table, so there is nothing to compare." : null,
-    tables: diffs.map(({ tableName, state, reason, result, startedAt, finishedAt }) => ({
+    tables: diffs.map(({ tableName, state, reason, result, samplesExpired, startedAt, finishedAt }) => ({
       table: tableName,
       state,
       reason,
+      samplesExpired,
       startedAt: startedAt?.toISOString() ?? null,
       finishedAt: finishedAt?.toISOString() ?? null,
       comparison: result ? maskComparison(Comparison.parse(result), tableName, masking) : null,

@@ -45,7 +45,7 @@ export const Comparison = z.object({
   /** What a reader must know to read the counts rightly. */
   notes: z.array(z.string()),
   columns: z.array(ColumnDiff),
-  /** Null where the pipeline has `samples: false`. */
+  /** Null where the pipeline has `samples: false`, and once they have expired. */
   samples: z.object({ added: RowSample, removed: RowSample, changed: z.array(ChangedRow) }).nullable(),
 });
 export type Comparison = z.infer<typeof Comparison>;
@@ -59,6 +59,8 @@ export const TableDiffView = z.object({
   startedAt: z.iso.datetime().nullable(),
   finishedAt: z.iso.datetime().nullable(),
   comparison: Comparison.nullable(),
+  /** Its sample rows have passed their retention. The counts stay. */
+  samplesExpired: z.boolean(),
 });
 export type TableDiffView = z.infer<typeof TableDiffView>;
 

@@ -45,10 +45,13 @@ export function rebuildProjection(actor?: Actor): Promise<void> {
     if (actor) await logAction(tx, actor, { action: "lineage.rebuild", subjectId: "projection" });
     // Queue first: an event that arrives later queues itself, and cannot be projected until we are done.
     await tx.$executeRaw`
-      INSERT INTO lineage_pending SELECT chunk_id, count(*), sum(length) FROM lineage_events GROUP BY 1
-      ON CONFLICT DO NOTHING`;
+      WITH queued AS (
+        INSERT INTO lineage_pending SELECT chunk_id, count(*), sum(length) FROM lineage_events GROUP BY 1
+        ON CONFLICT DO NOTHING RETURNING events)
+      UPDATE lineage_totals SET events = events - (SELECT coalesce(sum(events), 0) FROM queued)`;
     await tx.$executeRaw`UPDATE lineage_events SET fault = NULL WHERE fault IS NOT NULL`;
-    const retained = Prisma.sql`since_chunk >= (SELECT min(id) FROM lineage_chunks)`;
+    const retained = Prisma.sql`since_chunk >= (SELECT min(id) FROM lineage_chunks)
+      AND since_chunk > (SELECT expired_chunk FROM lineage_totals)`;
     await deleteRuns(tx, retained);
     await deleteNodeFacets(tx, retained);
     await tx.$executeRaw`
@@ -86,6 +89,7 @@ export function removeLineage({
     await deleteNodeFacets(tx, Prisma.sql`node_id = ${any}`);
     await tx.$executeRaw`
       WITH events AS (DELETE FROM lineage_events WHERE node_id = ${any}),
+      expired AS (DELETE FROM lineage_expired_runs WHERE job_id = ${any}),
       edges AS (DELETE FROM lineage_edges WHERE job_id = ${any} OR dataset_id = ${any}),
       uses AS (DELETE FROM lineage_run_datasets WHERE dataset_id = ${any}),
       columns AS (DELETE FROM lineage_column_edges WHERE from_dataset_id = ${any}),

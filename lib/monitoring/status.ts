@@ -1,4 +1,5 @@
 import { db } from "@/lib/platform/db";
+import { retentionSettings } from "@/lib/retention/settings";
 import { version } from "@/package.json";
 import type { QueueView, StatusView } from "./views";
 
@@ -26,5 +27,6 @@ export async function readStatus(): Promise<StatusView> {
     database: { version: database.version, aheadSeconds: Math.round(database.epoch - time.getTime() / 1000) },
     queue,
     workerSilentSeconds: database.silent,
+    retention: retentionSettings(),
   };
 }

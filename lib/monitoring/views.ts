@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { RetentionView } from "@/lib/retention/views";
 
 export const QueueView = z.object({
   ready: z.number(),
@@ -22,5 +23,6 @@ export const StatusView = z.object({
   queue: QueueView,
   /** Since any worker's last heartbeat. Null if there is none on record. */
   workerSilentSeconds: z.number().nullable(),
+  retention: RetentionView,
 });
 export type StatusView = z.infer<typeof StatusView>;

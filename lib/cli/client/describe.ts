@@ -11,7 +11,8 @@ const MESSAGE_LINES = 10;
 
 const indent = (lines: string[]): string[] => lines.map((line) => `  ${line}`);
 
-function describeSample({ sample }: ResultView): string[] {
+function describeSample({ sample, sampleExpired }: ResultView): string[] {
+  if (sampleExpired) return ["Its sample of failing rows has passed its retention."];
   if (!sample?.rows.length) return [];
   const rows = [sample.columns, ...sample.rows.slice(0, SAMPLE.rows)];
   return alignColumns(

@@ -10,6 +10,7 @@ const healthy = {
   database,
   queue,
   workerSilentSeconds: 1,
+  retention: { events: "90d", runs: null, samples: "30d" },
 };
 
 const troubles = (changes, call = {}) =>

@@ -56,8 +56,17 @@ function queue({ queue, workerSilentSeconds: silent }: StatusView): Finding {
   return found(troubles.length > 0 ? "warn" : "pass", [depth, ...troubles].join(" "));
 }
 
+function retention({ retention }: StatusView): Finding {
+  const kept = Object.entries(retention).map(([kind, period]) => `${kind} for ${period ?? "ever"}`);
+  return {
+    name: "retention",
+    status: "pass",
+    message: `It keeps ${new Intl.ListFormat("en").format(kept)}.`,
+  };
+}
+
 type Call = { sentAt: number; answeredAt: number };
 
 export function judgeStatus(status: StatusView, call: Call, ownVersion: string): Finding[] {
-  return [versions(status, ownVersion), clock(status, call), queue(status)];
+  return [versions(status, ownVersion), clock(status, call), queue(status), retention(status)];
 }

@@ -131,7 +131,7 @@ test("doctor passes a token until it is revoked, and tests the stores for an adm
     ];
   };
   const { id, token } = JSON.parse((await cli("tokens create ci --pipeline p --expires-in 1h --json")).out);
-  const healthy = "server pass, token pass, versions pass, clock pass, queue pass";
+  const healthy = "server pass, token pass, versions pass, clock pass, queue pass, retention pass";
   expect(await findings({ TIDEGATE_TOKEN: token })).toEqual([0, `${healthy}, stores skipped`]);
   expect((await cli(`tokens revoke ${id} --yes`)).code).toBe(0);
   expect(await findings({ TIDEGATE_TOKEN: token })).toEqual([1, "server pass, token fail"]);

@@ -42,7 +42,7 @@ export async function listJobs(query: JobsQuery): Promise<Page<JobSummary>> {
     FROM lineage_nodes job
     LEFT JOIN lineage_nodes dag ON dag.id = job.parent_id
     LEFT JOIN LATERAL (
-      SELECT * FROM lineage_runs WHERE job_id = job.id AND reported ORDER BY first_seen DESC LIMIT 1) run ON true
+      SELECT * FROM lineage_runs WHERE job_id = job.id AND reported ORDER BY first_seen DESC, id DESC LIMIT 1) run ON true
     WHERE ${Prisma.join([...conditions(query)], " AND ")}
     ORDER BY coalesce(dag.name, job.name), coalesce(dag.id, job.id), dag.id IS NOT NULL, job.name, job.id
     OFFSET ${offset}::int LIMIT ${query.limit + 1}::int`;

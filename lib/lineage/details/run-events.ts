@@ -3,7 +3,7 @@ import { db } from "@/lib/platform/db";
 import { notFound } from "@/lib/platform/errors";
 import { MEGABYTE } from "@/lib/platform/http";
 import type { Page } from "@/lib/platform/paging";
-import { truncate } from "@/lib/platform/text";
+import { plural, truncate } from "@/lib/platform/text";
 import { normalRunId } from "../events/event";
 import { clean, runKey } from "../events/names";
 import { fieldsOf, textOf, timeOf } from "../events/values";
@@ -19,9 +19,11 @@ export async function findRun({ namespace, job: name, runId }: RunQuery): Promis
   const id = normalRunId(clean(runId));
   const run = await db().lineageRun.findUnique({ where: { id: runKey(job.id, id) } });
   if (run) return run;
-  throw notFound(
-    `The job \`${truncate(job.name, 200)}\` has no run \`${truncate(id, 200)}\`. An old run may have passed its retention.`,
-  );
+  const expired = await db().lineageExpiredRuns.findUnique({ where: { jobId: job.id } });
+  const hint = expired
+    ? ` It may have passed its retention, as ${plural(expired.runs, "run")} of this job did, up to ${expired.lastSeen.toISOString().slice(0, 10)}.`
+    : "";
+  throw notFound(`The job \`${truncate(job.name, 200)}\` has no run \`${truncate(id, 200)}\`.${hint}`);
 }
 
 /** The latest to arrive come first. */

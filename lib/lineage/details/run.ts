@@ -59,11 +59,12 @@ async function publishOf(facet: Fields | undefined): Promise<RunDetails["publish
 
 export async function readRun(query: RunQuery): Promise<RunDetails> {
   const { id, parentId, rootId, reported, nominalStart, nominalEnd } = await findRun(query);
-  const [family, logged, events, children] = await Promise.all([
+  const [family, logged, events, children, aging] = await Promise.all([
     selectRuns(Prisma.sql`run.id IN (${id}::uuid, ${parentId}::uuid, ${rootId}::uuid)`, 3),
     readRunEvents(id, 0, MAX_EVENTS_READ),
     db().lineageEvent.count({ where: { runId: id } }),
     db().lineageRun.count({ where: { parentId: id, reported: true } }),
+    db().lineageAgingRun.count({ where: { runId: id } }),
   ]);
   const [run, parent = null, root = null] = [id, parentId, rootId].map((one) =>
     family.find((run) => run.id === one),
@@ -86,6 +87,7 @@ export async function readRun(query: RunQuery): Promise<RunDetails> {
     children,
     events,
     eventsRead: read.length,
+    eventsExpired: reported && aging > 0,
     nominalStart: nominalStart?.toISOString() ?? null,
     nominalEnd: nominalEnd?.toISOString() ?? null,
     // The run's row keeps only the start of a long message.

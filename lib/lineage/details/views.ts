@@ -79,6 +79,8 @@ export const JobView = NodeDetails.extend({
   incomplete: z.boolean(),
   /** How many jobs run under it. */
   tasks: z.number(),
+  /** How many of its runs have passed their retention. */
+  expiredRuns: z.number(),
   code: SourceCode.nullable(),
   inputs: Neighbours,
   outputs: Neighbours,
@@ -134,6 +136,8 @@ export const RunDetails = RunView.extend({
   /** How many of its events the log holds, and from how many of them the facets come. */
   events: z.number(),
   eventsRead: z.number(),
+  /** Some or all of its events have passed their retention, and with them its facets, SQL and stack trace. */
+  eventsExpired: z.boolean(),
 });
 export type RunDetails = z.infer<typeof RunDetails>;
 

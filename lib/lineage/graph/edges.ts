@@ -23,8 +23,10 @@ function edgeWithin({ from, to }: Scope): Prisma.Sql {
   const start = Prisma.sql`${from?.toISOString() ?? "-infinity"}::text::timestamptz`;
   const end = Prisma.sql`${to?.toISOString() ?? "infinity"}::text::timestamptz`;
   const earlierRuns = Prisma.sql`SELECT FROM lineage_runs run WHERE run.job_id = job.id AND run.first_seen <= ${end}`;
+  const expiredRuns = Prisma.sql`SELECT FROM lineage_expired_runs gone
+    WHERE gone.job_id = job.id AND gone.first_seen <= ${end} AND gone.last_seen >= ${start}`;
   return Prisma.sql`edge.first_seen <= ${end} AND CASE edge.origin
-    WHEN 'run' THEN edge.last_seen >= ${start} AND (NOT EXISTS (${earlierRuns}) OR EXISTS (
+    WHEN 'run' THEN edge.last_seen >= ${start} AND (NOT EXISTS (${earlierRuns}) OR EXISTS (${expiredRuns}) OR EXISTS (
       ${earlierRuns} AND run.last_seen >= ${start} AND EXISTS (
         SELECT FROM lineage_run_datasets used
         WHERE (used.run_id, used.role, used.dataset_id) = (run.id, edge.role, edge.dataset_id))))

@@ -26,7 +26,7 @@ function lastRuns(ids: string[], at?: Date): Promise<LastRun[]> {
     FROM source, LATERAL (
       SELECT * FROM lineage_runs
       WHERE job_id = source.job_id AND reported AND first_seen <= ${until}::text::timestamptz
-      ORDER BY first_seen DESC LIMIT 1) run
+      ORDER BY first_seen DESC, id DESC LIMIT 1) run
     ORDER BY node, run.first_seen DESC`;
 }
 

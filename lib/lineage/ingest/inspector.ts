@@ -81,7 +81,7 @@ export async function listEvents(query: EventsQuery): Promise<Page<IngestedEvent
 
 export async function getEvent(id: string): Promise<EventDetail> {
   const [row] = await readLogged(db(), await findEvents(Prisma.sql`id = ${id}::uuid`, 1));
-  if (!row) throw notFound(`The log has no event ${id}. It was never accepted, or has been removed.`);
+  if (!row) throw notFound(`The log has no event ${id}. It was never accepted, or has passed its retention.`);
   const view = toView(row, row.event);
   return { ...view, event: row.event, notes: explainEvent(readEvent(row.event), row) };
 }
@@ -98,12 +98,18 @@ export async function listRefusals({ q, cursor, limit }: RefusalsQuery): Promise
 }
 
 export async function summarizeIngest(): Promise<IngestSummary> {
-  const [{ last, ...counts }] = await db().$queryRaw<
-    [Omit<IngestSummary, "lastReceivedAt"> & { last: Date | null }]
+  const [{ last, expired, ...counts }] = await db().$queryRaw<
+    [Omit<IngestSummary, "lastReceivedAt" | "expiredUntil"> & { last: Date | null; expired: Date | null }]
   >`
-    SELECT (SELECT received_at FROM lineage_chunks ORDER BY id DESC LIMIT 1) AS last,
+    SELECT greatest((SELECT received_at FROM lineage_chunks ORDER BY id DESC LIMIT 1), expired_until) AS last,
+      expired_until AS expired,
       (SELECT coalesce(sum(events), 0) FROM lineage_pending)::float8 AS waiting,
       (SELECT count(*) FROM lineage_events WHERE fault IS NOT NULL)::float8 AS "setAside",
-      (SELECT count(*) FROM lineage_refusals WHERE at > now() - interval '1 day')::float8 AS "refusedLastDay"`;
-  return { ...counts, lastReceivedAt: last?.toISOString() ?? null };
+      (SELECT count(*) FROM lineage_refusals WHERE at > now() - interval '1 day')::float8 AS "refusedLastDay"
+    FROM lineage_totals`;
+  return {
+    ...counts,
+    lastReceivedAt: last?.toISOString() ?? null,
+    expiredUntil: expired?.toISOString() ?? null,
+  };
 }

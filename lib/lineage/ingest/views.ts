@@ -56,6 +56,8 @@ export type RefusalView = z.infer<typeof RefusalView>;
 
 export const IngestSummary = z.object({
   lastReceivedAt: z.iso.datetime().nullable(),
+  /** The events that arrived up to then have passed their retention. */
+  expiredUntil: z.iso.datetime().nullable(),
   waiting: z.number(),
   setAside: z.number(),
   refusedLastDay: z.number(),

@@ -7,7 +7,7 @@ import { datasetsOf } from "./datasets";
 import { findIncident } from "./list";
 import { Suspect } from "./views";
 
-const LOOK_BACK_MS = 86_400_000;
+export const LOOK_BACK_MS = 86_400_000;
 const REACH = { depth: 6, limit: 500 };
 const MAX_SUSPECTS = 10;
 const MAX_RIVALS = 50;

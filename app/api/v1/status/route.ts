@@ -4,7 +4,7 @@ import { StatusView } from "@/lib/monitoring/views";
 
 export const GET = route(
   {
-    summary: "Give the server's version, clock and queue",
+    summary: "Give the server's version, clock, queue and retention",
     role: "viewer",
     token: "any",
     returns: StatusView,

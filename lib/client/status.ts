@@ -1,0 +1,6 @@
+import type { StatusView } from "@/lib/monitoring/views";
+import { POLL, useApi } from "./http";
+
+export const RETENTION_HREF = "/settings/retention";
+
+export const useStatus = () => useApi<StatusView>("/status", {}, { refetchInterval: POLL.slow });
