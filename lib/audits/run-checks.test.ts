@@ -69,6 +69,39 @@ test("a key of several columns is unique as a whole, and no part of it is null",
   ]);
 });
 
+test("values that are equal but written differently are repeats, alone or in a key", async () => {
+  // Two spellings of one value, and another value.
+  const types = {
+    numeric: ["1.0", "1.00", "2"],
+    float8: ["0", "-0", "NaN"],
+    bpchar: ["a", "a ", "b"],
+    "text COLLATE public.caseless": ["a", "A", "b"],
+    timestamptz: ["2026-01-01 12:00Z", "2026-01-01 13:00+01", "2026-01-02"],
+    uuid: ["a".repeat(32), "A".repeat(32), "b".repeat(32)],
+    jsonb: ['{"a":1}', '{"a": 1.0}', "{}"],
+    money: ["1", "1.00", "2"],
+  };
+  await gate.warehouse.admin.sql(
+    "CREATE COLLATION public.caseless (provider = icu, locale = 'und-u-ks-level2', deterministic = false)",
+  );
+  const columns = Object.keys(types).map((type, at) => `c${at} ${type}`);
+  const rows = [0, 1, 2].map(
+    (row) => `(${row}, true, ${Object.values(types).map((values) => `'${values[row]}'`)})`,
+  );
+  const checks = columns.flatMap((_, at) => [
+    { type: "unique", column: `c${at}` },
+    { type: "unique", columns: [`c${at}`, "same"] },
+    { type: "unique", column: `c${at}`, where: "n > 0" },
+    { type: "unique", columns: [`c${at}`, "n"] },
+  ]);
+  const table = `"Order ""Lines"""`;
+  const audited = await audit(
+    checks,
+    `CREATE TABLE ${table} (n int, same bool, ${columns}); INSERT INTO ${table} VALUES ${rows}`,
+  );
+  expect(outcomes(audited)).toEqual(columns.flatMap(() => ["fail 1", "fail 1", "pass 0", "pass 0"]));
+});
+
 test("a check that cannot run blocks, and the others still get their true results", async () => {
   const audited = await audit([
     { type: "not_null", column: "line id" },

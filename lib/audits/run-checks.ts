@@ -76,7 +76,7 @@ async function evaluate(compiled: Compiled, table: SealedTable, meter: Meter, co
 
   const sample =
     finding.failedRows && probe.failingRows
-      ? await takeSample(check, table, probe.failingRows, context)
+      ? await takeSample(check, table, { query: probe.failingRows, rows: finding.failedRows }, context)
       : undefined;
   const failure = check.severity === "warn" ? "warn" : "fail";
   return { ...found, status: outcome === "passed" ? "pass" : failure, sample } as const;

@@ -22,13 +22,15 @@ export function absentSensitive(masking: Masking, { name, columns }: SealedTable
 export async function takeSample(
   check: Check,
   table: SealedTable,
-  failingRows: string,
+  failing: { query: string; rows: number },
   { query, masking }: { query: Query; masking: Masking },
 ): Promise<Sample | undefined> {
   // A query can return any column of any table under any name, or a whole row as one value.
   const isUntraceable = check.type === "sql" && isDiscreet(masking);
   if (!masking.samples || isUntraceable || absentSensitive(masking, table).length > 0) return undefined;
-  const taken = await query(`${failingRows} LIMIT ${SAMPLE_ROWS}`).catch(() => undefined);
+  // Asking for no more than there are lets the scan stop at the last of them. `unique` shows the first of each value too.
+  const limit = check.type === "unique" ? SAMPLE_ROWS : Math.min(failing.rows, SAMPLE_ROWS);
+  const taken = await query(`${failing.query} LIMIT ${limit}`).catch(() => undefined);
   if (!taken) return undefined;
   const shorten = (value: string | null) =>
     value === null ? null : storable(truncate(value, SAMPLE_VALUE_LENGTH));

@@ -126,6 +126,13 @@ export type Dialect = {
   matches(expression: string, regex: string): string;
   /** A call for the largest value, where the engine's own `max` would pass over NaN. */
   max?(expression: string, columnType: string): string;
+  /** A condition for the FILTER of an aggregate, where the engine cannot be trusted with it as it is. */
+  filter?(condition: string): string;
+  /**
+   * For an engine that counts distinct values by sorting them: a value that sorts quickly, and is the same wherever
+   * these columns are. Nothing, if one of their types has none.
+   */
+  fingerprint?(columns: { sql: string; type: string }[]): string | undefined;
 };
 
 export type QueryResult = { columns: string[]; rows: (string | null)[][]; reads: TableRead[] };
@@ -134,8 +141,11 @@ export type QueryResult = { columns: string[]; rows: (string | null)[][]; reads:
 export type Engine = {
   dialect: Dialect;
   table(name: string): string;
-  /** One read-only statement. */
-  query(sql: string, limits: { timeoutMs: number; signal: AbortSignal }): Promise<QueryResult>;
+  /** One read-only statement. With `sorts`, most of its work is one large sort. */
+  query(
+    sql: string,
+    limits: { timeoutMs: number; signal: AbortSignal; sorts?: boolean },
+  ): Promise<QueryResult>;
 };
 
 /** A change to a branch that a store is about to make, and has asked us about. */

@@ -8,11 +8,11 @@ const QUERIES_AT_ONCE = 3;
 /** Engines limit the length of a select list: Postgres to 1,664. */
 const AGGREGATES_PER_SCAN = 1000;
 
-export type Query = (sql: string) => Promise<QueryResult>;
+export type Query = (sql: string, sorts?: boolean) => Promise<QueryResult>;
 export type Measurement = { value: Measured; reads: TableRead[] };
 export type Meter = (measure: Measure) => Promise<Measurement>;
 
-type Limits = { timeoutMs: number; signal: AbortSignal };
+type Limits = { timeoutMs: number; signal: AbortSignal; sorts?: boolean };
 
 /** An engine's error can quote a value. One that also arises when no row is read cannot, so it is kept. */
 async function discreetQuery(engine: Engine, sql: string, limits: Limits): Promise<QueryResult> {
@@ -34,15 +34,16 @@ async function discreetQuery(engine: Engine, sql: string, limits: Limits): Promi
 /** Runs a few queries at a time. With `discreet`, no error of theirs holds a value from the data. */
 export function queryQueue(engine: Engine, limits: Limits, discreet: boolean): Query {
   const limit = pLimit(QUERIES_AT_ONCE);
-  return (sql) =>
+  return (sql, sorts) =>
     limit(() => {
       limits.signal.throwIfAborted();
-      return discreet ? discreetQuery(engine, sql, limits) : engine.query(sql, limits);
+      return discreet
+        ? discreetQuery(engine, sql, { ...limits, sorts })
+        : engine.query(sql, { ...limits, sorts });
     });
 }
 
-async function selectValues(query: Query, sql: string, count: number): Promise<Measurement[]> {
-  const { rows, columns, reads } = await query(sql);
+function valuesOf({ rows, columns, reads }: QueryResult, count: number): Measurement[] {
   // SQL from a definition sits inside ours, and with an unmatched bracket could reshape the reply.
   if (rows.length !== 1 || columns.length !== count)
     throw new Error("it is not one complete expression or query");
@@ -55,8 +56,12 @@ async function selectValues(query: Query, sql: string, count: number): Promise<M
  */
 export function meterFor(query: Query, from: string, measures: readonly Measure[]): Meter {
   const started = new Map<string, Promise<Measurement[]>>();
-  const select = (sql: string, count: number): Promise<Measurement[]> => {
-    if (!started.has(sql)) started.set(sql, selectValues(query, sql, count));
+  const select = (sql: string, count: number, sorts?: boolean): Promise<Measurement[]> => {
+    if (!started.has(sql))
+      started.set(
+        sql,
+        query(sql, sorts).then((result) => valuesOf(result, count)),
+      );
     return started.get(sql) as Promise<Measurement[]>;
   };
   const scan = async (aggregate: string, group: string[]): Promise<Measurement> => {
@@ -76,6 +81,6 @@ export function meterFor(query: Query, from: string, measures: readonly Measure[
   ];
   return async (measure) =>
     "query" in measure
-      ? ((await select(measure.query, 1))[0] as Measurement)
+      ? ((await select(measure.query, 1, measure.sorts))[0] as Measurement)
       : scan(measure.aggregate, aggregates);
 }

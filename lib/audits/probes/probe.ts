@@ -3,7 +3,7 @@ import type { Engine, SealedTable } from "@/lib/stores/store";
 import type { Anomaly } from "../results";
 
 /** One value to read. An aggregate can share one scan of the table with others; a query stands alone. */
-export type Measure = { aggregate: string } | { query: string };
+export type Measure = { aggregate: string } | { query: string; sorts?: boolean };
 
 /** Text, so that no number loses a digit. */
 export type Measured = string | null;
@@ -33,9 +33,8 @@ export const passIf = (holds: boolean): Finding["outcome"] => (holds ? "passed" 
 /** On lines of its own, so that a trailing comment cannot swallow what follows. */
 export const enclose = (sql: string): string => `(\n${sql.replace(/(;\s*(--[^\n']*\s*)*)+$/, "")}\n)`;
 
-/** The CASE is for Trino 434, which can count the false rows too when a filter is a bare boolean column. */
-export const filteredBy = (call: string, condition: string): string =>
-  `${call} FILTER (WHERE CASE WHEN ${condition} THEN 1 ELSE 0 END = 1)`;
+export const filteredBy = ({ dialect }: Engine, call: string, condition: string): string =>
+  `${call} FILTER (WHERE ${dialect.filter?.(condition) ?? condition})`;
 
 export const whereClause = (filter: string | undefined): string =>
   filter ? ` WHERE ${enclose(filter)}` : "";
@@ -62,7 +61,7 @@ export function scopeOf(
       `\`${table.name}\` has no column \`${name}\`${near ? `, but it has \`${near.name}\`` : ""}`,
     );
   };
-  const filtered = (call: string): string => (where ? filteredBy(call, enclose(where)) : call);
+  const filtered = (call: string): string => (where ? filteredBy(engine, call, enclose(where)) : call);
   const measure = (aggregate: string): Measure =>
     // One that reads other tables runs alone, so that those are put down to this check only.
     source || /\bselect\b/i.test(aggregate) ? { query: `SELECT ${aggregate} FROM ${from}` } : { aggregate };

@@ -1,6 +1,6 @@
 import type { CheckOf } from "@/lib/pipelines/checks";
 import { plural } from "@/lib/platform/text";
-import { enclose, filteredBy, type Probe, passIf, percent, type Scope } from "./probe";
+import { enclose, filteredBy, type Measure, type Probe, passIf, percent, type Scope } from "./probe";
 
 // Checks that count failing rows. As in dbt, NULL fails `not_null` alone.
 
@@ -23,7 +23,7 @@ function counting({ tolerance = 0 }: Tolerant, fault: string): Probe["judge"] {
 
 export function rowsWhere(check: Tolerant, scope: Scope, failing: string, fault: string): Probe {
   return {
-    measures: [scope.measure(filteredBy("count(*)", scope.within(failing)))],
+    measures: [scope.measure(filteredBy(scope.engine, "count(*)", scope.within(failing)))],
     judge: counting(check, fault),
     failingRows: `SELECT * FROM ${scope.from} WHERE ${scope.within(failing)}`,
   };
@@ -44,14 +44,29 @@ export function unique(check: CheckOf<"unique">, scope: Scope): Probe {
   const repeated = `FROM ${scope.rows} AS scoped WHERE ${complete} GROUP BY ${columns} HAVING count(*) > 1`;
   const equals = check.nullsEqual ? "IS NOT DISTINCT FROM" : "=";
   const same = columns.map((name) => `scoped.${name} ${equals} repeated.${name}`).join(" AND ");
+  const isPlain = columns.length === 1 && !check.nullsEqual;
+  const rows = `FROM ${scope.rows} AS scoped WHERE ${complete}`;
+  const exact = isPlain
+    ? `SELECT count(*) - count(DISTINCT ${columns}) ${rows}`
+    : `SELECT sum(surplus) FROM (SELECT count(*) - 1 AS surplus ${repeated}) AS repeated`;
+
+  const surplus = (): Measure => {
+    const { fingerprint } = scope.engine.dialect;
+    if (!fingerprint) {
+      const fused = `${scope.filtered(`count(${columns})`)} - ${scope.filtered(`count(DISTINCT ${columns})`)}`;
+      return isPlain ? scope.measure(fused) : { query: exact };
+    }
+    // A sort would hold the other checks' scan to one core, so it runs apart. Rows whose fingerprints all differ are
+    // unique, which spares most audits the sort of the values themselves.
+    const print = fingerprint(names.map((name) => ({ sql: scope.column(name), type: scope.typeOf(name) })));
+    const screened = `SELECT CASE WHEN count(*) = count(DISTINCT ${print}) THEN 0 ELSE (${exact}) END ${rows}`;
+    return {
+      query: print === undefined || (isPlain && print === columns[0]) ? exact : screened,
+      sorts: true,
+    };
+  };
   return {
-    measures: [
-      columns.length === 1 && !check.nullsEqual
-        ? scope.measure(
-            `${scope.filtered(`count(${columns})`)} - ${scope.filtered(`count(DISTINCT ${columns})`)}`,
-          )
-        : { query: `SELECT sum(surplus) FROM (SELECT count(*) - 1 AS surplus ${repeated}) AS repeated` },
-    ],
+    measures: [surplus()],
     judge: counting(check, `with a repeated ${names.map((name) => `\`${name}\``).join(", ")}`),
     failingRows: `SELECT scoped.* FROM ${scope.rows} AS scoped
       JOIN (SELECT ${columns} ${repeated} LIMIT 10) AS repeated ON ${same}

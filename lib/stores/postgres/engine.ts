@@ -17,9 +17,27 @@ const KINDS: [TypeKind, RegExp][] = [
   ["text", /^(text|bpchar|character( varying)?(\(\d+\))?)( COLLATE .*)?$/],
 ];
 
+const kindOf = (type: string): TypeKind => KINDS.find(([, pattern]) => pattern.test(type))?.[0] ?? "other";
+
+function fingerprint(columns: { sql: string; type: string }[]): string | undefined {
+  if (columns.some(({ type }) => kindOf(type) === "other" && type !== "uuid")) return undefined;
+  const only = columns.length === 1 ? columns[0] : undefined;
+  if (only && /^(integer|bigint)$/.test(only.type)) return only.sql;
+  if (only && kindOf(only.type) === "text") return `pg_catalog.hashtextextended(${only.sql}::text, 0)`;
+  return `pg_catalog.hash_record_extended(ROW(${columns.map(({ sql }) => sql)}), 0)`;
+}
+
+/** Room to sort about five million fingerprints. With one process and no more for hashing, that is all that it takes. */
+const FOR_SORTING = `
+  SET LOCAL max_parallel_workers_per_gather = 0;
+  SET LOCAL hash_mem_multiplier = 1;
+  SELECT pg_catalog.set_config('work_mem', '128MB', true)
+  WHERE pg_catalog.pg_size_bytes(pg_catalog.current_setting('work_mem')) < pg_catalog.pg_size_bytes('128MB')`;
+
 const dialect: Dialect = {
   isMissingTable: (error) => sqlState(error) === UNDEFINED_TABLE,
-  kindOf: (columnType) => KINDS.find(([, pattern]) => pattern.test(columnType))?.[0] ?? "other",
+  kindOf,
+  fingerprint,
   asText: (expression) => `(CAST(${expression} AS text) COLLATE "C")`,
   identifier: quote,
   // A quoted constant takes the column's type, but 0.5 must stay a number beside an integer.
@@ -51,14 +69,15 @@ export function postgresEngine(config: PostgresConfig, { target, version }: Chan
   const run = async (
     session: Session,
     text: string,
-    timeoutMs: number,
-    signal: AbortSignal,
+    { timeoutMs, signal, sorts }: Parameters<Engine["query"]>[1],
   ): Promise<QueryResult> => {
     const [setup] = (await session.query(
       `SELECT pg_catalog.pg_backend_pid() AS pid;
        BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY;
        SET LOCAL search_path = ${quote(version.id)}, ${quote(target)}, pg_temp;
        SET LOCAL random_page_cost = 1.1;
+       SET LOCAL jit = off;
+       ${sorts ? `${FOR_SORTING};` : ""}
        SET LOCAL statement_timeout = ${Math.min(Math.max(timeoutMs, 1), 2 ** 31 - 1)}`,
     )) as unknown as pg.QueryResult<{ pid: number }>[];
     const cancel = (): void => {
@@ -90,12 +109,10 @@ export function postgresEngine(config: PostgresConfig, { target, version }: Chan
       const dot = name.indexOf(".");
       return dot > 0 ? qualified(name.slice(0, dot), name.slice(dot + 1)) : qualified(target, name);
     },
-    async query(text, { timeoutMs, signal }) {
+    async query(text, limits) {
+      const { timeoutMs, signal } = limits;
       try {
-        return await retrying(
-          () => withSession(config, (session) => run(session, text, timeoutMs, signal)),
-          signal,
-        );
+        return await retrying(() => withSession(config, (session) => run(session, text, limits)), signal);
       } catch (error) {
         signal.throwIfAborted();
         if (sqlState(error) !== QUERY_CANCELED) throw error;
