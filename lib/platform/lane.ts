@@ -5,8 +5,7 @@ import type pg from "pg";
 import { log } from "./log";
 
 const RESTART_MS = 1000;
-/** About how long a finished job takes to be recorded, which frees its queue. */
-const RECORD_MS = 30;
+const SECOND_LOOKS_MS = [5, 40];
 
 export const queueLogger = new Logger(() => (level, message) => {
   if (level === "error") log.error(message);
@@ -26,10 +25,14 @@ async function startRunner({ livePools, ...options }: LaneOptions): Promise<Runn
   events.on("pool:create", ({ workerPool }) => {
     livePools.add(workerPool.id);
     void workerPool.promise.catch(() => undefined).then(() => livePools.delete(workerPool.id));
-    // Nothing announces a free queue, so its next job would wait for a poll.
-    events.on("job:complete", ({ job }) => {
-      if (job.job_queue_id) setTimeout(() => workerPool.nudge(1), RECORD_MS).unref();
-    });
+    const lookAgain = (): void => {
+      for (const ms of SECOND_LOOKS_MS)
+        setTimeout(() => workerPool.nudge(1), ms * (1 + 2 * Math.random())).unref();
+    };
+    // A worker that looks for a job locks every free queue for a moment. So of two lanes that wake together, one may
+    // find nothing, and its job would wait for a poll. So would the next in a queue, since nothing announces a free one.
+    events.on("pool:listen:notification", lookAgain);
+    events.on("job:complete", ({ job }) => job.job_queue_id && lookAgain());
   });
   return run({
     ...options,
