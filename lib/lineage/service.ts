@@ -33,7 +33,9 @@ export function startLineage({ onAssertions }: { onAssertions?: AssertionListene
   /** While events keep coming, a rest makes the next batch larger, and so cheaper for each event. */
   const rest = async (workedMs: number): Promise<void> => {
     const until = performance.now() + Math.min(REST_PER_WORK * workedMs, MAX_REST_MS);
-    while (!stopped && performance.now() < Math.min(until, loggedAt + LULL_MS)) await sleep(LULL_MS / 5);
+    const isOver = (): boolean =>
+      handover.isHalfFull || performance.now() > Math.min(until, loggedAt + LULL_MS);
+    while (!stopped && !isOver()) await sleep(LULL_MS / 5);
   };
 
   const project = async (): Promise<void> => {

@@ -5,7 +5,7 @@ type Cell = string | number | boolean | undefined;
 const quoted = (text: Cell): string => `"${String(text).replace(/["\\]/g, "\\$&")}"`;
 
 /** A Postgres array, as text. Only free text needs quotes, so the rest must be ids, numbers or plain words. */
-export function arrayText(cells: readonly Cell[], type: string): string {
+function arrayText(cells: readonly Cell[], type: string): string {
   const isFree = type === "text" || type === "jsonb";
   return `{${cells.map((cell) => (cell === undefined ? "NULL" : isFree ? quoted(cell) : cell)).join(",")}}`;
 }

@@ -2,6 +2,7 @@ import type pg from "pg";
 import { unavailable } from "@/lib/platform/errors";
 import { MEGABYTE } from "@/lib/platform/http";
 import { log } from "@/lib/platform/log";
+import { inTurn } from "@/lib/platform/turns";
 import { APPEND, type Chunk, type Entry, packChunk } from "../log";
 
 /** One commit can wait for the disk while the next is packed. More would only make the groups smaller. */
@@ -50,9 +51,11 @@ export class GroupCommit {
 
   private async drain(): Promise<void> {
     this.writers++;
-    // Let the requests that are already readable join this group.
-    await new Promise(setImmediate);
-    for (let group = this.waiting.shift(); group; group = this.waiting.shift()) {
+    while (this.waiting.length > 0) {
+      // Going to the back of the line lets the events that have arrived already join this group.
+      await inTurn(() => undefined);
+      const group = this.waiting.shift();
+      if (!group) break;
       group.settle(this.commit(group.entries));
       await group.stored.catch(() => undefined);
     }

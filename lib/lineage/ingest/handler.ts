@@ -4,6 +4,7 @@ import { authenticateBearer } from "@/lib/access/authenticate";
 import { createPool } from "@/lib/platform/db";
 import { AppError, forbidden, notFound, unavailable } from "@/lib/platform/errors";
 import { toAppError } from "@/lib/platform/http";
+import { inTurn } from "@/lib/platform/turns";
 import { splitBatch } from "../events/json";
 import { MAX_OPEN_REQUESTS, maxBodyBytes, maxOpenBytes } from "../limits";
 import { type Entry, toEntry } from "../log";
@@ -15,8 +16,6 @@ import type { BatchReceipt, EventReceipt } from "./routes";
 
 /** Clients add the path to the URL that they are given, so one that has a path already makes a prefix. */
 const PATH = /^(\/[^?]*)?\/api\/v1\/lineage(\/batch)?\/?(?:\?|$)/;
-/** A long batch lets other requests in after this many events. */
-const EVENTS_PER_TURN = 200;
 
 const overloaded = (): AppError =>
   unavailable("Tidegate is taking in all the lineage that it can. Send the event again shortly.", 1);
@@ -103,7 +102,8 @@ export class Ingest {
   }
 
   private async storeEvent(text: string, actor: Actor): Promise<EventReceipt> {
-    const [entry] = (await withinAuthority(actor, [toEntry(text, actor.name)])) as [Entry];
+    const sent = await inTurn(() => toEntry(text, actor.name));
+    const [entry] = (await withinAuthority(actor, [sent])) as [Entry];
     await this.commits.append([entry]);
     return { id: entry.id, doubts: entry.doubts };
   }
@@ -113,9 +113,8 @@ export class Ingest {
     const entries: Entry[] = [];
     const failures: { index: number; reason: string; retriable: false }[] = [];
     for (const [index, item] of items.entries()) {
-      if (index % EVENTS_PER_TURN === EVENTS_PER_TURN - 1) await new Promise(setImmediate);
       try {
-        entries.push(toEntry(item, actor.name));
+        entries.push(await inTurn(() => toEntry(item, actor.name)));
       } catch (error) {
         if (!(error instanceof AppError)) throw error;
         failures.push({ index, reason: error.message, retriable: false });

@@ -1,4 +1,5 @@
 import { truncate } from "@/lib/platform/text";
+import { inTurn } from "@/lib/platform/turns";
 import type { EventDataset, Facets, LineageEvent } from "../events/event";
 import {
   type Assertion,
@@ -71,7 +72,7 @@ export type ReportedAssertions = {
 };
 
 /** A long batch lets requests in after this many events. */
-const EVENTS_PER_TURN = 100;
+const EVENTS_PER_TURN = 50;
 
 const END_STATES = new Map<string | undefined, RunState>([
   ["COMPLETE", "completed"],
@@ -130,9 +131,10 @@ export class Batch {
 
   static async of(branches: Branches, events: readonly Logged[]): Promise<Batch> {
     const batch = new Batch(branches);
-    for (const [index, logged] of events.entries()) {
-      if (index % EVENTS_PER_TURN === EVENTS_PER_TURN - 1) await new Promise(setImmediate);
-      batch.addEvent(logged);
+    for (let start = 0; start < events.length; start += EVENTS_PER_TURN) {
+      await inTurn(() => {
+        for (const logged of events.slice(start, start + EVENTS_PER_TURN)) batch.addEvent(logged);
+      });
     }
     return batch;
   }

@@ -31,6 +31,10 @@ export class Handover {
     sizeCalculation: ({ room }) => room,
   });
 
+  get isHalfFull(): boolean {
+    return this.chunks.calculatedSize > BATCH_ROOM / 2;
+  }
+
   offer(chunk: Chunk, entries: readonly Entry[]): void {
     this.chunks.set(chunk.id, toRead(chunk, entries));
   }
