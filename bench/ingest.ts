@@ -7,12 +7,20 @@ import { numberIn, projected, type Servers, withServers } from "./support/server
 
 const ROUNDS = 3;
 
-type Run = { label: string; withColumns?: boolean; connections: number; events: number; peerEvents: number };
+type Run = {
+  label: string;
+  withColumns?: boolean;
+  everChanging?: boolean;
+  connections: number;
+  events: number;
+  peerEvents: number;
+};
 
 // Marquez gets fewer events a round, so that each side runs for some seconds.
 const RUNS: Run[] = [
   { label: "64 connections", connections: 64, events: 20_000, peerEvents: 2000 },
   { label: "with column lineage", withColumns: true, connections: 64, events: 12_000, peerEvents: 1000 },
+  { label: "every facet new", everChanging: true, connections: 64, events: 4000, peerEvents: 500 },
   { label: "one client", connections: 1, events: 4000, peerEvents: 500 },
 ];
 

@@ -47,7 +47,14 @@ const figures: Figure[] = [];
 try {
   for (const [name, benchmark] of chosen) {
     note(`measuring ${name}…`);
-    figures.push(...(await benchmark()));
+    // A whole run is long, so one failure must not cost the others their turn.
+    const found = await benchmark().catch((error: unknown) => {
+      console.error(`${name} failed:`, error);
+      process.exitCode = 1;
+      return [];
+    });
+    if (chosen.length > 1) note(alignColumns(found.map(toRow)));
+    figures.push(...found);
   }
 } finally {
   print(alignColumns([["Work", "Measured", "Result", "Target", ""], ...figures.map(toRow)]));

@@ -69,14 +69,18 @@ function bodyOf(job: number, withColumns: boolean): string {
   }).slice(1);
 }
 
-/** The same endless series of events each time: all jobs start, then all complete, and so on. */
-export function eventSeries({ withColumns = false } = {}): (index: number) => string {
+/**
+ * The same endless series of events each time: all jobs start, then all complete, and so on. With `everChanging`, no
+ * facet is ever sent twice by a job.
+ */
+export function eventSeries({ withColumns = false, everChanging = false } = {}): (index: number) => string {
   const bodies = Array.from({ length: JOBS }, (_, job) => bodyOf(job, withColumns));
   return (index) => {
     const [wave, job] = [Math.floor(index / JOBS), index % JOBS];
     const runId = digest(`${wave >> 1} ${job}`);
     const time = new Date(START + index * 100).toISOString();
-    return `{"eventType":"${wave % 2 ? "COMPLETE" : "START"}","eventTime":"${time}","run":{"runId":"${runId}"},${bodies[job]}`;
+    const body = everChanging ? bodies[job]?.replaceAll(PRODUCER, `${PRODUCER}:${wave}`) : bodies[job];
+    return `{"eventType":"${wave % 2 ? "COMPLETE" : "START"}","eventTime":"${time}","run":{"runId":"${runId}"},${body}`;
   };
 }
 
