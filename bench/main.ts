@@ -53,7 +53,7 @@ try {
       process.exitCode = 1;
       return [];
     });
-    if (chosen.length > 1) note(alignColumns(found.map(toRow)));
+    if (chosen.length > 1) note(alignColumns(found.map(toRow)).join("\n"));
     figures.push(...found);
   }
 } finally {
