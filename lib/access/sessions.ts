@@ -1,6 +1,6 @@
 import { isAPIError } from "better-auth/api";
 import { transaction } from "@/lib/platform/db";
-import { unauthenticated } from "@/lib/platform/errors";
+import { unauthenticated, unavailable } from "@/lib/platform/errors";
 import { jsonResponse } from "@/lib/platform/http";
 import { logAction } from "./action-log";
 import type { Actor } from "./actor";
@@ -40,9 +40,15 @@ export async function signOut(request: Request): Promise<Response> {
   return replyWithCookies(headers);
 }
 
+/** better-auth logs a failed lookup, and keeps its cause to itself. */
+function explainFailedLookup(error: unknown): never {
+  if (!isAPIError(error) || error.statusCode !== 500) throw error;
+  throw unavailable("Tidegate could not read your sign-in from its database. This call can be repeated.");
+}
+
 /** Reads the user on every request, so that a new role or a deactivation holds at once. */
 export async function authenticateSession(request: Request): Promise<Actor> {
-  const session = await auth().getSession({ headers: request.headers });
+  const session = await auth().getSession({ headers: request.headers }).catch(explainFailedLookup);
   if (!session || session.user.deactivatedAt) throw unauthenticated("You are not signed in. Sign in again.");
   return userActor(session.user);
 }

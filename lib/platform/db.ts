@@ -3,9 +3,12 @@ import pg from "pg";
 import { type Prisma, PrismaClient } from "@/lib/generated/prisma/client";
 import { config } from "./config";
 import { log } from "./log";
+import { patienceOf, watchForSilence } from "./silence";
 
 /** The database, or a transaction on it. */
 export type Tx = Prisma.TransactionClient;
+
+const TRANSACTION_MS = 60_000;
 
 const pools = new Set<pg.Pool>();
 let client: PrismaClient | undefined;
@@ -15,13 +18,16 @@ export function createPool(max: number): pg.Pool {
   const pool = new pg.Pool({
     connectionString: config.databaseUrl,
     max,
-    connectionTimeoutMillis: 15_000,
+    connectionTimeoutMillis: patienceOf(config.databaseUrl),
+    // Frees the locks of a replica that froze, or was cut off, in the middle of a transaction.
+    idle_in_transaction_session_timeout: TRANSACTION_MS,
     // Prisma reads and writes times without their offset. No query here runs long enough to repay compiling it.
     options: "-c timezone=UTC -c jit=off",
   });
   // A lost connection fails its own query; unheard, the same event would end the process.
   const ignore = (err: Error): void => log.debug({ err }, "database connection lost");
   pool.on("error", ignore).on("connect", (connection) => connection.on("error", ignore));
+  watchForSilence(pool, config.databaseUrl);
   pools.add(pool);
   return pool;
 }
@@ -32,12 +38,16 @@ export function db(): PrismaClient {
 }
 
 export function transaction<T>(work: (tx: Tx) => Promise<T>): Promise<T> {
-  return db().$transaction(work, { maxWait: 15_000, timeout: 60_000 });
+  return db().$transaction(work, { maxWait: 15_000, timeout: TRANSACTION_MS });
 }
 
 /** Reads that must agree with each other. */
 export function snapshot<T>(work: (tx: Tx) => Promise<T>): Promise<T> {
-  return db().$transaction(work, { maxWait: 15_000, timeout: 60_000, isolationLevel: "RepeatableRead" });
+  return db().$transaction(work, {
+    maxWait: 15_000,
+    timeout: TRANSACTION_MS,
+    isolationLevel: "RepeatableRead",
+  });
 }
 
 /** Takes turns with every other transaction that names the same thing, on any replica. */

@@ -1,4 +1,5 @@
-import { AppError, tooLarge } from "./errors";
+import { databaseFault } from "./database-faults";
+import { AppError, tooLarge, unavailable } from "./errors";
 import { log } from "./log";
 
 export const MEGABYTE = 1024 * 1024;
@@ -19,6 +20,8 @@ export function jsonResponse(status: number, body: unknown, headers: Record<stri
 export function toAppError(error: unknown): AppError {
   if (error instanceof AppError) return error;
   log.error({ err: error }, "request failed");
+  const fault = databaseFault(error);
+  if (fault) return unavailable(`${fault} This call can be repeated.`);
   return new AppError(500, "internal", "Tidegate hit an unexpected error. The server's log has the cause.");
 }
 

@@ -1,4 +1,5 @@
 import type pg from "pg";
+import { databaseFault } from "@/lib/platform/database-faults";
 import { unavailable } from "@/lib/platform/errors";
 import { MEGABYTE } from "@/lib/platform/http";
 import { log } from "@/lib/platform/log";
@@ -69,9 +70,8 @@ export class GroupCommit {
       [chunk] = (await this.pool.query<Chunk>({ name: "append-lineage", text: APPEND, values })).rows;
     } catch (err) {
       log.error({ err }, "lineage events could not be stored");
-      throw unavailable(
-        "Tidegate's database did not confirm the event. Send it again; a repeat counts once.",
-      );
+      const fault = databaseFault(err) ?? "Tidegate's database did not confirm the event.";
+      throw unavailable(`${fault} Send the event again; a repeat counts once.`);
     }
     if (chunk) this.onCommit(chunk, entries);
   }

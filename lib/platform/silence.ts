@@ -1,0 +1,89 @@
+import type { Socket } from "node:net";
+import pg from "pg";
+import { describeDuration } from "./duration";
+
+// A statement may rightly run for hours, so no time limit can tell it from a server that hangs or an
+// answer that was lost. Only the server can, when asked on another connection.
+
+const DEFAULT_PATIENCE_MS = 15_000;
+const LOOKS_PER_PATIENCE = 4;
+
+/** What pg keeps on a client and leaves out of its types. */
+type Wired = pg.Client & { processID: number; readyForQuery: boolean };
+
+/** How long a server may stay silent: the URL's `connect_timeout`, in seconds. */
+export function patienceOf(url: string): number {
+  const seconds = Number(/[?&]connect_timeout=(\d{1,5})(&|$)/.exec(url)?.[1]);
+  return seconds > 0 ? seconds * 1000 : DEFAULT_PATIENCE_MS;
+}
+
+export const noAnswer = (ms: number): Error =>
+  Object.assign(new Error(`no answer in ${describeDuration(ms)}`), { code: "ETIMEDOUT" });
+
+/**
+ * Which of these backends owe us no answer, or null if the server itself gives none. It connects
+ * apart from the pool, which may be full of the very connections that are in doubt.
+ */
+export async function idleBackends(url: string, pids: number[]): Promise<number[] | null> {
+  const patience = patienceOf(url);
+  const client = new pg.Client({
+    connectionString: url,
+    connectionTimeoutMillis: patience,
+    query_timeout: patience,
+  }) as Wired;
+  client.on("error", () => undefined);
+  try {
+    await client.connect();
+    // Behind a pooler, the id that a client is given is no backend's, and tells nothing.
+    const { rows } = await client.query<{ pid: number }>(
+      `SELECT asked AS pid FROM unnest($1::int[]) asked LEFT JOIN pg_catalog.pg_stat_activity ON pid = asked
+       WHERE pg_catalog.pg_backend_pid() = $2
+         AND (pid IS NULL OR state LIKE 'idle%' AND state_change < now() - $3 * interval '0.5 milliseconds')`,
+      [pids, client.processID, patience],
+    );
+    return rows.map(({ pid }) => pid);
+  } catch (error) {
+    return error instanceof pg.DatabaseError ? [] : null;
+  } finally {
+    client.end().catch(() => undefined);
+  }
+}
+
+/** Fails the queries of `pool` whose answer will never come. `onHang` hears of a server that answers no one. */
+export function watchForSilence(pool: pg.Pool, url: string, onHang?: () => void): void {
+  const patience = patienceOf(url);
+  const lent = new Map<Wired, { traffic: number; since: number }>();
+  const trafficOf = ({ connection }: Wired): number => {
+    const { bytesRead, bytesWritten } = connection.stream as Socket;
+    return bytesRead + bytesWritten;
+  };
+  const hear = (client: Wired) => lent.set(client, { traffic: trafficOf(client), since: performance.now() });
+  const silentOnes = (): Wired[] => {
+    for (const [client, { traffic }] of lent) {
+      if (client.readyForQuery || trafficOf(client) !== traffic) hear(client);
+    }
+    return [...lent].flatMap(([client, { since }]) => (performance.now() - since > patience ? client : []));
+  };
+
+  async function look(): Promise<void> {
+    const suspects = silentOnes();
+    if (suspects.length === 0) return;
+    const idle = await idleBackends(
+      url,
+      suspects.map(({ processID }) => processID),
+    );
+    for (const client of silentOnes()) {
+      if (idle && !suspects.includes(client)) continue;
+      if (idle?.includes(client.processID) === false) hear(client);
+      else client.connection.stream.destroy(noAnswer(patience));
+    }
+    if (!idle) onHang?.();
+  }
+  const lookLater = (): void => {
+    if (!pool.ending) setTimeout(() => look().finally(lookLater), patience / LOOKS_PER_PATIENCE).unref();
+  };
+
+  pool.on("acquire", (client) => hear(client as unknown as Wired));
+  pool.on("release", (_error, client) => lent.delete(client as unknown as Wired));
+  lookLater();
+}
