@@ -5,6 +5,7 @@ import { listNames } from "@/lib/platform/text";
 import type { Change, Store, TableInspection, Version, Withheld } from "@/lib/stores/store";
 import type { Column } from "@/lib/stores/views";
 import type { History } from "./anomaly/probe";
+import { isInterruption } from "./interruption";
 import { maskingOf } from "./masking";
 import { type AuditPlan, type PlannedCheck, planAudit } from "./plan";
 import type { NewResult, SchemaChange } from "./results";
@@ -208,10 +209,14 @@ async function rehearse(
   };
 }
 
-/** Judges a sealed version by its definition. It fails closed: what cannot be audited gets a blocking result. */
+/**
+ * Judges a sealed version by its definition. It fails closed: what cannot be audited gets a blocking
+ * result. Only an interruption throws.
+ */
 export function auditVersion(subject: AuditSubject, watch: AuditWatch): Promise<Audited> {
   return auditTables(subject, watch).catch((error: unknown) => {
     watch.signal.throwIfAborted();
+    if (isInterruption(error)) throw error;
     return auditFailure(error);
   });
 }

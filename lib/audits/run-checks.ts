@@ -5,6 +5,7 @@ import { truncate } from "@/lib/platform/text";
 import type { Engine, SealedTable, TableInspection, Withheld } from "@/lib/stores/store";
 import type { History } from "./anomaly/probe";
 import { type LoadedTable, readingOf } from "./deltas";
+import { isInterruption } from "./interruption";
 import { type Masking, maskingOf } from "./masking";
 import type { PlannedCheck } from "./plan";
 import { compileCheck } from "./probes/compile";
@@ -82,6 +83,14 @@ async function evaluate(compiled: Compiled, table: SealedTable, meter: Meter, co
   return { ...found, status: outcome === "passed" ? "pass" : failure, sample } as const;
 }
 
+function couldNotRun(error: unknown) {
+  if (isInterruption(error)) throw error;
+  return {
+    status: "error",
+    message: `This check could not run: ${truncate(messageOf(error), 1000)}.`,
+  } as const;
+}
+
 async function resultOf(
   compiled: Compiled,
   table: SealedTable,
@@ -95,10 +104,7 @@ async function resultOf(
     column: "column" in check ? check.column : null,
     type: check.type,
     blocking: check.severity === "block",
-    ...(await evaluate(compiled, table, meter, context).catch((error: unknown) => ({
-      status: "error" as const,
-      message: `This check could not run: ${truncate(messageOf(error), 1000)}.`,
-    }))),
+    ...(await evaluate(compiled, table, meter, context).catch(couldNotRun)),
   };
   context.onResult?.(result);
   return result;
@@ -152,7 +158,7 @@ async function checkTable(subject: TableToCheck, context: Context): Promise<Chec
   return { ...subject, ...comparison, results, withheld };
 }
 
-/** Runs checks on a version. A check that cannot run is an `error` result; an unreadable table throws. */
+/** Runs checks on a version. A check that cannot run is an `error` result; an unreadable table or an outage throws. */
 export async function runChecks(tables: readonly TableToCheck[], run: CheckRun): Promise<CheckedTable[]> {
   const masking = maskingOf(run.definition);
   const finished = new AbortController();

@@ -11,6 +11,8 @@ import { listNames, plural } from "@/lib/platform/text";
 import { openGatedIncident } from "@/lib/reliability/gated";
 import { isFailure } from "./gate";
 import { BY_ROW, livePublishes, tablesOf } from "./history";
+import { type AuditOrder, afterPublishJob } from "./jobs";
+import { postponeAudit } from "./postpone";
 import { subjectOf, withPublish } from "./records";
 import { startRollback } from "./rollback";
 
@@ -46,19 +48,20 @@ async function isLive(tx: Tx, publish: Publish): Promise<boolean> {
 }
 
 /** The job that runs a published version's `after_publish` checks. They are no part of its evidence. */
-export async function runAfterPublish(
-  { publishId, auditId }: { publishId: string; auditId: string },
-  signal: AbortSignal,
-): Promise<void> {
+export async function runAfterPublish(order: AuditOrder, signal: AbortSignal): Promise<void> {
+  const { publishId, auditId } = order;
   const unfinished = { id: auditId, finishedAt: null };
   const audit = await db().audit.findFirst({ where: unfinished, include: { publish: true } });
-  if (!audit?.publish) return;
-  const results = await subjectOf(audit.publish)
+  const published = audit?.publish;
+  if (!published) return;
+  const results = await subjectOf(published)
     .then((subject) => auditAfterPublish(subject, signal))
-    .catch((error: unknown) => {
+    .catch(async (error: unknown) => {
       signal.throwIfAborted();
-      return auditFailure(error).results;
+      const isPostponed = await postponeAudit(afterPublishJob, order, published, error);
+      return isPostponed ? undefined : auditFailure(error).results;
     });
+  if (!results) return;
 
   await withPublish(publishId, async (tx, publish) => {
     const at = await databaseNow(tx);

@@ -1,4 +1,5 @@
 import { type Audited, type AuditSubject, auditFailure, auditVersion } from "@/lib/audits/audit-version";
+import { isInterruption } from "@/lib/audits/interruption";
 import { planAudit } from "@/lib/audits/plan";
 import type { CheckProgress, NewResult } from "@/lib/audits/results";
 import { saveResults } from "@/lib/audits/save-results";
@@ -6,8 +7,10 @@ import type { Publish } from "@/lib/generated/prisma/client";
 import { registerTables } from "@/lib/pipelines/pipelines";
 import { db, json, type Tx } from "@/lib/platform/db";
 import { AppError } from "@/lib/platform/errors";
+import { type AuditOrder, auditJob } from "./jobs";
 import { judge } from "./judge";
 import { whyOverlapped } from "./overlap";
+import { postponeAudit } from "./postpone";
 import { reportProgress, subjectOf, withPublish } from "./records";
 import { awaitLineage } from "./upstream";
 
@@ -52,10 +55,8 @@ function trackProgress(publish: Publish, auditId: string, { definition, version 
 }
 
 /** The job that audits a sealed version. Only the publish's current audit may record its results. */
-export async function runAudit(
-  { publishId, auditId }: { publishId: string; auditId: string },
-  shutdown: AbortSignal,
-): Promise<void> {
+export async function runAudit(order: AuditOrder, shutdown: AbortSignal): Promise<void> {
+  const { publishId, auditId } = order;
   const isWanted = (publish: Publish | null): publish is Publish =>
     publish?.state === "auditing" && publish.auditId === auditId;
   const current = () => db().publish.findUnique({ where: { id: publishId } });
@@ -74,9 +75,10 @@ export async function runAudit(
     const signal = AbortSignal.any([shutdown, unwanted.signal]);
     audited = await auditVersion(subject, { signal, onResult: progress.onResult });
   } catch (error) {
-    if (unwanted.signal.aborted) return;
+    clearInterval(watcher);
+    if (unwanted.signal.aborted || (await postponeAudit(auditJob, order, publish, error))) return;
     // Anything else, such as a shutdown, says nothing about the version: the queue tries again.
-    if (!(error instanceof AppError)) throw error;
+    if (!(error instanceof AppError || isInterruption(error))) throw error;
     audited = auditFailure(error);
   } finally {
     clearInterval(watcher);

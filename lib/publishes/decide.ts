@@ -87,7 +87,9 @@ export function rejectPublish(actor: Actor, id: string, reason: string): Promise
 
 export function rollBackPublish(actor: Actor, id: string, reason: string): Promise<void> {
   return withPublish(id, async (tx, publish) => {
-    const isUndone = publish.state === "rolling_back" || publish.state === "rolled_back";
+    const { state, liveSeq } = publish;
+    const isUndone =
+      state === "rolling_back" || state === "rolled_back" || (state === "unknown" && liveSeq !== null);
     if (isUndone && (await isRepeat(tx, actor, publish, "roll_back"))) return;
     if (!allows(publish.state, "roll_back")) throw wrongState(publish, "roll_back");
     const obstacle = await startRollback(tx, actor, publish, reason);

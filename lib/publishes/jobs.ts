@@ -9,11 +9,11 @@ import { versionOf } from "./records";
 
 const OfPublish = z.object({ publishId: z.string() });
 
-export const auditJob: Job<{ publishId: string; auditId: string }> = {
-  name: "audit",
-  lane: "slow",
-  payload: OfPublish.extend({ auditId: z.string() }),
-};
+/** `interruptedAt` is when an outage first stopped it, in milliseconds by the database's clock. */
+const AuditOrder = OfPublish.extend({ auditId: z.string(), interruptedAt: z.number().optional() });
+export type AuditOrder = z.infer<typeof AuditOrder>;
+
+export const auditJob: Job<AuditOrder> = { name: "audit", lane: "slow", payload: AuditOrder };
 export const afterPublishJob: typeof auditJob = { ...auditJob, name: "after_publish" };
 export const operateJob: Job<{ publishId: string }> = { name: "operate", lane: "quick", payload: OfPublish };
 export const overlapJob: Job<{ publishId: string }> = { name: "overlap", lane: "slow", payload: OfPublish };

@@ -4,8 +4,10 @@ import { isNeeded } from "@/lib/audits/plan";
 import type { Publish } from "@/lib/generated/prisma/client";
 import type { Definition } from "@/lib/pipelines/definition";
 import { definitionOf, findPipeline } from "@/lib/pipelines/pipelines";
+import { isPostgresAway } from "@/lib/platform/database-faults";
 import { db, json, type Tx, transaction } from "@/lib/platform/db";
 import { AppError, conflict, invalid, messageOf, unavailable } from "@/lib/platform/errors";
+import { toAppError } from "@/lib/platform/http";
 import { newId } from "@/lib/platform/ids";
 import type { Store } from "@/lib/stores/store";
 import { loadStore } from "@/lib/stores/stores";
@@ -27,6 +29,8 @@ export type Opened = { publish: Publish; isNew: boolean };
 
 export function storeFault(error: unknown, action: string, store: string): AppError {
   if (error instanceof AppError) return error;
+  // A store's own lost connections arrive as outages, so this one is to our database.
+  if (isPostgresAway(error)) return toAppError(error);
   return unavailable(`Store \`${store}\` could not ${action}: ${messageOf(error)}.`);
 }
 

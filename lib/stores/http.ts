@@ -12,6 +12,8 @@ const QUOTED_CHARACTERS = 500;
 const NEVER_SENT =
   /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT|ERR_TLS_CERT_ALTNAME_INVALID|ERR_SSL_WRONG_VERSION_NUMBER|UNABLE_TO_(VERIFY_LEAF_SIGNATURE|GET_ISSUER_CERT_LOCALLY)|CERT_HAS_EXPIRED|\w*SELF_SIGNED_CERT\w*)$/;
 
+const NETWORK = /^(E(CONN|HOST|NET)\w+|ENOTFOUND|EAI_AGAIN|EPIPE|ETIMEDOUT|UND_ERR_(SOCKET|\w+_TIMEOUT))$/;
+
 /** A whole number too long for a double becomes a bigint. */
 export const parseJson = (text: string): unknown =>
   parse(text, null, (digits) =>
@@ -48,6 +50,8 @@ export class HttpError extends Error {
     readonly status: number | null = null,
     /** The start of an error reply, with secrets struck out. */
     readonly body = "",
+    /** The network failed, or the server stayed silent. */
+    readonly isUnanswered = false,
   ) {
     super(message);
   }
@@ -202,9 +206,11 @@ export function httpClient(server: HttpServer): HttpClient {
         ? "it was stopped"
         : `no answer in ${describeDuration(timeoutMs)}`;
       const reason = stop.signal.aborted ? stopped : strike(messageOf(cause), request);
-      throw NEVER_SENT.test(codeOf(cause))
-        ? new HttpError(`Cannot reach ${server.name} at ${url.origin}: ${reason}`, "unsent")
-        : new HttpError(`${server.name} did not complete ${subjectOf(request)}: ${reason}`, "unknown");
+      const isUnanswered = stop.signal.aborted ? !request.signal?.aborted : NETWORK.test(codeOf(cause));
+      const [failure, fate] = NEVER_SENT.test(codeOf(cause))
+        ? ([`Cannot reach ${server.name} at ${url.origin}`, "unsent"] as const)
+        : ([`${server.name} did not complete ${subjectOf(request)}`, "unknown"] as const);
+      throw new HttpError(`${failure}: ${reason}`, fate, null, "", isUnanswered);
     } finally {
       clearTimeout(timer);
       request.signal?.removeEventListener("abort", abort);

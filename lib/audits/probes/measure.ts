@@ -1,6 +1,7 @@
 import pLimit from "p-limit";
 import { describeDuration } from "@/lib/platform/duration";
 import type { Engine, QueryResult } from "@/lib/stores/store";
+import { isInterruption } from "../interruption";
 import type { TableRead } from "../results";
 import type { Measure, Measured } from "./probe";
 
@@ -19,8 +20,9 @@ async function discreetQuery(engine: Engine, sql: string, limits: Limits): Promi
   const startedAt = performance.now();
   try {
     return await engine.query(sql, limits);
-  } catch {
+  } catch (error) {
     limits.signal.throwIfAborted();
+    if (isInterruption(error)) throw error;
     if (performance.now() - startedAt >= limits.timeoutMs) {
       throw new Error(`it ran past its time limit of ${describeDuration(limits.timeoutMs)} (checkTimeout)`);
     }
@@ -70,7 +72,7 @@ export function meterFor(query: Query, from: string, measures: readonly Measure[
       try {
         return (await select(`SELECT ${group.join(", ")} FROM ${from}`, group.length))[at] as Measurement;
       } catch (error) {
-        if (group.length === 1) throw error;
+        if (group.length === 1 || isInterruption(error)) throw error;
       }
     }
     const middle = group.length >> 1;

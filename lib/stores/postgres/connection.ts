@@ -1,32 +1,61 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
-import { AppError } from "@/lib/platform/errors";
+import { isPostgresAway } from "@/lib/platform/database-faults";
+import { AppError, messageOf } from "@/lib/platform/errors";
+import { idleBackends, patienceOf, watchForSilence } from "@/lib/platform/silence";
+import { StoreOutage } from "../outage";
 import type { PostgresConfig } from "./config";
 
 export const APPLICATION_NAME = "tidegate";
 
 export type Session = pg.PoolClient;
 
-const pools = new Map<string, pg.Pool>();
+/** How long a caller waits to hear whether a server that hung is back. */
+const GLANCE_MS = 500;
 
-function poolFor({ url }: PostgresConfig): pg.Pool {
-  let pool = pools.get(url);
-  if (!pool) {
-    pool = new pg.Pool({
-      connectionString: url,
-      application_name: APPLICATION_NAME,
-      max: 24,
-      connectionTimeoutMillis: 15_000,
-      keepAlive: true,
-      keepAliveInitialDelayMillis: 10_000,
-      allowExitOnIdle: true,
+/** While `hangs`, callers are turned away at once, so that a store that hangs ties up no workers. */
+type Link = { pool: pg.Pool; hangs: boolean; asking?: Promise<void> };
+
+const links = new Map<string, Link>();
+
+function createLink(url: string): Link {
+  const pool = new pg.Pool({
+    connectionString: url,
+    application_name: APPLICATION_NAME,
+    max: 24,
+    connectionTimeoutMillis: patienceOf(url),
+    keepAlive: true,
+    keepAliveInitialDelayMillis: 10_000,
+    allowExitOnIdle: true,
+  });
+  // A lost connection fails its own query; unheard, the same event would end the process.
+  const ignore = (): void => undefined;
+  pool.on("error", ignore).on("connect", (client) => client.on("error", ignore));
+  const link: Link = { pool, hangs: false };
+  watchForSilence(pool, url, () => {
+    link.hangs = true;
+  });
+  links.set(url, link);
+  return link;
+}
+
+class StoreHangs extends StoreOutage {}
+
+async function borrow({ url }: PostgresConfig): Promise<Session> {
+  const link = links.get(url) ?? createLink(url);
+  if (link.hangs) {
+    link.asking ??= idleBackends(url, []).then((answer) => {
+      Object.assign(link, { hangs: answer === null, asking: undefined });
     });
-    // A lost connection fails its own query; unheard, the same event would end the process.
-    const ignore = (): void => undefined;
-    pool.on("error", ignore).on("connect", (client) => client.on("error", ignore));
-    pools.set(url, pool);
+    await Promise.race([link.asking, sleep(GLANCE_MS)]);
+    if (link.hangs) throw new StoreHangs("it has stopped answering");
   }
-  return pool;
+  const began = performance.now();
+  return link.pool.connect().catch((error: unknown) => {
+    // A timer may fire a moment early.
+    if (performance.now() - began > patienceOf(url) * 0.9) link.hangs = true;
+    throw error;
+  });
 }
 
 /** Lends a connection. One that failed is closed, since its state is not known. */
@@ -34,14 +63,15 @@ export async function withSession<T>(
   config: PostgresConfig,
   work: (session: Session) => Promise<T>,
 ): Promise<T> {
-  const session = await poolFor(config).connect();
+  let session: Session | undefined;
   try {
+    session = await borrow(config);
     const result = await work(session);
     session.release();
     return result;
   } catch (error) {
-    session.release(true);
-    throw error;
+    session?.release(true);
+    throw isPostgresAway(error) ? new StoreOutage(messageOf(error)) : error;
   }
 }
 
@@ -105,7 +135,8 @@ export async function retrying<T>(work: () => Promise<T>, signal?: AbortSignal):
     try {
       return await work();
     } catch (error) {
-      if (!isPassingFault(error) || sqlState(error) === QUERY_CANCELED) throw error;
+      if (!isPassingFault(error) || error instanceof StoreHangs || sqlState(error) === QUERY_CANCELED)
+        throw error;
       await sleep(pauseMs, undefined, { signal });
     }
   }

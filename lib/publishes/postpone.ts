@@ -1,0 +1,43 @@
+import { isInterruption } from "@/lib/audits/interruption";
+import type { Publish } from "@/lib/generated/prisma/client";
+import { databaseNow, transaction } from "@/lib/platform/db";
+import { describeDuration, durationMs } from "@/lib/platform/duration";
+import { messageOf } from "@/lib/platform/errors";
+import { enqueue, type Job } from "@/lib/platform/jobs";
+import { isOutage } from "@/lib/stores/outage";
+import type { AuditOrder } from "./jobs";
+import { auditedDefinition } from "./records";
+
+const SHORTEST_PAUSE_MS = 1000;
+const LONGEST_PAUSE_MS = 60_000;
+
+/**
+ * Puts an interrupted audit back in the queue, which frees its worker for other stores. False for any
+ * other error, and once the pipeline's `checkTimeout` has passed since the first interruption.
+ */
+export async function postponeAudit(
+  job: Job<AuditOrder>,
+  order: AuditOrder,
+  publish: Publish,
+  error: unknown,
+): Promise<boolean> {
+  if (!isInterruption(error)) return false;
+  return transaction(async (tx) => {
+    const now = (await databaseNow(tx)).getTime();
+    const { interruptedAt = now, publishId, auditId } = order;
+    const waitedMs = now - interruptedAt;
+    const leftMs = durationMs((await auditedDefinition(tx, publish)).checkTimeout) - waitedMs;
+    if (leftMs <= 0) return false;
+
+    const delayMs = Math.min(Math.max(waitedMs / 2, SHORTEST_PAUSE_MS), LONGEST_PAUSE_MS, leftMs);
+    await enqueue(tx, job, { publishId, auditId, interruptedAt }, { delayMs });
+    const cause = isOutage(error)
+      ? `Store \`${publish.storeName}\` cannot be reached: ${messageOf(error)}.`
+      : "Tidegate lost its database for a moment.";
+    await tx.publish.updateMany({
+      where: { id: publishId, state: "auditing", auditId },
+      data: { progress: `${cause} Trying again for up to ${describeDuration(leftMs)}.` },
+    });
+    return true;
+  });
+}
