@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { runMigrations, type Task } from "graphile-worker";
 import { createPool } from "./db";
-import { beat, HEARTBEAT_MS } from "./heartbeat";
+import { beat, HEARTBEAT_MS, HeldJobs } from "./heartbeat";
 import type { Chore, JobHandler, Lane } from "./jobs";
 import { queueLogger, startLane } from "./lane";
 import { log } from "./log";
@@ -26,11 +26,15 @@ export async function startWorker(
 
   const stopping = new AbortController();
   const livePools = new Set<string>();
+  const held = new HeldJobs();
   const lanes = await Promise.all(
     Object.entries(CONCURRENCY).map(([lane, concurrency]) => {
       const tasks = handlers
         .filter((handler) => handler.lane === lane)
-        .map((handler): [string, Task] => [handler.name, (payload) => handler.run(payload, stopping.signal)]);
+        .map((handler): [string, Task] => [
+          handler.name,
+          (payload, { job }) => held.hold(job, () => handler.run(payload, stopping.signal)),
+        ]);
       return startLane(
         { pgPool, concurrency, livePools, taskList: Object.fromEntries(tasks) },
         stopping.signal,
@@ -40,7 +44,11 @@ export async function startWorker(
 
   // The heartbeat outlasts the jobs, or another replica would take them over while they drain.
   const drained = new AbortController();
-  const heartbeat = { name: "heartbeat", everyMs: HEARTBEAT_MS, run: () => beat(pgPool, [...livePools]) };
+  const heartbeat = {
+    name: "heartbeat",
+    everyMs: HEARTBEAT_MS,
+    run: () => beat(pgPool, [...livePools], held),
+  };
   const loops = [repeat(heartbeat, drained.signal), ...chores.map((chore) => repeat(chore, stopping.signal))];
 
   return {

@@ -19,6 +19,13 @@ type Entry = {
 
 const sizeOf = (files: { size: number }[]): number => files.reduce((sum, { size }) => sum + size, 0);
 
+function explainFullDisk(error: unknown): never {
+  if ((error as NodeJS.ErrnoException | undefined)?.code !== "ENOSPC") throw error;
+  throw new Error(
+    "there is no space left on the disk of Tidegate's cache. Make room, move TIDEGATE_CACHE_DIR, or lower TIDEGATE_CACHE_SIZE",
+  );
+}
+
 /** Local files, up to a total size. The least recently used go first, and none goes while it is held. */
 export class FileCache {
   /** In order of last use. */
@@ -52,7 +59,7 @@ export class FileCache {
     const held = new Map([...wanted].map(([key, file]) => [key, this.#hold(file)]));
     try {
       const written = [...held.values()].map(({ written }) => written);
-      await unlessAborted(Promise.all([this.#evict(), ...written]), signal);
+      await unlessAborted(Promise.all([this.#evict(), ...written]), signal).catch(explainFullDisk);
       return await work((key) => (held.get(key) as Entry).path);
     } finally {
       for (const [key, entry] of held) this.#release(key, entry);
