@@ -40,6 +40,20 @@ test("the cluster is UTF-8, listens on loopback alone and asks for its password"
   await sql(url, "CREATE DATABASE sample OWNER sample");
 });
 
+test("a cluster that dies is started again at the same address, and claimed again", async () => {
+  const home = newHome();
+  const { url } = await start(home);
+  const startedAt = "SELECT pg_postmaster_start_time()::text AS at FROM pg_locks WHERE locktype = 'advisory'";
+  const [before] = await sql(url, startedAt);
+  process.kill(
+    Number.parseInt(readFileSync(join(home, "postgres/data/postmaster.pid"), "utf8"), 10),
+    "SIGQUIT",
+  );
+  await expect
+    .poll(() => sql(url, startedAt), { interval: 250 })
+    .toEqual([{ at: expect.not.stringContaining(before.at) }]);
+});
+
 test("a restart keeps the data and the port, and moves only while the port is taken", async () => {
   const home = newHome();
   const first = await start(home);

@@ -1,12 +1,15 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
 import { messageOf } from "@/lib/platform/errors";
 import { keptSecret } from "@/lib/platform/home";
+import { log } from "@/lib/platform/log";
 import { prepareDataFolder, SUPERUSER } from "./data-folder";
 import { findRunning, startPostmaster, stopPostmaster } from "./postmaster";
 
 const DATABASE = "tidegate";
+const REVIVE_MS = 2000;
 const LOCK_NOT_AVAILABLE = "55P03";
 
 /** `url` is on loopback, and its role is a superuser with a generated password. */
@@ -29,17 +32,10 @@ async function claim(client: pg.Client, home: string): Promise<void> {
   }
 }
 
-/** Runs the cluster under `home` with the machine's own Postgres. `settings` are Postgres's own. */
-export async function startPrivatePostgres(
-  home: string,
-  settings: Record<string, string> = {},
-): Promise<PrivatePostgres> {
-  const password = keptSecret(home, "postgres-password");
-  const folder = await prepareDataFolder(home, password);
-  const port = await startPostmaster(folder, join(home, "postgres-port"), settings);
-  const urlOf = (database: string): string => databaseUrl(password, port, database);
-
-  const client = new pg.Client({ connectionString: urlOf("postgres"), connectionTimeoutMillis: 15_000 });
+/** Gives the connection that holds the claim. */
+async function signIn(home: string, password: string, port: number): Promise<pg.Client> {
+  const connectionString = databaseUrl(password, port, "postgres");
+  const client = new pg.Client({ connectionString, connectionTimeoutMillis: 15_000 });
   client.on("error", () => undefined);
   await client.connect().catch((error: unknown) => {
     throw new Error(
@@ -54,7 +50,49 @@ export async function startPrivatePostgres(
     await client.end();
     throw error;
   }
-  return { url: urlOf(DATABASE), stop: () => stopPostmaster(folder).finally(() => client.end()) };
+  return client;
+}
+
+/**
+ * Runs the cluster under `home` with the machine's own Postgres, and starts it again whenever it
+ * dies, as it does on a full disk. `settings` are Postgres's own.
+ */
+export async function startPrivatePostgres(
+  home: string,
+  settings: Record<string, string> = {},
+): Promise<PrivatePostgres> {
+  const password = keptSecret(home, "postgres-password");
+  const folder = await prepareDataFolder(home, password);
+  const portFile = join(home, "postgres-port");
+  const port = await startPostmaster(folder, portFile, settings);
+  const stopping = new AbortController();
+  let reviving: Promise<void> | undefined;
+  let client = watched(await signIn(home, password, port));
+
+  function watched(claimant: pg.Client): pg.Client {
+    return claimant.once("end", () => {
+      reviving = revive();
+    });
+  }
+  async function revive(): Promise<void> {
+    while (await sleep(REVIVE_MS, true, { signal: stopping.signal }).catch(() => false)) {
+      try {
+        await startPostmaster(folder, portFile, settings, port);
+        client = watched(await signIn(home, password, port));
+        return;
+      } catch (err) {
+        log.error({ err }, "the private Postgres is down, and will be started again");
+      }
+    }
+  }
+  return {
+    url: databaseUrl(password, port, DATABASE),
+    async stop() {
+      stopping.abort();
+      await reviving;
+      await stopPostmaster(folder).finally(() => client.end());
+    },
+  };
 }
 
 /** For a short command beside the server: uses the cluster if it runs, and otherwise runs it for the while. */

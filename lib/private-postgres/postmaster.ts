@@ -78,18 +78,19 @@ async function launch(folder: DataFolder, port: number, settings: Record<string,
   }
 }
 
-/** Starts the server unless it runs already, and gives its port. */
+/** Starts the server unless it runs already, and gives its port. With `port`, no other will do. */
 export async function startPostmaster(
   folder: DataFolder,
   portFile: string,
   settings: Record<string, string>,
+  port?: number,
 ): Promise<number> {
   const deadline = Date.now() + WAIT_SECONDS * 1000;
   while (Date.now() < deadline) {
     const running = findRunning(folder);
     if (running?.ready) return running.port;
     if (running) await sleep(100);
-    else await launch(folder, await choosePort(portFile), settings);
+    else await launch(folder, port ?? (await choosePort(portFile)), settings);
   }
   throw new Error(`The private Postgres was not ready after ${WAIT_SECONDS} s. Its log is ${folder.log}.`);
 }
