@@ -26,15 +26,18 @@ export function testApi(
   url: string,
   headers: Record<string, string> = { authorization: `Bearer ${ADMIN_TOKEN}` },
 ): TestApi {
-  const call = async <Body>(method: string, path: string, body?: unknown): Promise<ApiReply<Body>> => {
+  return apiOf(async <Body>(method: string, path: string, body?: unknown): Promise<ApiReply<Body>> => {
     const response = await fetch(`${url}/api/v1${path}`, { method, headers, body: encode(body) });
-    const isJson = response.headers.get("content-type")?.includes("json");
+    const isJson = /\bjson\b/.test(response.headers.get("content-type") ?? "");
     return {
       status: response.status,
       headers: response.headers,
       body: await response[isJson ? "json" : "text"](),
     };
-  };
+  });
+}
+
+export function apiOf(call: TestApi["call"]): TestApi {
   const succeed = async <Body>(method: string, path: string, body?: unknown): Promise<Body> => {
     const reply = await call<Body>(method, path, body);
     if (reply.status >= 300)

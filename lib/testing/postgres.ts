@@ -8,8 +8,12 @@ export function clusterUrl(): string {
   return url;
 }
 
-export function urlFor(database: string, role?: { name: string; password: string }): string {
-  const url = new URL(clusterUrl());
+export function urlFor(
+  database: string,
+  role?: { name: string; password: string },
+  cluster = clusterUrl(),
+): string {
+  const url = new URL(cluster);
   url.pathname = `/${database}`;
   if (role) {
     url.username = role.name;
@@ -41,12 +45,12 @@ export async function sql<Row extends pg.QueryResultRow = Record<string, unknown
 
 export type TestDatabase = { name: string; url: string; drop(): Promise<void> };
 
-export async function createDatabase(prefix = "test"): Promise<TestDatabase> {
+export async function createDatabase(prefix = "test", cluster = clusterUrl()): Promise<TestDatabase> {
   const name = `${prefix}_${newId()}`;
-  await sql(clusterUrl(), `CREATE DATABASE ${name}`);
+  await sql(cluster, `CREATE DATABASE ${name}`);
   return {
     name,
-    url: urlFor(name),
-    drop: async () => void (await sql(clusterUrl(), `DROP DATABASE IF EXISTS ${name} WITH (FORCE)`)),
+    url: urlFor(name, undefined, cluster),
+    drop: async () => void (await sql(cluster, `DROP DATABASE IF EXISTS ${name} WITH (FORCE)`)),
   };
 }

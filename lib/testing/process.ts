@@ -20,6 +20,7 @@ export type TidegateProcess = {
   databaseUrl: string;
   api: TestApi;
   output(): string;
+  pid(): number;
   /** SIGKILL, unless another signal is given. Gives the exit code. */
   kill(signal?: NodeJS.Signals): Promise<number | null>;
   /** Kills it if it still runs, and starts it again at the same address on the same database. */
@@ -63,6 +64,7 @@ export async function spawnTidegate(options: SpawnOptions = {}): Promise<Tidegat
     databaseUrl: database.url,
     api: testApi(url),
     output: () => child.output(),
+    pid: () => child.pid,
     kill,
     async restart() {
       await kill();

@@ -4,28 +4,36 @@ import { type AddressInfo, connect, createServer, type Socket } from "node:net";
 /** `request`: the message never reaches the server. `reply`: the server acts on it, and its answer is lost. */
 export type Loss = "request" | "reply";
 
+/** Sees one connection's traffic. To answer false is to lose those bytes, and all that follow. */
+export type Tap = { request(data: Buffer): boolean; reply(data: Buffer): boolean };
+
 export type Tripwire = {
   /** The address given, by way of the proxy. */
   url: string;
   /** Resolves once a message that matches has been sent and lost. Its connection then hangs. */
   lose(what: Loss, pattern: RegExp): Promise<void>;
+  /** Takes connections and passes nothing on, until the next `cut`. */
+  hang(): void;
   /** Ends every connection. While down, it ends new ones too. */
   cut(options?: { down: boolean }): void;
   close(): void;
 };
 
 /** A TCP proxy to a server of the tests, which can lose one message or its answer. */
-export async function startTripwire(serverUrl: string): Promise<Tripwire> {
+export async function startTripwire(serverUrl: string, newTap?: () => Tap): Promise<Tripwire> {
   const url = new URL(serverUrl);
   const upstream = { host: url.hostname, port: Number(url.port) };
   const sockets = new Set<Socket>();
   let armed: { what: Loss; pattern: RegExp; tripped(): void } | undefined;
   let isDown = false;
+  let hangs = false;
 
   const proxy = createServer((client) => {
     if (isDown) return void client.destroy();
     const server = connect(upstream);
+    const tap = newTap?.();
     let trap: typeof armed;
+    let isLost = false;
     for (const socket of [client, server]) {
       sockets.add(socket.setNoDelay());
       socket.on("error", () => undefined);
@@ -36,17 +44,24 @@ export async function startTripwire(serverUrl: string): Promise<Tripwire> {
       });
     }
     client.on("data", (data) => {
+      isLost ||= hangs || tap?.request(data) === false;
+      if (isLost) return;
       if (!trap && armed?.pattern.test(data.toString("latin1"))) [trap, armed] = [armed, undefined];
       if (trap?.what === "request") trap.tripped();
       else server.write(data);
     });
-    server.on("data", (data) => (trap ? trap.tripped() : client.write(data)));
+    server.on("data", (data) => {
+      isLost ||= hangs || tap?.reply(data) === false;
+      if (trap) trap.tripped();
+      else if (!isLost) client.write(data);
+    });
   });
   await once(proxy.listen(0, "127.0.0.1"), "listening");
   url.host = `127.0.0.1:${(proxy.address() as AddressInfo).port}`;
 
   const cut: Tripwire["cut"] = (options) => {
     isDown = options?.down ?? false;
+    hangs = false;
     for (const socket of sockets) socket.destroy();
   };
   return {
@@ -55,6 +70,9 @@ export async function startTripwire(serverUrl: string): Promise<Tripwire> {
       new Promise((tripped) => {
         armed = { what, pattern, tripped };
       }),
+    hang() {
+      hangs = true;
+    },
     cut,
     close() {
       cut({ down: true });

@@ -20,8 +20,8 @@ export type Warehouse = {
   drop(): Promise<void>;
 };
 
-export async function createWarehouse(): Promise<Warehouse> {
-  const database = await createDatabase("warehouse");
+export async function createWarehouse(cluster = clusterUrl()): Promise<Warehouse> {
+  const database = await createDatabase("warehouse", cluster);
   const roleAt = (name: string, url: string): WarehouseRole => ({
     name,
     url,
@@ -29,8 +29,8 @@ export async function createWarehouse(): Promise<Warehouse> {
   });
   const createRole = async (purpose: string): Promise<WarehouseRole> => {
     const login = { name: `${purpose}_${newId()}`, password: `secret-${newId()}` };
-    await sql(clusterUrl(), `CREATE ROLE ${login.name} LOGIN PASSWORD '${login.password}'`);
-    return roleAt(login.name, urlFor(database.name, login));
+    await sql(cluster, `CREATE ROLE ${login.name} LOGIN PASSWORD '${login.password}'`);
+    return roleAt(login.name, urlFor(database.name, login, cluster));
   };
   const [gate, writer, reader] = await Promise.all([
     createRole("gate"),
@@ -39,7 +39,7 @@ export async function createWarehouse(): Promise<Warehouse> {
   ]);
   const roles = [gate, writer, reader].map(({ name }) => name).join(", ");
   await sql(
-    clusterUrl(),
+    cluster,
     `GRANT ${writer.name} TO ${gate.name}; GRANT CREATE ON DATABASE ${database.name} TO ${roles}`,
   );
 
@@ -52,7 +52,7 @@ export async function createWarehouse(): Promise<Warehouse> {
     store: { kind: "postgres", url: gate.url, writerRole: writer.name },
     async drop() {
       await database.drop();
-      await sql(clusterUrl(), `DROP ROLE IF EXISTS ${roles}`);
+      await sql(cluster, `DROP ROLE IF EXISTS ${roles}`);
     },
   };
 }
