@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { type Fleet, startFleet } from "@/lib/testing/faults/fleet";
 import { type OwnCluster, startOwnCluster } from "@/lib/testing/faults/own-cluster";
 import type { StampedPipeline } from "@/lib/testing/faults/stamped-pipeline";
@@ -13,9 +13,9 @@ let pipeline: StampedPipeline;
 let person: Person;
 beforeAll(async () => {
   cluster = await startOwnCluster();
-  fleet = await startFleet({ replicas: 1, databaseUrl: cluster.url, patienceSeconds: 2 });
+  fleet = await startFleet({ replicas: 1, databaseUrl: cluster.url, patienceSeconds: { database: 2 } });
   pipeline = await fleet.pipeline({ approval: "auto", tables: { a: "swap", log: "append" } });
-  person = await createPerson(fleet.replicas[0].url, "viewer");
+  person = await vi.waitFor(() => createPerson(fleet.replicas[0].url, "viewer"), 60_000);
 });
 afterAll(async () => {
   await fleet?.stop();

@@ -43,7 +43,11 @@ test(`${publishes} publishes under the faults of seed ${seed} break no promise`,
 }, async () => {
   const cluster = await startOwnCluster();
   onTestFinished(cluster.remove);
-  const fleet = await startFleet({ replicas: isShort ? 2 : 3, databaseUrl: cluster.url, patienceSeconds: 2 });
+  const fleet = await startFleet({
+    replicas: isShort ? 2 : 3,
+    databaseUrl: cluster.url,
+    patienceSeconds: { warehouse: 2 },
+  });
   onTestFinished(fleet.stop);
   const pipelines = await Promise.all(SHAPES.map(fleet.pipeline));
   const outcomes: Tally = {};

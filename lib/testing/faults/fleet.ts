@@ -20,7 +20,7 @@ export type FleetOptions = {
   /** By default, the warehouse is on the tests' shared cluster. */
   warehouseCluster?: string;
   /** How long Tidegate waits for a silent Postgres. */
-  patienceSeconds?: number;
+  patienceSeconds?: { database?: number; warehouse?: number };
 };
 
 /** Real processes on one database, and a witnessed warehouse, with a tripwire on every way between them. */
@@ -48,29 +48,35 @@ const HURRY = `
                WHERE last_error IS NOT NULL AND run_at > now() OR age(now(), locked_at) BETWEEN '1 s' AND '6 s'
                FOR UPDATE SKIP LOCKED)`;
 
+const addressOf = ({ url }: Tripwire, patienceSeconds?: number): string =>
+  patienceSeconds ? `${url}?connect_timeout=${patienceSeconds}` : url;
+
 export async function startFleet(options: FleetOptions): Promise<Fleet> {
-  const { databaseUrl, patienceSeconds } = options;
-  const addressOf = ({ url }: Tripwire) =>
-    patienceSeconds ? `${url}?connect_timeout=${patienceSeconds}` : url;
+  const { databaseUrl, patienceSeconds = {} } = options;
   let onCommit: (commit: FleetCommit) => boolean = () => false;
   const startReplica = async (): Promise<Replica> => {
     let by: Replica | undefined;
     const tap = () => commitTap((commit) => onCommit({ ...commit, where: "database", by }));
     const wire = await startTripwire(databaseUrl, tap);
-    by = { ...(await spawnTidegate({ databaseUrl: addressOf(wire) })), wire };
+    const spawn = () => spawnTidegate({ databaseUrl: addressOf(wire, patienceSeconds.database) });
+    // On a busy machine, a start can run out of a short patience.
+    by = { ...(await spawn().catch(spawn).catch(spawn)), wire };
     return by;
   };
-  const [warehouse, ...replicas] = await Promise.all([
-    createWarehouse(options.warehouseCluster),
+  const replicas = await Promise.all([
     startReplica(),
     ...Array.from({ length: options.replicas - 1 }, startReplica),
   ]);
+  const warehouse = await createWarehouse(options.warehouseCluster);
   await installWitness(warehouse);
   const storeWire = await startTripwire(warehouse.store.url, () =>
     commitTap((commit) => onCommit({ ...commit, where: "warehouse" })),
   );
   const api = patientApi(replicas);
-  await api.put("/stores/warehouse", { ...warehouse.store, url: addressOf(storeWire) });
+  await api.put("/stores/warehouse", {
+    ...warehouse.store,
+    url: addressOf(storeWire, patienceSeconds.warehouse),
+  });
 
   const pipelines: StampedPipeline[] = [];
   const fleet: Fleet = {
