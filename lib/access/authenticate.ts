@@ -6,7 +6,12 @@ import type { Actor } from "./actor";
 import { requireSameOrigin } from "./same-origin";
 import { authenticateStoredToken } from "./tokens";
 
-const ADMIN_TOKEN: Actor = { kind: "admin_token", id: "admin-token", name: "Admin token", role: "admin" };
+export const ADMIN_TOKEN: Actor = {
+  kind: "admin_token",
+  id: "admin-token",
+  name: "Admin token",
+  role: "admin",
+};
 const CACHE_MS = 1000;
 
 /** Holds promises, so that a burst of events shares one lookup. */

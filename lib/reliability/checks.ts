@@ -63,12 +63,16 @@ export const HistoryQuery = ListQuery.omit({ owner: true, tier: true, tag: true 
 });
 
 /** Every result of one check, `skipped` and `missing` included, newest first. */
-export function listCheckHistory(query: z.output<typeof HistoryQuery>): Promise<Page<PastResult>> {
+export async function listCheckHistory(query: z.output<typeof HistoryQuery>): Promise<Page<PastResult>> {
+  await checkScope(query);
   const { name, table = null, namespace = null, pipeline } = query;
+  const owner = pipeline
+    ? Prisma.sql`pipeline = ${pipeline}`
+    : Prisma.sql`pipeline IS NULL AND namespace IS NOT DISTINCT FROM ${namespace}`;
+  // The CASE hides what the hash all but implies. The planner would else expect one row, and sort the whole history.
   const where = Prisma.sql`${CHECK_HASH} = ${hashOf(Prisma.sql`${table}::text`, Prisma.sql`${name}::text`)}
-    AND name = ${name} AND table_name IS NOT DISTINCT FROM ${table}
-    AND ${pipeline ? Prisma.sql`true` : Prisma.sql`pipeline IS NULL AND namespace IS NOT DISTINCT FROM ${namespace}`}`;
+    AND CASE WHEN name = ${name} AND table_name IS NOT DISTINCT FROM ${table} THEN ${owner} END`;
   const columns = Prisma.sql`${RESULT_COLUMNS}, type, format, total_rows::float8 AS "totalRows", value, message,
     ${IS_WAIVED} AS waived, (SELECT key FROM publishes WHERE id = publish_id)`;
-  return list({ source: RESULTS, columns, where }, query);
+  return list({ source: RESULTS, columns, where }, { ...query, pipeline: undefined });
 }

@@ -272,7 +272,8 @@ const shuffled = (items, seed) =>
   fc.sample(fc.shuffledSubarray(items, { minLength: items.length }), { seed, numRuns: 1 })[0];
 
 async function emptyDatabase() {
-  const lineage = await db().$queryRaw`SELECT tablename::text FROM pg_tables WHERE tablename LIKE 'lineage%'`;
+  const lineage = await db().$queryRaw`SELECT tablename::text FROM pg_tables WHERE tablename LIKE 'lineage%'
+    AND tablename <> 'lineage_totals'`;
   for (const table of [
     "pipelines",
     "stores",

@@ -15,7 +15,7 @@ export async function leftoversAt(pipelines: Pipeline[], moments: Date[], now: D
     overdue AS (
       SELECT pipeline, moment, count(*)::int
       FROM publishes JOIN moments ON released_at <= time AND coalesce(removed_at > time, true)
-      WHERE released_at IS NOT NULL AND NOT dry_run AND coalesce(removed_at > ${moments[0]}, true)
+      WHERE released_at IS NOT NULL AND NOT dry_run AND (removed_at IS NULL OR removed_at > ${moments[0]})
       GROUP BY 1, 2),
     unowned AS MATERIALIZED (
       SELECT s.name AS store, moment, time, CASE WHEN time = ${now}

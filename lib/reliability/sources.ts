@@ -16,19 +16,24 @@ export const FIRST_AUDITS = Prisma.sql`(
         AND (earlier.finished_at, earlier.id) < (a.finished_at, a.id))
 )`;
 
-/** A check is known by its pipeline, table and name. Where there is no pipeline, the namespace stands in. */
-export const RESULTS = Prisma.sql`(
+/**
+ * A check is known by its pipeline, table and name. Where there is no pipeline, the namespace stands in. Every result
+ * has its audit: the join is outer so that Postgres drops it from a count that does not ask whose they are.
+ */
+const resultsExcept = (publishes: Prisma.Sql) => Prisma.sql`(
   SELECT r.id, r.at, a.pipeline, CASE WHEN a.pipeline IS NULL THEN a.dataset_namespace END AS namespace,
          r.table_name, r.name, a.publish_id, a.kind, a.format, r.status, r.status = 'pass' AS passed,
          r.counted, r.blocking, r.type, r.failed_rows, r.total_rows, r.value, r.message
-  FROM results r JOIN audits a ON a.id = r.audit_id
-  WHERE NOT EXISTS (SELECT FROM publishes p WHERE p.id = a.publish_id AND p.dry_run)
+  FROM results r LEFT JOIN audits a ON a.id = r.audit_id
+  WHERE NOT EXISTS (
+    SELECT FROM audits own JOIN publishes p ON p.id = own.publish_id WHERE own.id = r.audit_id AND (${publishes}))
 )`;
 
+export const RESULTS = resultsExcept(Prisma.sql`p.dry_run`);
+
 export const COUNTED_RESULTS = Prisma.sql`(
-  SELECT * FROM ${RESULTS} result
+  SELECT * FROM ${resultsExcept(Prisma.sql`p.dry_run OR p.origin = 'adoption'`)} result
   WHERE counted AND status IN ('pass', 'warn', 'fail', 'error')
-    AND NOT EXISTS (SELECT FROM publishes p WHERE p.id = publish_id AND p.origin = 'adoption')
 )`;
 
 /** Whether a result, as `source`, blocked its publish and a person waived it. */
@@ -84,7 +89,7 @@ const entry = (kind: string, order: string) =>
 /** Incidents with what people have entered. `seconds` is the length of one that ended, else its age. */
 const INCIDENTS = Prisma.sql`(
   SELECT i.*, greatest(extract(epoch FROM coalesce(ended_at, now()) - opened_at), 0)::float8 AS seconds,
-         acknowledged.at AS acknowledged_at, acknowledged.actor_name AS acknowledged_by,
+         acknowledged.id AS acknowledgement_id, acknowledged.at AS acknowledged_at, acknowledged.actor_name AS acknowledged_by,
          assigned.assignee_id, assigned.text AS assignee_name, diagnosed.text AS root_cause
   FROM incidents i
   LEFT JOIN ${entry("acknowledge", "ASC")} acknowledged ON true
@@ -101,7 +106,9 @@ export const ENDED_INCIDENTS = Prisma.sql`(
 )`;
 export const CLOSED_INCIDENTS = Prisma.sql`(SELECT *, ended_at AS at FROM ${INCIDENTS} WHERE closed)`;
 
+/** It starts from the entries, so that a window of time finds them by an index. Only an incident's first counts. */
 export const ACKNOWLEDGED_INCIDENTS = Prisma.sql`(
-  SELECT *, acknowledged_at AS at, greatest(extract(epoch FROM acknowledged_at - opened_at), 0)::float8 AS waited
-  FROM ${INCIDENTS} WHERE acknowledged_at IS NOT NULL
+  SELECT incident.*, entry.at, greatest(extract(epoch FROM entry.at - opened_at), 0)::float8 AS waited
+  FROM incident_entries entry JOIN ${INCIDENTS} ON incident.id = entry.incident_id
+  WHERE entry.kind = 'acknowledge' AND entry.id = acknowledgement_id
 )`;

@@ -204,3 +204,18 @@ test("an observed dataset shows the worst of its checks' latest results, dbt's f
     [1, 1],
   ]);
 });
+
+test("observed results are paged by their arrival, within a report and across reports", async () => {
+  const { api } = tidegate;
+  await api.put("/pipelines/paged", { name: "paged" });
+  for (const names of ["abc", "de"]) {
+    const results = [...names].map((name) => ({ name, status: "ad".includes(name) ? "fail" : "pass" }));
+    await api.post("/pipelines/paged/audits", { format: "tidegate", results });
+  }
+  const read = async (query) => {
+    const { items, next } = await api.get(`/pipelines/paged/results?${query}`);
+    return items.map(({ name }) => name).join("") + (next ? ` ${await read(`limit=2&cursor=${next}`)}` : "");
+  };
+  expect(await read("limit=1")).toBe("e dc ba");
+  expect(await read("passed=false")).toBe("da");
+});

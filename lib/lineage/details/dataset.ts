@@ -43,11 +43,13 @@ async function writesOf(id: string): Promise<DatasetView["writes"]> {
   return runs.map((run) => ({ rows: null, bytes: null, ...volumeOf.get(run.id), ...run }));
 }
 
+const OUTCOMES = Prisma.sql`count(*) FILTER (WHERE status = 'pass')::int AS passed,
+  coalesce(json_agg(json_build_object('name', name, 'status', status) ORDER BY name)
+    FILTER (WHERE status <> 'pass'), '[]') AS others`;
+
 async function observedAuditsOf(id: string): Promise<DatasetAudit[]> {
   const rows = await db().$queryRaw<(Pick<DatasetAudit, "id" | "passed" | "others"> & { at: Date })[]>`
-    SELECT audit_id AS id, max(at) AS at, count(*) FILTER (WHERE status = 'pass')::int AS passed,
-      coalesce(json_agg(json_build_object('name', name, 'status', status) ORDER BY name)
-        FILTER (WHERE status <> 'pass'), '[]') AS others
+    SELECT audit_id AS id, max(at) AS at, ${OUTCOMES}
     FROM ${observedResults([id])} observed GROUP BY 1 ORDER BY 2 DESC LIMIT ${MAX_RECENT}::int`;
   return rows.map((row) => ({ ...row, kind: "reported", publish: null, at: row.at.toISOString() }));
 }
@@ -62,21 +64,16 @@ async function auditsOf(id: string, gate: Gated | null): Promise<DatasetAudit[]>
 
 async function pipelineAuditsOf(gate: Gated | null): Promise<DatasetAudit[]> {
   if (!gate) return [];
-  const { pipeline: pipelineName, table } = gate;
-  const audits = await db().audit.findMany({
-    where: { pipelineName, publish: { isNot: { dryRun: true } }, results: { some: { table } } },
-    include: {
-      publish: { select: { id: true, key: true } },
-      results: { where: { table }, select: { name: true, status: true } },
-    },
-    orderBy: { startedAt: "desc" },
-    take: MAX_RECENT,
-  });
-  return audits.map(({ id, kind, publish, results, startedAt, finishedAt }) => {
-    const others = results.filter(({ status }) => status !== "pass");
-    const at = (finishedAt ?? startedAt).toISOString();
-    return { id, kind, publish, at, others, passed: results.length - others.length };
-  });
+  // The OFFSET fixes the plan: go back through the audits only until there are enough.
+  const rows = await db().$queryRaw<(Omit<DatasetAudit, "at"> & { at: Date })[]>`
+    SELECT id, kind::text, coalesce(finished_at, started_at) AS at, outcomes.*,
+      (SELECT json_build_object('id', id, 'key', key) FROM publishes WHERE id = publish_id) AS publish
+    FROM (SELECT * FROM audits WHERE pipeline = ${gate.pipeline} ORDER BY finished_at DESC OFFSET 0) audit,
+    LATERAL (SELECT ${OUTCOMES} FROM results WHERE audit_id = audit.id AND table_name = ${gate.table}
+             HAVING count(*) > 0) outcomes
+    WHERE (SELECT dry_run FROM publishes WHERE id = publish_id) IS NOT TRUE
+    ORDER BY finished_at DESC LIMIT ${MAX_RECENT}::int`;
+  return rows.map((row) => ({ ...row, at: row.at.toISOString() }));
 }
 
 function columnsReadFrom(id: string): Promise<{ name: string }[]> {

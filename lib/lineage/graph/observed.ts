@@ -26,7 +26,8 @@ export const observedResults = (ids: string[]): Prisma.Sql => Prisma.sql`(
 /** A tool's file names a table without its database. That finds a dataset only if one alone has such a name. */
 export const datasetNamedBy = (table: Prisma.Sql): Prisma.Sql => Prisma.sql`(
   SELECT (array_agg(canonical_id))[1] FROM lineage_nodes
-  WHERE type = 'dataset' AND right(lower('.' || name), length(${table}) + 1) = lower('.' || ${table})
+  WHERE type = 'dataset' AND split_part(lower(name), '.', -1) = split_part(lower(${table}), '.', -1)
+    AND right(lower('.' || name), length(${table}) + 1) = lower('.' || ${table})
   HAVING count(DISTINCT canonical_id) = 1)`;
 
 /** The datasets on which a result file has opened an incident that has not ended. */

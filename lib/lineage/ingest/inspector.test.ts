@@ -26,6 +26,10 @@ test("events are listed newest first, paged, and found by job, dataset or run id
   for (const query of ["only=doubted", "q=%25", "q=orders", "q=nightly-7", `q=${first.items[1].id}`]) {
     expect(await names(query), query).toEqual(["b_100%"]);
   }
+  // One event matches by its name and by its sender, and is listed once.
+  expect(await names("q=a")).toEqual(["c", "b_100%", "a"]);
+  expect(await names(`q=admin&cursor=${first.next}`)).toEqual(["a"]);
+  expect(await names("q=nobody")).toEqual([]);
 });
 
 test("an event is named while it waits and when it is set aside, and a rebuild brings it in", async () => {

@@ -2,10 +2,11 @@ import { Prisma } from "@/lib/generated/prisma/client";
 import { db } from "@/lib/platform/db";
 import { notFound } from "@/lib/platform/errors";
 import { type Page, toPage } from "@/lib/platform/paging";
-import { normalRunId, readEvent } from "../events/event";
+import { readEvent } from "../events/event";
 import { fieldsOf, nameOf } from "../events/values";
 import { type Place, readLogged } from "../log";
 import { explainEvent } from "./explain";
+import { containing, eventMatches } from "./matches";
 import type {
   EventDetail,
   EventsQuery,
@@ -24,33 +25,27 @@ const ONLY = {
   set_aside: Prisma.sql`event.fault IS NOT NULL`,
 };
 
-const containing = (text: string): string => `%${text.replace(/[\\%_]/g, "\\$&")}%`;
-
-function* conditions({ q, only, cursor }: EventsQuery): Generator<Prisma.Sql> {
+function* conditions({ only, cursor }: EventsQuery): Generator<Prisma.Sql> {
   yield only ? ONLY[only] : Prisma.sql`true`;
   if (cursor) {
     const [chunk, start] = cursor.split("_");
     yield Prisma.sql`event.chunk_id <= ${chunk}::bigint AND (event.chunk_id, start) < (${chunk}::bigint, ${start}::int)`;
   }
-  if (q) {
-    const [part, id] = [containing(q), normalRunId(q)];
-    yield Prisma.sql`(event.id::text = ${id} OR sender ILIKE ${part} OR fault ILIKE ${part}
-      OR event.run_id IN (SELECT id FROM lineage_runs WHERE run_id = ${id})
-      OR node_id IN (
-        WITH named AS (SELECT id FROM lineage_nodes WHERE name ILIKE ${part} OR namespace ILIKE ${part})
-        SELECT id FROM named UNION SELECT job_id FROM lineage_edges JOIN named ON id = dataset_id))`;
-  }
 }
 
-function findEvents(condition: Prisma.Sql, limit: number): Promise<Row[]> {
+/** The newest events that meet any one of the conditions. Each is asked apart, so that it can use its own index. */
+function findEvents(anyOf: Prisma.Sql[], limit: number): Promise<Row[]> {
+  const newest = Prisma.sql`ORDER BY chunk_id DESC, start DESC LIMIT ${limit}::int`;
+  const found = anyOf.map(
+    (condition) => Prisma.sql`(SELECT * FROM lineage_events event WHERE ${condition} ${newest})`,
+  );
   return db().$queryRaw`
     SELECT event.id, chunk_id AS "chunkId", start, length, sender, event.type AS "eventType", fault,
       coalesce(doubts, '[]') AS doubts, received_at AS "receivedAt", node.last_run_at AS "lastRunAt",
       CASE WHEN fault IS NOT NULL THEN 'set_aside' WHEN ${WAITING} THEN 'waiting' ELSE 'projected' END AS status,
       CASE WHEN node.id IS NOT NULL
         THEN json_build_object('type', node.type, 'namespace', namespace, 'name', name) END AS subject
-    FROM (
-      SELECT * FROM lineage_events event WHERE ${condition} ORDER BY chunk_id DESC, start DESC LIMIT ${limit}::int) event
+    FROM (SELECT * FROM (${Prisma.join(found, " UNION ")}) found ${newest}) event
     JOIN lineage_chunks chunk ON chunk.id = chunk_id
     LEFT JOIN lineage_nodes node ON node.id = node_id
     ORDER BY chunk_id DESC, start DESC`;
@@ -70,7 +65,9 @@ const toView = (row: Row, event?: unknown): IngestedEvent => ({
 
 /** Newest first. */
 export async function listEvents(query: EventsQuery): Promise<Page<IngestedEvent>> {
-  const rows = await findEvents(Prisma.join([...conditions(query)], " AND "), query.limit + 1);
+  const matches = query.q ? await eventMatches(query.q) : [Prisma.sql`true`];
+  const anyOf = matches.map((match) => Prisma.join([match, ...conditions(query)], " AND "));
+  const rows = await findEvents(anyOf, query.limit + 1);
   const { items, next } = toPage(rows, query.limit, (row) => `${row.chunkId}_${row.start}`);
   // Only the log can name an event that has not reached the graph, and a damaged chunk must not hide the list.
   const nameless = items.filter(({ subject }) => !subject);
@@ -80,7 +77,7 @@ export async function listEvents(query: EventsQuery): Promise<Page<IngestedEvent
 }
 
 export async function getEvent(id: string): Promise<EventDetail> {
-  const [row] = await readLogged(db(), await findEvents(Prisma.sql`id = ${id}::uuid`, 1));
+  const [row] = await readLogged(db(), await findEvents([Prisma.sql`id = ${id}::uuid`], 1));
   if (!row) throw notFound(`The log has no event ${id}. It was never accepted, or has passed its retention.`);
   const view = toView(row, row.event);
   return { ...view, event: row.event, notes: explainEvent(readEvent(row.event), row) };

@@ -64,3 +64,9 @@ CREATE INDEX table_diffs_with_samples ON table_diffs (finished_at) WHERE result-
 CREATE INDEX ON publishes (state_at, seq);
 CREATE INDEX publishes_dry_runs ON publishes (pipeline, seq) WHERE dry_run;
 CREATE INDEX ON incidents (opened_at);
+CREATE INDEX publishes_uncounted ON publishes (id) WHERE dry_run OR origin = 'adoption';
+CREATE INDEX publishes_removed ON publishes (removed_at) WHERE removed_at IS NOT NULL;
+CREATE INDEX audits_observed ON audits (pipeline, started_at) WHERE publish_id IS NULL;
+CREATE INDEX incident_entries_acknowledged ON incident_entries (at) WHERE kind = 'acknowledge';
+-- A result file names a table without its schema. By hash, since a name can be too long for an index.
+CREATE INDEX lineage_datasets_by_table ON lineage_nodes USING hash (split_part(lower(name), '.', -1)) WHERE type = 'dataset';
