@@ -63,7 +63,7 @@ export const PAGES: Record<string, string[]> = {
     "/pipelines/p7/results",
     "/pipelines/p97/results",
   ],
-  "a publish": ["/publishes/p7_1", "/runs?publish=p7_1&limit=10"],
+  "a publish": ["/publishes/p7_0", "/runs?publish=p7_0&limit=10"],
   incidents: [`/reliability?from=${midnight(-30)}`, OPEN_INCIDENTS, "/incidents?state=ended&limit=20"],
   "a dataset": [`/dataset?${DATASET}`],
   jobs: ["/jobs?limit=100", "/jobs/filters"],
