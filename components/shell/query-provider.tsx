@@ -2,7 +2,7 @@
 
 import { QueryCache, QueryClient, QueryClientProvider } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import { ApiError, POLL, queryString } from "@/lib/client/http";
+import { ApiError, POLL, queryString, READ_RETRIES } from "@/lib/client/http";
 
 const SIGN_IN = "/sign-in";
 
@@ -13,15 +13,13 @@ function signInIfNeeded(error: Error): void {
   }
 }
 
-const isRefusal = (error: Error) => error instanceof ApiError && error.status >= 400 && error.status < 500;
-
 function createClient(): QueryClient {
   return new QueryClient({
     queryCache: new QueryCache({ onError: signInIfNeeded }),
     defaultOptions: {
       queries: {
         refetchInterval: POLL.normal,
-        retry: (failures, error) => failures < 1 && !isRefusal(error),
+        ...READ_RETRIES,
         networkMode: "always",
       },
       // By default a write made offline is held and sent later: an approval must never fire by surprise.

@@ -50,13 +50,13 @@ export async function authenticateBearer(header: string | undefined): Promise<Ac
   return actor;
 }
 
+/** A proxy's own Basic sign-in also travels in `Authorization`, and must not hide the cookie. */
+export const bringsSignIn = ({ headers }: Request): boolean =>
+  headers.has("cookie") && !/^Bearer\b/i.test(headers.get("authorization") ?? "");
+
 /** Who sent this request: its bearer token if it has one, else its sign-in. Nothing here is cached. */
 export async function authenticate(request: Request): Promise<Actor> {
-  const header = request.headers.get("authorization");
-  // A proxy's own Basic sign-in also travels in this header, and must not hide the cookie.
-  if (/^Bearer\b/i.test(header ?? "") || !request.headers.has("cookie")) {
-    return authenticateToken(hashOfBearer(header));
-  }
+  if (!bringsSignIn(request)) return authenticateToken(hashOfBearer(request.headers.get("authorization")));
   requireSameOrigin(request);
   // Loaded on first use: the ingest handler shares this file, and has no need of better-auth.
   const { authenticateSession } = await import("./sessions");

@@ -1,8 +1,15 @@
 import type { z } from "zod";
+import { discardBody } from "@/lib/platform/body";
 import { errorResponse, jsonResponse } from "@/lib/platform/http";
 import { validate } from "@/lib/platform/validate";
+import { WaitingLine } from "@/lib/platform/waiting-line";
 import { type RouteHandler, readJson } from "./route";
 import { requireSameOrigin } from "./same-origin";
+
+/** Anyone can send these bodies, and they are read before they have a turn. */
+const MAX_BODY_BYTES = 16 * 1024;
+/** Each route has its own, so that a flood of sign-ins delays neither the health check nor a store's hook. */
+const CAPACITY = { atOnce: 4, waiting: 100 };
 
 export type PublicRouteSpec<Body = unknown, Result = unknown> = {
   summary: string;
@@ -15,13 +22,18 @@ export function publicRoute<Body = undefined, Result = unknown>(
   spec: PublicRouteSpec<Body, Result>,
   handler: (input: { body: Body; request: Request; path: unknown }) => Promise<NoInfer<Result> | Response>,
 ): RouteHandler & { publicSpec: PublicRouteSpec<Body, Result> } {
+  const line = new WaitingLine("calls of this route", CAPACITY);
   const serve: RouteHandler = async (request, context) => {
     try {
       requireSameOrigin(request);
-      const body = (spec.body && validate(spec.body, await readJson(request), "The body")) as Body;
-      const outcome = await handler({ body, request, path: await context.params });
+      const body = (spec.body &&
+        validate(spec.body, await readJson(request, MAX_BODY_BYTES), "The body")) as Body;
+      const path = await context.params;
+      const endTurn = await line.take(request.signal);
+      const outcome = await handler({ body, request, path }).finally(endTurn);
       return outcome instanceof Response ? outcome : jsonResponse(200, spec.returns.parse(outcome));
     } catch (error) {
+      await discardBody(request);
       return errorResponse(error);
     }
   };

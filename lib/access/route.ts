@@ -1,13 +1,17 @@
 import type { z } from "zod";
+import { discardBody, readBody } from "@/lib/platform/body";
 import { forbidden } from "@/lib/platform/errors";
-import { errorResponse, jsonResponse, MEGABYTE, Reply, readBody } from "@/lib/platform/http";
+import { errorResponse, jsonResponse, MEGABYTE, Reply } from "@/lib/platform/http";
 import { parseJson } from "@/lib/platform/json";
+import { checkJsonLimits } from "@/lib/platform/json-limits";
 import { decodeText } from "@/lib/platform/text";
-import { validate } from "@/lib/platform/validate";
+import { MAX_NESTING, validate } from "@/lib/platform/validate";
 import { type Actor, hasRole, type Role } from "./actor";
+import { Admission } from "./admission";
 import { authenticate } from "./authenticate";
 
 const MAX_JSON_BYTES = 2 * MEGABYTE;
+const JSON_LIMITS = { nesting: MAX_NESTING, values: 200_000 };
 
 export type RouteSpec<Params = unknown, Query = unknown, Body = unknown, Result = unknown> = {
   summary: string;
@@ -27,6 +31,8 @@ export type RouteSpec<Params = unknown, Query = unknown, Body = unknown, Result 
   body?: z.ZodType<Body>;
   /** Takes a tool's result file, which the handler reads from `request`. */
   upload?: true;
+  /** Work that can take long has a queue of its own, so that it does not hold up other calls. */
+  queue?: "store calls" | "exports";
   /** The media type of a reply that is not JSON. */
   produces?: string;
   /** Also a filter: a field that is not in the schema never leaves. */
@@ -39,6 +45,8 @@ export type RouteInput<Params, Query, Body> = {
   query: Query;
   body: Body;
   request: Request;
+  /** Gives up the request's turn for as long as `wait` takes. */
+  longPoll(wait: () => Promise<void>): Promise<void>;
 };
 
 export type RouteHandler = (request: Request, context: { params: Promise<unknown> }) => Promise<Response>;
@@ -72,8 +80,9 @@ async function authorize<Params>(
   }
 }
 
-export async function readJson(request: Request): Promise<unknown> {
-  const text = decodeText(await readBody(request, MAX_JSON_BYTES), "The JSON body");
+export async function readJson(request: Request, maxBytes = MAX_JSON_BYTES): Promise<unknown> {
+  const text = decodeText(await readBody(request, maxBytes), "The JSON body");
+  checkJsonLimits(text, "The body", JSON_LIMITS);
   return text.trim() === "" ? {} : parseJson(text, "The body");
 }
 
@@ -85,7 +94,14 @@ export function route<Params = undefined, Query = undefined, Body = undefined, R
   ) => Promise<NoInfer<Result> | Reply<NoInfer<Result>> | Response>,
 ): RouteHandler & { spec: RouteSpec<Params, Query, Body, Result> } {
   const serve: RouteHandler = async (request, context) => {
+    const admission = new Admission(request);
+    const longPoll = async (wait: () => Promise<void>): Promise<void> => {
+      await admission.enter("long polls");
+      await wait();
+      await admission.enter("calls");
+    };
     try {
+      await admission.enter(spec.metricsToken ? "scrapes" : "calls");
       const actor = await authenticate(request);
       const path = await context.params;
       const params = () => (spec.params && validate(spec.params, path, "The path")) as Params;
@@ -98,13 +114,19 @@ export function route<Params = undefined, Query = undefined, Body = undefined, R
       if (isLimited && !spec.isDryRun) throw onlyDryRuns();
       const body = (spec.body && validate(spec.body, await readJson(request), "The body")) as Body;
       if (isLimited && !(await spec.isDryRun?.(params(), body))) throw onlyDryRuns();
-      const outcome = await handler({ actor, params: params(), query, body, request });
+      const queue = spec.upload ? "uploads" : spec.queue;
+      if (queue) await admission.enter(queue);
+      const outcome = await handler({ actor, params: params(), query, body, request, longPoll });
 
-      if (outcome instanceof Response) return outcome;
+      if (outcome instanceof Response) return queue === "exports" ? admission.handOver(outcome) : outcome;
       const reply = outcome instanceof Reply ? outcome : new Reply(200, outcome);
       return jsonResponse(reply.status, spec.returns.parse(reply.body));
     } catch (error) {
+      admission.leave();
+      await discardBody(request);
       return errorResponse(error);
+    } finally {
+      admission.leave();
     }
   };
   return Object.assign(serve, { spec });

@@ -6,6 +6,7 @@ import {
   useQueryClient,
 } from "@tanstack/react-query";
 import type { MAX_PAGE_SIZE, Page } from "@/lib/platform/paging";
+import { retryPauseMs } from "@/lib/platform/retry-after";
 
 export type { Page };
 
@@ -18,6 +19,8 @@ export class ApiError extends Error {
     readonly status: number,
     readonly code: string,
     message: string,
+    /** How long the server asked to be left alone. */
+    readonly retryAfterMs = 0,
   ) {
     super(message);
     this.name = "ApiError";
@@ -26,6 +29,16 @@ export class ApiError extends Error {
 
 export const isUnreachable = (error: Error | null): boolean =>
   error instanceof ApiError && error.status === 0;
+
+/** When a failed read is sent again. A write never is: an approval must not fire later by surprise. */
+export const READ_RETRIES = {
+  retry(failures: number, error: Error): boolean {
+    const status = error instanceof ApiError ? error.status : 0;
+    return status === 503 ? failures < 2 : failures < 1 && (status < 400 || status >= 500);
+  },
+  retryDelay: (_failures: number, error: Error): number =>
+    (error instanceof ApiError && error.retryAfterMs) || 1000,
+};
 
 export type Params = Record<string, string | number | boolean | readonly string[] | null | undefined>;
 
@@ -50,6 +63,7 @@ async function failureOf(response: Response): Promise<ApiError> {
     response.status,
     code ?? "http_error",
     message ?? `The server answered with status ${response.status}.`,
+    retryPauseMs(response.headers.get("retry-after")),
   );
 }
 

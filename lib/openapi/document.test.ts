@@ -38,6 +38,7 @@ test("takes a route's rule, parameters and body from its declaration", () => {
   expect(document.paths["/api/v1/publishes/{id}/approve"].post).toMatchObject({
     operationId: "postPublishesByIdApprove",
     description: "Needs the approver role.",
+    responses: { 503: { headers: { "Retry-After": { schema: { type: "integer" } } } } },
     parameters: [{ name: "id", in: "path", required: true }],
     requestBody: { required: true, content: { "application/json": { schema: { required: ["evidence"] } } } },
   });

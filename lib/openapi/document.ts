@@ -97,6 +97,11 @@ function toOperation(call: Call, reply: JsonSchema, error: JsonSchema): Operatio
     requestBody: requestBodyOf(spec),
     responses: {
       "2XX": { description: "Success", content },
+      503: {
+        description: "Tidegate is busy or cannot reach its database. Send the call again after `Retry-After`",
+        headers: { "Retry-After": { description: "Seconds to wait", schema: { type: "integer" } } },
+        content: { [JSON_TYPE]: { schema: error } },
+      },
       default: {
         description: "A refusal or a fault, with its cause",
         content: { [JSON_TYPE]: { schema: error } },

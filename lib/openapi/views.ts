@@ -27,7 +27,14 @@ export type Operation = {
   security?: [];
   parameters: Parameter[];
   requestBody?: { required: boolean; content: Content };
-  responses: Record<string, { description: string; content: Content }>;
+  responses: Record<
+    string,
+    {
+      description: string;
+      headers?: Record<string, { description: string; schema: JsonSchema }>;
+      content: Content;
+    }
+  >;
 };
 
 export type ApiDocument = {

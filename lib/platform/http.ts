@@ -1,5 +1,5 @@
 import { databaseFault } from "./database-faults";
-import { AppError, tooLarge, unavailable } from "./errors";
+import { AppError, unavailable } from "./errors";
 import { log } from "./log";
 
 export const MEGABYTE = 1024 * 1024;
@@ -28,21 +28,6 @@ export function toAppError(error: unknown): AppError {
 export function errorResponse(error: unknown): Response {
   const { status, code, message, headers } = toAppError(error);
   return jsonResponse(status, { error: { code, message } }, headers);
-}
-
-export async function readBody(request: Request, maxBytes: number): Promise<Buffer> {
-  const refusal = (): AppError =>
-    tooLarge(`The body is past the body size limit of ${maxBytes / MEGABYTE} MB.`);
-  if (Number(request.headers.get("content-length")) > maxBytes) throw refusal();
-  const reader = request.body?.getReader();
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for (let read = await reader?.read(); read && !read.done; read = await reader?.read()) {
-    size += read.value.length;
-    if (size > maxBytes) throw refusal();
-    chunks.push(read.value);
-  }
-  return Buffer.concat(chunks);
 }
 
 /** The headers of a download. `name` may be any text. */

@@ -34,6 +34,18 @@ def test_passing_faults_are_retried_and_others_are_not(serve):
         client.watermarks("billing")
 
 
+def test_retry_after_is_honoured(serve, monkeypatch):
+    pauses = []
+    monkeypatch.setattr("tidegate._http.time.sleep", pauses.append)
+    replies = [(503, {"Retry-After": "8"}, b""), VALUES, (503, {"Retry-After": "3600"}, b"")]
+    client = Client(serve(lambda *_: replies.pop(0)), TOKEN, patience=60)
+    assert client.watermarks("billing") == {"day": None}
+    with pytest.raises(Unreachable):
+        client.watermarks("billing")
+    [pause] = pauses
+    assert 8 <= pause <= 12
+
+
 def test_a_redirect_is_not_followed(serve):
     reached = []
     elsewhere = serve(lambda request, _: reached.append(request.path) or VALUES)

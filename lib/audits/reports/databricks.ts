@@ -1,7 +1,8 @@
 import { invalid } from "@/lib/platform/errors";
-import { parseJson } from "@/lib/platform/json";
+import { truncate } from "@/lib/platform/text";
 import type { NewResult } from "../results";
 import { entriesOf, type Format, noAudit } from "./format";
+import { parseToolJson } from "./json-file";
 import { asCount, asText, asTime, bareTable, field, oneOrMany, sortedBy } from "./loose";
 
 type Progress = { update: string | null; flow: string; at?: Date; message: string | null; details: unknown };
@@ -12,16 +13,19 @@ const eventsOf = (content: unknown): unknown[] => oneOrMany(field(content, "even
 function progressOf(content: unknown, label: string): Progress[] {
   const events = entriesOf(eventsOf(content), label, "events");
   const distinct = new Map(events.map((event, index) => [asText(event.id) ?? index, event]));
+  const spent = { values: 0 };
   const progress = [...distinct.values()]
     .filter((event) => event.event_type === "flow_progress")
     .map(({ origin, timestamp, message, details }) => ({
       update: asText(field(origin, "update_id")),
-      flow: asText(field(origin, "flow_name")) ?? "unnamed",
+      flow: truncate(asText(field(origin, "flow_name")) ?? "unnamed", 1000),
       at: asTime(timestamp),
       message: asText(message),
       // A query of the event log gives this column as JSON text.
       details: field(
-        typeof details === "string" ? parseJson(details, `${label}: an event's \`details\``) : details,
+        typeof details === "string"
+          ? parseToolJson(details, `${label}: an event's \`details\``, spent)
+          : details,
         "flow_progress",
       ),
     }));

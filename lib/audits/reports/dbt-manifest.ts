@@ -13,11 +13,11 @@ export function isManifest(content: unknown): boolean {
 
 /** An id is `kind.package.name`, and for a generic test a hash after that. */
 export function kindOf(id: string): string {
-  return id.split(".")[0] ?? "";
+  return id.split(".", 1)[0] ?? "";
 }
 
 function nameOf(id: string): string {
-  const name = id.split(".").slice(2).join(".");
+  const name = /^[^.]*\.[^.]*\.(.*)/s.exec(id)?.[1] ?? "";
   return (kindOf(id) === "test" ? name.replace(TEST_HASH, "") : name) || id || "unnamed";
 }
 

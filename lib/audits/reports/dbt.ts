@@ -1,6 +1,6 @@
 import { invalid } from "@/lib/platform/errors";
 import type { NewResult, Status } from "../results";
-import { isManifest, kindOf, subjectOf } from "./dbt-manifest";
+import { isManifest, kindOf, type Subject, subjectOf } from "./dbt-manifest";
 import { entriesOf, type Format, unknownStatus } from "./format";
 import { asCount, asList, asText, asTime, field } from "./loose";
 
@@ -69,6 +69,7 @@ export const dbt: Format = {
       entries.filter(isTest).every((entry) => statusOf(entry) === "success");
     const generatedAt = asTime(field(content, "metadata", "generated_at"));
 
+    const subjects = new Map<string, Subject>();
     const results = entries
       .filter((entry) => (isTest(entry) ? !onlyCompiled : !BUILT.includes(statusOf(entry))))
       // dbt lists results as its threads finish. Tests that share a name must be numbered alike each time.
@@ -76,7 +77,9 @@ export const dbt: Format = {
       .map((entry) => {
         const outcome = isTest(entry) ? testOutcome(entry) : buildOutcome(entry);
         const at = finishedAt(entry) ?? generatedAt;
-        return { ...subjectOf(manifest?.content, idOf(entry)), ...outcome, blocking: true, at };
+        const subject = subjects.get(idOf(entry)) ?? subjectOf(manifest?.content, idOf(entry));
+        subjects.set(idOf(entry), subject);
+        return { ...subject, ...outcome, blocking: true, at };
       });
     if (results.length === 0) {
       const cause = entries.some(isTest)

@@ -1,5 +1,6 @@
 import { invalid } from "@/lib/platform/errors";
 import type { NewResult } from "../results";
+import { checkResultCount } from "./limits";
 import { isRecord } from "./loose";
 
 /** A file that was sent, parsed. `label` names it in a message. */
@@ -22,9 +23,25 @@ export const noAudit = (label: string, cause: string): Error => invalid(`${label
 /** A result that cannot be read might have been a failure, so it spoils the whole file. */
 export function entriesOf(list: unknown, label: string, key: string): Record<string, unknown>[] {
   if (!Array.isArray(list)) throw invalid(`${label} is damaged: ${key} is not a list.`);
+  checkResultCount(list.length, label);
   const broken = list.findIndex((entry) => !isRecord(entry));
   if (broken >= 0) throw invalid(`${label} is damaged: ${key}[${broken}] is not an object.`);
   return list;
+}
+
+/** The results of several parts of a file. It stops at the limit, and not after all are made. */
+export function resultsOfAll(
+  parts: unknown[],
+  label: string,
+  read: (part: unknown) => NewResult[],
+): NewResult[] {
+  let count = 0;
+  return parts.flatMap((part) => {
+    const results = read(part);
+    count += results.length;
+    checkResultCount(count, label);
+    return results;
+  });
 }
 
 /** The outcome of a check whose status we do not know. */

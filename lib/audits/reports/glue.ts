@@ -1,6 +1,6 @@
 import { invalid } from "@/lib/platform/errors";
 import type { NewResult, Status } from "../results";
-import { entriesOf, type Format, noAudit, unknownStatus } from "./format";
+import { entriesOf, type Format, noAudit, resultsOfAll, unknownStatus } from "./format";
 import { asList, asText, asTime, field, isRecord, oneOrMany } from "./loose";
 
 const STATUSES = new Map<string, Status>([
@@ -59,7 +59,7 @@ export const glue: Format = {
       );
     }
     const evaluations = evaluationsOf(content);
-    const results = evaluations.flatMap((evaluation) => readEvaluation(evaluation, label));
+    const results = resultsOfAll(evaluations, label, (evaluation) => readEvaluation(evaluation, label));
     if (results.length === 0) throw noAudit(label, "`RuleResults` is empty");
     return { run: asText(get(evaluations[0], "ResultId")), results };
   },

@@ -1,5 +1,5 @@
 import type { NewResult } from "../results";
-import { entriesOf, type Format, noAudit } from "./format";
+import { entriesOf, type Format, noAudit, resultsOfAll } from "./format";
 import { asCount, asList, asNumber, asText, asTime, field, isRecord, oneOrMany, sortedBy } from "./loose";
 
 /** Any other observed value, such as a maximum or a set, is some row's own, and is not kept. */
@@ -107,7 +107,7 @@ export const gx: Format = {
 
   read({ label, content }) {
     const validations = validationsOf(content);
-    const results = validations.flatMap((validation) => readValidation(validation, label));
+    const results = resultsOfAll(validations, label, (validation) => readValidation(validation, label));
     if (results.length === 0) {
       throw noAudit(label, "it lists no expectation's result. Validate a suite that has expectations");
     }

@@ -45,7 +45,7 @@ export function oneOrMany(value: unknown): unknown[] {
 
 /** The table in `catalog.schema.table`. */
 export function bareTable(name: string): string {
-  return name.split(".").at(-1)?.replace(/["`]/g, "") || name;
+  return name.slice(name.lastIndexOf(".") + 1).replace(/["`]/g, "") || name;
 }
 
 /** By code unit, so that the order is the same on every machine. */

@@ -1,8 +1,10 @@
 import { readEvent } from "@/lib/lineage/events/event";
 import { type Assertion, assertionsOf, invocationOf } from "@/lib/lineage/events/facets";
 import { invalid, messageOf } from "@/lib/platform/errors";
+import { sha256 } from "@/lib/platform/ids";
 import type { NewResult } from "../results";
 import { type Format, noAudit } from "./format";
+import { checkResultCount } from "./limits";
 import { bareTable, field, oneOrMany } from "./loose";
 
 export function resultOfAssertion(found: Assertion, table: string, at: Date | undefined): NewResult {
@@ -39,21 +41,19 @@ export const openLineage: Format = {
     for (const event of events) {
       const { job, run, time, inputs, outputs } = event;
       const at = time === undefined ? undefined : new Date(time);
+      // A digest, so that a long name is not repeated for each assertion.
+      const origin = sha256(JSON.stringify([job?.name, run?.runId ?? time]));
       for (const dataset of [...inputs, ...outputs, ...(event.dataset ? [event.dataset] : [])]) {
+        const place = sha256(JSON.stringify([origin, dataset.namespace, dataset.name]));
+        const table = bareTable(dataset.name);
         const repeats = new Map<string, number>();
         for (const assertion of assertionsOf(dataset)) {
-          const key = JSON.stringify([
-            job?.name,
-            run?.runId ?? time,
-            dataset.namespace,
-            dataset.name,
-            assertion,
-          ]);
+          const key = place + JSON.stringify(assertion);
           repeats.set(key, (repeats.get(key) ?? 0) + 1);
           if (seen.has(key + repeats.get(key))) continue;
           seen.add(key + repeats.get(key));
           firstRun ??= invocationOf(event) ?? run?.runId;
-          results.push(resultOfAssertion(assertion, bareTable(dataset.name), at));
+          checkResultCount(results.push(resultOfAssertion(assertion, table, at)), label);
         }
       }
     }

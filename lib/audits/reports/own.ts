@@ -1,14 +1,18 @@
 import { z } from "zod";
 import { invalid } from "@/lib/platform/errors";
+import { truncate } from "@/lib/platform/text";
 import { formatPath } from "@/lib/platform/validate";
 import type { Format } from "./format";
+import { checkResultCount } from "./limits";
 import { asList, field } from "./loose";
 
 const Text = z.string().trim().min(1);
 const Count = z.int().min(0);
 /** Also as Python and SQL print it: with a space for the `T`, or no colon in the offset. */
 const Time = Text.overwrite((text) =>
-  text.replace(" ", "T").replace(/(?<=:.*[+-]\d\d):?(\d\d)?$/, (_, minutes = "00") => `:${minutes}`),
+  text
+    .replace(" ", "T")
+    .replace(/(?<=:[\d:.]{0,30}[+-]\d\d):?(\d\d)?$/, (_, minutes = "00") => `:${minutes}`),
 ).pipe(z.iso.datetime({ offset: true }).regex(/^[12]/, "is out of range"));
 const Outcome = z.enum(["pass", "warn", "fail", "error", "skipped"]);
 
@@ -42,11 +46,12 @@ export const own: Format = {
     asList(field(content, "results")).some((entry) => field(entry, "name") && field(entry, "status")),
 
   read({ label, content }) {
+    checkResultCount(asList(field(content, "results")).length, label);
     const { data, error } = OwnReport.safeParse(content);
     if (!data) {
       const faults = error.issues
         .slice(0, 5)
-        .map(({ path, message }) => `${formatPath(path) || "top"}: ${message}`);
+        .map(({ path, message }) => truncate(`${formatPath(path) || "top"}: ${message}`, 400));
       throw invalid(`${label} is not valid in Tidegate's format. ${faults.join("; ")}.`);
     }
     const results = data.results.map(({ table = null, type, at, ...result }) => ({

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { stripVTControlCharacters } from "node:util";
-import { invalid } from "@/lib/platform/errors";
+import { invalid, tooLarge } from "@/lib/platform/errors";
 import { decodeText, storable, truncate } from "@/lib/platform/text";
 import type { NewResult, Report } from "../results";
 import { databricks } from "./databricks";
@@ -9,7 +9,8 @@ import { dbtFreshness } from "./dbt-freshness";
 import type { Format } from "./format";
 import { glue } from "./glue";
 import { gx } from "./gx";
-import { parseToolJson } from "./json-file";
+import { parseToolJson, unpacked } from "./json-file";
+import { checkResultCount, MAX_TABLES, maxReportBytes } from "./limits";
 import { openLineage } from "./openlineage";
 import { own } from "./own";
 
@@ -17,11 +18,13 @@ const FORMATS: Format[] = [dbtFreshness, dbt, gx, openLineage, glue, databricks,
 const MAX_NAME = 250;
 const MAX_MESSAGE = 4000;
 
-export const MAX_REPORT_MEGABYTES = 128;
-
 export type ReportFile = { label: string; bytes: Uint8Array };
 
-const tidyName = (name: string): string => truncate(storable(name), MAX_NAME);
+const tidyName = (name: string): string => storable(truncate(name, MAX_NAME));
+
+/** Cut before it is cleaned, with room for the colour codes, so that a huge one costs no more than a long one. */
+const tidyMessage = (message: string): string =>
+  truncate(storable(stripVTControlCharacters(message.slice(0, 4 * MAX_MESSAGE))), MAX_MESSAGE);
 
 function tidy(result: NewResult): NewResult {
   const { name, table, column, type, message } = result;
@@ -31,7 +34,7 @@ function tidy(result: NewResult): NewResult {
     table: table && tidyName(table),
     column: column && tidyName(column),
     type: tidyName(type),
-    message: message && truncate(storable(stripVTControlCharacters(message)), MAX_MESSAGE),
+    message: message && tidyMessage(message),
   };
 }
 
@@ -51,10 +54,12 @@ export const tidyResults = (results: NewResult[]): NewResult[] => numberNamesake
 
 /** Understands one result file and its companions, in any order and under any names. */
 export function parseReport(files: ReportFile[]): Report {
-  const documents = files.map(({ label, bytes }) => ({
-    label,
-    content: parseToolJson(decodeText(bytes, label), label),
-  }));
+  const spent = { bytes: 0, values: 0 };
+  const documents = files.map(({ label, bytes }) => {
+    const plain = unpacked(bytes, label, maxReportBytes() - spent.bytes);
+    spent.bytes += plain.length;
+    return { label, content: parseToolJson(decodeText(plain, label), label, spent) };
+  });
   const format = FORMATS.find(({ detect }) => documents.some(({ content }) => detect(content)));
   const document = documents.find(({ content }) => format?.detect(content));
   if (!format || !document) {
@@ -68,7 +73,10 @@ export function parseReport(files: ReportFile[]): Report {
   }
 
   const { run, results: read } = format.read(document, companions);
+  checkResultCount(read.length, document.label);
   const results = tidyResults(read);
+  if (new Set(results.map(({ table }) => table)).size > MAX_TABLES)
+    throw tooLarge(`${document.label} is past the limit of ${MAX_TABLES} tables. Split it.`);
   const digest = createHash("sha256")
     .update(JSON.stringify([format.name, run, results]))
     .digest("hex");

@@ -15,24 +15,33 @@ export function twinsAmong<Assertion extends Test>(
   assertions: readonly Assertion[],
   dbtResults: readonly Test[],
 ): Set<Assertion> {
-  const unclaimed = groupBy(dbtResults, tableOf);
-  const claim = (table: string, isSame: (test: Test) => boolean): boolean => {
-    const tests = unclaimed.get(table) ?? [];
-    const at = tests.findIndex(isSame);
-    return at >= 0 && tests.splice(at, 1).length > 0;
+  const claimed = new Set<Test>();
+  /** Claims the first unclaimed result that is on a table, agrees with an assertion and has these words. */
+  const indexBy = (wordsOf: (test: Test) => string[]) => {
+    const keyOf = (table: string, test: Test, words: string[]) =>
+      JSON.stringify([table, passed(test), words]);
+    const index = groupBy(dbtResults.toReversed(), (test) => keyOf(tableOf(test), test, wordsOf(test)));
+    return (table: string, assertion: Test, ...words: string[]): boolean => {
+      const tests = index.get(keyOf(table, assertion, words)) ?? [];
+      let test = tests.pop();
+      while (test && claimed.has(test)) test = tests.pop();
+      if (test) claimed.add(test);
+      return test !== undefined;
+    };
   };
+  const byName = indexBy(({ name }) => [name]);
+  const byType = indexBy(({ type, column }) => [type, fold(column)]);
+  const bySpelling = indexBy(({ name }) => fold(name).split("__", 1));
+
   const isTwin = (assertion: Assertion): boolean => {
-    const agrees = (test: Test): boolean => passed(test) === passed(assertion);
+    const { name, type, column } = assertion;
     // The integration has named an assertion after the test, and in other versions after its type.
-    const byName = (test: Test): boolean =>
-      agrees(test) && [assertion.name, assertion.type].includes(test.name);
-    const byType = (test: Test): boolean =>
-      agrees(test) && test.type === assertion.type && fold(test.column) === fold(assertion.column);
+    const named = (table: string): boolean =>
+      byName(table, assertion, name) || byName(table, assertion, type);
     const table = tableOf(assertion);
+    if (named(table) || byType(table, assertion, type, fold(column))) return true;
     // Without its manifest, a dbt result knows neither its table nor its column, but its name spells both.
-    const spelled = fold(`${assertion.type}_${table}_${assertion.column}`);
-    const bySpelling = (test: Test): boolean => agrees(test) && fold(test.name).split("__")[0] === spelled;
-    return claim(table, byName) || claim(table, byType) || claim("", byName) || claim("", bySpelling);
+    return named("") || bySpelling("", assertion, fold(`${type}_${table}_${column}`));
   };
   return new Set(assertions.filter(isTwin));
 }

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
 import { Api } from "./api";
 
@@ -15,6 +16,22 @@ const answer = (status, body) => (response) => response.writeHead(status).end(bo
 test("a call is repeated after a 503 and a dropped connection", async () => {
   const api = await apiAnswering(answer(503), (response) => response.destroy(), answer(200, '{"id":"a"}'));
   expect(await api.post("/x")).toEqual({ id: "a" });
+});
+
+const busy = (seconds) => (response) =>
+  response
+    .writeHead(503, { "retry-after": seconds })
+    .end('{"error":{"code":"unavailable","message":"Busy."}}');
+
+test("a call is not sent again sooner than Retry-After asks, even if that means never", async () => {
+  const api = await apiAnswering(busy(3600), answer(200, "{}"));
+  await expect(api.get("/x")).rejects.toMatchObject({ status: 503, message: "Busy." });
+});
+
+test("a download is asked for again after a 503", async () => {
+  const file = (response) => response.writeHead(200, { "content-disposition": "attachment" }).end("rows");
+  const api = await apiAnswering(busy(0), file);
+  expect(await text(await api.download("/x"))).toBe("rows");
 });
 
 test("a refusal is not repeated, and keeps the server's words", async () => {

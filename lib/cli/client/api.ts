@@ -1,5 +1,7 @@
+import type { IncomingMessage } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { AppError, messageOf } from "@/lib/platform/errors";
+import { retryPauseMs } from "@/lib/platform/retry-after";
 import { type Answer, answerOf, open, send } from "./send";
 import { note } from "./terminal";
 
@@ -10,7 +12,7 @@ const HEALTH_PATIENCE_MS = 10_000;
 const PASSING_STATUSES = [502, 503, 504];
 
 export type ApiReply<Body> = { status: number; body: Body };
-type Attempt = Answer | { fault: string };
+type Reached = Pick<Answer, "status" | "retryAfter">;
 
 function baseUrl(env: NodeJS.ProcessEnv): string {
   const url = URL.parse(env.TIDEGATE_URL?.trim() || DEFAULT_URL);
@@ -82,41 +84,46 @@ export class Api {
 
   /** A reply that is too long to hold. Reading it throws if it is cut short. */
   async download(route: string): Promise<AsyncIterable<Uint8Array>> {
-    const headers = { authorization: `Bearer ${this.token}` };
-    const response = await open(new Request(`${this.url}/api/v1${route}`, { headers })).catch((error) => {
-      throw new Error(
-        `Cannot reach Tidegate at ${this.url}: ${messageOf(error)}. Start it, or set TIDEGATE_URL.`,
-      );
+    const outcome = await this.persist<Answer | { status: 200; file: IncomingMessage }>(async () => {
+      const response = await open(this.request("GET", route));
+      const isFile = response.statusCode === 200 && response.headers["content-disposition"];
+      return isFile ? { status: 200, file: response } : answerOf(response);
     });
-    if (response.statusCode === 200 && response.headers["content-disposition"]) return response;
-    this.interpret(await answerOf(response));
+    if ("file" in outcome) return outcome.file;
+    this.interpret(outcome);
     throw new Error(`${this.url} did not answer with a file, as Tidegate does. Check TIDEGATE_URL.`);
   }
 
   /** Throws an `AppError` when Tidegate refuses. */
   async call<Body>(method: string, route: string, body?: object): Promise<ApiReply<Body>> {
+    return this.interpret(await this.persist(() => send(this.request(method, route, body))));
+  }
+
+  /** Tries until there is an answer that will not pass, or patience ends. */
+  private async persist<Outcome extends Reached>(attempt: () => Promise<Outcome>): Promise<Outcome> {
     let deadline: number | undefined;
     for (let tries = 0; ; tries++) {
-      const attempt = await this.attempt(method, route, body);
-      if ("status" in attempt) {
+      const outcome = await attempt().catch(messageOf);
+      const answer = typeof outcome === "string" ? undefined : outcome;
+      if (answer) {
         this.patienceMs = PATIENCE_MS.afterContact;
-        if (!PASSING_STATUSES.includes(attempt.status)) return this.interpret(attempt);
+        if (!PASSING_STATUSES.includes(answer.status)) return answer;
       }
       deadline ??= Date.now() + this.patienceMs;
-      if (Date.now() >= deadline) {
-        if ("status" in attempt) return this.interpret(attempt);
-        throw new Error(
-          `Cannot reach Tidegate at ${this.url}: ${attempt.fault}. Start it, or set TIDEGATE_URL.`,
-        );
+      const askedMs = retryPauseMs(answer?.retryAfter);
+      if (Date.now() + askedMs >= deadline) {
+        if (answer) return answer;
+        throw new Error(`Cannot reach Tidegate at ${this.url}: ${outcome}. Start it, or set TIDEGATE_URL.`);
       }
-      if (tries === 4) note(`Tidegate at ${this.url} is not answering. Still trying.`);
-      await sleep(Math.min(250 * 2 ** tries, 3000));
+      if (tries === 4)
+        note(`Tidegate at ${this.url} is ${askedMs ? "busy" : "not answering"}. Still trying.`);
+      await sleep(Math.max(askedMs, Math.min(250 * 2 ** tries, 3000)));
     }
   }
 
-  private async attempt(method: string, route: string, body?: object): Promise<Attempt> {
+  private request(method: string, route: string, body?: object): Request {
     const isForm = body instanceof FormData;
-    const request = new Request(`${this.url}/api/v1${route}`, {
+    return new Request(`${this.url}/api/v1${route}`, {
       method,
       headers: {
         authorization: `Bearer ${this.token}`,
@@ -124,7 +131,6 @@ export class Api {
       },
       body: isForm || body instanceof Blob ? body : JSON.stringify(body),
     });
-    return send(request).catch((error) => ({ fault: messageOf(error) }));
   }
 
   private interpret<Body>({ status, text, location }: Answer): ApiReply<Body> {

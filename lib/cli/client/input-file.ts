@@ -1,9 +1,15 @@
-import { readFile } from "node:fs/promises";
+import { createReadStream } from "node:fs";
+import { MEGABYTE } from "@/lib/platform/http";
 
 const READ_FAULTS: Record<string, string> = { ENOENT: "there is no such file", EISDIR: "it is a folder" };
 
-export function readInputFile(file: string): Promise<Buffer> {
-  return readFile(file).catch(({ code, message }) => {
-    throw new Error(`Cannot read ${file}: ${READ_FAULTS[code] ?? message}.`);
-  });
+/** Stops at the limit, since a pipe has no size to ask for. `advice` follows that refusal. */
+export async function readInputFile(file: string, maxBytes = 2 * MEGABYTE, advice = ""): Promise<Buffer> {
+  const bytes = await createReadStream(file, { end: maxBytes })
+    .toArray()
+    .then(Buffer.concat, ({ code, message }) => {
+      throw new Error(`Cannot read ${file}: ${READ_FAULTS[code] ?? message}.`);
+    });
+  if (bytes.length <= maxBytes) return bytes;
+  throw new Error(`${file} is past the file size limit of ${maxBytes / MEGABYTE} MB. ${advice}`.trim());
 }

@@ -1,10 +1,14 @@
 import { readFile, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { MAX_REPORT_MEGABYTES, parseReport, type ReportFile } from "@/lib/audits/reports/parse";
+import { maxReportBytes, SIZE_ADVICE } from "@/lib/audits/reports/limits";
+import { parseReport, type ReportFile } from "@/lib/audits/reports/parse";
 import type { NewResult } from "@/lib/audits/results";
 import { type Api, path } from "./api";
 import { readInputFile } from "./input-file";
 import { note } from "./terminal";
+
+/** Room for what a form adds to its files. */
+const FORM_BYTES = 1024;
 
 /** A file that the command is to write, and what lay there before it ran. */
 export type PromisedReport = { file: string; before: string | null };
@@ -28,7 +32,7 @@ async function withManifest(report: ReportFile): Promise<ReportFile[]> {
   const label = join(dirname(report.label), "manifest.json");
   const size = (await stat(label).catch(() => null))?.size;
   if (size === undefined) return [report];
-  if (size + report.bytes.length > (MAX_REPORT_MEGABYTES - 1) * 2 ** 20) {
+  if (size + report.bytes.length + FORM_BYTES > maxReportBytes()) {
     note(`${label} is too large to send, so the results will not be tied to their tables.`);
     return [report];
   }
@@ -37,7 +41,7 @@ async function withManifest(report: ReportFile): Promise<ReportFile[]> {
 
 /** Reads a result file, and makes the form that sends it. dbt's takes along the manifest beside it. */
 export async function loadReport(file: string): Promise<{ form: FormData; results: NewResult[] }> {
-  const report = { label: file, bytes: await readInputFile(file) };
+  const report = { label: file, bytes: await readInputFile(file, maxReportBytes(), SIZE_ADVICE) };
   const { format, results } = parseReport([report]);
   const files = format === "dbt" ? await withManifest(report) : [report];
   const form = new FormData();

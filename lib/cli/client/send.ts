@@ -2,7 +2,7 @@ import http from "node:http";
 import https from "node:https";
 import { text } from "node:stream/consumers";
 
-export type Answer = { status: number; location: string | undefined; text: string };
+export type Answer = { status: number; location: string | undefined; retryAfter?: string; text: string };
 
 /**
  * Sends one request. `fetch` gives up after five minutes, and copying a large table to a branch can
@@ -24,6 +24,7 @@ export async function answerOf(response: http.IncomingMessage): Promise<Answer> 
   return {
     status: response.statusCode ?? 0,
     location: response.headers.location,
+    retryAfter: response.headers["retry-after"],
     text: await text(response),
   };
 }

@@ -1,4 +1,4 @@
-import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseJson } from "@/lib/platform/json";
@@ -6,6 +6,7 @@ import { decodeText, truncate } from "@/lib/platform/text";
 import { validate } from "@/lib/platform/validate";
 import type { PublishView } from "@/lib/publishes/views";
 import { WatermarkValues } from "@/lib/publishes/watermarks/views";
+import { readInputFile } from "./input-file";
 
 const FILE = "TIDEGATE_WATERMARKS_FILE";
 
@@ -50,7 +51,7 @@ export async function openExchange({ watermarks, fullLoad }: PublishView): Promi
   ]);
   return {
     env: { ...Object.fromEntries(variables), TIDEGATE_FULL_LOAD: String(fullLoad), [FILE]: file },
-    readProposal: async () => parseProposal(await readFile(file), Object.keys(watermarks)),
+    readProposal: async () => parseProposal(await readInputFile(file), Object.keys(watermarks)),
     close: () => rm(folder, { recursive: true, force: true }),
   };
 }

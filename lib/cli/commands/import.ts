@@ -1,13 +1,19 @@
 import { writeFile } from "node:fs/promises";
 import { Command } from "commander";
 import { type ImportOptions, importDefinitions } from "@/lib/audits/importers/import";
+import { maxReportBytes } from "@/lib/audits/reports/limits";
 import { readInputFile } from "../client/input-file";
 import { note, printJson } from "../client/terminal";
 
 type Options = ImportOptions & { out?: string; force?: boolean; json?: boolean };
 
 async function importFiles(paths: string[], { out, force, json, ...options }: Options): Promise<void> {
-  const files = await Promise.all(paths.map(async (label) => ({ label, bytes: await readInputFile(label) })));
+  const files = await Promise.all(
+    paths.map(async (label) => ({
+      label,
+      bytes: await readInputFile(label, maxReportBytes(), "Raise TIDEGATE_REPORT_MAX_MB."),
+    })),
+  );
   const { text, summary } = importDefinitions(files, options);
   if (out) {
     await writeFile(out, text, { flag: force ? "w" : "wx" }).catch(({ code, message }) => {

@@ -1,25 +1,15 @@
 import { invalid, tooLarge } from "@/lib/platform/errors";
 import { parseJson } from "@/lib/platform/json";
+import { checkKeyLength, endOfString, nullNonFinite } from "@/lib/platform/json-limits";
 import { MAX_BATCH_EVENTS, MAX_EVENT_NESTING, MAX_EVENT_VALUES } from "../limits";
 
 const QUOTE = 0x22;
 const COMMA = 0x2c;
 const COLON = 0x3a;
-const BACKSLASH = 0x5c;
 const OPEN_LIST = 0x5b;
 const CLOSE_LIST = 0x5d;
 const OPEN_OBJECT = 0x7b;
 const CLOSE_OBJECT = 0x7d;
-
-/** The index of the quote that ends the string which opens at `start`. */
-function endOfString(text: string, start: number): number {
-  for (let end = text.indexOf('"', start + 1); end !== -1; end = text.indexOf('"', end + 1)) {
-    let backslashes = 0;
-    while (text.charCodeAt(end - 1 - backslashes) === BACKSLASH) backslashes++;
-    if (backslashes % 2 === 0) return end;
-  }
-  return text.length;
-}
 
 /** Whether the string that opens at `start` is this word, however it is escaped. */
 function spells(text: string, start: number, word: string): boolean {
@@ -40,7 +30,7 @@ export type Span = { start: number; end: number; values: number };
 export function scanEvent(text: string): { facets: Span[]; values: number } {
   const facets: Span[] = [];
   let open: Span | undefined;
-  let [depth, values, lastString, key] = [0, 0, -1, -1];
+  let [depth, values, lastString, stringLength, key] = [0, 0, -1, 0, -1];
   // How deep the jobs or datasets lie, in the field of the event that is being passed.
   let holderDepth = -1;
   for (let at = 0; at < text.length; at++) {
@@ -48,8 +38,12 @@ export function scanEvent(text: string): { facets: Span[]; values: number } {
     if (code === QUOTE) {
       lastString = at;
       at = endOfString(text, at);
-    } else if (code === COLON) key = lastString;
-    else if (code === CLOSE_LIST || code === CLOSE_OBJECT) {
+      stringLength = at - lastString - 1;
+    } else if (code === COLON) {
+      if (lastString >= 0) checkKeyLength(stringLength, "The event's JSON");
+      key = lastString;
+      lastString = -1;
+    } else if (code === CLOSE_LIST || code === CLOSE_OBJECT) {
       if (--depth === holderDepth && open) {
         facets.push({ start: open.start, end: at + 1, values: values - open.values });
         open = undefined;
@@ -71,21 +65,6 @@ export function scanEvent(text: string): { facets: Span[]; values: number } {
     }
   }
   return { facets, values };
-}
-
-/** Python writes NaN and Infinity bare, which JSON does not allow. */
-export function nullNonFinite(text: string): string {
-  const token = /"|-?Infinity|NaN/g;
-  const parts: string[] = [];
-  let copied = 0;
-  for (let match = token.exec(text); match; match = token.exec(text)) {
-    if (match[0] === '"') token.lastIndex = endOfString(text, match.index) + 1;
-    else {
-      parts.push(text.slice(copied, match.index), "null".padEnd(match[0].length));
-      copied = token.lastIndex;
-    }
-  }
-  return parts.join("") + text.slice(copied);
 }
 
 /** For text that is known to be within the limits, as all text in the log is. */

@@ -2,8 +2,9 @@ import { hash } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { MEGABYTE } from "@/lib/platform/http";
 import { parseJson } from "@/lib/platform/json";
+import { nullNonFinite } from "@/lib/platform/json-limits";
 import { withoutContext } from "./context";
-import { nullNonFinite, type Span, scanEvent } from "./json";
+import { type Span, scanEvent } from "./json";
 import { digest } from "./names";
 import { fieldsOf, isFields } from "./values";
 

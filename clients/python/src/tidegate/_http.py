@@ -2,6 +2,7 @@
 
 import json
 import logging
+import random
 import re
 import ssl
 import time
@@ -66,6 +67,7 @@ class _Answer:
     status: int
     content: bytes
     location: str | None
+    retry_after: str | None
 
 
 @dataclass(frozen=True)
@@ -117,21 +119,23 @@ class Api:
         pause = 0.25
         while True:
             outcome = self._send(method, route, upload)
+            asked = 0.0
             if isinstance(outcome, _Answer):
                 self._has_answered = True
                 if outcome.status not in _PASSING_STATUSES:
                     return self._interpret(outcome)
+                asked = _pause_asked_by(outcome)
                 outcome = _Fault(self._error_in(outcome)[1] or f"HTTP {outcome.status}", may_pass=True)
             first_fault = first_fault or time.monotonic()
             left = first_fault + self._patience_now() - time.monotonic()
-            if left <= 0 or not outcome.may_pass:
+            if left <= asked or not outcome.may_pass:
                 raise Unreachable(
                     f"Tidegate at {self.url} is not available: {outcome.cause.rstrip('.')}. "
                     "Check that it runs, and TIDEGATE_URL."
                 )
             if pause == 1:
                 log.warning("Tidegate at %s is not available: %s. Still trying.", self.url, outcome.cause)
-            time.sleep(min(pause, left))
+            time.sleep(min(max(pause, asked * random.uniform(1, 1.5)), left))
             pause = min(pause * 2, 4)
 
     def _patience_now(self) -> float:
@@ -148,7 +152,8 @@ class Api:
             request.add_header("Content-Type", upload.content_type)
         try:
             with _opener(self.url).open(request, timeout=_TIMEOUTS[method]) as response:
-                return _Answer(response.status, response.read(), response.headers["Location"])
+                headers = response.headers
+                return _Answer(response.status, response.read(), headers["Location"], headers["Retry-After"])
         except (OSError, HTTPException) as error:
             cause = error.reason if isinstance(error, urllib.error.URLError) else error
             may_pass = not isinstance(cause, ssl.SSLCertVerificationError)
@@ -175,6 +180,11 @@ class Api:
     def _quote(self, text: str) -> str:
         """For text from the other end, which may be a proxy that echoes the request."""
         return printable(self._token.hide_in(text))
+
+
+def _pause_asked_by(answer: _Answer) -> float:
+    seconds = answer.retry_after or ""
+    return float(seconds) if re.fullmatch(r"[0-9]+", seconds) else 0.0
 
 
 def _object_in(answer: _Answer) -> dict[str, Any] | None:

@@ -16,7 +16,8 @@ log = logging.getLogger("tidegate")
 FilePath = str | os.PathLike[str]
 Report = FilePath | Mapping[str, Any]
 
-_LARGEST_UPLOAD = 127 * 2**20
+# Room for what a form adds to its files.
+_FORM_BYTES = 1024
 
 
 class PromisedReport:
@@ -45,10 +46,15 @@ def load(report: Report) -> Upload:
     content = _read(Path(report))
     manifest = Path(report).with_name("manifest.json")
     if _is_from_dbt(content) and manifest.is_file():
-        if len(content) + manifest.stat().st_size <= _LARGEST_UPLOAD:
+        if len(content) + manifest.stat().st_size + _FORM_BYTES <= _largest_upload():
             return _form({"results": content, "manifest": _read(manifest)})
         log.warning("%s is too large to send, so the results will not be tied to their tables.", manifest)
     return Upload("application/octet-stream", content)
+
+
+def _largest_upload() -> int:
+    megabytes = os.environ.get("TIDEGATE_REPORT_MAX_MB", "")
+    return (min(int(megabytes), 256) if megabytes.isdecimal() and int(megabytes) else 64) * 1024 * 1024
 
 
 def _read(file: Path) -> bytes:

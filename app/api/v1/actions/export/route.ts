@@ -9,6 +9,7 @@ export const GET = route(
     role: "admin",
     query: ActionExport,
     produces: "text/csv",
+    queue: "exports",
     returns: z.array(ActionView),
   },
   async ({ query }) => exportActions(query),

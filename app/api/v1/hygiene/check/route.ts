@@ -7,6 +7,7 @@ export const POST = route(
   {
     summary: "Start a round of clean-up, and ask the stores for bypasses and branches",
     role: "approver",
+    queue: "store calls",
     returns: HygieneView,
   },
   () => checkNow().then(showHygiene),

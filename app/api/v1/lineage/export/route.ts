@@ -7,6 +7,7 @@ export const GET = route(
     summary: "Download every lineage event as NDJSON",
     role: "admin",
     produces: "application/x-ndjson",
+    queue: "exports",
     returns: z.string(),
   },
   async () => exportEvents(),

@@ -14,6 +14,8 @@ export const GET = route(
     query: Patience,
     returns: PublishView,
   },
-  ({ params, query, request }) =>
-    waitWhileInProgress(params.id, query.wait, request.signal).then(() => getPublish(params.id)),
+  async ({ params, query, request, longPoll }) => {
+    if (query.wait > 0) await longPoll(() => waitWhileInProgress(params.id, query.wait, request.signal));
+    return getPublish(params.id);
+  },
 );

@@ -10,6 +10,7 @@ export const POST = route(
     role: "admin",
     params: Named,
     body: HandoverRequest,
+    queue: "store calls",
     returns: HandoverView,
   },
   ({ actor, params, body }) => handOver(actor, "adopt", params.name, body.dryRun),

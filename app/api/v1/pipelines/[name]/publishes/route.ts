@@ -28,6 +28,7 @@ export const POST = route(
     isDryRun: (_, { dryRun }) => dryRun === true,
     params: Named,
     body: Opening,
+    queue: "store calls",
     returns: PublishView,
   },
   async ({ actor, params, body }) => {

@@ -5,6 +5,12 @@ import { getPublish } from "@/lib/publishes/show";
 import { PublishView } from "@/lib/publishes/views";
 
 export const POST = route(
-  { summary: "Audit a version again", role: "approver", params: PublishId, returns: PublishView },
+  {
+    summary: "Audit a version again",
+    role: "approver",
+    params: PublishId,
+    queue: "store calls",
+    returns: PublishView,
+  },
   ({ actor, params }) => reauditPublish(actor, params.id).then(() => getPublish(params.id)),
 );

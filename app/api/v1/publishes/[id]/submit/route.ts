@@ -13,6 +13,7 @@ export const POST = route(
     isDryRun,
     params: PublishId,
     body: Submission,
+    queue: "store calls",
     returns: PublishView,
   },
   ({ actor, params, body }) => submitPublish(actor, params.id, body).then(() => getPublish(params.id)),

@@ -9,6 +9,7 @@ export const POST = route(
     role: "admin",
     params: Named,
     body: OfTable,
+    queue: "store calls",
     returns: Suggestions,
   },
   ({ params, body, request }) => suggestForTable(params.name, body, request.signal),

@@ -10,6 +10,7 @@ export const GET = route(
     role: "admin",
     params: Named,
     query: OfTarget,
+    queue: "store calls",
     returns: pageOf(TargetTable),
   },
   ({ params, query }) => listTargetTables(params.name, query.target),

@@ -8,6 +8,7 @@ export const POST = route(
     summary: "Test a store's connection and privileges",
     role: "admin",
     params: Named,
+    queue: "store calls",
     returns: ConnectionTest,
   },
   ({ params }) => testStore(params.name),
