@@ -44,7 +44,11 @@ export const TableDefinition = z.strictObject({
     .max(2000)
     .optional()
     .describe("Columns whose values are masked in samples and diffs."),
-  checks: z.array(Check).max(500).default([]).describe("What the table must pass."),
+  checks: z
+    .array(Check)
+    .max(500, "is past the limit of 500 checks")
+    .default([])
+    .describe("What the table must pass."),
 });
 export type TableDefinition = z.output<typeof TableDefinition>;
 
@@ -113,7 +117,11 @@ export const Definition = z
       .max(1000)
       .default([])
       .describe("Names of checks that another tool must report."),
-    tables: z.array(TableDefinition).max(1000).default([]).describe("The tables that go live together."),
+    tables: z
+      .array(TableDefinition)
+      .max(1000, "is past the limit of 1000 tables")
+      .default([])
+      .describe("The tables that go live together."),
   })
   .superRefine((definition, context) => {
     const refuse = (path: PropertyKey[], message: string): void =>
@@ -123,15 +131,19 @@ export const Definition = z
     if (definition.approvers && definition.approval === "auto") {
       refuse(["approvers"], "needs `approval: manual`, since automatic approval would go round them");
     }
+    const tableNames = new Set<string>();
     definition.tables.forEach((table, at) => {
-      if (definition.tables.findIndex(({ name }) => name === table.name) < at) {
+      if (tableNames.has(table.name)) {
         refuse(["tables", at, "name"], `\`${table.name}\` is listed twice`);
       }
+      tableNames.add(table.name);
       for (const [field, fault] of loadFaults(table)) refuse(["tables", at, field], fault);
+      const checkNames = new Set<string | undefined>();
       table.checks.forEach(({ name }, index) => {
-        if (name && table.checks.findIndex((other) => other.name === name) < index) {
+        if (name && checkNames.has(name)) {
           refuse(["tables", at, "checks", index, "name"], `two checks of this table are named \`${name}\``);
         }
+        checkNames.add(name);
       });
     });
   });

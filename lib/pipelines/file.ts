@@ -1,14 +1,13 @@
 import { closest, distance } from "fastest-levenshtein";
-import { type Document, isMap, isNode, isScalar, LineCounter, parseAllDocuments } from "yaml";
+import { type Document, isMap, isNode, isScalar, LineCounter } from "yaml";
 import { z } from "zod";
 import { invalid, messageOf } from "@/lib/platform/errors";
 import { decodeText, listNames, truncate } from "@/lib/platform/text";
 import { formatPath } from "@/lib/platform/validate";
-import { explainYamlFault } from "@/lib/platform/yaml";
+import { contentOf, explainYamlFault, parseYaml, YamlLimitError } from "@/lib/platform/yaml";
 import { Definition, type DefinitionInput } from "./definition";
 
 const MAX_FILE_BYTES = 2 * 1024 * 1024;
-const MAX_ALIAS_COUNT = 1000;
 const MAX_FAULTS = 10;
 
 type Path = readonly PropertyKey[];
@@ -46,7 +45,7 @@ function schemasAt(schema: JsonSchema, value: unknown, path: Path): JsonSchema[]
 
 function suggest(word: string, known: string[]): string {
   if (known.length === 0) return "";
-  const nearest = closest(word, known);
+  const nearest = closest(word.slice(0, 100), known);
   const isNear = distance(word.toLowerCase(), nearest.toLowerCase()) <= Math.max(2, word.length / 3);
   return isNear ? ` Did you mean \`${nearest}\`?` : ` The choices are ${listNames(known, 30)}.`;
 }
@@ -56,7 +55,7 @@ function faultsOf(issue: z.core.$ZodIssue, input: unknown): Fault[] {
   const schemas = definitionSchemasAt(input, path);
   if (issue.code === "unrecognized_keys") {
     const known = schemas.flatMap(({ properties }) => Object.keys(properties ?? {}));
-    return issue.keys.map((key) => ({
+    return issue.keys.slice(0, MAX_FAULTS).map((key) => ({
       path: [...path, key],
       message: `is not a known key.${suggest(key, known)}`,
     }));
@@ -103,16 +102,15 @@ function offsetOf(document: Document, path: Path): number {
 function readDocument(document: Document, text: string, lineAt: (offset: number) => number): Reading {
   const notYaml = (offset: number, cause: string): Reading => ({
     definitions: [],
-    faults: [{ line: lineAt(offset), message: `not valid YAML: ${cause}` }],
+    faults: [{ line: lineAt(offset), message: `not valid YAML: ${truncate(cause, 500)}` }],
   });
   const [syntax] = [...document.errors, ...document.warnings];
   if (syntax) return notYaml(syntax.pos[0], explainYamlFault(syntax.message, text));
   let input: unknown;
   try {
-    input = document.toJS({ maxAliasCount: MAX_ALIAS_COUNT });
+    input = contentOf(document);
   } catch (error) {
-    const limit = `past the alias limit of ${MAX_ALIAS_COUNT}`;
-    return notYaml(offsetOf(document, []), messageOf(error).replace(/^Excessive alias.*/, limit));
+    return notYaml(offsetOf(document, []), messageOf(error));
   }
   const faults = findFaults(input).map(({ path, message }) => ({
     line: lineAt(offsetOf(document, path)),
@@ -121,14 +119,27 @@ function readDocument(document: Document, text: string, lineAt: (offset: number)
   return { definitions: faults.length > 0 ? [] : [input as DefinitionInput], faults };
 }
 
+const isFilled = ({ contents, errors }: Document): boolean =>
+  errors.length > 0 || (contents !== null && (!isScalar(contents) || contents.value !== null));
+
 /** One definition for each YAML document, or the faults that keep it from being one. */
 export function readPipelineText(text: string): Reading & { lineOf(path: Path): number } {
   const lineCounter = new LineCounter();
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
-  const documents = [
-    ...parseAllDocuments(text.replace(/\r\n?/g, "\n"), { lineCounter, merge: true, prettyErrors: false }),
-  ].filter(({ contents, errors }) => errors.length > 0 || !isScalar(contents) || contents.value !== null);
-  const readings = documents.map((document) => readDocument(document, text, lineAt));
+  let documents: Document[];
+  try {
+    documents = parseYaml(text.replace(/\r\n?/g, "\n"), lineCounter).filter(isFilled);
+  } catch (error) {
+    if (!(error instanceof YamlLimitError)) throw error;
+    const fault = { line: lineAt(error.offset), message: `the text is ${error.message}` };
+    return { definitions: [], faults: [fault], lineOf: () => 1 };
+  }
+  let faults = 0;
+  const readings = documents.flatMap((document) => {
+    const reading = faults < MAX_FAULTS ? readDocument(document, text, lineAt) : undefined;
+    faults += reading?.faults.length ?? 0;
+    return reading ?? [];
+  });
   return {
     definitions: readings.flatMap(({ definitions }) => definitions),
     faults: readings.flatMap(({ faults }) => faults).slice(0, MAX_FAULTS),

@@ -1,5 +1,6 @@
-import { Document, isAlias, isMap, isScalar, isSeq, parseDocument, type YAMLMap, type YAMLSeq } from "yaml";
+import { Document, isAlias, isMap, isScalar, isSeq, type YAMLMap, type YAMLSeq } from "yaml";
 import type { SuggestedCheck } from "@/lib/client/definitions";
+import { parseYaml, YamlLimitError } from "@/lib/client/yaml";
 
 type Check = SuggestedCheck["check"];
 export type Basics = { name: string; store: string; target: string };
@@ -8,10 +9,19 @@ export type Addition = { table: string; key?: string[]; checks: Check[] };
 const BASICS = ["name", "store", "target"] as const;
 const print = (document: Document): string => document.toString({ lineWidth: 0 });
 
+function documentsIn(text: string): Document[] {
+  try {
+    return parseYaml(text);
+  } catch (error) {
+    if (error instanceof YamlLimitError) return [];
+    throw error;
+  }
+}
+
 /** Null where the text is too broken to be changed without losing some of it. */
 function parse(text: string): Document | null {
-  const document: Document = parseDocument(text);
-  if (document.errors.length > 0) return null;
+  const [document, second] = documentsIn(text);
+  if (!document || second || document.errors.length > 0) return null;
   if (document.contents === null) document.contents = new Document({}).contents;
   return isMap(document.contents) ? document : null;
 }

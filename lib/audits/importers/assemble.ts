@@ -3,10 +3,12 @@ import type { z } from "zod";
 import { Check, Identifier } from "@/lib/pipelines/checks";
 import { TableDefinition } from "@/lib/pipelines/definition";
 import { Duration } from "@/lib/platform/duration";
+import { invalid } from "@/lib/platform/errors";
 import { formatPath } from "@/lib/platform/validate";
 import { type CheckInput, type Rule, refuse, type Translation, Untranslatable } from "./rule";
 
 const MAX_CHECKS = 500;
+const MAX_SENSITIVE = 2000;
 
 type Table = { name: string; key?: string[]; sensitive?: string[]; checks?: CheckInput[] };
 export type Untranslated = { label: string; reason: string };
@@ -38,7 +40,11 @@ function addToTable(table: Table, translation: Exclude<Translation, { freshness:
   if ("type" in translation) addCheck(table, translation);
   else if ("sensitive" in translation) {
     ensure(Identifier, translation.sensitive);
-    table.sensitive = [...new Set([...(table.sensitive ?? []), translation.sensitive])];
+    table.sensitive ??= [];
+    if (table.sensitive.includes(translation.sensitive)) return;
+    // To leave one out would uncover it.
+    if (table.sensitive.push(translation.sensitive) > MAX_SENSITIVE)
+      throw invalid(`\`${table.name}\` is past the limit of ${MAX_SENSITIVE} sensitive columns.`);
   } else {
     ensure(TableDefinition.shape.key, translation.key);
     if (table.key && !isDeepStrictEqual(table.key, translation.key))

@@ -1,9 +1,9 @@
 import { basename } from "node:path";
-import { Document, isScalar, parseAllDocuments, visit } from "yaml";
+import { Document, isScalar, LineCounter, visit, YAMLError } from "yaml";
 import { parsePipelineFile } from "@/lib/pipelines/file";
 import { invalid, messageOf } from "@/lib/platform/errors";
-import { decodeText, plural, storable } from "@/lib/platform/text";
-import { explainYamlFault } from "@/lib/platform/yaml";
+import { decodeText, plural, storable, truncate } from "@/lib/platform/text";
+import { contentOf, explainYamlFault, parseYaml, YamlLimitError } from "@/lib/platform/yaml";
 import { parseToolJson } from "../reports/json-file";
 import { assemble, type Untranslated } from "./assemble";
 import { dbtManifest } from "./dbt-manifest";
@@ -28,17 +28,21 @@ export type Imported = {
 function documentsOf({ label, bytes }: ImportFile): unknown[] {
   const text = decodeText(bytes, label).replace(/\r\n?/g, "\n");
   if (/^\s*\{\s*"/.test(text)) return [parseToolJson(text, label)];
-  return [...parseAllDocuments(text, { merge: true })].flatMap((document) => {
-    try {
+  const lines = new LineCounter();
+  try {
+    return parseYaml(text, lines).flatMap((document) => {
       if (document.errors[0]) throw document.errors[0];
-      const content = document.toJS({ maxAliasCount: 10_000 });
-      // An anchor that holds itself would send every walk round for ever.
+      const content = contentOf(document);
+      // Importers read JSON's values, and YAML has more, such as times and sets.
       return content === null ? [] : [JSON.parse(JSON.stringify(content))];
-    } catch (error) {
-      const cause = messageOf(error).replace(/:?\n.*/s, "");
-      throw invalid(`${label} is not valid YAML: ${explainYamlFault(cause, text)}.`);
-    }
-  });
+    });
+  } catch (error) {
+    if (error instanceof YamlLimitError) throw invalid(`${label} is ${error.message}.`);
+    const place = error instanceof YAMLError ? lines.linePos(error.pos[0]) : undefined;
+    const cause =
+      truncate(messageOf(error), 500) + (place ? ` at line ${place.line}, column ${place.col}` : "");
+    throw invalid(`${label} is not valid YAML: ${explainYamlFault(cause, text)}.`);
+  }
 }
 
 function readSources(file: ImportFile, table: string | undefined): Source[] {

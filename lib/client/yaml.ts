@@ -1,0 +1,1 @@
+export { parseYaml, YamlLimitError } from "@/lib/platform/yaml";
