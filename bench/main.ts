@@ -6,6 +6,7 @@ import { audit } from "./audit";
 import { graph } from "./graph";
 import { history } from "./history";
 import { ingest } from "./ingest";
+import { limits } from "./limits";
 import { lineage } from "./lineage";
 import { soak } from "./soak";
 import { type Benchmark, type Figure, isMet } from "./support/figures";
@@ -19,6 +20,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   upsert,
   graph,
   history,
+  limits,
   soak,
 };
 

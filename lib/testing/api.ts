@@ -4,7 +4,7 @@ export const SECRET = "a-secret-for-tests-only-0123456789abcdef";
 export type ApiReply<Body> = { status: number; body: Body; headers: Headers };
 
 export type TestApi = {
-  /** Any status. A string, bytes or a form goes as it is, and anything else as JSON. */
+  /** Any status. A string, bytes, a stream or a form goes as it is, and anything else as JSON. */
   call<Body = { error: { code: string; message: string } }>(
     method: string,
     path: string,
@@ -17,7 +17,9 @@ export type TestApi = {
 };
 
 function encode(body: unknown): BodyInit | undefined {
-  const asItIs = typeof body === "string" || body instanceof Uint8Array || body instanceof FormData;
+  const asItIs =
+    typeof body === "string" ||
+    [Uint8Array, Blob, FormData, ReadableStream].some((kind) => body instanceof kind);
   return body === undefined || asItIs ? (body as BodyInit | undefined) : JSON.stringify(body);
 }
 
@@ -27,7 +29,8 @@ export function testApi(
   headers: Record<string, string> = { authorization: `Bearer ${ADMIN_TOKEN}` },
 ): TestApi {
   return apiOf(async <Body>(method: string, path: string, body?: unknown): Promise<ApiReply<Body>> => {
-    const response = await fetch(`${url}/api/v1${path}`, { method, headers, body: encode(body) });
+    const init = { method, headers, body: encode(body), duplex: "half" };
+    const response = await fetch(`${url}/api/v1${path}`, init);
     const isJson = /\bjson\b/.test(response.headers.get("content-type") ?? "");
     return {
       status: response.status,

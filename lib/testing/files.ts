@@ -40,19 +40,38 @@ export function mangled(content: object): fc.Arbitrary<Buffer> {
     }
     return Buffer.from(JSON.stringify(copy));
   });
-  const bytes = Buffer.from(text);
-  const damaged = fc
-    .tuple(fc.nat(bytes.length), fc.nat(bytes.length), fc.uint8Array({ maxLength: 4 }))
-    .map(([at, length, noise]) => Buffer.concat([bytes.subarray(0, at), noise, bytes.subarray(at + length)]));
-  return fc.oneof({ arbitrary: reshaped, weight: 5 }, { arbitrary: damaged, weight: 1 });
+  return fc.oneof({ arbitrary: reshaped, weight: 5 }, { arbitrary: damaged(Buffer.from(text)), weight: 1 });
 }
 
-/** Nothing for a 400. Any other error is thrown. */
+/** A file with a stretch of its bytes overwritten. */
+export function damaged(bytes: Buffer): fc.Arbitrary<Buffer> {
+  const length = fc.oneof(fc.nat(4), fc.nat(bytes.length));
+  return fc
+    .tuple(fc.noBias(fc.nat(bytes.length)), length, fc.uint8Array({ maxLength: 6 }))
+    .map(([at, length, noise]) => Buffer.concat([bytes.subarray(0, at), noise, bytes.subarray(at + length)]));
+}
+
+const MARKS = [..."\"'`\\[]{}(),:;=@#&*!|>?%-+./_ \t\r\n09eTZ\0\u00a0\ud800é😀"];
+
+/** One of these texts after a few slips: characters dropped or repeated, and marks or `words` put in. */
+export function mistyped(samples: readonly string[], words: readonly string[] = []): fc.Arbitrary<string> {
+  const marks = fc.constantFrom("", ...MARKS);
+  const added = words.length > 0 ? fc.oneof(marks, fc.constantFrom(...words)) : marks;
+  const slip = fc.tuple(fc.noBias(fc.nat()), fc.nat(3), added, fc.constantFrom(1, 1, 1, 2, 70));
+  return fc.tuple(fc.constantFrom(...samples), fc.array(slip, { maxLength: 3 })).map(([sample, slips]) =>
+    slips.reduce((text, [place, dropped, word, times]) => {
+      const at = place % (text.length + 1);
+      return text.slice(0, at) + word.repeat(times) + text.slice(at + dropped);
+    }, sample),
+  );
+}
+
+/** Nothing for a 400 or a 413. Any other error is thrown. */
 export function unlessRefused<Result>(read: () => Result): Result | undefined {
   try {
     return read();
   } catch (error) {
-    if (error instanceof AppError && error.status === 400) return undefined;
+    if (error instanceof AppError && [400, 413].includes(error.status)) return undefined;
     throw error;
   }
 }
