@@ -1,13 +1,13 @@
 import { z } from "zod";
 import { Name } from "@/lib/pipelines/definition";
 import { SerialPageQuery } from "@/lib/platform/paging";
+import { GivenTime } from "@/lib/platform/time";
 import { MIN_PASSWORD_LENGTH, ROLES } from "./actor";
 
 export const RoleName = z.enum(ROLES);
 export const IdParams = z.object({ id: z.string() });
 
 const Time = z.iso.datetime();
-const GivenTime = z.iso.datetime({ offset: true, error: "must be a time such as 2030-01-31T00:00:00Z" });
 const Label = z.string().trim().min(1, "must not be empty").max(100, "must be at most 100 characters");
 export const Email = z
   .string()

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { PageQuery } from "@/lib/platform/paging";
+import { GivenTime } from "@/lib/platform/time";
 
 /** The namespace of the jobs that stand for Tidegate's own publishes, each named after its pipeline. */
 export const OWN_NAMESPACE = "tidegate";
@@ -7,7 +8,7 @@ export const MAX_GRAPH_NODES = 5000;
 export const MAX_DEPTH = 100;
 
 export const Time = z.iso.datetime();
-const QueryTime = z.iso.datetime({ offset: true }).transform((time) => new Date(time));
+const QueryTime = GivenTime.transform((time) => new Date(time));
 export const Named = z.object({ namespace: z.string(), name: z.string() });
 
 export const NodeRef = Named.extend({ id: z.string(), type: z.enum(["dataset", "job"]) });

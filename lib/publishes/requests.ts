@@ -2,6 +2,7 @@ import { z } from "zod";
 import { DefinitionBody } from "@/lib/pipelines/file";
 import { invalid } from "@/lib/platform/errors";
 import { SerialPageQuery } from "@/lib/platform/paging";
+import { GivenTime } from "@/lib/platform/time";
 import { STATES } from "./states";
 import { WatermarkChangeView, WatermarkValues } from "./watermarks/views";
 
@@ -81,7 +82,7 @@ export const WaiverRequest = z.object({
   /** Needed only where checks of that name fail on several tables. */
   table: z.string().nullable().optional(),
   reason: Reason,
-  expiresAt: z.iso.datetime({ offset: true }),
+  expiresAt: GivenTime,
 });
 export type WaiverRequest = z.output<typeof WaiverRequest>;
 

@@ -1,5 +1,7 @@
 import { z } from "zod";
+import { readBody } from "@/lib/platform/body";
 import { messageOf, unavailable } from "@/lib/platform/errors";
+import { MEGABYTE } from "@/lib/platform/http";
 import { log } from "@/lib/platform/log";
 import { storable } from "@/lib/platform/text";
 import type { OidcSettings } from "./settings";
@@ -30,7 +32,7 @@ export type Identity = {
 async function fetchJson(url: string, headers?: HeadersInit): Promise<unknown> {
   const response = await fetch(url, { headers, signal: AbortSignal.timeout(TIMEOUT_MS) });
   if (!response.ok) throw new Error(`${url} answered ${response.status}`);
-  return response.json();
+  return JSON.parse(new TextDecoder().decode(await readBody(response, MEGABYTE)));
 }
 
 const withoutSlash = (url: string): string => url.replace(/\/$/, "");

@@ -9,10 +9,17 @@ const LONGEST_HEADER = 1_000_000;
 
 export type CsvLayout = { delimiter: string; names: string[] };
 
-function unpacked(object: StoredObject, signal: AbortSignal): AsyncIterable<Uint8Array> {
+async function* unpacked(object: StoredObject, signal: AbortSignal): AsyncGenerator<Uint8Array> {
   const bytes = bytesIn(object, signal);
-  // A failure reaches the reader, since it destroys the last stream.
-  return /\.gz$/i.test(object.path) ? pipeline(Readable.from(bytes), createGunzip(), () => undefined) : bytes;
+  try {
+    // A failure reaches the reader, since it destroys the last stream.
+    yield* /\.gz$/i.test(object.path)
+      ? pipeline(Readable.from(bytes), createGunzip(), () => undefined)
+      : bytes;
+  } catch (error) {
+    if (!String((error as NodeJS.ErrnoException).code).startsWith("Z_")) throw error;
+    throw new UnreadableTable(`\`${object.path}\` is not valid gzip, or is cut short`);
+  }
 }
 
 async function* decoded(object: StoredObject, signal: AbortSignal): AsyncGenerator<string> {
@@ -60,15 +67,16 @@ function split(line: string, separator: string): string[] {
 }
 
 function layoutOf(header: string, path: string, declared?: string): CsvLayout {
+  if (header.length >= LONGEST_HEADER) {
+    throw new UnreadableTable(`the first line of \`${path}\` is past the header size limit of 1 MB`);
+  }
   const count = (delimiter: string): number => split(header, delimiter).length;
   const delimiter = declared ?? DELIMITERS.reduce((best, next) => (count(next) > count(best) ? next : best));
   const names = split(header, delimiter)
     .map((name) => name.trim().replace(/^"(.*)"$/s, (_, inner: string) => inner.replaceAll('""', '"')))
     // pandas gives its index no name.
     .map((name, at) => name || `column${at}`);
-  const lower = names.map((name) => name.toLowerCase());
-  const repeated = names.find((name, at) => lower.indexOf(name.toLowerCase()) !== at);
-  if (repeated) {
+  if (new Set(names.map((name) => name.toLowerCase())).size < names.length) {
     throw new UnreadableTable(`the first line of \`${path}\` must name each column once, and repeats one`);
   }
   return { delimiter, names };
@@ -81,7 +89,7 @@ export async function csvText(
 ): Promise<{ layout: CsvLayout | null; chunks: AsyncIterable<string> }> {
   const rest = withLineFeeds(decoded(object, signal));
   let start = "";
-  while (split(start.trimStart(), "\n").length < 3 && start.length < LONGEST_HEADER) {
+  while (split(start.trimStart(), "\n").length < 3 && start.length < 2 * LONGEST_HEADER) {
     const { done, value } = await rest.next();
     if (done) break;
     start += value;

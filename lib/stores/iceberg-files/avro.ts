@@ -1,9 +1,11 @@
+import { inflateRawSync } from "node:zlib";
 import avro from "avsc";
-import { decompress as unzstd } from "fzstd";
+import { Decompress } from "fzstd";
 import { snappyUncompress } from "hysnappy";
 import { z } from "zod";
 import { UnreadableTable } from "../engines/lake";
 
+const LARGEST_UNPACKED = 256e6;
 const SYNC_BYTES = 16;
 const SNAPPY_CHECKSUM_BYTES = 4;
 
@@ -23,30 +25,77 @@ export const avroType = (schema: unknown): avro.Type =>
     typeHook: (part) => (part === "long" || (part as { type?: unknown }).type === "long" ? LONG : undefined),
   });
 
-function unsnappy(block: Buffer): Uint8Array {
+const tooLarge = (): Error => new Error("it is past the metadata size limit of 256 MB, counted unpacked");
+
+/** `room` is the most that it may give. */
+type Unpack = (block: Buffer, room: number) => Uint8Array;
+
+const unsnappy: Unpack = (block, room) => {
   // It starts with its length, seven bits to a byte.
   const digits = block.subarray(0, block.findIndex((byte) => byte < 0x80) + 1);
   const length = digits.reduceRight((length, byte) => length * 0x80 + (byte & 0x7f), 0);
+  if (length > room) throw tooLarge();
   return snappyUncompress(block.subarray(0, -SNAPPY_CHECKSUM_BYTES), length);
-}
-
-const codec =
-  (unpack: (block: Buffer) => Uint8Array): avro.Codec =>
-  (block, done) => {
-    Promise.resolve(block)
-      .then(unpack)
-      .then((bytes) => done(null, Buffer.from(bytes)), done);
-  };
-
-const CODECS = {
-  ...avro.streams.BlockDecoder.defaultCodecs(),
-  snappy: codec(unsnappy),
-  zstandard: codec((block) => unzstd(block)),
 };
+
+const unzstd: Unpack = (block, room) => {
+  const pieces: Uint8Array[] = [];
+  let size = 0;
+  new Decompress((piece) => {
+    size += piece.length;
+    if (size > room) throw tooLarge();
+    pieces.push(piece);
+  }).push(block, true);
+  return Buffer.concat(pieces);
+};
+
+const UNPACKERS: Record<string, Unpack> = {
+  null: (block) => block,
+  deflate: (block, room) => inflateRawSync(block, { maxOutputLength: room }),
+  snappy: unsnappy,
+  zstandard: unzstd,
+};
+
+/**
+ * A decoder whose work is bounded by the bytes that it is given. The library believes the length of a list or a
+ * map, and reads on past the end, so one damaged byte could hang the process or exhaust its memory.
+ */
+function boundedDecoder(storedBytes: number): avro.streams.BlockDecoder {
+  let unpackedBytes = 0;
+  const codecOf =
+    (unpack: Unpack): avro.Codec =>
+    (block, done) => {
+      Promise.resolve()
+        .then(() => {
+          const bytes = unpack(block, LARGEST_UNPACKED - unpackedBytes);
+          unpackedBytes += bytes.length;
+          return Buffer.from(bytes);
+        })
+        .then((bytes) => done(null, bytes), done);
+    };
+  const codecs = Object.fromEntries(
+    Object.entries(UNPACKERS).map(([name, unpack]) => [name, codecOf(unpack)]),
+  );
+  const decoder = new avro.streams.BlockDecoder({ codecs, parseHook: avroType });
+
+  let steps = 0;
+  const { _tap, _blockTap } = decoder as unknown as Record<"_tap" | "_blockTap", object>;
+  for (const reader of [_tap, _blockTap]) {
+    let position = 0;
+    Object.defineProperty(reader, "pos", {
+      get: () => position,
+      set(next: number) {
+        if (++steps > 4 * (storedBytes + unpackedBytes) + 100) throw new Error("a length in it is wrong");
+        position = next;
+      },
+    });
+  }
+  return decoder;
+}
 
 /** The records of an Avro file, with each `long` as a bigint. */
 export async function readAvro<Row>(row: z.ZodType<Row>, bytes: Buffer, name: string): Promise<Row[]> {
-  const decoder = new avro.streams.BlockDecoder({ codecs: CODECS, parseHook: avroType });
+  const decoder = boundedDecoder(bytes.length);
   const records: unknown[] = [];
   let sync: Buffer | undefined;
   try {

@@ -1,12 +1,19 @@
-import type { Field } from "../engines/lake";
+import { type Field, UnreadableTable } from "../engines/lake";
 import type { TableMetadata } from "./metadata";
 
 const DAY_MS = 86_400_000;
 
+function isoText(ms: number): string {
+  const text: string | null = new Date(ms).toJSON();
+  if (text === null)
+    throw new UnreadableTable("one of its partitions has a date or a time that is out of range");
+  return text;
+}
+
 function timeText(value: bigint, digits: number): string {
   const unit = 10n ** BigInt(digits);
   const fraction = ((value % unit) + unit) % unit;
-  const second = new Date(Number((value - fraction) / unit) * 1000).toISOString().slice(0, -5);
+  const second = isoText(Number((value - fraction) / unit) * 1000).slice(0, -5);
   return `${second}.${String(fraction).padStart(digits, "0")}`;
 }
 
@@ -21,7 +28,7 @@ function bytesText(bytes: Buffer, type: string): string {
 function valueText(value: unknown, type: string): string | null {
   if (value === null || value === undefined) return null;
   if (Buffer.isBuffer(value)) return bytesText(value, type);
-  if (type === "date") return new Date(Number(value) * DAY_MS).toISOString().slice(0, -14);
+  if (type === "date") return isoText(Number(value) * DAY_MS).slice(0, -14);
   if (typeof value !== "bigint" || !type.startsWith("time")) return String(value);
   const text = timeText(value, type === "timestamp_ns" ? 9 : 6);
   return type === "time" ? text.slice(11) : text;

@@ -1,7 +1,7 @@
+import { isUtf8 } from "node:buffer";
 import { buffer } from "node:stream/consumers";
 import { z } from "zod";
 import { groupBy } from "@/lib/platform/group-by";
-import { decodeText } from "@/lib/platform/text";
 import { describe, select, withSession } from "../duckdb/session";
 import { withTables } from "../duckdb/tables";
 import { type StoredObject, UnreadableTable } from "../lake";
@@ -11,6 +11,7 @@ import { workspace } from "../workspace";
 const COMMIT = /^_delta_log\/(\d{20})\.json$/;
 const CHECKPOINT = /^_delta_log\/(\d{20})\.checkpoint(?:\.\d{10}\.(\d{10}))?\.parquet$/;
 const ANY_CHECKPOINT = /^_delta_log\/(\d{20})\.checkpoint\./;
+const LARGEST_COMMIT = 256e6;
 const CHECKPOINT_MEMORY = "512MB";
 
 const Settings = z.record(z.string(), z.string().nullable());
@@ -31,17 +32,23 @@ const Action = z.object({
 });
 export type Action = z.infer<typeof Action>;
 
-function parseAction(line: string, { path }: StoredObject): Action {
+const notALog = ({ path }: StoredObject): Error =>
+  new UnreadableTable(`\`${path}\` is not a valid part of a Delta log`);
+
+function parseAction(line: string, object: StoredObject): Action {
   try {
     return Action.parse(JSON.parse(line));
   } catch {
-    throw new UnreadableTable(`\`${path}\` is not a valid part of a Delta log`);
+    throw notALog(object);
   }
 }
 
 async function readCommit(object: StoredObject, signal: AbortSignal): Promise<Action[]> {
+  if (object.size > LARGEST_COMMIT)
+    throw new UnreadableTable(`\`${object.path}\` is past the metadata size limit of 256 MB`);
   const bytes = await workspace().downloads(() => buffer(bytesIn(object, signal)));
-  const lines = decodeText(bytes, `\`${object.path}\``).split("\n");
+  if (!isUtf8(bytes)) throw notALog(object);
+  const lines = new TextDecoder().decode(bytes).split("\n");
   return lines.filter((line) => line.trim()).map((line) => parseAction(line, object));
 }
 

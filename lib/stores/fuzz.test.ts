@@ -1,0 +1,197 @@
+import { buffer } from "node:stream/consumers";
+import { gzipSync } from "node:zlib";
+import avro from "avsc";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { z } from "zod";
+import { damaged, mangled, mangledRuns, mistyped } from "@/lib/testing/files";
+import { csvText } from "./engines/csv-text";
+import { deltaFields } from "./engines/delta/schema";
+import { deltaTable } from "./engines/delta/table";
+import { tablesNamedIn } from "./engines/duckdb/statement";
+import { type StoredObject, UnreadableTable } from "./engines/lake";
+import { columnsOf } from "./engines/sql";
+import { avroType, readAvro } from "./iceberg-files/avro";
+import { readMetadata } from "./iceberg-files/metadata";
+import { identityValues } from "./iceberg-files/partitions";
+import { fieldsOf, icebergColumns } from "./iceberg-files/schema";
+import type { Storage } from "./iceberg-files/storage";
+
+const { signal } = new AbortController();
+
+async function* inPieces(bytes: Buffer): AsyncGenerator<Uint8Array> {
+  for (let at = 0; at < bytes.length; at += 4093) yield bytes.subarray(at, at + 4093);
+}
+
+const stored = (path: string, bytes: Buffer): StoredObject => ({
+  id: path,
+  path,
+  size: bytes.length,
+  read: () => inPieces(bytes),
+});
+
+/** The sample itself must be read, or refusing everything would pass. */
+async function isReadOrRefused<Input>(
+  sample: Input,
+  inputs: fc.Arbitrary<Input>,
+  read: (input: Input) => Promise<unknown>,
+) {
+  await read(sample);
+  const property = fc.asyncProperty(inputs, async (input) => {
+    await read(input).catch((error: unknown) => {
+      if (!(error instanceof UnreadableTable)) throw error;
+    });
+  });
+  await fc.assert(property, mangledRuns(150));
+}
+
+const jsonOf = (content: object): Buffer => Buffer.from(JSON.stringify(content));
+
+const CSV = 'sep=;\r\nid;"a ""b""";größe\r\n1;"x\ny";2\r\n';
+
+async function readCsv(path: string, bytes: Buffer): Promise<void> {
+  const { chunks } = await csvText(stored(path, bytes), signal);
+  for await (const chunk of chunks) expect(chunk).not.toContain("\r");
+}
+
+test("a damaged CSV file is read or refused", () => {
+  const files = fc.oneof(
+    mistyped([CSV]).map((text) => Buffer.from(text)),
+    damaged(Buffer.from(CSV, "utf16le")),
+  );
+  return isReadOrRefused<Buffer>(Buffer.from(CSV), files, (bytes) => readCsv("t.csv", bytes));
+});
+
+test("a damaged packed CSV file is read or refused", () =>
+  isReadOrRefused<Buffer>(gzipSync(CSV), damaged(gzipSync(CSV)), (bytes) => readCsv("t.csv.gz", bytes)));
+
+test("bad gzip, a log that is not text and a date out of range each make a table unreadable", async () => {
+  await expect(readCsv("t.csv.gz", Buffer.from(CSV))).rejects.toThrow("`t.csv.gz` is not valid gzip");
+  const commit = stored(`_delta_log/${"0".repeat(20)}.json`, Buffer.of(0xff));
+  await expect(deltaTable([commit], signal)).rejects.toThrow("not a valid part of a Delta log");
+  const metadata = { "partition-spec": [{ "source-id": 1, transform: "identity" }] };
+  const fields = [{ id: 1, name: "day", type: "date" }];
+  expect(() => identityValues(metadata, fields, 0, [2 ** 31 - 1])).toThrow(UnreadableTable);
+});
+
+test("a CSV header that is too long is refused, and not cut", async () => {
+  const object = stored("t.csv", Buffer.alloc(1_000_000, "h"));
+  await expect(
+    csvText(
+      {
+        ...object,
+        read: async function* () {
+          yield Buffer.alloc(object.size, "h");
+        },
+      },
+      signal,
+    ),
+  ).rejects.toThrow("header size limit");
+});
+
+const DELTA_SCHEMA = {
+  fields: [
+    { name: "day", type: "date" },
+    { name: "tags", type: { keyType: "string", valueType: { elementType: "decimal(10, 2)" } } },
+  ],
+};
+
+test("a mangled Delta schema is read or refused", () =>
+  isReadOrRefused(jsonOf(DELTA_SCHEMA), mangled(DELTA_SCHEMA), async (bytes) =>
+    columnsOf(deltaFields(String(bytes))),
+  ));
+
+test("a mangled Delta commit is read or refused", () => {
+  const commit = {
+    protocol: { minReaderVersion: 3, readerFeatures: ["timestampNtz"] },
+    metaData: { schemaString: JSON.stringify(DELTA_SCHEMA), configuration: { a: "b" } },
+    add: { path: "day=2026-01-01/a%20b.parquet", partitionValues: { day: "2026-01-01" } },
+    remove: { path: "old.parquet" },
+  };
+  const data = stored("day=2026-01-01/a b.parquet", Buffer.alloc(1));
+  return isReadOrRefused(jsonOf(commit), mangled(commit), (bytes) =>
+    deltaTable([stored(`_delta_log/${"0".repeat(20)}.json`, bytes), data], signal),
+  );
+});
+
+const ICEBERG = {
+  "current-schema-id": 0,
+  schemas: [
+    {
+      "schema-id": 0,
+      fields: [
+        { id: 1, name: "day", type: "date", "initial-default": "2026-01-01" },
+        { id: 2, name: "at", type: "timestamptz" },
+        { id: 3, name: "tags", type: { key: "string", value: { element: "decimal(10, 2)" } } },
+      ],
+    },
+  ],
+  "partition-specs": [
+    { "spec-id": 0, fields: [1, 2].map((id) => ({ "source-id": id, transform: "identity" })) },
+  ],
+  properties: { "schema.name-mapping.default": '[{"field-id":1,"names":["d"]}]' },
+  snapshots: [{ "snapshot-id": 1, "schema-id": 0, "manifest-list": "list.avro" }],
+};
+
+test("mangled Iceberg metadata, with any partition values, is read or refused", () => {
+  const values = fc.array(fc.oneof(fc.integer(), fc.bigInt(-(2n ** 63n), 2n ** 63n), fc.string()), {
+    maxLength: 2,
+  });
+  const inputs = fc.tuple(mangled(ICEBERG), values);
+  return isReadOrRefused<[Buffer, unknown[]]>(
+    [jsonOf(ICEBERG), [1, 1n]],
+    inputs,
+    async ([bytes, partition]) => {
+      const storage = { read: () => inPieces(bytes) } as unknown as Storage;
+      const metadata = await readMetadata(storage, "m.json", signal);
+      icebergColumns(metadata, { snapshotId: "1" });
+      identityValues(metadata, fieldsOf(metadata, { snapshotId: "1" }), 0, partition);
+    },
+  );
+});
+
+function avroFile(offsets: bigint[]): Promise<Buffer> {
+  const fields = [
+    { name: "path", type: "string" },
+    { name: "offsets", type: { type: "array", items: "long" } },
+  ];
+  const type = avroType({ type: "record", name: "entry", fields });
+  const encoder = new avro.streams.BlockEncoder(type, { syncMarker: Buffer.alloc(16, "s") });
+  return buffer(encoder.end({ path: "a.parquet", offsets }));
+}
+const readManifest = (bytes: Buffer) => readAvro(z.object({ path: z.string() }), bytes, "m.avro");
+
+test("a damaged Avro file is read or refused", async () => {
+  const file = await avroFile([4n, 400n]);
+  await isReadOrRefused(file, damaged(file), readManifest);
+});
+
+test.each([
+  ["its header", () => 4],
+  ["a record", (file: Buffer) => file.indexOf("a.parquet") + "a.parquet".length],
+])("an Avro file that claims a billion items in %s is refused at once", async (_, placeIn) => {
+  const file = await avroFile(Array(8).fill(1n));
+  file.set([0xfe, 0xff, 0xff, 0xff, 0x07], placeIn(file));
+  await expect(readManifest(file)).rejects.toThrow("a length in it is wrong");
+});
+
+test("mistyped SQL names its tables, or is refused in words", async () => {
+  const query = `WITH o AS (SELECT * FROM "a b".orders) SELECT 'x', 1e400 FROM o, range(3) -- c`;
+  expect(await tablesNamedIn(query)).toEqual([["a b", "orders"]]);
+  const words = [
+    ";",
+    " FROM t",
+    "/*",
+    "$$",
+    '"value":NaN',
+    "read_csv('x')",
+    "(SELECT ",
+    "1e999",
+    "'nan'::float",
+  ];
+  const property = fc.asyncProperty(mistyped([query], words), async (sql) => {
+    // A slip of ours would be a TypeError, a SyntaxError or a RangeError.
+    await tablesNamedIn(sql).catch((error: Error) => expect(error.name, error.message).toBe("Error"));
+  });
+  await fc.assert(property, mangledRuns(60));
+});
