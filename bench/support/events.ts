@@ -1,7 +1,8 @@
 import { digest } from "@/lib/lineage/events/names";
 
 // Ten domains, each ten layers of twenty jobs. A job reads a table of the layer above and a source of its own.
-const [DOMAINS, LAYERS, WIDTH] = [10, 10, 20];
+export const DOMAINS = 10;
+const [LAYERS, WIDTH] = [10, 20];
 export const JOBS = DOMAINS * LAYERS * WIDTH;
 export const JOBS_PER_DOMAIN = LAYERS * WIDTH;
 export const NAMESPACE = "postgres://warehouse:5432";

@@ -20,8 +20,14 @@ async function jarsIn(folder: string): Promise<string> {
   return mavenJars(POM, ["--file", pom, "dependency:copy-dependencies", "-DincludeScope=runtime"]);
 }
 
+/** With `waitsForDisk: false`, its commits do not wait for fsync. That is only for a load that is not timed. */
+export type MarquezOptions = { waitsForDisk?: boolean };
+
 /** Marquez 0.50.0, from Maven Central or from the folder of jars in TIDEGATE_BENCH_MARQUEZ. */
-export async function startMarquez(databaseUrl: string): Promise<{ url: string; stop(): Promise<unknown> }> {
+export async function startMarquez(
+  databaseUrl: string,
+  { waitsForDisk = true }: MarquezOptions = {},
+): Promise<{ url: string; stop(): Promise<unknown> }> {
   const folder = await mkdtemp(join(tmpdir(), "tidegate-marquez-"));
   const jars = process.env.TIDEGATE_BENCH_MARQUEZ ?? (await jarsIn(folder));
   const { host, pathname, username, password } = new URL(databaseUrl);
@@ -39,6 +45,7 @@ export async function startMarquez(databaseUrl: string): Promise<{ url: string; 
       user: username,
       password: decodeURIComponent(password),
       maxSize: 32,
+      properties: { options: `-c synchronous_commit=${waitsForDisk ? "on" : "off"}` },
     },
     migrateOnStartup: true,
     graphql: { enabled: false },

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { startChild } from "@/lib/testing/child";
 import { createDatabase, sql } from "@/lib/testing/postgres";
 import { spawnTidegate } from "@/lib/testing/process";
-import { startMarquez } from "./marquez";
+import { type MarquezOptions, startMarquez } from "./marquez";
 
 export type Server = { url: string; databaseUrl: string; stop(): Promise<unknown> };
 export type Servers = Record<"tidegate" | "marquez" | "floor", Server>;
@@ -24,14 +24,17 @@ async function startFloor(databaseUrl: string): Promise<Omit<Server, "databaseUr
 }
 
 /** Three servers that take lineage, each with an empty database in the same Postgres. */
-export async function withServers<Result>(work: (servers: Servers) => Promise<Result>): Promise<Result> {
+export async function withServers<Result>(
+  work: (servers: Servers) => Promise<Result>,
+  marquezOptions?: MarquezOptions,
+): Promise<Result> {
   const started: Server[] = [];
   const keep = (server: Server): Server => started[started.push(server) - 1] as Server;
   try {
     return await work({
       tidegate: keep(await spawnTidegate({ built: true })),
       floor: keep(await onOwnDatabase(startFloor)),
-      marquez: keep(await onOwnDatabase(startMarquez)),
+      marquez: keep(await onOwnDatabase((url) => startMarquez(url, marquezOptions))),
     });
   } finally {
     await Promise.all(started.map((server) => server.stop()));
