@@ -134,9 +134,12 @@ test.each(["0000-01-01T00:00:00Z", "9999-12-31T23:59:59-23:59"])("the time %s ge
   }
 });
 
-test("no value of any query parameter, cursors among them, gives a 500", async () => {
+type Place = { route: string; given: Record<string, string>; name: string };
+
+/** Each query parameter of each route that reads, with what else that route needs. */
+async function queryPlaces(): Promise<Place[]> {
   const { paths } = await tidegate.api.get<ApiDocument>("/openapi.json");
-  const places = Object.entries(paths).flatMap(([path, { get }]) => {
+  return Object.entries(paths).flatMap(([path, { get }]) => {
     const query = get?.parameters.filter((parameter) => parameter.in === "query") ?? [];
     const given = Object.fromEntries(
       query.flatMap(({ name, required }) => (required ? [[name, KNOWN[name] ?? "a"]] : [])),
@@ -144,14 +147,33 @@ test("no value of any query parameter, cursors among them, gives a 500", async (
     const route = path.replace("/api/v1", "").replace(/\{\w+\}/g, "limits");
     return query.map(({ name }) => ({ route, given, name }));
   });
+}
+
+const asking = ({ route, given, name }: Place, value: string): Call => [
+  "GET",
+  `${route}?${new URLSearchParams({ ...given, [name]: value })}`,
+];
+
+test("a cursor that holds a time out of range gives no 500", async () => {
+  const failed: Call[] = [];
+  for (const place of (await queryPlaces()).filter(({ name }) => name === "cursor")) {
+    for (const cursor of [
+      `-${"9".repeat(14)}_1`,
+      `${"9".repeat(15)}_${UUID}`,
+      `-${"9".repeat(15)}_${UUID}`,
+    ]) {
+      if ((await tidegate.api.call(...asking(place, cursor))).status >= 500)
+        failed.push(asking(place, cursor));
+    }
+  }
+  expect(failed).toEqual([]);
+});
+
+test("no value of any query parameter, cursors among them, gives a 500", async () => {
   const values = fc.oneof(fc.constantFrom(...VALUES), mistyped(VALUES));
-  const calls = fc
-    .tuple(fc.noBias(fc.constantFrom(...places)), fc.noBias(values))
-    .map(
-      ([{ route, given, name }, value]): Call => [
-        "GET",
-        `${route}?${new URLSearchParams({ ...given, [name]: value })}`,
-      ],
-    );
-  await noneFails(calls, 100);
+  const places = fc.constantFrom(...(await queryPlaces()));
+  await noneFails(
+    fc.tuple(fc.noBias(places), fc.noBias(values)).map(([place, value]) => asking(place, value)),
+    100,
+  );
 });

@@ -1,5 +1,6 @@
 import { gzipSync } from "node:zlib";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { columnsOf } from "@/lib/lineage/events/facets";
 import { runEvent } from "@/lib/testing/lineage-events";
 import {
   batch,
@@ -144,6 +145,15 @@ test.each(oversizeInputs(MEGABYTES))("$input is refused by name", async ({ call,
   const { status, message } = await outcomeOf(tidegate.api, call());
   expect(message).toMatch(refusal);
   expect([400, 413]).toContain(status);
+});
+
+test("a long name that many nested fields repeat is not written out for each", () => {
+  const fields = [
+    { name: "n".repeat(1e6), fields: listOf(20_000, (at) => ({ name: `f${at}` })) },
+    { name: "id" },
+  ];
+  const names = columnsOf({ fields }).map(({ name }) => name.slice(-3));
+  expect([names.length, names.at(-1)]).toEqual([17, "id"]);
 });
 
 test("after all that, the server still serves, and has logged no fault", async () => {

@@ -24,6 +24,11 @@ export function storable(text: string): string {
   return text.replace(/\0|\p{Surrogate}/gu, "\uFFFD");
 }
 
+/** JSON that Postgres can take apart. A number that is not finite becomes null. */
+export function storableJson(value: unknown): string {
+  return JSON.stringify(value, (_, item: unknown) => (typeof item === "string" ? storable(item) : item));
+}
+
 export function truncate(text: string, length: number): string {
   return text.length <= length ? text : `${storable(text.slice(0, length - 1))}…`;
 }

@@ -4,6 +4,7 @@ import type { Incident } from "@/lib/generated/prisma/client";
 import { lockName, type Tx } from "@/lib/platform/db";
 import { groupBy } from "@/lib/platform/group-by";
 import { newId, sha256 } from "@/lib/platform/ids";
+import { storableJson } from "@/lib/platform/text";
 import { handBackEntries, mergeIncident, withdrawIncident } from "./incidents/reshape";
 import { type Outcome, spanOf, spansOf } from "./spans";
 
@@ -43,9 +44,10 @@ export async function observeDataset(
   const subject = subjectOf(dataset);
   const pipelineName = dataset.pipeline;
   await lockName(tx, "observed", subject);
-  await tx.observation.createMany({
-    data: outcomes.map((outcome) => ({ ...outcome, subject, pipelineName })),
-  });
+  await tx.$executeRaw`
+    INSERT INTO observations (subject, pipeline, at, check_name, passed)
+    SELECT ${subject}, ${pipelineName}, at, "check", passed
+    FROM json_to_recordset(${storableJson(outcomes)}::text::json) AS given(at timestamptz, "check" text, passed boolean)`;
   const earliest = new Date(outcomes.reduce((time, { at }) => Math.min(time, at.getTime()), Infinity));
   await replayIncidents(tx, dataset, earliest);
 }

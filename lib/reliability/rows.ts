@@ -28,7 +28,7 @@ export async function list<Row>(
 ): Promise<Page<Row>> {
   await checkScope(query);
   const [time, id] = query.cursor?.split("_") ?? [];
-  const at = new Date(Number(time));
+  const at = new Date(Math.max(Number(time), Date.parse("0001-01-01T00:00:00Z")));
   const after = id ? Prisma.sql`at <= ${at} AND (at, id::text) < (${at}, ${id})` : Prisma.sql`true`;
   const rows = await db().$queryRaw<Position[]>`
     SELECT id::text, at, pipeline, ${columns},

@@ -27,13 +27,19 @@ export function symlinksOf(facets: Facets): Name[] {
 
 export type SchemaColumn = { name: string; type?: string; description?: string };
 
+/** A path repeats its parents' names, so a small schema could otherwise come to gigabytes. */
+const MAX_PATH_CHARACTERS = 16e6;
+
 /** Nested fields follow their parent, named by their path. A field that is listed twice counts once. */
 export function columnsOf(schema: Fields): SchemaColumn[] {
   const columns = new Map<string, SchemaColumn>();
+  let repeated = 0;
   const visit = (fields: unknown, prefix: string): void => {
     for (const field of listOf(fields)) {
       const own = textOf(field.name);
       if (own === undefined) continue;
+      repeated += prefix.length;
+      if (prefix && repeated > MAX_PATH_CHARACTERS) return;
       const name = prefix + own;
       if (!columns.has(name)) {
         columns.set(name, { name, type: textOf(field.type), description: textOf(field.description) });
