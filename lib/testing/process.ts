@@ -19,7 +19,6 @@ export type TidegateProcess = {
   url: string;
   databaseUrl: string;
   api: TestApi;
-  pid(): number;
   output(): string;
   pid(): number;
   /** SIGKILL, unless another signal is given. Gives the exit code. */
@@ -64,7 +63,6 @@ export async function spawnTidegate(options: SpawnOptions = {}): Promise<Tidegat
     url,
     databaseUrl: database.url,
     api: testApi(url),
-    pid: () => child.pid,
     output: () => child.output(),
     pid: () => child.pid,
     kill,
