@@ -71,6 +71,7 @@ test(`${publishes} publishes under the faults of seed ${seed} break no promise`,
       const name = round.pop();
       allowed = Math.min(allowed + PUBLISHES_PER_FAULT, publishes);
       if (await MISHAPS[name]({ fleet, cluster, random })) count(faults, name);
+      if (!isShort) console.log(`${begun} publishes begun; ${name}`);
       while (begun < allowed && !done.signal.aborted) await sleep(20);
     }
   };

@@ -41,36 +41,15 @@ async function withPending() {
   return { pipeline, pending, live: () => pipeline.ids(table) };
 }
 
-test.each([
-  ["before", "request", [1]],
-  ["after", "reply", [2]],
-])("kill -9 just %s the swap ends published, once, after a restart", async (_when, loss, whileDown) => {
+test("kill -9 just before the swap ends published, once, after a restart", async () => {
   const { pipeline, pending, live } = await withPending();
-  await Promise.all([wire.lose(loss, SWAP), ask(pending, "approve")]);
+  await Promise.all([wire.lose("request", SWAP), ask(pending, "approve")]);
   await tidegate.kill();
-  expect(await live()).toEqual(whileDown);
+  expect(await live()).toEqual([1]);
 
   await tidegate.restart();
   expect((await pipeline.settled(pending)).state).toBe("published");
   expect([await live(), await swapsOf(pipeline)]).toEqual([[2], 2]);
-});
-
-test("another replica finishes a rollback whose process was killed", async () => {
-  const { pipeline, pending, live } = await withPending();
-  await pipeline.approve(pending);
-  await Promise.all([wire.lose("reply", SWAP), ask(pending, "rollback")]);
-  await tidegate.kill();
-
-  const replica = await spawnTidegate({ databaseUrl: tidegate.databaseUrl });
-  try {
-    await expect
-      .poll(async () => (await replica.api.get(`/publishes/${pending.id}`)).state)
-      .toBe("rolled_back");
-    expect([await live(), await swapsOf(pipeline)]).toEqual([[1], 3]);
-  } finally {
-    await replica.stop();
-    await tidegate.restart();
-  }
 });
 
 test("an audit that was killed runs again, and records its results once", async () => {

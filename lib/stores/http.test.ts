@@ -4,6 +4,7 @@ import type { AddressInfo } from "node:net";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { z } from "zod";
 import { type HttpError, type HttpServer, httpClient, Int64, path } from "./http";
+import { isOutage } from "./outage";
 
 async function serve(listener: RequestListener, settings: Partial<HttpServer> = {}) {
   const server = createServer(listener).listen(0, "127.0.0.1");
@@ -54,10 +55,26 @@ describe("the client for stores' APIs", () => {
 
   it("calls a timeout unknown, and a refused connection unsent", async () => {
     const silent = await serve((_, response) => response.write("{"), { timeoutMs: 50 });
-    expect((await failure(silent.client.text({ path: "/" }))).fate).toBe("unknown");
+    expect(await failure(silent.client.text({ path: "/" }))).toMatchObject({
+      fate: "unknown",
+      isUnanswered: true,
+    });
     const closed = await serve(() => undefined);
     await closed.close();
-    expect((await failure(closed.client.text({ path: "/" }))).fate).toBe("unsent");
+    expect(await failure(closed.client.text({ path: "/" }))).toMatchObject({
+      fate: "unsent",
+      isUnanswered: true,
+    });
+  });
+
+  it.each<[string, RequestListener, boolean]>([
+    ["a 503", (_, response) => response.writeHead(503).end(), true],
+    ["a cut connection", (request) => request.socket.destroy(), true],
+    ["a 500", (_, response) => response.writeHead(500).end(), false],
+    ["a long reply", (_, response) => response.end("1".repeat(101)), false],
+  ])("tells whether %s is an outage, which an audit waits out", async (_, listener, expected) => {
+    const { client } = await serve(listener);
+    expect(isOutage(await failure(client.text({ path: "/", maxBytes: 100 })))).toBe(expected);
   });
 
   it("strikes secrets from what a server says", async () => {

@@ -20,7 +20,7 @@ export async function sendEvent(api: TestApi, rest: object = {}): Promise<string
 export async function sendEvents(api: TestApi, signal: AbortSignal): Promise<string[]> {
   const acknowledged: string[] = [];
   const client = async (): Promise<void> => {
-    for (; !signal.aborted; await sleep(200)) acknowledged.push(await sendEvent(api));
+    for (; !signal.aborted; await sleep(300)) acknowledged.push(await sendEvent(api));
   };
   await Promise.all(Array.from({ length: 4 }, client));
   return acknowledged;
@@ -51,7 +51,7 @@ export async function readProduction(
       : `BEGIN; ${columns.map((column) => `SELECT ${column};`).join("")} COMMIT`;
     const client = await connect(warehouse.admin.url);
     try {
-      for (; !signal.aborted; await sleep(50)) {
+      for (; !signal.aborted; await sleep(100)) {
         if (history.length === 0) continue;
         const rows = [await client.query<Record<string, string[]>>(text)].flat().flatMap(({ rows }) => rows);
         const tables = rows.flatMap((row) => Object.values(row));
