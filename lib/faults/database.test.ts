@@ -6,6 +6,7 @@ import { sendEvents } from "@/lib/testing/faults/traffic";
 import { KEPT } from "@/lib/testing/faults/verdict";
 import { runEvent } from "@/lib/testing/lineage-events";
 import { createPerson, type Person } from "@/lib/testing/people";
+import { sql } from "@/lib/testing/postgres";
 
 let cluster: OwnCluster;
 let fleet: Fleet;
@@ -79,3 +80,20 @@ test("while the database hangs callers get 503, and afterwards the same process 
     await expectToBeToldToWait();
     wire.cut();
   }));
+
+test("a database that takes no writes, as a standby does, is named as the cause", async () => {
+  const { api, wire } = fleet.replicas[0];
+  const setReadOnly = async (value: boolean) => {
+    await sql(
+      cluster.url,
+      `BEGIN READ WRITE; ALTER DATABASE postgres SET default_transaction_read_only = ${value}; COMMIT`,
+    );
+    wire.cut();
+  };
+  await setReadOnly(true);
+  await expect
+    .poll(() => api.call("PUT", "/pipelines/new", { name: "new" }))
+    .toMatchObject({ status: 503, body: { error: { message: expect.stringContaining("read-only") } } });
+  await setReadOnly(false);
+  await fleet.api.put("/pipelines/new", { name: "new" });
+});

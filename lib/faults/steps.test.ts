@@ -53,7 +53,8 @@ beforeAll(async () => {
   fleet = await startFleet({ replicas: 1, databaseUrl: database.url });
   pipeline = await fleet.pipeline({ approval: "manual", tables: { a: "swap", b: "swap", log: "append" } });
   await pipeline.run();
-  await fleet.judge();
+  // The first rollback leaves a hold and an incident, which every later scene begins with.
+  await playScene(() => false);
   await playScene((step) => {
     if (step.startsWith("after")) steps.push(step.replace("after", "before"), step);
     return false;

@@ -1,5 +1,6 @@
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { orders, testPipeline, withWarehouse } from "@/lib/testing/gate";
+import { sql } from "@/lib/testing/postgres";
 import { withTidegate } from "@/lib/testing/tidegate";
 import { startTripwire, type Tripwire } from "@/lib/testing/tripwire";
 
@@ -63,6 +64,24 @@ test("an outage that outlasts checkTimeout blocks, and a new audit can pass", as
   await pipeline.define({ checkTimeout: "1m" });
   await pipeline.approve(await pipeline.act(blocked, "reaudit"));
   expect(await pipeline.ids()).toEqual([1]);
+});
+
+test("a check that runs after the publish waits too, and raises no alarm", async () => {
+  const checks = [
+    { type: "sql", name: "later", query: "SELECT FROM orders later WHERE id < 0", stage: "after_publish" },
+  ];
+  const pipeline = await remotePipeline({ tables: [{ name: "orders", key: ["id"], checks }] });
+  const [published] = await Promise.all([
+    pipeline.publish(orders(1)),
+    wire.lose("reply", /orders later/).then(wire.hang),
+  ]);
+  const postponed = "SELECT FROM graphile_worker._private_jobs WHERE payload->'interruptedAt' IS NOT NULL";
+  await expect.poll(() => sql(tidegate.databaseUrl, postponed), { interval: 250 }).not.toEqual([]);
+
+  wire.cut();
+  await expect
+    .poll(async () => (await show(published)).afterPublish.results)
+    .toMatchObject([{ status: "pass" }]);
 });
 
 test("a change whose answer never comes, on a connection that stays open, is found by its receipt", async () => {

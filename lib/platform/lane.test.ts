@@ -1,7 +1,11 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { orders, withWarehouse } from "@/lib/testing/gate";
 import { sql } from "@/lib/testing/postgres";
 import { withTidegate } from "@/lib/testing/tidegate";
+import { createPool, db } from "./db";
+import { enqueue } from "./jobs";
+import { startLane } from "./lane";
 
 const tidegate = withTidegate();
 const gate = withWarehouse(tidegate);
@@ -22,4 +26,25 @@ test("when the end of an operation's job cannot be recorded, the target's next p
     .toEqual([{ is_called: true }]);
   await pipeline.publish(orders(2));
   expect(await pipeline.ids()).toEqual([2]);
+});
+
+test("a lane that is told to stop just after it was woken finishes its job, and takes no other", async () => {
+  const stopping = new AbortController();
+  const job = { name: "outlast" };
+  const done = [];
+  async function outlast(payload) {
+    stopping.abort();
+    await enqueue(db(), job, "second");
+    // Long enough for the looks that were due to fall on a worker that has been released.
+    await sleep(300);
+    done.push(payload);
+  }
+  const options = { pgPool: createPool(3), concurrency: 1, livePools: new Set(), taskList: { outlast } };
+  const { ended } = await startLane(options, stopping.signal);
+  const listeners =
+    "SELECT FROM pg_stat_activity WHERE datname = current_database() AND query LIKE 'LISTEN%'";
+  await expect.poll(() => sql(tidegate.databaseUrl, listeners)).toHaveLength(3);
+  await enqueue(db(), job, "first");
+  await ended;
+  expect(done).toEqual(["first"]);
 });
