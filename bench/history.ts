@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import type { ReliabilityView } from "@/lib/reliability/views";
 import { spawnTidegate, type TidegateProcess } from "@/lib/testing/process";
 import { type Benchmark, type Figure, inTurns, median, ms, timed } from "./support/figures";
-import { fillHistory, PAGES, RESULTS_A_DAY } from "./support/history";
+import { fillHistory, RESULTS_A_DAY } from "./support/history";
+import { PAGES } from "./support/pages";
 import { count, scaled } from "./support/scale";
 
 const ROUNDS = 9;

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Benchmark, median } from "./support/figures";
 import { Gate } from "./support/gate";
-import { fillHistory, PAGES } from "./support/history";
+import { fillHistory } from "./support/history";
+import { PAGES } from "./support/pages";
 import { count, scaled } from "./support/scale";
 
 const EVENTS_A_SECOND = 500;
@@ -15,7 +16,9 @@ async function megabytesOf({ tidegate }: Gate): Promise<number> {
 export const soak: Benchmark = () =>
   Gate.with(async (gate) => {
     const seconds = scaled(20 * 60);
-    const sender = await fillHistory(gate.tidegate, scaled(1_000_000));
+    const whileFilling: number[] = [];
+    const sampler = setInterval(async () => whileFilling.push(await megabytesOf(gate)), 2000);
+    const sender = await fillHistory(gate.tidegate, scaled(1_000_000)).finally(() => clearInterval(sampler));
     await gate.define({ name: "soak", approval: "auto", tables: [{ name: "orders", key: ["id"] }] });
 
     const deadline = Date.now() + seconds * 1000;
@@ -42,6 +45,13 @@ export const soak: Benchmark = () =>
       median(samples.slice((at * samples.length) / 4, ((at + 1) * samples.length) / 4));
     const work = `memory in a soak of ${count(seconds / 60)} minutes`;
     return [
+      {
+        work: `memory while taking ${count(scaled(1_000_000))} events at full speed: most`,
+        measured: `median ${count(median(whileFilling))} MB`,
+        value: Math.max(...whileFilling),
+        unit: " MB",
+        target: { most: 1000 },
+      },
       {
         work: `${work}: most`,
         measured: `median ${count(median(samples))} MB`,

@@ -4,8 +4,6 @@ import { eventSeries, NAMESPACE } from "./events";
 import { Sender } from "./load";
 import { projected } from "./servers";
 
-export { PAGES } from "./pages";
-
 const [PIPELINES, GATED, TABLES, CHECKS] = [100, 90, 5, 25];
 export const RESULTS_A_DAY = PIPELINES * CHECKS;
 
@@ -48,7 +46,7 @@ const PUBLISHES = `
   ORDER BY seq;
   INSERT INTO publish_tables (publish_id, name, load, rows_before, rows_after, columns_after)
   SELECT id, name, 'swap', 1000, 1010, '[]' FROM gated JOIN pipeline_tables USING (pipeline) ORDER BY seq;
-  INSERT INTO approvals SELECT id, id, 'ada', 'Ada', NULL, at FROM gated WHERE manual AND went_live ORDER BY seq;
+  INSERT INTO approvals SELECT id, id, 'approver', 'Approver', NULL, at FROM gated WHERE manual AND went_live ORDER BY seq;
   INSERT INTO operations (id, publish_id, kind, state, store, target, tables, request, sent, started_at, settled_at)
   SELECT id || kind, id, kind, 'applied', store, target,
          ARRAY(SELECT name FROM pipeline_tables WHERE pipeline = gated.pipeline), '{}', true, at, at
@@ -96,10 +94,10 @@ const INCIDENTS = `
          at, CASE WHEN ago > 0 THEN at + interval '24 hours' END, CASE WHEN store IS NOT NULL THEN id END
   FROM loads WHERE failed OR (state = 'rolled_back' AND store IS NOT NULL) ORDER BY seq;
   INSERT INTO incident_entries (incident_id, kind, at, actor_id, actor_name)
-  SELECT id, 'acknowledge', opened_at + interval '20 minutes', 'ada', 'Ada' FROM incidents ORDER BY opened_at`;
+  SELECT id, 'acknowledge', opened_at + interval '20 minutes', 'approver', 'Approver' FROM incidents ORDER BY opened_at`;
 
 /** Each pipeline's publishes were written by the runs of its first job, the latest by the latest. */
-export const LINK_RUNS = `
+const LINK_RUNS = `
   INSERT INTO lineage_run_publishes
   SELECT publishes.id, run.id FROM (
     SELECT run.id, 'p' || split_part(name, '_', 3)::int * 10 + split_part(name, '_', 2)::int || '_' ||
@@ -108,7 +106,7 @@ export const LINK_RUNS = `
   JOIN publishes ON publishes.id = publish`;
 
 /** Written as rows: a million results would take hours through the gate. */
-export async function fillResults(tidegate: TidegateProcess, results: number): Promise<void> {
+async function fillResults(tidegate: TidegateProcess, results: number): Promise<void> {
   const days = Math.ceil(results / RESULTS_A_DAY);
   await tidegate.api.put("/stores/lake", { kind: "external" });
   await sql(

@@ -21,7 +21,7 @@ export const PAGES: Record<string, string[]> = {
     "/first-steps",
     "/reliability/freshness",
     OPEN_INCIDENTS,
-    `${OPEN_INCIDENTS}&assignee=ada`,
+    `${OPEN_INCIDENTS}&assignee=approver`,
     "/publishes?state=pending&order=oldest&limit=5",
     `${HELD_UP}&limit=5`,
     ...FIGURES,

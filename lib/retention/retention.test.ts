@@ -261,7 +261,11 @@ test("the metrics, a rollback's plan and the rollback itself are what they would
   });
   const before = await seen();
   expect(before.plan).toMatchObject({
-    steps: [{ action: "reject" }, { action: "roll_back" }, { action: "roll_back", publish: { key: "tainted" } }],
+    steps: [
+      { action: "reject" },
+      { action: "roll_back" },
+      { action: "roll_back", publish: { key: "tainted" } },
+    ],
     readers: expect.arrayContaining([
       expect.objectContaining({ runs: 3, job: expect.objectContaining({ name: "dashboard" }) }),
     ]),

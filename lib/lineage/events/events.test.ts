@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { AppError } from "@/lib/platform/errors";
 import { toEntry } from "../log";
+import { columnInputsOf } from "./facets";
 import { splitBatch } from "./json";
 import { parseEvent } from "./parse";
 import { redact, redactText } from "./redact";
@@ -29,6 +30,14 @@ test("a misspelt field is named in a doubt", () => {
       expect.stringMatching(/`inputFields` list for `total`/),
     ]),
   );
+});
+
+test("a long description is not repeated for every input of its column", () => {
+  const inputFields = Array(10_000).fill({ name: "source", field: "id" });
+  const inputsWith = (transformationDescription) =>
+    columnInputsOf({ fields: { id: { inputFields, transformationDescription } } });
+  expect(inputsWith("copied")).toHaveLength(10_000);
+  expect(inputsWith("x".repeat(1e6))).toHaveLength(15);
 });
 
 test("a batch splits into exactly its items", () => {

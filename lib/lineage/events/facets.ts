@@ -27,8 +27,11 @@ export function symlinksOf(facets: Facets): Name[] {
 
 export type SchemaColumn = { name: string; type?: string; description?: string };
 
-/** A path repeats its parents' names, so a small schema could otherwise come to gigabytes. */
-const MAX_PATH_CHARACTERS = 16e6;
+/**
+ * A nested field repeats its parents' names, and each input of a column repeats that column. So a small facet could
+ * otherwise come to gigabytes.
+ */
+const MAX_REPEATED_CHARACTERS = 16e6;
 
 /** Nested fields follow their parent, named by their path. A field that is listed twice counts once. */
 export function columnsOf(schema: Fields): SchemaColumn[] {
@@ -39,7 +42,7 @@ export function columnsOf(schema: Fields): SchemaColumn[] {
       const own = textOf(field.name);
       if (own === undefined) continue;
       repeated += prefix.length;
-      if (prefix && repeated > MAX_PATH_CHARACTERS) return;
+      if (prefix && repeated > MAX_REPEATED_CHARACTERS) return;
       const name = prefix + own;
       if (!columns.has(name)) {
         columns.set(name, { name, type: textOf(field.type), description: textOf(field.description) });
@@ -59,30 +62,36 @@ export type ColumnInput = {
   transformations: Transformation[];
 };
 
-function inputsOf(inputs: unknown, toColumn: string | undefined, output: Fields): ColumnInput[] {
-  // Before version 1.1 of the facet, one transformation stood on the output field.
-  const older = [{ type: output.transformationType, description: output.transformationDescription }].filter(
-    ({ type, description }) => type || description,
-  );
-  return listOf(inputs).flatMap((input) => {
-    const from = nameOf(input);
-    const fromColumn = textOf(input.field);
-    if (!from || fromColumn === undefined) return [];
-    const own = listOf(input.transformations);
-    const transformations = (own.length ? own : older).map((step: Fields) => ({
-      type: textOf(step.type),
-      subtype: textOf(step.subtype),
-      description: textOf(step.description),
-      masking: step.masking === true || step.type === "MASKED",
-    }));
-    return [{ from, fromColumn, toColumn, transformations }];
-  });
-}
+const transformationOf = (step: Fields): Transformation => ({
+  type: textOf(step.type),
+  subtype: textOf(step.subtype),
+  description: textOf(step.description),
+  masking: step.masking === true || step.type === "MASKED",
+});
 
 export function columnInputsOf(columnLineage: Fields): ColumnInput[] {
-  return Object.entries(fieldsOf(columnLineage.fields))
-    .flatMap(([column, output]) => inputsOf(fieldsOf(output).inputFields, textOf(column), fieldsOf(output)))
-    .concat(inputsOf(columnLineage.dataset, undefined, {}));
+  const found: ColumnInput[] = [];
+  let repeated = 0;
+  const add = (inputs: unknown, toColumn: string | undefined, output: Fields): void => {
+    // Before version 1.1 of the facet, one transformation stood on the output field.
+    const { transformationType: type, transformationDescription: description } = output;
+    const older = type || description ? [transformationOf({ type, description })] : [];
+    const shared = JSON.stringify([toColumn, older]).length;
+    for (const input of listOf(inputs)) {
+      const from = nameOf(input);
+      const fromColumn = textOf(input.field);
+      if (!from || fromColumn === undefined) continue;
+      repeated += shared;
+      if (repeated > MAX_REPEATED_CHARACTERS) return;
+      const own = listOf(input.transformations).map(transformationOf);
+      found.push({ from, fromColumn, toColumn, transformations: own.length ? own : older });
+    }
+  };
+  for (const [column, output] of Object.entries(fieldsOf(columnLineage.fields))) {
+    add(fieldsOf(output).inputFields, textOf(column), fieldsOf(output));
+  }
+  add(columnLineage.dataset, undefined, {});
+  return found;
 }
 
 /** dbt's own id for a run, which its result files carry too. */

@@ -103,7 +103,7 @@ CREATE TABLE lineage_runs (
 ) WITH (fillfactor = 85);
 CREATE INDEX ON lineage_runs (job_id, first_seen);
 CREATE INDEX ON lineage_runs (first_seen);
-CREATE INDEX ON lineage_runs (parent_id);
+CREATE INDEX ON lineage_runs (parent_id) WHERE parent_id IS NOT NULL;
 CREATE INDEX ON lineage_runs (since_chunk);
 
 CREATE TABLE lineage_run_datasets (
