@@ -11,7 +11,7 @@ import { projected } from "./support/servers";
 
 const TABLES = ["a", "b", "c", "d", "e", "f"];
 const SMALL = 3000;
-const ROUNDS = { idle: 40, compared: 9 };
+const ROUNDS = { idle: 40, compared: 15 };
 
 /** Starts some other work, and gives a way to end it. */
 type Disturbance = () => Promise<() => Promise<unknown>>;
@@ -27,6 +27,8 @@ async function approval(gate: Gate, pipeline: string, rows: number, disturb?: Di
   );
   const publish = await gate.act(await gate.write(pipeline, creates.join(";")), "submit", "pending");
   await gate.settle(publish);
+  // A person approves long after the load, so the disk has caught up with it by then.
+  await gate.warehouse.admin.sql("CHECKPOINT");
 
   const reader = await connect(gate.warehouse.writer.url);
   const query = TABLES.map((name) => `(SELECT version FROM ${pipeline}.${name} LIMIT 1)`).join(" UNION ");

@@ -31,6 +31,7 @@ test("every type of check counts its failing rows exactly, whatever the names ho
     [{ type: "unique", column: "price" }, "pass 0"],
     [{ type: "accepted_values", column: "the 'status'", values: ["new", "it's ok", "a\\b"] }, "fail 1"],
     [{ type: "accepted_values", column: "the 'status'", values: [1, true] }, "fail 4"],
+    [{ type: "accepted_values", column: "the 'status'", values: ["new", "New", "x", "lost"] }, "fail 2"],
     [{ type: "accepted_values", column: "customer", values: [1, 2, 9] }, "pass 0"],
     [{ type: "relationships", column: "customer", to: "Dim Customers", field: "Id" }, "fail 2"],
     [{ type: "range", column: "price", min: 0 }, "fail 1"],

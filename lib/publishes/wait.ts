@@ -1,7 +1,7 @@
 import { db } from "@/lib/platform/db";
 import { IN_PROGRESS } from "./states";
 
-const PAUSE_MS = { first: 15, longest: 250 };
+const PAUSE_MS = { first: 15, longest: 60 };
 
 type Waiter = {
   id: string;

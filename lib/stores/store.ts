@@ -126,6 +126,8 @@ export type Dialect = {
   matches(expression: string, regex: string): string;
   /** A call for the largest value, where the engine's own `max` would pass over NaN. */
   max?(expression: string, columnType: string): string;
+  /** The list for an `IN`, where the engine has a faster form than the constants as they are. */
+  list?(literals: string[], columnType: string): string[];
   /** A condition for the FILTER of an aggregate, where the engine cannot be trusted with it as it is. */
   filter?(condition: string): string;
   /**

@@ -75,7 +75,10 @@ export function unique(check: CheckOf<"unique">, scope: Scope): Probe {
 }
 
 export function acceptedValues(check: CheckOf<"accepted_values">, scope: Scope): Probe {
-  const values = check.values.map((value) => scope.engine.dialect.literal(value, scope.typeOf(check.column)));
+  const { literal, list } = scope.engine.dialect;
+  const type = scope.typeOf(check.column);
+  const literals = check.values.map((value) => literal(value, type));
+  const values = list?.(literals, type) ?? literals;
   const fault = `with a \`${check.column}\` that is not accepted`;
   return rowsWhere(check, scope, `${scope.column(check.column)} NOT IN (${values})`, fault);
 }

@@ -38,6 +38,11 @@ const dialect: Dialect = {
   isMissingTable: (error) => sqlState(error) === UNDEFINED_TABLE,
   kindOf,
   fingerprint,
+  // From nine entries, Postgres looks a value up by its hash. For text, that beats three comparisons.
+  list: (literals, type) =>
+    kindOf(type) === "text" && literals.length > 3
+      ? [...literals, ...literals, ...literals].slice(0, Math.max(9, literals.length))
+      : literals,
   asText: (expression) => `(CAST(${expression} AS text) COLLATE "C")`,
   identifier: quote,
   // A quoted constant takes the column's type, but 0.5 must stay a number beside an integer.
