@@ -3,6 +3,7 @@
 type Failure = {
   code?: unknown;
   originalCode?: unknown;
+  kind?: unknown;
   message?: unknown;
   cause?: unknown;
   errors?: unknown[];
@@ -15,6 +16,8 @@ const AWAY_SOCKET =
   /^(ECONNREFUSED|ECONNRESET|EPIPE|ETIMEDOUT|EHOSTUNREACH|ENETUNREACH|ENOTFOUND|EAI_AGAIN)$/;
 /** Prisma's own, for the same causes and for a transaction that could not begin or end in time. */
 const AWAY_PRISMA = /^P(1001|1002|1008|1017|2024|2028|2037)$/;
+/** A raw query and a commit fail with the word of Prisma's adapter instead. */
+const AWAY_ADAPTER = /^(ConnectionClosed|DatabaseNotReachable|SocketTimeout)$/;
 /** pg gives these no code. */
 const AWAY_MESSAGE =
   /^(Connection terminated|timeout exceeded when trying to connect|timeout expired|Client has encountered a connection error)/;
@@ -29,13 +32,13 @@ function layersOf(error: unknown): Failure[] {
 }
 
 const codesOf = (error: unknown): string[] =>
-  layersOf(error).map(({ code, originalCode }) => String(originalCode ?? code));
+  layersOf(error).map(({ code, originalCode, kind }) => String(originalCode ?? code ?? kind));
 
 /** Whether Postgres could not be reached, as opposed to having refused what it was asked. */
 export function isPostgresAway(error: unknown): boolean {
   return (
-    codesOf(error).some(
-      (code) => AWAY_STATE.test(code) || AWAY_SOCKET.test(code) || AWAY_PRISMA.test(code),
+    codesOf(error).some((code) =>
+      [AWAY_STATE, AWAY_SOCKET, AWAY_PRISMA, AWAY_ADAPTER].some((away) => away.test(code)),
     ) || layersOf(error).some(({ code, message }) => code === undefined && AWAY_MESSAGE.test(String(message)))
   );
 }

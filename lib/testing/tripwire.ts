@@ -14,8 +14,8 @@ export type Tripwire = {
   lose(what: Loss, pattern: RegExp): Promise<void>;
   /** Takes connections and passes nothing on, until the next `cut`. */
   hang(): void;
-  /** Ends every connection. While down, it ends new ones too. */
-  cut(options?: { down: boolean }): void;
+  /** Ends every connection. While down, it ends new ones too. A reset is an error to the other side, and not an end. */
+  cut(options?: { down?: boolean; reset?: boolean }): void;
   close(): void;
 };
 
@@ -62,7 +62,7 @@ export async function startTripwire(serverUrl: string, newTap?: () => Tap): Prom
   const cut: Tripwire["cut"] = (options) => {
     isDown = options?.down ?? false;
     hangs = false;
-    for (const socket of sockets) socket.destroy();
+    for (const socket of sockets) options?.reset ? socket.resetAndDestroy() : socket.destroy();
   };
   return {
     url: url.href,

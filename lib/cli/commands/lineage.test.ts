@@ -2,7 +2,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
-import { afterAll, afterEach, beforeEach, expect, test, vi } from "vitest";
+import { afterAll, afterEach, beforeAll, beforeEach, expect, test, vi } from "vitest";
 import { db } from "@/lib/platform/db";
 import { ADMIN_TOKEN } from "@/lib/testing/api";
 import { dataset, runEvent, send } from "@/lib/testing/lineage";
@@ -10,6 +10,8 @@ import { clearLineage, dumpProjection } from "@/lib/testing/lineage-tables";
 import { withTidegate } from "@/lib/testing/tidegate";
 import { lineageCommand } from "./lineage";
 
+// The server reads its limit as it starts.
+beforeAll(() => void vi.stubEnv("TIDEGATE_LINEAGE_MAX_MB", "0.01"));
 const tidegate = withTidegate();
 const folder = mkdtempSync(join(tmpdir(), "tidegate-lineage-"));
 beforeEach(clearLineage);
@@ -37,7 +39,6 @@ async function lineage(...args) {
 }
 
 test("import loads what it can, and names each refused event by file and line", async () => {
-  vi.stubEnv("TIDEGATE_LINEAGE_MAX_MB", "0.01");
   const line = (job, rest?) => JSON.stringify(runEvent(job, ["a"], ["b"], rest));
   const lines = [
     line("one"),
