@@ -39,30 +39,33 @@ function refusals(): Promise<Figure[]> {
   const env = { TIDEGATE_LINEAGE_MAX_MB: String(megabytes), TIDEGATE_REPORT_MAX_MB: String(megabytes) };
   return onNewServer(env, async (tidegate) => {
     const idle = peakOf(tidegate);
-    const figures: Figure[] = [];
-    for (const { input, call, refusal } of oversizeInputs(megabytes)) {
+    const inputs = oversizeInputs(megabytes);
+    let slowest = { input: "", time: 0 };
+    for (const { input, call, refusal } of inputs) {
       const request = call();
       const time = await timed(async () => {
         const { status, message } = await outcomeOf(tidegate.api, request);
         assert.match(`${status} ${message}`, /^(400|413) /, input);
         assert.match(message, refusal, input);
       });
-      const measured = `peak so far ${count(peakOf(tidegate))} MB`;
-      figures.push({
-        work: `refusing ${input}`,
-        measured,
-        value: time / 1000,
+      if (time > slowest.time) slowest = { input, time };
+    }
+    return [
+      {
+        work: `refusing ${inputs.length} inputs past a limit: the slowest`,
+        measured: slowest.input,
+        value: slowest.time / 1000,
         unit: " s",
         target: { most: 2 },
-      });
-    }
-    return figures.concat({
-      work: `peak memory while refusing, with bodies limited to ${megabytes} MB`,
-      measured: `idle ${count(idle)} MB, heap capped at ${HEAP_MB} MB`,
-      value: peakOf(tidegate),
-      unit: " MB",
-      target: { most: 1000 },
-    });
+      },
+      {
+        work: `peak memory while refusing, with bodies limited to ${megabytes} MB`,
+        measured: `idle ${count(idle)} MB, heap capped at ${HEAP_MB} MB`,
+        value: peakOf(tidegate),
+        unit: " MB",
+        target: { most: 1000 },
+      },
+    ];
   });
 }
 
