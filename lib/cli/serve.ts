@@ -1,6 +1,7 @@
 import type { RequestListener } from "node:http";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
 import { issueFirstAdminLink } from "@/lib/access/links";
 import { oidcSettings } from "@/lib/access/oidc/settings";
 import { unavailable } from "@/lib/platform/errors";
@@ -42,6 +43,8 @@ export async function serve({ demo, loadApp = loadPages }: ServeOptions = {}): P
   const address = await checkSettings(env);
   // Read here only so that a mistake stops the start.
   oidcSettings(env);
+  // On a large machine, V8 would let the heap grow to four times what is in use before it collects.
+  setFlagsFromString("--heap-growing-percent=80");
   const home = homeFolder();
   env.TIDEGATE_SECRET ||= generatedSecret(home);
   env.TIDEGATE_PUBLIC_URL ||= localUrl(address);

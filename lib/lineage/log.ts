@@ -49,7 +49,7 @@ export function toEntry(text: string, sender: string): Entry {
 /** The next quality saves a tenth of the room, for twice the time. */
 const PACKING = { params: { [constants.BROTLI_PARAM_QUALITY]: 1 } };
 /** Up to here, packing takes less time than handing it to another thread. */
-const PACK_IN_PLACE_BYTES = 256 * 1024;
+const PACK_IN_PLACE_BYTES = 48 * 1024;
 
 const compress = promisify(brotliCompress);
 const decompress = promisify(brotliDecompress);

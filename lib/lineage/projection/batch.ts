@@ -10,11 +10,12 @@ import {
   type RunName,
   symlinksOf,
 } from "../events/facets";
-import { digest, type Name, type NodeType, nameKey, runKey, usualNamespace } from "../events/names";
+import { type Name, type NodeType, nodeId, runKey, usualNamespace } from "../events/names";
 import { numberOf, textOf, timeOf } from "../events/values";
 import { OWN_NAMESPACE, type RunState } from "../views";
 import type { Branches } from "./branches";
 import { type Facet, facetOf } from "./facet";
+import { RowMap } from "./row-map";
 
 /** An event from the log. `time` is its own, or else its arrival. */
 export type Logged = {
@@ -91,17 +92,12 @@ const RUN_SCOPED = new Set([
 const latest = (a: number | undefined, b: number | undefined): number | undefined =>
   a === undefined || b === undefined ? (a ?? b) : Math.max(a, b);
 
-function widen<Row extends Span>(
-  rows: Map<string, Row>,
-  key: string,
-  at: Logged,
-  make: (span: Span) => Row,
-): Row {
-  const row = rows.get(key) ?? make({ first: at.time, last: at.time, chunk: at.chunk });
-  row.first = Math.min(row.first, at.time);
-  row.last = Math.max(row.last, at.time);
-  row.chunk = Math.min(row.chunk, at.chunk);
-  rows.set(key, row);
+const spanOf = ({ time, chunk }: Logged): Span => ({ first: time, last: time, chunk });
+
+function widen<Row extends Span>(row: Row, { time, chunk }: Logged): Row {
+  row.first = Math.min(row.first, time);
+  row.last = Math.max(row.last, time);
+  row.chunk = Math.min(row.chunk, chunk);
   return row;
 }
 
@@ -110,19 +106,19 @@ function widen<Row extends Span>(
  * or a union, which is why neither order nor repeats can matter.
  */
 export class Batch {
-  readonly nodes = new Map<string, NodeRow>();
-  readonly aliases = new Map<string, Span & { dataset: string; alias: string }>();
-  readonly declaredEdges = new Map<string, Span & { job: string; role: Role; dataset: string }>();
-  readonly nodeFacets = new Map<
-    string,
-    Span & { node: string; facet: string; name: string; deleted: boolean }
-  >();
+  readonly nodes = new RowMap<NodeRow>();
+  readonly aliases = new RowMap<Span & { dataset: string; alias: string }>();
+  readonly declaredEdges = new RowMap<Span & { job: string; role: Role; dataset: string }>();
+  readonly nodeFacets = new RowMap<Span & { node: string; facet: string; name: string; deleted: boolean }>();
   readonly facets = new Map<string, Facet>();
   readonly runs: RunRow[] = [];
-  readonly runDatasets = new Map<
-    string,
-    { run: string; role: Role; dataset: string; rows?: number; bytes?: number }
-  >();
+  readonly runDatasets = new RowMap<{
+    run: string;
+    role: Role;
+    dataset: string;
+    rows?: number;
+    bytes?: number;
+  }>();
   readonly runPublishes: { run: string; publish: string }[] = [];
   readonly eventKeys: { id: string; node: string; run?: string }[] = [];
   readonly assertions: ReportedAssertions[] = [];
@@ -169,20 +165,16 @@ export class Batch {
   ): void {
     const { id: dataset, publishId } = this.addDataset(used, standing, run, at);
     if (!run) {
-      widen(this.declaredEdges, job.id + role + dataset, at, (span) => ({
-        job: job.id,
-        role,
-        dataset,
-        ...span,
-      }));
+      widen(
+        this.declaredEdges.at([role, job.id, dataset], () => ({ job: job.id, role, dataset, ...spanOf(at) })),
+        at,
+      );
       return;
     }
-    const key = run + role + dataset;
-    const row = this.runDatasets.get(key) ?? { run, role, dataset };
+    const row = this.runDatasets.at([role, dataset, run], () => ({ run, role, dataset }));
     const statistics = used.runFacets.get(`${role}Statistics`) ?? used.facets.get(`${role}Statistics`);
     row.rows = latest(row.rows, numberOf(statistics?.rowCount));
     row.bytes = latest(row.bytes, numberOf(statistics?.size));
-    this.runDatasets.set(key, row);
     if (publishId && role === "output") this.runPublishes.push({ run, publish: publishId });
   }
 
@@ -268,8 +260,14 @@ export class Batch {
       if (RUN_SCOPED.has(name)) continue;
       const facet = facetOf(name, body);
       this.facets.set(facet.id, facet);
-      const row = { node: node.id, facet: facet.id, name: facet.name, deleted: body._deleted === true };
-      widen(this.nodeFacets, node.id + facet.id, at, (span) => Object.assign(row, span));
+      const make = () => ({
+        node: node.id,
+        facet: facet.id,
+        name: facet.name,
+        deleted: body._deleted === true,
+        ...spanOf(at),
+      });
+      widen(this.nodeFacets.at([node.id, facet.id], make), at);
       for (const source of facet.sources)
         this.dataset(this.branches.resolve(source).name, STANDING.mentioned, at);
     }
@@ -286,19 +284,23 @@ export class Batch {
   }
 
   private link({ id: dataset }: NodeRow, { id: alias }: NodeRow, at: Logged): void {
-    if (dataset !== alias) widen(this.aliases, dataset + alias, at, (span) => ({ dataset, alias, ...span }));
+    if (dataset !== alias)
+      widen(
+        this.aliases.at([dataset, alias], () => ({ dataset, alias, ...spanOf(at) })),
+        at,
+      );
   }
 
   private node(type: NodeType, { namespace, name }: Name, standing: number, at: Logged): NodeRow {
-    const key = nameKey(type, { namespace, name });
-    const node = widen(this.nodes, key, at, (span) => ({
-      id: digest(key),
+    const make = () => ({
+      id: nodeId(type, { namespace, name }),
       type,
       namespace,
       name,
       standing,
-      ...span,
-    }));
+      ...spanOf(at),
+    });
+    const node = widen(this.nodes.at([type, namespace, name], make), at);
     node.standing = Math.max(node.standing, standing);
     return node;
   }

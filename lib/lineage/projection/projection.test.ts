@@ -8,12 +8,13 @@ import { createDatabase, sql, type TestDatabase } from "@/lib/testing/postgres";
 import { readGraph } from "../graph/graph";
 import { describeNode } from "../graph/nodes";
 import { readStatuses } from "../graph/status";
-import { appendEvents } from "../log";
+import { APPEND, appendEvents, packChunk, toEntry } from "../log";
 import { rebuildProjection, removeLineage } from "../maintenance";
 import { logPublishEvent } from "../own-events";
 import { listRuns } from "../runs";
 import { readStats } from "../stats";
 import { projectBatch } from "./project";
+import { Handover } from "./queue";
 
 // No server runs here, so that each test decides where one batch ends and the next begins.
 let database: TestDatabase;
@@ -91,6 +92,33 @@ test("any order, batching and repetition of events gives one projection, as does
     expect(await dumpProjection()).toEqual(expected);
   });
   await fc.assert(property, { seed: 7, numRuns: 20, endOnFailure: true });
+});
+
+async function handOver(events) {
+  const entries = events.map((event) => toEntry(JSON.stringify(event), "test"));
+  const [chunk] = await sql(database.url, APPEND, await packChunk(entries));
+  const handover = new Handover();
+  handover.offer(chunk, entries);
+  return handover;
+}
+
+test("events that are handed over in memory give the projection that the log gives", async () => {
+  const events = fc.sample(anyEvent, { seed: 7, numRuns: 30 });
+  await project(events);
+  const expected = await dumpProjection();
+  await clearLineage();
+  const handover = await handOver(events);
+  await sql(database.url, "UPDATE lineage_chunks SET body = 'unreadable'");
+  await projectBatch(undefined, handover);
+  expect(await dumpProjection()).toEqual(expected);
+});
+
+test("an event that is removed from the log while it waits does not come back from memory", async () => {
+  const own = runEvent("", [], [], { job: { namespace: "tidegate", name: "removed" } });
+  const handover = await handOver([own, runEvent("kept", [], [])]);
+  await removeLineage({ namespaces: [], pipelines: ["removed"] });
+  await projectBatch(undefined, handover);
+  expect(await readStats()).toMatchObject({ events: 1, pendingEvents: 0, jobs: 1 });
 });
 
 test("an event that the database refuses is set aside, the rest go on, and a rebuild tries it again", async () => {

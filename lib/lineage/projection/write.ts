@@ -37,7 +37,7 @@ async function writeNodes(tx: Tx, batch: Batch): Promise<string[]> {
         last_run_at, declared_at, parent_id, parent_at, since_chunk)
       SELECT id, type, namespace, name, id, standing, ${time("first")}, ${time("last")},
         ${time("ran")}, ${time("declared")}, parent, ${time("parented")}, chunk
-      FROM ${rows(batch.nodes.values(), columns)}
+      FROM ${rows(batch.nodes.rows, columns)}
       ON CONFLICT (id) DO UPDATE SET ${WIDEN},
         standing = greatest(old.standing, excluded.standing),
         last_run_at = greatest(old.last_run_at, excluded.last_run_at),
@@ -53,11 +53,11 @@ async function writeNodes(tx: Tx, batch: Batch): Promise<string[]> {
 }
 
 async function writeAliases(tx: Tx, batch: Batch): Promise<string[]> {
-  if (!batch.aliases.size) return [];
+  if (!batch.aliases.rows.length) return [];
   const added = await tx.$queryRaw<{ id: string }[]>`
     INSERT INTO lineage_aliases AS old
     SELECT pair.a, pair.b, min(chunk)
-    FROM ${rows(batch.aliases.values(), { dataset: "uuid", alias: "uuid", chunk: "bigint" })},
+    FROM ${rows(batch.aliases.rows, { dataset: "uuid", alias: "uuid", chunk: "bigint" })},
       LATERAL (VALUES (dataset, alias), (alias, dataset)) pair(a, b)
     GROUP BY 1, 2
     ON CONFLICT (dataset_id, alias_id) DO UPDATE SET since_chunk = excluded.since_chunk
@@ -70,7 +70,7 @@ async function writeRuns(tx: Tx, batch: Batch): Promise<void> {
   if (!batch.runs.length) return;
   await tx.$executeRaw`
     INSERT INTO lineage_run_datasets AS old
-    SELECT * FROM ${rows(batch.runDatasets.values(), { run: "uuid", ...USE, rows: "float8", bytes: "float8" })}
+    SELECT * FROM ${rows(batch.runDatasets.rows, { run: "uuid", ...USE, rows: "float8", bytes: "float8" })}
     ON CONFLICT (run_id, role, dataset_id) DO UPDATE SET
       row_count = greatest(old.row_count, excluded.row_count),
       byte_count = greatest(old.byte_count, excluded.byte_count)
@@ -121,11 +121,11 @@ async function writeRuns(tx: Tx, batch: Batch): Promise<void> {
 }
 
 async function writeDeclaredEdges(tx: Tx, batch: Batch): Promise<void> {
-  if (!batch.declaredEdges.size) return;
+  if (!batch.declaredEdges.rows.length) return;
   await tx.$executeRaw`
     INSERT INTO lineage_edges AS old (job_id, role, dataset_id, origin, first_seen, last_seen, since_chunk)
     SELECT job, role, dataset, 'declared', ${time("first")}, ${time("last")}, chunk
-    FROM ${rows(batch.declaredEdges.values(), { job: "uuid", ...USE, ...SPAN })}
+    FROM ${rows(batch.declaredEdges.rows, { job: "uuid", ...USE, ...SPAN })}
     ON CONFLICT (job_id, role, dataset_id, origin) DO UPDATE SET ${WIDEN}`;
 }
 
@@ -143,13 +143,13 @@ async function writeBranchLinks(tx: Tx, batch: Batch): Promise<void> {
 
 /** Only a facet that is new to its node is sent whole, and taken apart into columns. */
 async function writeFacets(tx: Tx, batch: Batch): Promise<void> {
-  if (!batch.nodeFacets.size) return;
+  if (!batch.nodeFacets.rows.length) return;
   // A row that was inserted, and not updated, has no xmax.
   const fresh = await tx.$queryRaw<{ node_id: string; facet_id: string }[]>`
     WITH written AS (
       INSERT INTO lineage_node_facets AS old
       SELECT node, facet, name, deleted, ${time("first")}, ${time("last")}, chunk
-      FROM ${rows(batch.nodeFacets.values(), { node: "uuid", facet: "uuid", name: "text", deleted: "boolean", ...SPAN })}
+      FROM ${rows(batch.nodeFacets.rows, { node: "uuid", facet: "uuid", name: "text", deleted: "boolean", ...SPAN })}
       ON CONFLICT (node_id, facet_id) DO UPDATE SET ${WIDEN}
       RETURNING node_id, facet_id, xmax = 0 AS inserted)
     SELECT node_id, facet_id FROM written WHERE inserted`;
