@@ -9,8 +9,9 @@ export class RowMap<Row extends object> {
   at(key: readonly string[], make: () => Row): Row {
     let found: Level<Row> | Row = this.root;
     for (let depth = 0; depth < key.length; depth++) {
-      const [level, part] = [found as Level<Row>, key[depth] as string];
-      let next = level.get(part);
+      const level = found as Level<Row>;
+      const part = key[depth] as string;
+      let next: Level<Row> | Row | undefined = level.get(part);
       if (!next) {
         next = depth < key.length - 1 ? new Map() : this.add(make());
         level.set(part, next);
