@@ -5,6 +5,7 @@ import { readFile, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import { clusterUrl, connect } from "@/lib/testing/postgres";
 
 const run = promisify(execFile);
 
@@ -30,11 +31,17 @@ export async function pythonTools(requirementsFile: string): Promise<string> {
 
   // Written last, so that an install that was cut short is made again.
   const finished = join(folder, "finished");
-  if (!existsSync(finished)) {
+  // Two test files may want the same tools at once. Unlike a lock file, this lock ends with its process.
+  const turn = await connect(clusterUrl());
+  try {
+    await turn.query("SELECT pg_advisory_lock(hashtext($1))", [folder]);
+    if (existsSync(finished)) return bin;
     console.error(`Installing ${requirementsFile} into ${folder}`);
     await run(python, ["-m", "venv", "--clear", folder]);
     await run(join(bin, "python"), ["-m", "pip", "install", "--quiet", "--requirement", requirementsFile]);
     await writeFile(finished, "");
+    return bin;
+  } finally {
+    await turn.end();
   }
-  return bin;
 }
