@@ -1,15 +1,18 @@
 import { invalid, tooLarge } from "@/lib/platform/errors";
 import { parseJson } from "@/lib/platform/json";
-import { checkKeyLength, endOfString, nullNonFinite } from "@/lib/platform/json-limits";
+import {
+  CLOSE_LIST,
+  CLOSE_OBJECT,
+  COLON,
+  COMMA,
+  checkKeyLength,
+  endOfString,
+  nullNonFinite,
+  OPEN_LIST,
+  OPEN_OBJECT,
+  QUOTE,
+} from "@/lib/platform/json-limits";
 import { MAX_BATCH_EVENTS, MAX_EVENT_NESTING, MAX_EVENT_VALUES } from "../limits";
-
-const QUOTE = 0x22;
-const COMMA = 0x2c;
-const COLON = 0x3a;
-const OPEN_LIST = 0x5b;
-const CLOSE_LIST = 0x5d;
-const OPEN_OBJECT = 0x7b;
-const CLOSE_OBJECT = 0x7d;
 
 /** Whether the string that opens at `start` is this word, however it is escaped. */
 function spells(text: string, start: number, word: string): boolean {
