@@ -92,6 +92,7 @@ export function GraphCanvas({ scene, boxes, start, view }: Drawing & { start: st
     () => toFlow({ scene, boxes }, { start, selected, expand }),
     [scene, boxes, start, selected, expand],
   );
+  const isLarge = nodes.length > LARGE_GRAPH;
   return (
     <div className="lineage-canvas size-full">
       <ReactFlow
@@ -106,7 +107,7 @@ export function GraphCanvas({ scene, boxes, start, view }: Drawing & { start: st
         deleteKeyCode={null}
         multiSelectionKeyCode={null}
         selectionKeyCode={null}
-        onlyRenderVisibleElements={nodes.length > LARGE_GRAPH}
+        onlyRenderVisibleElements={isLarge}
         minZoom={0.02}
         maxZoom={1.5}
       >
@@ -117,7 +118,8 @@ export function GraphCanvas({ scene, boxes, start, view }: Drawing & { start: st
           selected={selected}
           expanded={expand.map((item) => item.slice(item.indexOf(":") + 1))}
         />
-        <Background gap={20} />
+        {/* Painting the dots takes a quarter of each frame, which a large graph cannot spare. */}
+        {!isLarge && <Background gap={20} />}
         <Controls showInteractive={false} position="top-right" />
         {nodes.length > MINIMAP_NODES && (
           <MiniMap
