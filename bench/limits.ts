@@ -97,7 +97,7 @@ function costsOnServer({ usual, prepare }: SizedWork): Promise<[Cost, Cost]> {
     const costAt = async (size: number): Promise<Cost> => {
       const times: number[] = [];
       for (let round = 0; round < 4; round++) times.push(await timed(await prepare(tidegate, size)));
-      return { time: median(times.slice(1)), megabytes: peakOf(tidegate) - idle };
+      return { time: median(times.slice(1)), megabytes: Math.max(peakOf(tidegate) - idle, 0) };
     };
     return [await costAt(usual), await costAt(10 * usual)];
   });
