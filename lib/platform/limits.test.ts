@@ -132,6 +132,13 @@ test.each(LIMITS)("%s may be %d, and no more", async (_, limit, call, status, na
   });
 });
 
+test("a wait past 30 s is refused by name", async () => {
+  expect(await outcomeOf(tidegate.api, ["GET", "/publishes/any?wait=31"])).toEqual({
+    status: 400,
+    message: expect.stringContaining("wait limit of 30 seconds"),
+  });
+});
+
 test("a body that needs no token may be 16 KB, and no more", async () => {
   const credentials = { email: "a@example.com", password: "wrong", padding: "" };
   const statusAt = async (size: number) => {

@@ -9,7 +9,9 @@ import { WatermarkChangeView, WatermarkValues } from "./watermarks/views";
 export const PublishId = z.object({ id: z.string() });
 
 /** For how many seconds the reply may be held while the publish is auditing, publishing or rolling back. */
-export const Patience = z.object({ wait: z.coerce.number().min(0).max(30).default(0) });
+export const Patience = z.object({
+  wait: z.coerce.number().min(0).max(30, "is past the wait limit of 30 seconds").default(0),
+});
 
 const Reason = z.string().trim().min(1, "must say why").max(4000);
 
