@@ -7,6 +7,7 @@ import { WatermarkEffects } from "@/components/watermarks/publish-watermarks";
 import { type PublishView, useDecision } from "@/lib/client/publishes";
 import { plannerHref } from "@/lib/client/rollback-plans";
 import { Audience } from "./audience";
+import { StayingColumns } from "./staying-columns";
 import { TableEffects } from "./table-effects";
 import { PublishLink } from "./tables";
 
@@ -61,6 +62,7 @@ export function RollbackDialog({ publish, onClose }: DecisionProps) {
           )
         }
       </TableEffects>
+      <StayingColumns publish={publish} />
       <WatermarkEffects publish={publish} undo />
       <Audience publish={publish} />
       {publish.guarantees.restsOnPipeline && (

@@ -6,7 +6,7 @@ import type { TestApi } from "@/lib/testing/api";
 import type { Warehouse } from "@/lib/testing/warehouse";
 
 type Checks = NonNullable<NonNullable<DefinitionInput["tables"]>[number]["checks"]>;
-type Load = { orders: number; nullBillingIds?: number };
+type Load = { orders: number; nullBillingIds?: number; withCurrency?: boolean };
 
 /** A pipeline of one table, `finance.fct_orders`, that a person approves. */
 export async function createBilling(api: TestApi, warehouse: Warehouse) {
@@ -34,11 +34,12 @@ export async function createBilling(api: TestApi, warehouse: Warehouse) {
   }
 
   /** Writes a branch as the pipeline's own role, submits it, and waits for the audit. */
-  async function load(key: string, { orders, nullBillingIds = 0 }: Load): Promise<PublishView> {
+  async function load(key: string, { orders, nullBillingIds = 0, withCurrency }: Load): Promise<PublishView> {
     const { id, branch } = await api.post<PublishView>("/pipelines/billing/publishes", { key });
     await warehouse.writer.sql(`
       CREATE TABLE "${branch}".fct_orders AS
       SELECT n AS order_id, CASE WHEN n > ${nullBillingIds} THEN 9000 + n END AS billing_id, n * 2.5 AS price
+        ${withCurrency ? ", 'EUR'::text AS currency" : ""}
       FROM generate_series(1, ${orders}) AS n`);
     await api.post(`/publishes/${id}/submit`, {});
     return reach(id, "pending", "blocked");

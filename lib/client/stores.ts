@@ -10,6 +10,10 @@ export function useStores() {
   return usePagedList<StoreView>("/stores", { limit: 200 });
 }
 
+export function useStore(name: string) {
+  return useApi<StoreView>(storePath(name));
+}
+
 export function useSaveStore() {
   return useAction(({ name, kind, settings }: Pick<StoreView, "name" | "kind" | "settings">) =>
     api.put<StoreView>(storePath(name), { ...settings, kind }),
