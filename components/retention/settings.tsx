@@ -16,7 +16,8 @@ const KINDS = [
     kind: "runs",
     title: "Lineage runs",
     variable: "TIDEGATE_KEEP_RUNS",
-    stays: "Each job's latest run stays, and so do those that an exposure or a rollback needs.",
+    stays:
+      "Never shorter than events. Each job's latest run stays, and so do those that an exposure or a rollback needs.",
   },
   {
     kind: "samples",
