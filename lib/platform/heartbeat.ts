@@ -46,6 +46,14 @@ export async function beat(pool: pg.Pool, poolIds: readonly string[], held: Held
      HAVING count(*) > 0`,
     [SILENCE, poolIds, held.ids],
   );
+  // When two pools run one job, the first to end deletes it, and the other then finds no queue to unlock.
+  await pool.query(
+    `UPDATE graphile_worker._private_job_queues queue SET locked_by = NULL, locked_at = NULL
+     WHERE locked_at < now() - $1::interval
+       AND NOT EXISTS (SELECT FROM graphile_worker._private_jobs job
+                       WHERE (job.job_queue_id, job.locked_by) = (queue.id, queue.locked_by))`,
+    [SILENCE],
+  );
   // A running job that schedules itself again gives up its key and its tries. If it is then cut
   // short, it would count as failed for ever, though the later one has done its work.
   await pool.query(
