@@ -8,6 +8,7 @@ import type { Page } from "@/lib/platform/paging";
 import { startChild } from "@/lib/testing/child";
 import { withWarehouse } from "@/lib/testing/gate";
 import { createPipelineToken } from "@/lib/testing/people";
+import { serve } from "@/lib/testing/serve";
 import { withTidegate } from "@/lib/testing/tidegate";
 import type { PublishSummary } from "../views";
 
@@ -45,9 +46,29 @@ const misplaced = async () =>
     )
   ).map(({ position }) => position);
 
-async function startStream(token: string) {
+/** Passes the stream's calls on. `midLoop` runs once, after it has read its offset and before it looks up that batch. */
+async function startRelay() {
+  const hooks: { midLoop?: () => Promise<unknown> } = {};
+  const { url, stop } = await serve(async ({ url: path, method, headers }, body, response) => {
+    const { midLoop } = hooks;
+    if (midLoop && path?.includes("?key=")) {
+      hooks.midLoop = undefined;
+      await midLoop();
+    }
+    const reply = await fetch(tidegate.url + path, {
+      method,
+      headers: { authorization: String(headers.authorization), "content-type": "application/json" },
+      body: body.length > 0 ? body : undefined,
+    });
+    response.writeHead(reply.status).end(await reply.text());
+  });
+  onTestFinished(stop);
+  return Object.assign(hooks, { url });
+}
+
+async function startStream(token: string, url = tidegate.url) {
   const stream = startChild(process.execPath, ["examples/stream/stream.mjs"], {
-    TIDEGATE_URL: tidegate.url,
+    TIDEGATE_URL: url,
     TIDEGATE_TOKEN: token,
     WAREHOUSE_URL: gate.warehouse.writer.url,
     BATCH_ROWS: String(BATCH_ROWS),
@@ -77,17 +98,19 @@ test("the example stream, killed again and again, loses and doubles no row", {
 
   await produce(6, 1);
   const end = (batches + 6) * BATCH_ROWS;
-  const stream = await startStream(token);
+  const relay = await startRelay();
+  const stream = await startStream(token, relay.url);
   await stream.waitFor(new RegExp(`after-${end}: nothing new`));
   expect([await misplaced(), await offset()]).toEqual([[], end]);
   expect((await list("state=abandoned")).items.length).toBeGreaterThan(0);
 
-  // Past the tolerance it waits, until a person skips the batch.
+  // Past the tolerance it waits, until a person skips the batch. They do so at the worst moment, when the offset
+  // that it has just read is about to be out of date.
   await produce(1, 3);
   await produce(1, 0);
   const [, blocked] = await stream.waitFor(/blocked.*\/publishes\/(\w+)/);
   expect(await offset()).toBe(end);
-  await tidegate.api.post(`/publishes/${blocked}/skip`, { reason: "a broken sensor" });
+  relay.midLoop = () => tidegate.api.post(`/publishes/${blocked}/skip`, { reason: "a broken sensor" });
   await stream.waitFor(new RegExp(`after-${end + 2 * BATCH_ROWS}: nothing new`));
   expect(await misplaced()).toEqual(Array.from({ length: BATCH_ROWS }, (_, n) => end + n + 1));
 });
@@ -100,7 +123,12 @@ test("its batches fold into one line of a list, and are one job and one dataset 
     lines.push(...page.items);
     cursor = page.next;
   }
-  expect(lines.slice(0, 3)).toMatchObject([{ state: "published" }, { skipped: true }, { folded: {} }]);
+  expect(lines.slice(0, 4)).toMatchObject([
+    { state: "published" },
+    { state: "abandoned", reason: "The offset moved as this batch began." },
+    { skipped: true },
+    { folded: { within: expect.any(String) } },
+  ]);
 
   const unfolded: PublishSummary[] = [];
   for (const line of lines) {

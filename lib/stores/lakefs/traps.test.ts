@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { type LakefsHarness, lakefsHarness } from "@/lib/testing/lakefs/harness";
-import { serve } from "@/lib/testing/lakefs/serve";
+import { serve } from "@/lib/testing/serve";
 import { Scene, WATCH } from "../conformance/scene";
 
 // What lakeFS would do, unasked, to break a promise. Each test reads the target as a consumer would.

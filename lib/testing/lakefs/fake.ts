@@ -1,6 +1,6 @@
 import { hash, randomUUID } from "node:crypto";
+import { type Served, serve } from "../serve";
 import { differences, type FakeCommit, FakeRepository, Refusal, refuse } from "./fake-repository";
-import { type Served, serve } from "./serve";
 
 type Query = Record<string, string | undefined>;
 type Call = { repo: FakeRepository; query: Query; body: Buffer };

@@ -3,8 +3,8 @@ import type { StoreHarness } from "@/lib/stores/conformance/harness";
 import { LakefsConfig } from "@/lib/stores/lakefs/config";
 import { lakefsDriver } from "@/lib/stores/lakefs/driver";
 import type { Operation, Store } from "@/lib/stores/store";
+import { serve } from "../serve";
 import { createRepository, HOOK_SECRET, type TestRepository } from "./repository";
-import { serve } from "./serve";
 
 export type LakefsHarness = StoreHarness & { repository: TestRepository; stop(): Promise<void> };
 

@@ -1,5 +1,5 @@
 import { PAGE_SIZE } from "@/lib/stores/conformance/harness";
-import { type Served, serve } from "./serve";
+import { type Served, serve } from "../serve";
 
 /** Stands in for one request. `send` passes it on; to throw is to cut the connection. */
 export type Meddler = (send: () => Promise<Response>) => Promise<Response>;
