@@ -171,6 +171,7 @@ test("approving works on a 390 px phone, with no sideways scroll", async ({ page
   await billing.load("day-2", { orders: 120 });
   await page.setViewportSize({ width: 390, height: 844 });
   await page.goto("/pipelines");
+  await expect(page.getByRole("link", { name: "billing", exact: true })).toBeVisible();
   await button(page, "Menu").click();
   await page.getByRole("link", { name: "Approvals" }).click();
   await page.getByRole("link", { name: "day-2" }).click();

@@ -58,11 +58,14 @@ test("the sample leads from the overview to an incident, a check and each figure
     ).toBeVisible();
     await expect(table("Late pipelines")).toContainText("sample_revenue");
     await link("sample_billing was blocked").click();
+    const timeline = page.getByRole("region", { name: "Timeline" }).getByRole("list");
     await page.getByRole("button", { name: "Acknowledge" }).click();
+    await expect(timeline).toContainText("acknowledged it");
     await page.getByLabel("Assignee").selectOption({ label: "Test admin" });
+    await expect(timeline).toContainText("assigned it to Test admin");
     await page.getByLabel("Note", { exact: true }).fill("Waiting for the <billing> sync.");
     await page.getByRole("button", { name: "Add note" }).click();
-    await expect(page.getByRole("region", { name: "Timeline" }).getByRole("list")).toContainText(
+    await expect(timeline).toContainText(
       /acknowledged it.*assigned it to Test admin.*Waiting for the <billing> sync\./,
     );
 

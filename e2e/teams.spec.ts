@@ -40,6 +40,8 @@ const test = base.extend<{ tlsProxy: Awaited<ReturnType<typeof startTlsProxy>> }
 test.use({ role: null, ignoreHTTPSErrors: true });
 
 async function signIn(page: Page, url: string, login: string): Promise<void> {
+  // A page that is still polling would answer the loss of its cookie with a navigation of its own.
+  await page.goto("about:blank");
   await page.context().clearCookies();
   await page.goto(url);
   await page.getByRole("button", { name: "Continue with Test provider" }).click();

@@ -5,6 +5,7 @@ import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, onTestFinished, test } from "vitest";
+import { quietPort } from "@/lib/testing/ports";
 import { root } from "./steps/step.mjs";
 
 // A clone with no dependencies and no npm in reach, so a line can only come from before the slow work.
@@ -25,7 +26,7 @@ async function listen() {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
   onTestFinished(() => void server.close());
-  return { server, port: server.address().port };
+  return server.address().port;
 }
 
 test.each([
@@ -39,13 +40,12 @@ test.each([
 });
 
 test("a busy port gets one line", async () => {
-  const { port } = await listen();
+  const port = await listen();
   expect(refusal({ PORT: String(port) })).toContain(`Port ${port} is already in use`);
 });
 
 test("an unreachable database gets one line, without its password", async () => {
-  const { server, port } = await listen();
-  await once(server.close(), "close");
+  const port = await quietPort();
   const line = refusal({ DATABASE_URL: `postgresql://me:hunter2@127.0.0.1:${port}/tidegate` });
   expect(line).toContain(`Cannot reach the database at 127.0.0.1:${port} (ECONNREFUSED)`);
   expect(line).not.toContain("hunter2");

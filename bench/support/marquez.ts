@@ -2,8 +2,8 @@ import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { startChild } from "@/lib/testing/child";
+import { quietPort } from "@/lib/testing/ports";
 import { javaProgram, mavenJars } from "@/peers/support/java";
-import { freePort } from "@/peers/support/ports";
 
 const POM = `<project><modelVersion>4.0.0</modelVersion>
   <groupId>tidegate</groupId><artifactId>marquez-peer</artifactId><version>1</version>
@@ -31,7 +31,7 @@ export async function startMarquez(
   const folder = await mkdtemp(join(tmpdir(), "tidegate-marquez-"));
   const jars = process.env.TIDEGATE_BENCH_MARQUEZ ?? (await jarsIn(folder));
   const { host, pathname, username, password } = new URL(databaseUrl);
-  const port = await freePort();
+  const port = await quietPort();
   const connector = { type: "http", bindHost: "127.0.0.1" };
   const config = {
     server: {

@@ -204,10 +204,15 @@ test("a burst leaves in messages of ten, and what follows waits for the group's 
 
 test("a throttled message goes again as it was, and no sooner than Retry-After", async () => {
   const { answers, requests, log, column } = await destination();
-  answers.push({ status: 429, headers: { "retry-after": "4" } });
+  let accept = () => undefined;
+  const held = new Promise((resolve) => {
+    accept = () => resolve({ status: 200 });
+  });
+  answers.push({ status: 429, headers: { "retry-after": "4" } }, held);
   await raise(notice("first"));
   await expect.poll(log).toMatchObject([{ state: "queued", outcome: "Answered 429." }]);
   await raise(notice("second"));
+  accept();
   await expect.poll(() => column("state")).toEqual(["sent", "sent"]);
   const [refused, repeated] = requests;
   expect(repeated?.body).toBe(refused?.body);

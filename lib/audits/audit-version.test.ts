@@ -71,7 +71,7 @@ test("no sensitive value is stored, by a sample, an alias, a figure, an error or
 test("cancelling an audit stops its query and blocks the publish", async () => {
   const pipeline = await withChecks([
     { type: "not_null", column: "id" },
-    { type: "sql", query: "SELECT 1 WHERE pg_sleep(50) IS NULL" },
+    { type: "sql", query: "SELECT 1 WHERE pg_sleep(500) IS NULL" },
   ]);
   const publish = await pipeline.open();
   await pipeline.write(publish, orders(1));

@@ -1,4 +1,5 @@
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
+import { patientApi } from "@/lib/testing/faults/patient-api";
 import { orders, testPipeline, withWarehouse } from "@/lib/testing/gate";
 import { sql } from "@/lib/testing/postgres";
 import { withTidegate } from "@/lib/testing/tidegate";
@@ -17,8 +18,9 @@ beforeAll(async () => {
 afterEach(() => wire.cut());
 afterAll(() => wire.close());
 
+// With so little patience, a busy machine too can make the store seem to hang for a moment.
 const remotePipeline = (definition = {}) =>
-  testPipeline(tidegate.api, gate.warehouse, { store: "remote", approval: "auto", ...definition });
+  testPipeline(patientApi([tidegate]), gate.warehouse, { store: "remote", approval: "auto", ...definition });
 const show = ({ id }) => tidegate.api.get(`/publishes/${id}`);
 const ask = ({ id, evidence }, action) => tidegate.api.post(`/publishes/${id}/${action}`, { evidence });
 
@@ -41,7 +43,8 @@ test("audits wait for a store that hangs, say so, and leave the workers to other
   await expect
     .poll(() => Promise.all(publishes.map(show)), { interval: 250 })
     .toMatchObject(publishes.map(() => waiting));
-  await expect(pipelines[0].open()).rejects.toThrow(/503.*remote.*stopped answering/);
+  const opening = tidegate.api.post(`/pipelines/${pipelines[0].name}/publishes`, { key: "refused" });
+  await expect(opening).rejects.toThrow(/503.*remote.*stopped answering/);
 
   wire.cut();
   for (const [at, pipeline] of pipelines.entries()) {
@@ -106,8 +109,12 @@ test("a store that applies a rollback and then hangs leaves it unknown, until it
 });
 
 test("a query that is only slow is left to run, once", async () => {
-  const checks = [{ type: "sql", name: "slow", query: "SELECT FROM pg_sleep(2.5) WHERE random() > 1" }];
-  const pipeline = await remotePipeline({ tables: [{ name: "orders", checks }] });
+  await tidegate.api.put("/stores/patient", {
+    ...gate.warehouse.store,
+    url: `${wire.url}?connect_timeout=4`,
+  });
+  const checks = [{ type: "sql", name: "slow", query: "SELECT FROM pg_sleep(6.5) WHERE random() > 1" }];
+  const pipeline = await remotePipeline({ store: "patient", tables: [{ name: "orders", checks }] });
   const publish = await pipeline.open();
   await pipeline.write(publish, orders(1));
   await ask(publish, "submit");

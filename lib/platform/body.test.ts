@@ -19,7 +19,7 @@ function paced(pieces: number, bytes: number, headers = {}) {
 test("a body may take long, but must keep up the pace", async () => {
   vi.useFakeTimers();
   const outcomes = Promise.allSettled([8192, 4096].map((bytes) => readBody(paced(60, bytes), 1e6)));
-  await vi.runAllTimersAsync();
+  await vi.advanceTimersByTimeAsync(120_000);
   expect(await outcomes).toMatchObject([
     { value: { length: 60 * 8192 } },
     { reason: { status: 400, message: expect.stringContaining("pace limit") } },
@@ -30,6 +30,6 @@ test("a refused body is taken to its end before a reply that closes the connecti
   vi.useFakeTimers();
   const request = paced(3, 10, { connection: "close" });
   const sentByThen = discardBody(request).then(() => request.sent.pieces);
-  await vi.runAllTimersAsync();
+  await vi.advanceTimersByTimeAsync(10_000);
   expect(await sentByThen).toBe(4);
 });

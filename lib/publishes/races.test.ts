@@ -156,6 +156,7 @@ test("readers of six tables never see a mixed version, an error or an empty tabl
     read(names.toReversed(), "REPEATABLE READ"),
   ]);
   try {
+    await expect.poll(() => seen.has("0")).toBe(true);
     for (const version of [1, 2, 3]) {
       const published = await pipeline.publish(load(version));
       await expect.poll(() => seen.has(String(version))).toBe(true);

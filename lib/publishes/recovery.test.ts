@@ -100,7 +100,7 @@ test("a submit whose answer was lost can be repeated", async () => {
   const pipeline = await testPipeline(tidegate.api, warehouse, { approval: "auto" });
   const publish = await pipeline.open();
   await pipeline.write(publish, orders(1));
-  const lost = wire.lose("reply", /COMMIT/).then(() => wire.cut({ down: true }));
+  const lost = wire.lose("reply", /COMMIT\0/).then(() => wire.cut({ down: true }));
   expect((await tidegate.api.call("POST", `/publishes/${publish.id}/submit`)).status).toBe(503);
   await lost;
   wire.cut({ down: false });

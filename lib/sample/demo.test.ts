@@ -75,6 +75,7 @@ test(
     await api.post(`/publishes/${waiting.id}/approve`, { evidence: waiting.evidence });
     const tiers = () => sql(urlFor(database), "SELECT DISTINCT loyalty_tier FROM core.dim_customers");
     await expect.poll(tiers, { timeout: 30_000 }).toHaveLength(3);
+    await expect.poll(() => api.get(`/publishes/${waiting.id}`)).toMatchObject({ state: "published" });
 
     const env = { TIDEGATE_URL: address, TIDEGATE_TOKEN: ADMIN_TOKEN };
     const remove = startChild(process.execPath, [CLI, "sample", "remove"], env);

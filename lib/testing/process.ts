@@ -1,5 +1,6 @@
 import { ADMIN_TOKEN, SECRET, type TestApi, testApi } from "./api";
 import { type Child, type Env, startChild } from "./child";
+import { quietPort } from "./ports";
 import { createDatabase } from "./postgres";
 import { API_SERVER } from "./programs";
 
@@ -36,7 +37,8 @@ export async function spawnTidegate(options: SpawnOptions = {}): Promise<Tidegat
     : await createDatabase();
   const args = options.built ? ["dist/main.js", "serve", ...(options.args ?? [])] : [API_SERVER];
   let child: Child;
-  const start = async (port: string): Promise<string> => {
+  const port = String(await quietPort());
+  const start = async (): Promise<string> => {
     child = startChild(process.execPath, args, {
       HOST: "127.0.0.1",
       PORT: port,
@@ -55,7 +57,7 @@ export async function spawnTidegate(options: SpawnOptions = {}): Promise<Tidegat
     await database.drop();
   };
 
-  const url = await start("0").catch(async (error: unknown) => {
+  const url = await start().catch(async (error: unknown) => {
     await stop();
     throw error;
   });
@@ -68,7 +70,7 @@ export async function spawnTidegate(options: SpawnOptions = {}): Promise<Tidegat
     kill,
     async restart() {
       await kill();
-      await start(new URL(url).port);
+      await start();
     },
     stop,
   };

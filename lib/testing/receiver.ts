@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer, type IncomingHttpHeaders } from "node:http";
-import type { AddressInfo } from "node:net";
 import type { AlertContent } from "@/lib/alerts/views";
+import { quietPort } from "./ports";
 
 export type Received = { path: string; headers: IncomingHttpHeaders; body: string; at: number };
 /** `hang` never answers. */
@@ -11,7 +11,7 @@ export type Receiver = {
   url: string;
   requests: Received[];
   /** The answers to the next requests. After them it answers 200. */
-  answers: Answer[];
+  answers: (Answer | Promise<Answer>)[];
   /** What a webhook destination has sent it. */
   alerts(): AlertContent[];
   stop(): Promise<void>;
@@ -22,24 +22,24 @@ export type Receiver = {
 /** An HTTP endpoint on loopback that keeps what it is sent. The caller must `stop` it. */
 export async function startReceiver(): Promise<Receiver> {
   const requests: Received[] = [];
-  const answers: Answer[] = [];
+  const answers: Receiver["answers"] = [];
   const server = createServer(async (request, response) => {
     const chunks: Buffer[] = [];
     for await (const chunk of request) chunks.push(chunk);
     const { url: path = "", headers } = request;
     requests.push({ path, headers, body: Buffer.concat(chunks).toString(), at: Date.now() });
-    const answer = answers.shift() ?? { status: 200, body: "ok" };
+    const answer = (await answers.shift()) ?? { status: 200, body: "ok" };
     if (answer !== "hang") response.writeHead(answer.status, answer.headers).end(answer.body);
   });
-  const listen = async (port: number) => void (await once(server.listen(port, "127.0.0.1"), "listening"));
-  await listen(0);
-  const { port } = server.address() as AddressInfo;
+  const port = await quietPort();
+  const start = async () => void (await once(server.listen(port, "127.0.0.1"), "listening"));
+  await start();
   return {
     url: `http://127.0.0.1:${port}/hooks/s3cret-path`,
     requests,
     answers,
     alerts: () => requests.flatMap(({ body }) => JSON.parse(body).data.alerts),
-    start: () => listen(port),
+    start,
     stop: () => new Promise((resolve) => server.close(() => resolve()).closeAllConnections()),
   };
 }

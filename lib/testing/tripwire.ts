@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { type AddressInfo, connect, createServer, type Socket } from "node:net";
+import { QUERY_CANCELED } from "@/lib/stores/postgres/connection";
 
 /** `request`: the message never reaches the server. `reply`: the server acts on it, and its answer is lost. */
 export type Loss = "request" | "reply";
@@ -52,6 +53,9 @@ export async function startTripwire(serverUrl: string, newTap?: () => Tap): Prom
     });
     server.on("data", (data) => {
       isLost ||= hangs || tap?.reply(data) === false;
+      // A swap that overran its few milliseconds is tried again, and the reply to lose is that of its commit.
+      const isOverrun = trap?.pattern.test("SAVEPOINT guarded") && data.includes(`C${QUERY_CANCELED}\0`);
+      if (isOverrun) [armed, trap] = [trap, undefined];
       if (trap) trap.tripped();
       else if (!isLost) client.write(data);
     });

@@ -1,8 +1,8 @@
 import { delimiter, join } from "node:path";
 import { expect } from "vitest";
 import { packageRoot } from "@/lib/platform/paths";
+import { quietPort } from "@/lib/testing/ports";
 import { PATIENCE } from "../support/orchestrated";
-import { freePort } from "../support/ports";
 import { runProgram } from "../support/programs";
 import { pythonTools } from "../support/python";
 import { scratchFolder, startService } from "../support/services";
@@ -15,7 +15,7 @@ export type AirflowApi = <Body>(path: string, body?: object, method?: string) =>
 /** Runs Airflow's API server and scheduler on these DAGs, until the test ends. */
 export async function startAirflow(dags: string, settings: Record<string, string>): Promise<AirflowApi> {
   const bin = await pythonTools(join(EXAMPLE, "requirements.txt"));
-  const port = await freePort();
+  const port = await quietPort();
   const url = `http://127.0.0.1:${port}`;
   const env = {
     ...settings,

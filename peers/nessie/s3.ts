@@ -1,11 +1,10 @@
-import { once } from "node:events";
 import { mkdtemp, rm } from "node:fs/promises";
-import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { AwsClient } from "aws4fetch";
 import { expect, vi } from "vitest";
 import { startChild } from "@/lib/testing/child";
+import { quietPort } from "@/lib/testing/ports";
 import { condaPackage } from "../support/conda";
 
 const KEYS = { accessKeyId: "sample", secretAccessKey: "sample-secret" };
@@ -14,19 +13,11 @@ const PORT_OPTIONS = ["s3", "master", "volume", "filer"].flatMap((part) => [
   `-${part}.port.grpc`,
 ]);
 
-async function freePorts(count: number): Promise<number[]> {
-  const servers = Array.from({ length: count }, () => createServer().listen(0, "127.0.0.1"));
-  await Promise.all(servers.map((server) => once(server, "listening")));
-  const ports = servers.map((server) => (server.address() as AddressInfo).port);
-  await Promise.all(servers.map((server) => once(server.close(), "close")));
-  return ports;
-}
-
 /** SeaweedFS as an S3 server that checks signatures. It has the bucket once `ready` resolves. */
 export async function startS3(bucket: string) {
   const weed = join(await condaPackage("seaweedfs=4.18"), "bin", "weed");
   const folder = await mkdtemp(join(tmpdir(), "tidegate-s3-"));
-  const ports = await freePorts(PORT_OPTIONS.length);
+  const ports = await Promise.all(PORT_OPTIONS.map(quietPort));
   const env = { AWS_ACCESS_KEY_ID: KEYS.accessKeyId, AWS_SECRET_ACCESS_KEY: KEYS.secretAccessKey };
   const server = startChild(
     weed,

@@ -2,9 +2,9 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { packageRoot } from "@/lib/platform/paths";
 import { withWarehouse } from "@/lib/testing/gate";
+import { quietPort } from "@/lib/testing/ports";
 import { withTidegate } from "@/lib/testing/tidegate";
 import { expectGatedRuns, PATIENCE, prepareExample } from "../support/orchestrated";
-import { freePort } from "../support/ports";
 import { runProgram } from "../support/programs";
 import { pythonTools } from "../support/python";
 import { scratchFolder, startService } from "../support/services";
@@ -16,7 +16,7 @@ const gate = withWarehouse(tidegate);
 
 test("a flow is blocked, retried and approved, and links to its review", { timeout: 900_000 }, async () => {
   const bin = await pythonTools(join(EXAMPLE, "requirements.txt"));
-  const port = String(await freePort());
+  const port = String(await quietPort());
   const prefect = `http://127.0.0.1:${port}/api`;
   const env = {
     ...(await prepareExample(tidegate, gate.warehouse, EXAMPLE)),

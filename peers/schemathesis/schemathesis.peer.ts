@@ -5,8 +5,8 @@ import { pathToFileURL } from "node:url";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { packageRoot } from "@/lib/platform/paths";
 import { ADMIN_TOKEN } from "@/lib/testing/api";
+import { quietPort } from "@/lib/testing/ports";
 import { spawnTidegate, type TidegateProcess } from "@/lib/testing/process";
-import { freePort } from "../support/ports";
 import { runProgram } from "../support/programs";
 import { pythonTools } from "../support/python";
 
@@ -24,7 +24,7 @@ beforeAll(async () => {
   const build = await runProgram(process.execPath, ["scripts/build.mjs"], { cwd: packageRoot() });
   expect(build.code, build.output).toBe(0);
   const env = {
-    PORT: String(await freePort()),
+    PORT: String(await quietPort()),
     NODE_OPTIONS: `--import=${pathToFileURL(join(HERE, "only-postgres.mjs"))}`,
   };
   tidegate = await spawnTidegate({ built: true, args: ["--demo"], env });

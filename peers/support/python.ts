@@ -3,11 +3,18 @@ import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { readFile, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { clusterUrl, connect } from "@/lib/testing/postgres";
 
 const run = promisify(execFile);
+
+/** With the files that it includes. */
+async function readRequirements(file: string): Promise<string> {
+  const text = await readFile(file, "utf8");
+  const included = [...text.matchAll(/^-r (.+)$/gm)].map(([, path = ""]) => join(dirname(file), path));
+  return [text, ...(await Promise.all(included.map(readRequirements)))].join("");
+}
 
 /**
  * The `bin` folder of a virtual environment that holds these requirements. It is made once for each
@@ -23,7 +30,7 @@ export async function pythonTools(requirementsFile: string): Promise<string> {
   });
   const key = createHash("sha256")
     .update(identity)
-    .update(await readFile(requirementsFile))
+    .update(await readRequirements(requirementsFile))
     .digest("hex");
   const cache = process.env.XDG_CACHE_HOME || join(homedir(), ".cache");
   const folder = join(cache, "tidegate", "venvs", key.slice(0, 16));

@@ -1,20 +1,11 @@
-import { once } from "node:events";
 import { mkdir, mkdtemp, rm, symlink, writeFile } from "node:fs/promises";
-import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { vi } from "vitest";
 import { runStatement } from "@/lib/stores/engines/trino/client";
 import { startChild } from "@/lib/testing/child";
+import { quietPort } from "@/lib/testing/ports";
 import { condaPackage } from "../support/conda";
-
-async function freePort(): Promise<number> {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return port;
-}
 
 const properties = (settings: Record<string, unknown>): string =>
   Object.entries(settings)
@@ -26,7 +17,7 @@ export async function startTrino(catalog: Record<string, unknown>) {
   const installed = await condaPackage("trino-server=434");
   const home = join(installed, "opt", "trino-server");
   const folder = await mkdtemp(join(tmpdir(), "tidegate-trino-"));
-  const port = await freePort();
+  const port = await quietPort();
   const url = `http://127.0.0.1:${port}`;
   const settings = {
     coordinator: true,

@@ -47,9 +47,10 @@ const misplaced = async () =>
   ).map(({ position }) => position);
 
 /** Passes the stream's calls on. `midLoop` runs once, after it has read its offset and before it looks up that batch. */
-async function startRelay() {
+async function startRelay({ losesSubmits = false } = {}) {
   const hooks: { midLoop?: () => Promise<unknown> } = {};
   const { url, stop } = await serve(async ({ url: path, method, headers }, body, response) => {
+    if (losesSubmits && path?.endsWith("/submit")) return response.destroy();
     const { midLoop } = hooks;
     if (midLoop && path?.includes("?key=")) {
       hooks.midLoop = undefined;
@@ -66,7 +67,7 @@ async function startRelay() {
   return Object.assign(hooks, { url });
 }
 
-async function startStream(token: string, url = tidegate.url) {
+async function startStream(token: string, url: string) {
   const stream = startChild(process.execPath, ["examples/stream/stream.mjs"], {
     TIDEGATE_URL: url,
     TIDEGATE_TOKEN: token,
@@ -85,12 +86,14 @@ test("the example stream, killed again and again, loses and doubles no row", {
   const { token } = await createPipelineToken(tidegate.url, ["readings"]);
   await gate.warehouse.writer.sql(example("source.sql"));
 
+  // However late the first kill comes, it finds a branch that was not submitted.
+  const deaf = await startRelay({ losesSubmits: true });
   let batches = 0;
   for (const [kill, delayMs] of fc.sample(fc.nat(30), { numRuns: KILLS, seed: 1 }).entries()) {
     const wanted = (await offset()) / BATCH_ROWS + 4;
     await produce(Math.max(wanted - batches, 0), 1);
     batches = Math.max(batches, wanted);
-    const stream = await startStream(token);
+    const stream = await startStream(token, kill === 0 ? deaf.url : tidegate.url);
     await stream.waitFor([/opened/, /written/, /submitted/][kill % 3] as RegExp);
     await sleep(delayMs);
     await stream.signal("SIGKILL");

@@ -156,10 +156,13 @@ test("a publish waits for a snapshot that would see its table empty, and says wh
 });
 
 test("a publish gives up on a long reader, names it, and can be audited and approved again", async () => {
-  await tidegate.api.put("/stores/impatient", { ...gate.warehouse.store, publishTimeout: "3s" });
+  const waitUpTo = (publishTimeout) =>
+    tidegate.api.put("/stores/impatient", { ...gate.warehouse.store, publishTimeout });
+  await waitUpTo("5m");
   const pipeline = await gate.pipeline({ store: "impatient" });
   await pipeline.publish(orders(1));
   const pending = await pipeline.load(orders(2));
+  await waitUpTo("2s");
   await whileReading(`BEGIN; TABLE ${pipeline.target}.orders`, async (reader) => {
     const failed = await pipeline.approve(pending);
     expect(failed).toMatchObject({
@@ -168,6 +171,7 @@ test("a publish gives up on a long reader, names it, and can be audited and appr
     });
     expect(await pipeline.ids()).toEqual([1]);
   });
+  await waitUpTo("5m");
   await pipeline.approve(await pipeline.act(pending, "reaudit"));
   expect(await pipeline.ids()).toEqual([2]);
 });
