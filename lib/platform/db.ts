@@ -9,6 +9,8 @@ import { patienceOf, watchForSilence } from "./silence";
 export type Tx = Prisma.TransactionClient;
 
 const TRANSACTION_MS = 60_000;
+/** A new backend is slow until its caches fill. This is short of the four minutes after which some firewalls drop one. */
+const IDLE_CONNECTION_MS = 180_000;
 
 const pools = new Set<pg.Pool>();
 let client: PrismaClient | undefined;
@@ -18,6 +20,8 @@ export function createPool(max: number): pg.Pool {
   const pool = new pg.Pool({
     connectionString: config.databaseUrl,
     max,
+    idleTimeoutMillis: IDLE_CONNECTION_MS,
+    allowExitOnIdle: true,
     connectionTimeoutMillis: patienceOf(config.databaseUrl),
     // Frees the locks of a replica that froze, or was cut off, in the middle of a transaction.
     idle_in_transaction_session_timeout: TRANSACTION_MS,

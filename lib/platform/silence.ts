@@ -11,6 +11,8 @@ const LOOKS_PER_PATIENCE = 4;
 /** What pg keeps on a client and leaves out of its types. */
 type Wired = pg.Client & { processID: number; readyForQuery: boolean };
 
+const wired = (client: pg.PoolClient): Wired => client as unknown as Wired;
+
 /** How long a server may stay silent: the URL's `connect_timeout`, in seconds. */
 export function patienceOf(url: string): number {
   const seconds = Number(/[?&]connect_timeout=(\d{1,5})(&|$)/.exec(url)?.[1]);
@@ -53,6 +55,11 @@ export async function idleBackends(url: string, pids: number[]): Promise<number[
 export function watchForSilence(pool: pg.Pool, url: string, onHang?: () => void): void {
   const patience = patienceOf(url);
   const lent = new Map<Wired, { traffic: number; since: number }>();
+  const resting = new Set<Wired>();
+  const giveUp = (client: Wired): void => {
+    // What cut off one, such as a failover, has likely cut off the idle ones. Each would cost a wait of its own.
+    for (const { connection } of [...resting, client]) connection.stream.destroy(noAnswer(patience));
+  };
   const trafficOf = ({ connection }: Wired): number => {
     const { bytesRead, bytesWritten } = connection.stream as Socket;
     return bytesRead + bytesWritten;
@@ -75,15 +82,25 @@ export function watchForSilence(pool: pg.Pool, url: string, onHang?: () => void)
     for (const client of silentOnes()) {
       if (idle && !suspects.includes(client)) continue;
       if (idle?.includes(client.processID) === false) hear(client);
-      else client.connection.stream.destroy(noAnswer(patience));
+      else giveUp(client);
     }
     if (!idle) onHang?.();
   }
+  // A pool at rest keeps no timer, so one that is never used again costs nothing.
+  let isLooking = false;
   const lookLater = (): void => {
-    if (!pool.ending) setTimeout(() => look().finally(lookLater), patience / LOOKS_PER_PATIENCE).unref();
+    isLooking = lent.size > 0;
+    if (isLooking) setTimeout(() => look().finally(lookLater), patience / LOOKS_PER_PATIENCE).unref();
   };
 
-  pool.on("acquire", (client) => hear(client as unknown as Wired));
-  pool.on("release", (_error, client) => lent.delete(client as unknown as Wired));
-  lookLater();
+  pool.on("acquire", (client) => {
+    resting.delete(wired(client));
+    hear(wired(client));
+    if (!isLooking) lookLater();
+  });
+  pool.on("release", (_error, client) => {
+    lent.delete(wired(client));
+    resting.add(wired(client));
+  });
+  pool.on("remove", (client) => resting.delete(wired(client)));
 }
