@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { type Audited, type AuditSubject, auditFailure, auditVersion } from "@/lib/audits/audit-version";
 import { isInterruption } from "@/lib/audits/interruption";
 import { planAudit } from "@/lib/audits/plan";
@@ -54,6 +55,21 @@ function trackProgress(publish: Publish, auditId: string, { definition, version 
   };
 }
 
+/** Repeats some work, one round at a time. `stop` waits for the round that is under way. */
+function every(pauseMs: number, work: () => Promise<void>): { stop(): Promise<void> } {
+  const stopped = new AbortController();
+  const { signal } = stopped;
+  const rounds = (async () => {
+    while (await sleep(pauseMs, true, { signal }).catch(() => false)) await work().catch(() => undefined);
+  })();
+  return {
+    stop() {
+      stopped.abort();
+      return rounds;
+    },
+  };
+}
+
 /** The job that audits a sealed version. Only the publish's current audit may record its results. */
 export async function runAudit(order: AuditOrder, shutdown: AbortSignal): Promise<void> {
   const { publishId, auditId } = order;
@@ -66,7 +82,7 @@ export async function runAudit(order: AuditOrder, shutdown: AbortSignal): Promis
   const unwanted = new AbortController();
   let progress: ReturnType<typeof trackProgress> | undefined;
   const watch = async (): Promise<void> => (isWanted(await current()) ? progress?.save() : unwanted.abort());
-  const watcher = setInterval(() => watch().catch(() => undefined), WATCH_EVERY_MS);
+  const watcher = every(WATCH_EVERY_MS, watch);
   let subject: AuditSubject | undefined;
   let audited: Audited;
   try {
@@ -75,16 +91,18 @@ export async function runAudit(order: AuditOrder, shutdown: AbortSignal): Promis
     const signal = AbortSignal.any([shutdown, unwanted.signal]);
     audited = await auditVersion(subject, { signal, onResult: progress.onResult });
   } catch (error) {
-    clearInterval(watcher);
+    // A late word on the checks would hide the reason for the wait.
+    await watcher.stop();
     if (unwanted.signal.aborted || (await postponeAudit(auditJob, order, publish, error))) return;
     // Anything else, such as a shutdown, says nothing about the version: the queue tries again.
     if (!(error instanceof AppError || isInterruption(error))) throw error;
     audited = auditFailure(error);
   } finally {
-    clearInterval(watcher);
+    await watcher.stop();
   }
 
-  if (subject?.definition.approval === "auto") await awaitLineage(publish);
+  const needsLineage = subject?.definition.approval === "auto" && !publish.dryRun;
+  const caveat = needsLineage ? await awaitLineage(publish) : undefined;
   const overlap = subject && (await whyOverlapped(publish, subject));
   await withPublish(publishId, async (tx, latest) => {
     if (!isWanted(latest)) return;
@@ -97,6 +115,6 @@ export async function runAudit(order: AuditOrder, shutdown: AbortSignal): Promis
         subject.store,
         audited.tables.map(({ name }) => name),
       );
-    await judge(tx, latest, { overlap });
+    await judge(tx, latest, { overlap, caveat });
   });
 }

@@ -47,11 +47,18 @@ export async function askGate(tx: Tx, publish: Publish): Promise<Judgement> {
   return { verdict, evidence, hold, now };
 }
 
+type Circumstances = {
+  stopped?: { actor: Actor; reason: string };
+  overlap?: string;
+  /** For the timeline, if policy approves it. */
+  caveat?: string;
+};
+
 /** Moves a publish out of `auditing`, once its results are in or a person has `stopped` its audit. */
 export async function judge(
   tx: Tx,
   publish: Publish,
-  { stopped, overlap }: { stopped?: { actor: Actor; reason: string }; overlap?: string } = {},
+  { stopped, overlap, caveat }: Circumstances = {},
 ): Promise<Publish> {
   await markMissingChecks(tx, publish);
   const { verdict, evidence, hold, now } = await askGate(tx, publish);
@@ -80,7 +87,7 @@ export async function judge(
   if (verdict.kind === "needs_person") return transition(tx, SYSTEM, publish, "await_approval", { data });
 
   await scheduleOperation(tx, publish);
-  return transition(tx, SYSTEM, publish, "auto_approve", { data });
+  return transition(tx, SYSTEM, publish, "auto_approve", { data, note: caveat });
 }
 
 /** Starts an audit under today's definition. One that is still running is superseded. */

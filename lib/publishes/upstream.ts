@@ -7,7 +7,7 @@ import { groupBy } from "@/lib/platform/group-by";
 import { datasetOfResult, subjectOf } from "@/lib/reliability/observed";
 import type { UpstreamFault } from "./views";
 
-const MOST_PROJECTION_WAIT_MS = 3000;
+const MOST_PROJECTION_WAIT_MS = 10_000;
 
 /** The usual answer is no, and then lineage need not be read. */
 async function isAnythingAmiss(tx: Tx, { pipelineName, createdAt }: Publish): Promise<boolean> {
@@ -71,11 +71,19 @@ export async function upstreamFaults(tx: Tx, publish: Publish): Promise<Upstream
   return faults;
 }
 
-/** Events are projected a moment after they are acknowledged, and the writer's last ones may name a new input. */
-export async function awaitLineage(publish: Publish): Promise<void> {
+/**
+ * Events are projected a moment after they are acknowledged, and the writer's last ones may name a new input.
+ * A burst of events must not stop every pipeline, so the wait is short, and gives a caveat if it was in vain.
+ */
+export async function awaitLineage(publish: Publish): Promise<string | undefined> {
   const last = await db().lineagePending.findFirst({ orderBy: { chunkId: "desc" } });
-  if (!last || !(await isAnythingAmiss(db(), publish))) return;
+  if (!last || !(await isAnythingAmiss(db(), publish))) return undefined;
   const deadline = Date.now() + MOST_PROJECTION_WAIT_MS;
   const earlier = { where: { chunkId: { lte: last.chunkId } } };
-  while (Date.now() < deadline && (await db().lineagePending.findFirst(earlier))) await sleep(20);
+  while (await db().lineagePending.findFirst(earlier)) {
+    if (Date.now() > deadline)
+      return "Lineage was behind, so only the inputs that it already knew were checked for faults.";
+    await sleep(20);
+  }
+  return undefined;
 }
