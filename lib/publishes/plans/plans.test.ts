@@ -1,8 +1,10 @@
 import { describe, expect, test, vi } from "vitest";
+import { withProjectionLock } from "@/lib/lineage/projection/project";
 import { orders, type TestPipeline, withWarehouse } from "@/lib/testing/gate";
 import { projected, runEvent, send } from "@/lib/testing/lineage";
 import { withTidegate } from "@/lib/testing/tidegate";
 import type { PublishView } from "../views";
+import * as planning from "./plan";
 import type { PlanView, StartedPlanView } from "./views";
 
 const tidegate = withTidegate();
@@ -99,6 +101,9 @@ describe("the rollback planner", () => {
     expect(repeat.id).toBe(first.id);
     expect(await ended(first)).toMatchObject({ state: "done" });
     expect((await start(undo)).id).toBe(first.id);
+    // A repeat that worked out its plan before the first had run.
+    vi.spyOn(planning, "planRollback").mockResolvedValueOnce(undo);
+    expect((await start(undo)).id).toBe(first.id);
     for (const pipeline of [source, middle, last, early]) expect(await pipeline.ids()).toEqual([1]);
     expect(await gate.warehouse.admin.sql("SELECT to_regclass('waiting.orders') AS found")).toEqual([
       { found: null },
@@ -178,6 +183,21 @@ describe("the upstream hold", () => {
     expect(late).toMatchObject({ state: "pending", upstream: [{ publishId: bad.id, incidentId: null }] });
     expect(late.hold).toMatch(/as of `bad`, which was rolled back/);
     expect(await reader.ids()).toEqual([2]);
+  });
+
+  test("goes by the known inputs while lineage is behind, and says so", async () => {
+    const [source, known, novel] = await Promise.all([auto("spring"), auto("known"), auto("novel")]);
+    await source.publish(orders(1));
+    await build(known, "before", ["spring"]);
+    await source.publish(orders(2));
+    expect((await source.load(orders(null))).state).toBe("blocked");
+    await projected(tidegate.api);
+
+    const [held, passed] = await withProjectionLock(() =>
+      Promise.all([build(known, "behind", ["spring"]), build(novel, "behind", ["spring"])]),
+    );
+    expect([held.state, await known.ids(), await novel.ids()]).toEqual(["pending", [1], [2]]);
+    expect(passed.timeline.find(({ event }) => event === "auto_approve")?.note).toMatch(/Lineage was behind/);
   });
 });
 

@@ -59,7 +59,11 @@ export async function startPlan(actor: Actor, request: PlanRequest): Promise<{ i
       orderBy: { seq: "desc" },
     });
     const isRunnable = "digest" in plan && plan.digest === digest && !plan.obstacle;
-    if (earlier && (earlier.state === "running" || !isRunnable)) return { id: earlier.id, isNew: false };
+    // The first call's plan may have run since ours was worked out, and nothing is rolled back twice.
+    const hasRun =
+      earlier?.state === "done" && planOf(earlier).steps.some(({ action }) => action === "roll_back");
+    if (earlier && (earlier.state === "running" || hasRun || !isRunnable))
+      return { id: earlier.id, isNew: false };
 
     if ("error" in plan) throw plan.error;
     if (plan.digest !== digest)
