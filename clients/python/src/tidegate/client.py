@@ -166,7 +166,7 @@ class Client:
         items = self._api.call("GET", path("pipelines", pipeline, "publishes") + query).body["items"]
         for at, item in enumerate(items):
             # The first may have been decided a moment ago, and be about to take the target.
-            publish = self._held(item["id"], 3 if at == 0 else 0)
+            publish = self._held(item["id"], _LONGEST_HOLD if at == 0 else 0)
             if publish.awaiting:
                 return self._swap(publish, swap)
         return None
