@@ -12,13 +12,21 @@ function some(names: string[]): string {
   return names.slice(0, MOST_NAMES).join(", ") + (more > 0 ? ` and ${more} more` : "");
 }
 
-function describe({ items, truncated }: ImpactView): string {
+/** OpenLineage writes `team:analytics` where a pipeline's file has `analytics`. */
+function distinctOwners(owners: string[]): string[] {
+  const all = new Set(owners);
+  return [...all].filter((owner) => !(owner.startsWith("team:") && all.has(owner.slice("team:".length))));
+}
+
+export function describeAudience({ items, truncated }: ImpactView): string {
   if (items.length === 0) return "Lineage knows of no reader. One that sends no events is not seen.";
-  const jobs = items.filter(({ type }) => type === "job").length;
-  const reach = `${truncated ? "at least " : ""}${plural(items.length - jobs, "dataset")} and ${plural(jobs, "job")}`;
-  const owners = [...new Set(items.flatMap((item) => item.owners))];
-  const names = some(items.map(({ name }) => `\`${name}\``));
-  return `It reaches ${reach} downstream: ${names}.${owners.length > 0 ? ` Owned by ${some(owners)}.` : ""}`;
+  const reach = (["dataset", "job"] as const).flatMap((kind) => {
+    const names = items.flatMap(({ type, name }) => (type === kind ? `\`${name}\`` : []));
+    return names.length > 0 ? `${plural(names.length, kind)} (${some(names)})` : [];
+  });
+  const owners = distinctOwners(items.flatMap((item) => item.owners));
+  const owned = owners.length > 0 ? ` Owned by ${some(owners)}.` : "";
+  return `Downstream, it reaches ${truncated ? "at least " : ""}${reach.join(" and ")}.${owned}`;
 }
 
 /** Whom a change to the publish's tables reaches, by lineage. */
@@ -27,7 +35,7 @@ export function Audience({ publish }: { publish: PublishView }) {
   const unknown = error ? `Its readers could not be looked up. ${error.message}` : "Looking up its readers…";
   return (
     <p className="wrap-anywhere">
-      <Prose text={data ? describe(data) : unknown} />
+      <Prose text={data ? describeAudience(data) : unknown} />
     </p>
   );
 }
