@@ -60,6 +60,13 @@ test.describe("on the first run", () => {
     expect((await pipeline.call("GET", "/me")).status).toBe(401);
 
     await page.getByRole("button", { name: /First admin/ }).click();
+    // The page polls once more between the end of the session and its hearing of it.
+    await page.route("**/api/auth/sign-out", async (route) => {
+      const response = await route.fetch();
+      await page.waitForResponse((reply) => reply.status() === 401);
+      await page.evaluate(() => new Promise(requestAnimationFrame));
+      await route.fulfill({ response });
+    });
     await page.getByRole("menuitem", { name: "Sign out" }).click();
     await expect(page).toHaveURL(`${localhost}/sign-in`);
   });

@@ -3,6 +3,7 @@
 import { QueryCache, QueryClient, QueryClientProvider } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { ApiError, POLL, queryString, READ_RETRIES } from "@/lib/client/http";
+import { isSigningOut } from "@/lib/client/me";
 
 const SIGN_IN = "/sign-in";
 
@@ -14,8 +15,9 @@ function signInIfNeeded(error: Error): void {
 }
 
 function createClient(): QueryClient {
-  return new QueryClient({
-    queryCache: new QueryCache({ onError: signInIfNeeded }),
+  const client: QueryClient = new QueryClient({
+    // Whoever signs in after a sign-out must not be sent to the last person's page.
+    queryCache: new QueryCache({ onError: (error) => isSigningOut(client) || signInIfNeeded(error) }),
     defaultOptions: {
       queries: {
         refetchInterval: POLL.normal,
@@ -26,6 +28,7 @@ function createClient(): QueryClient {
       mutations: { networkMode: "always" },
     },
   });
+  return client;
 }
 
 export function QueryProvider({ children }: { children: ReactNode }) {

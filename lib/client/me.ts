@@ -1,4 +1,4 @@
-import { useMutation } from "@tanstack/react-query";
+import { type QueryClient, useMutation } from "@tanstack/react-query";
 import type { Role } from "@/lib/access/actor";
 import { POLL, request, useApi } from "./http";
 
@@ -17,8 +17,17 @@ export function useHasRole(role: Role): boolean {
   return me !== undefined && RANK[me.role] >= RANK[role];
 }
 
+const SIGN_OUT = ["sign-out"];
+
+/** From the click until the page has gone. */
+export function isSigningOut(client: QueryClient): boolean {
+  const attempts = client.getMutationCache().findAll({ mutationKey: SIGN_OUT });
+  return attempts.some(({ state }) => state.status !== "error");
+}
+
 export function useSignOut() {
   return useMutation({
+    mutationKey: SIGN_OUT,
     mutationFn: () => request("POST", "/api/auth/sign-out", {}),
     // A full load, so that nothing of this person's stays in memory.
     onSuccess: () => window.location.assign("/sign-in"),
