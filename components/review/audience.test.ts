@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { describeAudience } from "./audience";
+import { audienceRows } from "./audience";
 
 const dataset = (name, ...owners) => ({ type: "dataset", name, owners });
 const job = (name, ...owners) => ({ type: "job", name, owners });
@@ -10,14 +10,15 @@ test("datasets and jobs are named apart, and a team once", () => {
     dataset("revenue", "analytics"),
     job("mail", "team:finance"),
   ];
-  expect(describeAudience({ items, truncated: false })).toBe(
-    "Downstream, it reaches 1 dataset (`revenue`) and 2 jobs (`build`, `mail`). Owned by analytics, team:finance.",
-  );
+  expect(audienceRows(items)).toEqual([
+    { label: "1 dataset", text: "`revenue`" },
+    { label: "2 jobs", text: "`build`, `mail`" },
+    { label: "Owned by", text: "analytics, team:finance" },
+  ]);
 });
 
-test("a long list is cut short, and a kind with no member is left out", () => {
-  const items = [..."abcdef"].map((name) => job(name));
-  expect(describeAudience({ items, truncated: true })).toBe(
-    "Downstream, it reaches at least 6 jobs (`a`, `b`, `c`, `d` and 2 more).",
-  );
+test("a long list is cut short, and an empty one is left out", () => {
+  expect(audienceRows([..."abcdef"].map((name) => job(name)))).toEqual([
+    { label: "6 jobs", text: "`a`, `b` and 4 more" },
+  ]);
 });

@@ -1,15 +1,17 @@
 "use client";
 
+import { Fact, Facts } from "@/components/ui/facts";
 import { plural } from "@/components/ui/format";
 import { Prose } from "@/components/ui/prose";
 import { type ImpactView, useImpact } from "@/lib/client/lineage";
 import type { PublishView } from "@/lib/client/publishes";
 
-const MOST_NAMES = 4;
+const MOST_NAMES = 2;
+const MOST_OWNERS = 4;
 
-function some(names: string[]): string {
-  const more = names.length - MOST_NAMES;
-  return names.slice(0, MOST_NAMES).join(", ") + (more > 0 ? ` and ${more} more` : "");
+function some(names: string[], most: number): string {
+  const more = names.length - most;
+  return names.slice(0, most).join(", ") + (more > 0 ? ` and ${more} more` : "");
 }
 
 /** OpenLineage writes `team:analytics` where a pipeline's file has `analytics`. */
@@ -18,24 +20,39 @@ function distinctOwners(owners: string[]): string[] {
   return [...all].filter((owner) => !(owner.startsWith("team:") && all.has(owner.slice("team:".length))));
 }
 
-export function describeAudience({ items, truncated }: ImpactView): string {
-  if (items.length === 0) return "Lineage knows of no reader. One that sends no events is not seen.";
-  const reach = (["dataset", "job"] as const).flatMap((kind) => {
+export function audienceRows(items: ImpactView["items"]): { label: string; text: string }[] {
+  const rows = (["dataset", "job"] as const).map((kind) => {
     const names = items.flatMap(({ type, name }) => (type === kind ? `\`${name}\`` : []));
-    return names.length > 0 ? `${plural(names.length, kind)} (${some(names)})` : [];
+    return { label: plural(names.length, kind), text: some(names, MOST_NAMES) };
   });
   const owners = distinctOwners(items.flatMap((item) => item.owners));
-  const owned = owners.length > 0 ? ` Owned by ${some(owners)}.` : "";
-  return `Downstream, it reaches ${truncated ? "at least " : ""}${reach.join(" and ")}.${owned}`;
+  return [...rows, { label: "Owned by", text: some(owners, MOST_OWNERS) }].filter(({ text }) => text);
+}
+
+function introduce({ items, truncated }: ImpactView): string {
+  if (items.length === 0) return "Lineage knows of no reader. One that sends no events is not seen.";
+  return `Downstream, it reaches${truncated ? " at least" : ""}:`;
 }
 
 /** Whom a change to the publish's tables reaches, by lineage. */
 export function Audience({ publish }: { publish: PublishView }) {
   const { data, error } = useImpact(publish.tables.map(({ dataset }) => dataset));
   const unknown = error ? `Its readers could not be looked up. ${error.message}` : "Looking up its readers…";
+  const rows = audienceRows(data?.items ?? []);
   return (
-    <p className="wrap-anywhere">
-      <Prose text={data ? describeAudience(data) : unknown} />
-    </p>
+    <div className="grid gap-1.5">
+      <p className="wrap-anywhere">
+        <Prose text={data ? introduce(data) : unknown} />
+      </p>
+      {rows.length > 0 && (
+        <Facts>
+          {rows.map(({ label, text }) => (
+            <Fact key={label} label={label}>
+              <Prose text={text} />
+            </Fact>
+          ))}
+        </Facts>
+      )}
+    </div>
   );
 }
