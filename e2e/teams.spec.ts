@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
 import type { PipelineView } from "@/lib/pipelines/views";
 import type { PublishRecord } from "@/lib/publishes/whole-record";
-import { startChild } from "@/lib/testing/child";
+import { startNode } from "@/lib/testing/child";
 import { startProvider } from "@/lib/testing/oidc";
 import { spawnTidegate } from "@/lib/testing/process";
 import { createBilling } from "./harness/billing";
@@ -101,7 +101,7 @@ test("behind a TLS proxy, people sign in through OIDC and a two-person rule hold
       TIDEGATE_URL: tidegate.url,
       TIDEGATE_TOKEN: token.exec(await page.getByRole("dialog").innerText())?.[0],
     };
-    await startChild(process.execPath, ["dist/main.js", "approve", publish.id, "--yes"], env).waitFor(
+    await startNode(["dist/main.js", "approve", publish.id, "--yes"], env).waitFor(
       /Approvals: 1 of 2, by First lead/,
     );
     expect(await billing.liveOrders()).toHaveLength(1);

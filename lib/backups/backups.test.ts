@@ -6,7 +6,7 @@ import { newId } from "@/lib/platform/ids";
 import { visitPrivatePostgres } from "@/lib/private-postgres/cluster";
 import type { PublishView } from "@/lib/publishes/views";
 import { ADMIN_TOKEN, testApi } from "@/lib/testing/api";
-import { type Child, startChild } from "@/lib/testing/child";
+import { type Child, startNode } from "@/lib/testing/child";
 import { orders, type TestPipeline, testPipeline } from "@/lib/testing/gate";
 import { createHome, removeHome } from "@/lib/testing/home";
 import { createPerson, type Person } from "@/lib/testing/people";
@@ -76,7 +76,7 @@ async function serveRestored(databaseUrl) {
 // On the private Postgres: a backup while it runs, more publishes, and a backup once it has stopped.
 beforeAll(async () => {
   settle({ TIDEGATE_HOME: privateHome });
-  server = startChild(process.execPath, [API_SERVER], { PORT: "0", TIDEGATE_ADMIN_TOKEN: ADMIN_TOKEN });
+  server = startNode([API_SERVER], { PORT: "0", TIDEGATE_ADMIN_TOKEN: ADMIN_TOKEN });
   const [, url] = await server.waitFor(READY);
   Object.assign(api, testApi(url));
   warehouse = await createWarehouse();

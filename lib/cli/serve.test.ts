@@ -4,7 +4,7 @@ import { request } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { ADMIN_TOKEN, SECRET, testApi } from "@/lib/testing/api";
-import { startChild } from "@/lib/testing/child";
+import { startNode } from "@/lib/testing/child";
 import { createHome, removeHome } from "@/lib/testing/home";
 import { urlFor } from "@/lib/testing/postgres";
 import { READY, spawnTidegate } from "@/lib/testing/process";
@@ -14,7 +14,7 @@ const USER = { name: "Approver", email: "approver@example.com", role: "approver"
 
 function serve(env) {
   const defaults = { PORT: "0", HOST: undefined, DATABASE_URL: undefined, TIDEGATE_SECRET: undefined };
-  const child = startChild(process.execPath, [API_SERVER], {
+  const child = startNode([API_SERVER], {
     ...defaults,
     TIDEGATE_ADMIN_TOKEN: ADMIN_TOKEN,
     ...env,
@@ -42,7 +42,7 @@ test("the private Postgres survives kill -9, refuses a second Tidegate, serves a
 
   const resetPassword = async (email: string) => {
     const args = [CLI, "reset-password", email];
-    const command = startChild(process.execPath, args, { TIDEGATE_HOME: home, DATABASE_URL: undefined });
+    const command = startNode(args, { TIDEGATE_HOME: home, DATABASE_URL: undefined });
     return { code: await command.exited, output: command.output() };
   };
   const code = /\/setup#(\w+)/.exec((await resetPassword(USER.email.toUpperCase())).output)?.[1];

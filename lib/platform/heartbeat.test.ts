@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
-import { startChild } from "@/lib/testing/child";
+import { startNode } from "@/lib/testing/child";
 import { createDatabase, sql } from "@/lib/testing/postgres";
 import { migrate } from "./migrate";
 
@@ -13,7 +13,7 @@ async function createQueue() {
     add: (job: number) => sql(url, `SELECT graphile_worker.add_job('prompted', '${job}', 'queue')`),
     async startWorker() {
       const args = ["--import", "tsx", "lib/platform/fixtures/prompted-worker.ts"];
-      const worker = startChild(process.execPath, args, { DATABASE_URL: url });
+      const worker = startNode(args, { DATABASE_URL: url });
       onTestFinished(async () => void (await worker.signal("SIGKILL")));
       await worker.waitFor(/worker ready/);
       return worker;

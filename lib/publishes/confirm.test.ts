@@ -5,7 +5,7 @@ import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { readVersionFile } from "@/lib/cli/client/version-file";
 import { newId } from "@/lib/platform/ids";
 import { ADMIN_TOKEN } from "@/lib/testing/api";
-import { startChild } from "@/lib/testing/child";
+import { startNode } from "@/lib/testing/child";
 import { withWarehouse } from "@/lib/testing/gate";
 import { createPipelineToken } from "@/lib/testing/people";
 import { CLI } from "@/lib/testing/programs";
@@ -169,7 +169,7 @@ describe("the command", () => {
 
   async function tidegateExits(code: number, ...args: string[]): Promise<void> {
     const env = { TIDEGATE_URL: tidegate.url, TIDEGATE_TOKEN: ADMIN_TOKEN };
-    const child = startChild(process.execPath, [CLI, ...args], env);
+    const child = startNode([CLI, ...args], env);
     expect(await child.exited, child.output()).toBe(code);
   }
 

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
 import { newId } from "@/lib/platform/ids";
 import { ADMIN_TOKEN, SECRET, testApi } from "@/lib/testing/api";
-import { startChild } from "@/lib/testing/child";
+import { startNode } from "@/lib/testing/child";
 import { clusterUrl, createDatabase, sql, urlFor } from "@/lib/testing/postgres";
 import { READY } from "@/lib/testing/process";
 import { API_SERVER, CLI } from "@/lib/testing/programs";
@@ -24,7 +24,7 @@ async function databaseOwnedBy(rights) {
 }
 
 function serve(databaseUrl, ...args) {
-  const child = startChild(process.execPath, [API_SERVER, ...args], {
+  const child = startNode([API_SERVER, ...args], {
     PORT: "0",
     DATABASE_URL: databaseUrl,
     TIDEGATE_SECRET: SECRET,
@@ -78,7 +78,7 @@ test(
     await expect.poll(() => api.get(`/publishes/${waiting.id}`)).toMatchObject({ state: "published" });
 
     const env = { TIDEGATE_URL: address, TIDEGATE_TOKEN: ADMIN_TOKEN };
-    const remove = startChild(process.execPath, [CLI, "sample", "remove"], env);
+    const remove = startNode([CLI, "sample", "remove"], env);
     expect([await remove.exited, remove.output()]).toEqual([0, expect.stringContaining(database)]);
     expect(await owned()).toEqual([]);
   },

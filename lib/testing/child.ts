@@ -61,3 +61,9 @@ export function startChild(program: string, args: string[], env: Env = {}): Chil
     },
   };
 }
+
+// Optimising Prisma's WebAssembly takes seconds, which a test's process does not live to repay. A benchmark's does.
+const NODE_FLAGS = process.env.VITEST || process.env.TEST_WORKER_INDEX ? ["--liftoff-only"] : [];
+
+export const startNode = (args: string[], env?: Env): Child =>
+  startChild(process.execPath, [...NODE_FLAGS, ...args], env);

@@ -1,5 +1,5 @@
 import { ADMIN_TOKEN, SECRET, type TestApi, testApi } from "./api";
-import { type Child, type Env, startChild } from "./child";
+import { type Child, type Env, startNode } from "./child";
 import { quietPort } from "./ports";
 import { createDatabase } from "./postgres";
 import { API_SERVER } from "./programs";
@@ -39,7 +39,7 @@ export async function spawnTidegate(options: SpawnOptions = {}): Promise<Tidegat
   let child: Child;
   const port = String(await quietPort());
   const start = async (): Promise<string> => {
-    child = startChild(process.execPath, args, {
+    child = startNode(args, {
       HOST: "127.0.0.1",
       PORT: port,
       DATABASE_URL: database.url,

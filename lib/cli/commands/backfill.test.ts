@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { ADMIN_TOKEN } from "@/lib/testing/api";
-import { startChild } from "@/lib/testing/child";
+import { startNode } from "@/lib/testing/child";
 import { withWarehouse } from "@/lib/testing/gate";
 import { CLI } from "@/lib/testing/programs";
 import { withTidegate } from "@/lib/testing/tidegate";
@@ -20,7 +20,7 @@ const WRITER = `import pg from "pg"; import fs from "node:fs";
 const COMMAND = ["--", "node", "--input-type=module", "-e", WRITER];
 
 async function cli(exitCode: number, line: string, command: string[] = [], BAD_DAY = ""): Promise<string> {
-  const child = startChild(process.execPath, [CLI, ...line.split(" "), ...command], {
+  const child = startNode([CLI, ...line.split(" "), ...command], {
     TIDEGATE_URL: tidegate.url,
     TIDEGATE_TOKEN: ADMIN_TOKEN,
     WAREHOUSE: gate.warehouse.writer.url,

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { ADMIN_TOKEN } from "@/lib/testing/api";
-import { startChild } from "@/lib/testing/child";
+import { startNode } from "@/lib/testing/child";
 import { CLI } from "@/lib/testing/programs";
 import { withTidegate } from "@/lib/testing/tidegate";
 import { createWarehouse, type Warehouse } from "@/lib/testing/warehouse";
@@ -22,7 +22,7 @@ afterAll(async () => {
 });
 
 const start = (...args) =>
-  startChild(process.execPath, [CLI, ...args], {
+  startNode([CLI, ...args], {
     TIDEGATE_URL: tidegate.url,
     TIDEGATE_TOKEN: ADMIN_TOKEN,
     WAREHOUSE: warehouse.writer.url,

@@ -5,7 +5,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
 import { sweepTarget } from "@/lib/hygiene/sweep";
 import type { Page } from "@/lib/platform/paging";
-import { startChild } from "@/lib/testing/child";
+import { startNode } from "@/lib/testing/child";
 import { withWarehouse } from "@/lib/testing/gate";
 import { createPipelineToken } from "@/lib/testing/people";
 import { serve } from "@/lib/testing/serve";
@@ -68,7 +68,7 @@ async function startRelay({ losesSubmits = false } = {}) {
 }
 
 async function startStream(token: string, url: string) {
-  const stream = startChild(process.execPath, ["examples/stream/stream.mjs"], {
+  const stream = startNode(["examples/stream/stream.mjs"], {
     TIDEGATE_URL: url,
     TIDEGATE_TOKEN: token,
     WAREHOUSE_URL: gate.warehouse.writer.url,
