@@ -1,7 +1,15 @@
+import { existsSync, readFileSync } from "node:fs";
 import { chromium } from "@playwright/test";
 import { apt, findOnPath, type Installer, isExecutable, offerInstall } from "@/lib/platform/programs";
 
-const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
+// The headless shell comes first: it draws pages the same, and spends nothing on a window that nobody sees.
+const NAMES = [
+  "chromium-headless-shell",
+  "chromium",
+  "chromium-browser",
+  "google-chrome",
+  "google-chrome-stable",
+];
 const ON_MACOS = ["Chromium", "Google Chrome"].map(
   (name) => `/Applications/${name}.app/Contents/MacOS/${name}`,
 );
@@ -21,11 +29,15 @@ export function findChromium(): string | undefined {
   return process.env.TIDEGATE_CHROMIUM || places.find((path) => path && isExecutable(path));
 }
 
+const isDebian = (): boolean =>
+  existsSync("/etc/os-release") && /^ID=debian$/m.test(readFileSync("/etc/os-release", "utf8"));
+
 export async function ensureChromium(): Promise<void> {
   if (findChromium()) return;
   const download: Installer = {
     needsRoot: false,
     commands: [["npx", "playwright", "install", "--no-shell", "chromium"]],
   };
-  await offerInstall("Chromium", [apt("chromium"), download], "set TIDEGATE_CHROMIUM to a browser's path");
+  const packaged = isDebian() ? apt("--no-install-recommends", "chromium-headless-shell") : apt("chromium");
+  await offerInstall("Chromium", [packaged, download], "set TIDEGATE_CHROMIUM to a browser's path");
 }

@@ -26,11 +26,11 @@ export function findOnPath(name: string): string | undefined {
 /** One way to install a program. The first word of a command is the package manager. */
 export type Installer = { needsRoot: boolean; commands: [string, ...string[]][] };
 
-export const apt = (name: string): Installer => ({
+export const apt = (...words: string[]): Installer => ({
   needsRoot: true,
   commands: [
     ["apt-get", "update"],
-    ["apt-get", "install", "-y", name],
+    ["apt-get", "install", "-y", ...words],
   ],
 });
 
