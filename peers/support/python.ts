@@ -21,6 +21,8 @@ async function readRequirements(file: string): Promise<string> {
  * Python and list of requirements, and kept in the user's cache folder.
  */
 export async function pythonTools(requirementsFile: string): Promise<string> {
+  // pip is told to compile nothing, so Python must be free to keep the few modules that it compiles.
+  delete process.env.PYTHONDONTWRITEBYTECODE;
   const python = process.env.PYTHON ?? "python3";
   const { stdout: identity } = await run(python, [
     "-c",
@@ -45,7 +47,8 @@ export async function pythonTools(requirementsFile: string): Promise<string> {
     if (existsSync(finished)) return bin;
     console.error(`Installing ${requirementsFile} into ${folder}`);
     await run(python, ["-m", "venv", "--clear", folder]);
-    await run(join(bin, "python"), ["-m", "pip", "install", "--quiet", "--requirement", requirementsFile]);
+    const install = ["install", "--quiet", "--no-compile", "--requirement", requirementsFile];
+    await run(join(bin, "python"), ["-m", "pip", ...install]);
     await writeFile(finished, "");
     return bin;
   } finally {
