@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { packageRoot } from "./paths";
 
-/** The system's own, and npm's. */
-const NOT_OURS = /^(PATH|NODE_ENV|CI|npm_.*)$/;
+/** The system's own, npm's and the test runners'. */
+const NOT_OURS = /^(PATH|NODE_ENV|CI|npm_.*|VITEST|TEST_WORKER_INDEX)$/;
 const READ = /\benv(?:\.|\[")([A-Z][A-Z0-9_]*[A-Z0-9])\b|"(TIDEGATE_[A-Z0-9_]*[A-Z0-9])"/g;
 
 function textOf(folder, wanted) {
