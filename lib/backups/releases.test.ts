@@ -5,12 +5,12 @@ import { join } from "node:path";
 import { runMigrations } from "graphile-worker";
 import { expect, onTestFinished, test } from "vitest";
 import { closeDatabase, createPool } from "@/lib/platform/db";
-import { migrate } from "@/lib/platform/migrate";
 import { loadStore } from "@/lib/stores/stores";
 import { SECRET, testApi } from "@/lib/testing/api";
 import { fileRouter } from "@/lib/testing/file-router";
 import { PASSWORD, signIn } from "@/lib/testing/people";
 import { createDatabase } from "@/lib/testing/postgres";
+import { upgradeDatabase } from "@/lib/upgrades/upgrade";
 import { readBackup } from "./folder";
 import { restore } from "./restore";
 
@@ -33,7 +33,7 @@ async function open(folder) {
     TIDEGATE_PUBLIC_URL: url,
   });
   await restore(readBackup(folder), { databaseUrl: database.url, upToDate: true });
-  await migrate(database.url);
+  await upgradeDatabase(database.url);
   await runMigrations({ pgPool: createPool(1) });
   return url;
 }

@@ -5,8 +5,8 @@ import { startOutbox } from "@/lib/alerts/outbox";
 import { startLineage } from "@/lib/lineage/service";
 import { config } from "@/lib/platform/config";
 import { closeDatabase } from "@/lib/platform/db";
-import { migrate } from "@/lib/platform/migrate";
 import { recordAssertions } from "@/lib/publishes/assertions";
+import { upgradeDatabase } from "@/lib/upgrades/upgrade";
 import { startBackground } from "./background";
 import { drain } from "./drain";
 import { withSecurityHeaders } from "./security-headers";
@@ -22,7 +22,7 @@ export type ServerOptions = {
 export type Server = { url: string; stop(): Promise<void> };
 
 export async function startServer({ host, port, app }: ServerOptions): Promise<Server> {
-  await migrate(config.databaseUrl);
+  await upgradeDatabase(config.databaseUrl);
   const background = await startBackground();
   const outbox = startOutbox();
   const lineage = startLineage({ onAssertions: recordAssertions });

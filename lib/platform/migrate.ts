@@ -18,6 +18,9 @@ const CREATE_HISTORY = `
     applied_steps_count integer NOT NULL DEFAULT 0
   )`;
 
+/** What a migration cannot say in SQL, by the migration's name. It runs after that SQL, in its transaction. */
+export type Rewrites = Record<string, (client: pg.ClientBase) => Promise<void>>;
+
 type Migration = { name: string; sql: string; checksum: string };
 
 function readMigrations(): Migration[] {
@@ -60,7 +63,7 @@ async function unapplied(client: pg.Client): Promise<Migration[]> {
 }
 
 /** Brings the database up to date. Any number of processes may do so at once. */
-export async function migrate(databaseUrl: string): Promise<string[]> {
+export async function migrate(databaseUrl: string, rewrites: Rewrites = {}): Promise<string[]> {
   const client = new pg.Client({ connectionString: databaseUrl, connectionTimeoutMillis: 10_000 });
   await client.connect();
   try {
@@ -70,6 +73,7 @@ export async function migrate(databaseUrl: string): Promise<string[]> {
     for (const { name, sql, checksum } of migrations) {
       await client.query("BEGIN");
       await client.query(sql);
+      await rewrites[name]?.(client);
       await client.query(
         `INSERT INTO _prisma_migrations (id, checksum, migration_name, finished_at, applied_steps_count)
          VALUES ($1, $2, $3, clock_timestamp(), 1)`,
