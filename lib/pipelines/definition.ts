@@ -17,6 +17,11 @@ export const Named = z.object({ name: Name });
 
 export const TableDefinition = z.strictObject({
   name: Identifier.describe("The table's name, exactly as the store has it."),
+  sharedWith: z
+    .array(Name)
+    .max(100)
+    .optional()
+    .describe("Other pipelines that may publish it. The stricter approval rule then holds for all."),
   key: z
     .array(Identifier)
     .min(1)
