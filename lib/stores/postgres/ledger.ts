@@ -1,5 +1,6 @@
+import { conflict } from "@/lib/platform/errors";
 import { type Relation, relationsIn } from "./catalog";
-import { lockName, type Session, select } from "./connection";
+import { execute, lockName, type Session, select } from "./connection";
 import { literal } from "./names";
 
 // Tidegate's own tables in the warehouse. They change in the transaction that changes the target,
@@ -32,10 +33,36 @@ const CREATE_LEDGER = `
     PRIMARY KEY (target, name, column_name)
   )`;
 
-export async function ensureLedger(session: Session): Promise<void> {
-  if ((await select(session, "SELECT WHERE to_regclass('tidegate.served') IS NOT NULL")).length > 0) return;
+/** A ledger records how many of these it has had. Append to the list; never edit or reorder it. */
+export const LEDGER_STEPS: readonly string[] = [
+  // 0.1.0 made this much and kept no count, so this step alone must be harmless to repeat.
+  CREATE_LEDGER,
+];
+
+async function stepsTaken(session: Session): Promise<number> {
+  // Not to_regclass, whose cache can miss a table that was made while we waited for the lock.
+  const counted = "SELECT FROM pg_tables WHERE (schemaname, tablename) = ('tidegate', 'ledger_steps')";
+  if ((await select(session, counted)).length === 0) return 0;
+  return (await select(session, "SELECT FROM tidegate.ledger_steps")).length;
+}
+
+/** Makes the ledger, or brings it up to date, within the caller's transaction. */
+export async function ensureLedger(session: Session, steps = LEDGER_STEPS): Promise<void> {
+  if ((await stepsTaken(session)) === steps.length) return;
   await lockName(session, "ledger");
-  await session.query(CREATE_LEDGER);
+  const taken = await stepsTaken(session);
+  if (taken > steps.length) {
+    throw conflict(
+      "newer_ledger",
+      "A newer Tidegate has upgraded the `tidegate` schema in this store. Upgrade this Tidegate too.",
+    );
+  }
+  if (taken === steps.length) return;
+  await execute(session, [
+    ...steps.slice(taken),
+    "CREATE TABLE IF NOT EXISTS tidegate.ledger_steps (step int PRIMARY KEY)",
+    `INSERT INTO tidegate.ledger_steps SELECT generate_series(${taken + 1}, ${steps.length})`,
+  ]);
 }
 
 /** For each table that we serve, its version's schema. Null while it is empty after a rollback. */
