@@ -2,6 +2,7 @@ import { messageOf } from "@/lib/platform/errors";
 import type { StoreProblem } from "../views";
 import { addressOf, type PostgresConfig, reviewersOf } from "./config";
 import { inTransaction, type Session, select } from "./connection";
+import { toGainPrivileges, toJoinRole } from "./membership";
 import { typed } from "./names";
 
 const OLDEST_VERSION = 13;
@@ -25,14 +26,13 @@ async function findProblems(session: Session, config: PostgresConfig): Promise<S
              WHERE nspname = 'tidegate' AND NOT pg_has_role(nspowner, 'USAGE')) AS "foreignLedgerOwner"`,
   );
   if (!facts) return [];
-  const roles = await select<{ name: string; isMember: boolean; hasRights: boolean }>(
+  const roles = await select<{ name: string; hasRights: boolean }>(
     session,
-    `SELECT rolname AS name, pg_has_role(oid, 'MEMBER') AS "isMember", pg_has_role(oid, 'USAGE') AS "hasRights"
+    `SELECT rolname AS name, pg_has_role(oid, 'USAGE') AND pg_has_role(oid, $2) AS "hasRights"
      FROM pg_roles WHERE rolname = ANY($1)`,
-    [reviewersOf(config)],
+    [reviewersOf(config), facts.version >= 16 ? "SET" : "MEMBER"],
   );
 
-  const user = typed(facts.user);
   const problems: StoreProblem[] = [];
   if (facts.version < OLDEST_VERSION) {
     problems.push({
@@ -44,13 +44,13 @@ async function findProblems(session: Session, config: PostgresConfig): Promise<S
   if (!facts.canCreate) {
     problems.push({
       message: `Role \`${facts.user}\` cannot create the schemas that hold branches and versions.`,
-      fix: `GRANT CREATE ON DATABASE ${typed(facts.database)} TO ${user};`,
+      fix: await toGainPrivileges(session, "CREATE", "DATABASE", facts.database),
     });
   }
   if (facts.foreignLedgerOwner) {
     problems.push({
       message: `Schema \`tidegate\`, where receipts are kept, belongs to role \`${facts.foreignLedgerOwner}\`.`,
-      fix: `GRANT ${typed(facts.foreignLedgerOwner)} TO ${user};`,
+      fix: await toJoinRole(session, facts.foreignLedgerOwner),
     });
   }
   for (const name of new Set(reviewersOf(config))) {
@@ -62,10 +62,9 @@ async function findProblems(session: Session, config: PostgresConfig): Promise<S
       });
     }
     if (name === config.writerRole && !role?.hasRights) {
-      const inherit = role?.isMember ? `ALTER ROLE ${user} INHERIT; ` : "";
       problems.push({
         message: `Role \`${facts.user}\` needs the rights of \`${name}\` to take over its tables at submit.`,
-        fix: `${inherit}GRANT ${typed(name)} TO ${user};`,
+        fix: await toJoinRole(session, name),
       });
     }
   }
