@@ -1,4 +1,4 @@
-import type { Definition } from "@/lib/pipelines/definition";
+import type { Definition, TableDefinition } from "@/lib/pipelines/definition";
 import { durationMs } from "@/lib/platform/duration";
 import { messageOf } from "@/lib/platform/errors";
 import { listNames } from "@/lib/platform/text";
@@ -14,6 +14,7 @@ import { absentSensitive } from "./samples";
 import { compareSchemas } from "./schema/changes";
 import { describeReaders } from "./schema/readers";
 import { schemaResults } from "./schema/results";
+import { countWholeTable, judgeVolume, mayLoseHalf, volumeName } from "./volume";
 
 export type AuditSubject = {
   store: Store;
@@ -37,6 +38,8 @@ export type AuditedTable = {
   withheld: Withheld[];
 };
 
+type Quarantined = { name: string; withheld?: Withheld[] };
+
 export type Audited = { tables: AuditedTable[]; results: NewResult[] };
 
 /** What stands in the way without being a check. It has a result only when it does stand in the way. */
@@ -48,7 +51,7 @@ function obstacle(
 
 export function changeOf(
   { definition, target, version }: Pick<AuditSubject, "definition" | "target" | "version">,
-  audited: readonly { name: string; withheld: Withheld[] }[] = [],
+  audited: readonly Quarantined[] = [],
 ): Change {
   return {
     target,
@@ -185,7 +188,46 @@ async function auditTables(subject: AuditSubject, watch: AuditWatch): Promise<Au
   }
   const canRehearse =
     inspections.some(({ delta }) => delta) && inspections.every(({ obstacles }) => obstacles.length === 0);
-  return canRehearse ? rehearse(subject, audited, watch) : audited;
+  const { tables, results } = canRehearse ? await rehearse(subject, audited, watch) : audited;
+  return { tables, results: [...results, ...(await volumeResults(subject, tables, watch))] };
+}
+
+async function volumeResults(subject: AuditSubject, tables: AuditedTable[], watch: AuditWatch) {
+  const results: NewResult[] = [];
+  const deltas: TableDefinition[] = [];
+  for (const table of planAudit(subject.definition, subject.version).tables) {
+    const audited = tables.find(({ name }) => name === table.name);
+    if (!audited || !mayLoseHalf(table, audited)) continue;
+    if (table.load !== "swap") deltas.push(table);
+    else
+      results.push(
+        judgeVolume(table, { before: Number(audited.rowsBefore), after: Number(audited.rowsAfter) }),
+      );
+  }
+  results.push(...(await deltaVolumes(subject, deltas, tables, watch)));
+  // A pass is kept only to be judged again, should the rest of its table shrink before the publish.
+  return results.filter(({ status, reads }) => status !== "pass" || reads);
+}
+
+async function deltaVolumes(
+  subject: AuditSubject,
+  deltas: readonly TableDefinition[],
+  audited: readonly Quarantined[],
+  { signal }: AuditWatch,
+): Promise<NewResult[]> {
+  if (deltas.length === 0) return [];
+  const { store, definition, target } = subject;
+  const change = changeOf(subject, audited);
+  const limits = { timeoutMs: durationMs(definition.checkTimeout), signal };
+  const results: NewResult[] = [];
+  for (const inspection of await store.inspect(change, definition.name)) {
+    const table = deltas.find(({ name }) => name === inspection.name);
+    if (!table) continue;
+    const rows = await countWholeTable((sql) => store.engine(change).query(sql, limits), inspection);
+    const reads = table.load === "partition" ? [{ target, table: table.name }] : undefined;
+    results.push({ ...judgeVolume(table, rows), reads });
+  }
+  return results;
 }
 
 /** Adds what only a trial of the deltas can tell: the rows that they replace, and whether their tables take them. */
@@ -238,13 +280,19 @@ export async function recheck(
   subject: AuditSubject,
   wanted: readonly { table: string | null; name: string }[],
   watch: AuditWatch,
+  audited: readonly Quarantined[],
 ): Promise<NewResult[]> {
   const { store, definition, version } = subject;
-  const checks = planAudit(definition, version).checks.filter((planned) =>
-    wanted.some(({ table, name }) => table === planned.table && name === planned.name),
-  );
+  const plan = planAudit(definition, version);
+  const isWanted = (table: string, name: string) =>
+    wanted.some((one) => one.table === table && one.name === name);
+  const checks = plan.checks.filter(({ table, name }) => isWanted(table, name));
+  const deltas = plan.tables.filter((table) => isWanted(table.name, volumeName(table)));
   const inspections = await store.inspect(changeOf(subject), definition.name);
-  return checkSome(subject, inspections, checks, watch);
+  return [
+    ...(await checkSome(subject, inspections, checks, watch)),
+    ...(await deltaVolumes(subject, deltas, audited, watch)),
+  ];
 }
 
 export async function auditAfterPublish(subject: AuditSubject, signal: AbortSignal): Promise<NewResult[]> {

@@ -50,14 +50,18 @@ function stemOf(check: Check, { key }: TableDefinition): string {
   return words.join("_");
 }
 
+export function freeName(stem: string, taken: ReadonlySet<string | undefined>): string {
+  let name = stem;
+  for (let suffix = 2; taken.has(name); suffix += 1) name = `${stem}_${suffix}`;
+  return name;
+}
+
 /** A check with no name of its own is named for what it tests, so that its history survives an edit. */
 function nameChecks(table: TableDefinition): PlannedCheck[] {
   const taken = new Set(table.checks.map(({ name }) => name));
   return [...keyChecks(table), ...table.checks].map((check) => {
     if (check.name) return { table: table.name, name: check.name, check };
-    const stem = stemOf(check, table);
-    let name = stem;
-    for (let suffix = 2; taken.has(name); suffix += 1) name = `${stem}_${suffix}`;
+    const name = freeName(stemOf(check, table), taken);
     taken.add(name);
     return { table: table.name, name, check };
   });

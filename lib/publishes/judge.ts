@@ -13,6 +13,7 @@ import { standingAudits, versionOf } from "./records";
 import { markMissingChecks } from "./required-checks";
 import { transition } from "./transition";
 import { upstreamFaults } from "./upstream";
+import { withVolumeHold } from "./volume-hold";
 
 export type Judgement = { verdict: Verdict; evidence: string; hold: string | null; now: Date };
 
@@ -34,7 +35,7 @@ async function countApprovals(tx: Tx, publish: Publish, rule: Definition["approv
 /** Asks the gate about a publish as it stands. Approvals of other evidence never count. */
 export async function askGate(tx: Tx, publish: Publish): Promise<Judgement> {
   const { approval, approvers } = await definitionAt(tx, publish.pipelineName, publish.revision);
-  const hold = await holdOf(tx, publish, approval);
+  const hold = await withVolumeHold(tx, publish, await holdOf(tx, publish, approval));
   const results = await tx.result.findMany({
     where: { audit: standingAudits([publish]) },
     omit: { sample: true, anomaly: true, reads: true, message: true },

@@ -62,7 +62,8 @@ async function send(publish: Publish, operation: Operation, watch: Watch): Promi
   let rechecked: NewResult[] = [];
   try {
     const outdated = operation.kind === "publish" ? await outdatedChecks(db(), publish) : [];
-    if (outdated.length > 0) rechecked = await recheck(await subjectOf(publish), outdated, watch);
+    if (outdated.length > 0)
+      rechecked = await recheck(await subjectOf(publish), outdated, watch, requestOf(operation).tables);
   } catch (error) {
     // Refusing is safe only while no other worker can have sent it, so claim it first.
     const reason = `Its checks could not run again: ${messageOf(error)}.`;
