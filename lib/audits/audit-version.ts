@@ -156,6 +156,7 @@ async function auditTables(subject: AuditSubject, watch: AuditWatch): Promise<Au
   const plan = planAudit(definition, version);
   if (version.isDeclared) return { tables: plan.tables.map(unseenTable), results: [] };
   const inspections = await store.inspect(changeOf(subject), definition.name);
+  const { dialect } = store.engine(changeOf(subject));
   const audited: Audited = {
     tables: [],
     results: [...missingTables(subject, plan), ...inspections.flatMap(storeObstacles)],
@@ -178,8 +179,9 @@ async function auditTables(subject: AuditSubject, watch: AuditWatch): Promise<Au
     });
     audited.results.push(
       ...(await schemaResults(
-        { name, changes, notNull: live?.notNull },
+        { name, changes, notNull: live?.notNull, gainedNulls },
         definition.schemaChanges,
+        dialect,
         readersOf,
       )),
       ...checked.results,

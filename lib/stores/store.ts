@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import type { TableRead } from "@/lib/audits/results";
 import type { Definition, TableDefinition } from "@/lib/pipelines/definition";
+import type { ValueType } from "./value-types";
 import type { Column, Guarantees, HandoverPlan, HookFile, StoreProblem } from "./views";
 
 /** JSON that a store gives us to keep and hand back. Nothing else looks inside it. */
@@ -120,6 +121,11 @@ export type Dialect = {
   /** Whether a query failed because a table or a version that it names does not exist. */
   isMissingTable(error: unknown): boolean;
   kindOf(columnType: string): TypeKind;
+  valueType(columnType: string): ValueType;
+  /** For a type that users defined: a query for the name of the built-in type whose values it holds. */
+  baseTypeQuery?(columnType: string): string;
+  /** Whether a date or a time is more than some seconds ahead of the clock. One with no zone is taken as UTC. */
+  isAhead(expression: string, columnType: string, seconds: number): string;
   /** A value of any type as text, which equals another only if it is the same byte for byte. */
   asText(expression: string, columnType: string): string;
   /** Whether a value, as text, holds a match of a regular expression. NULL for NULL. */

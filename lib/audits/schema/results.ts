@@ -1,22 +1,35 @@
 import type { Definition } from "@/lib/pipelines/definition";
+import type { Dialect } from "@/lib/stores/store";
+import { holdsEveryValue } from "@/lib/stores/value-types";
 import type { NewResult, SchemaChange } from "../results";
 import { describeChange, isAllowed, isBreaking } from "./changes";
 
-export type ChangedTable = { name: string; changes: SchemaChange[]; notNull?: string[] };
+export type ChangedTable = {
+  name: string;
+  changes: SchemaChange[];
+  notNull?: string[];
+  gainedNulls: string[];
+};
 
 /** A sentence on who reads a column, or null if lineage knows of no one. */
 export type Readers = (column: string) => Promise<string | null>;
 
 /** A change that the policy refuses blocks. A breaking one that it allows warns, if it hits someone. */
 export async function schemaResults(
-  { name: table, changes, notNull }: ChangedTable,
+  { name: table, changes, notNull = [], gainedNulls }: ChangedTable,
   policy: Definition["schemaChanges"],
+  dialect: Dialect,
   readersOf: Readers,
 ): Promise<NewResult[]> {
   const results: NewResult[] = [];
-  for (const change of changes) {
-    const { column } = change;
-    const breaking = isBreaking(change, notNull);
+  for (const found of changes) {
+    const { column } = found;
+    const isWidened =
+      found.kind === "retyped" && holdsEveryValue(dialect.valueType(found.to), dialect.valueType(found.from));
+    // A wider type must not hide a broken promise of no NULLs.
+    const breaksPromise = isWidened && notNull.includes(column) && gainedNulls.includes(column);
+    const change: SchemaChange = breaksPromise ? { kind: "nullable", column } : found;
+    const breaking = breaksPromise || (!isWidened && isBreaking(change, notNull));
     const blocking = !isAllowed(breaking, policy);
     const readers = change.kind !== "added" && (breaking || blocking) ? await readersOf(column) : null;
     if (!blocking && !readers) continue;

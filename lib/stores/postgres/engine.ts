@@ -1,31 +1,11 @@
 import type pg from "pg";
 import type { TableRead } from "@/lib/audits/results";
 import { describeDuration } from "@/lib/platform/duration";
-import type { Change, Dialect, Engine, QueryResult, TypeKind } from "../store";
+import type { Change, Engine, QueryResult } from "../store";
 import type { PostgresConfig } from "./config";
 import { QUERY_CANCELED, retrying, type Session, select, sqlState, withSession } from "./connection";
-import { isOurSchema, literal, qualified, quote } from "./names";
-
-const NUMERIC_TYPE = /^(smallint|integer|bigint|numeric|double precision)/;
-
-const UNDEFINED_TABLE = "42P01";
-
-const KINDS: [TypeKind, RegExp][] = [
-  ["number", /^(smallint|integer|bigint|real|double precision|numeric(\(.*\))?)$/],
-  ["time", /^(date|timestamp(\(\d\))? with(out)? time zone)$/],
-  ["boolean", /^boolean$/],
-  ["text", /^(text|bpchar|character( varying)?(\(\d+\))?)( COLLATE .*)?$/],
-];
-
-const kindOf = (type: string): TypeKind => KINDS.find(([, pattern]) => pattern.test(type))?.[0] ?? "other";
-
-function fingerprint(columns: { sql: string; type: string }[]): string | undefined {
-  if (columns.some(({ type }) => kindOf(type) === "other" && type !== "uuid")) return undefined;
-  const only = columns.length === 1 ? columns[0] : undefined;
-  if (only && /^(integer|bigint)$/.test(only.type)) return only.sql;
-  if (only && kindOf(only.type) === "text") return `pg_catalog.hashtextextended(${only.sql}::text, 0)`;
-  return `pg_catalog.hash_record_extended(ROW(${columns.map(({ sql }) => sql)}), 0)`;
-}
+import { dialect } from "./dialect";
+import { isOurSchema, qualified, quote } from "./names";
 
 /** Room to sort about five million fingerprints. With one process and no more for hashing, that is all that it takes. */
 const FOR_SORTING = `
@@ -33,25 +13,6 @@ const FOR_SORTING = `
   SET LOCAL hash_mem_multiplier = 1;
   SELECT pg_catalog.set_config('work_mem', '128MB', true)
   WHERE pg_catalog.pg_size_bytes(pg_catalog.current_setting('work_mem')) < pg_catalog.pg_size_bytes('128MB')`;
-
-const dialect: Dialect = {
-  isMissingTable: (error) => sqlState(error) === UNDEFINED_TABLE,
-  kindOf,
-  fingerprint,
-  // From nine entries, Postgres looks a value up by its hash. For text, that beats three comparisons.
-  list: (literals, type) =>
-    kindOf(type) === "text" && literals.length > 3
-      ? [...literals, ...literals, ...literals].slice(0, Math.max(9, literals.length))
-      : literals,
-  asText: (expression) => `(CAST(${expression} AS text) COLLATE "C")`,
-  identifier: quote,
-  // A quoted constant takes the column's type, but 0.5 must stay a number beside an integer.
-  literal: (value, columnType) =>
-    typeof value === "number" && NUMERIC_TYPE.test(columnType) ? `(${value})` : literal(String(value)),
-  matches: (expression, regex) => `(${expression})::text ~ ${literal(regex)}`,
-  secondsSince: (expression) =>
-    `extract(epoch FROM now()) - extract(epoch FROM (${expression})::timestamptz)`,
-};
 
 const AS_TEXT = { getTypeParser: () => (value: string) => value } as pg.CustomTypesConfig;
 

@@ -1,6 +1,7 @@
 import type { Dialect } from "../../store";
 import { MissingTable } from "../lake";
 import { isFloating, isNumeral, kindOf, quote, text } from "../sql";
+import { valueType } from "../types";
 
 function asText(expression: string, type: string): string {
   const cast = `CAST(${expression} AS varchar)`;
@@ -12,6 +13,7 @@ function asText(expression: string, type: string): string {
 export const dialect: Dialect = {
   identifier: quote,
   kindOf,
+  valueType,
   isMissingTable: (error) => error instanceof MissingTable,
   // A quoted constant takes the column's type, which would round 0.5 beside an integer.
   literal: (value, type) =>
@@ -19,6 +21,8 @@ export const dialect: Dialect = {
   asText,
   // As in Postgres, a dot also matches a line break.
   matches: (expression, regex) => `regexp_matches(CAST(${expression} AS varchar), ${text(regex)}, 's')`,
+  isAhead: (expression, _, seconds) =>
+    `CAST(${expression} AS timestamptz) > now() + interval '${seconds}' second`,
   secondsSince: (expression) => `epoch(now()) - epoch(CAST(${expression} AS timestamptz))`,
 };
 

@@ -1,6 +1,7 @@
 import type { Dialect } from "../../store";
 import { MissingTable } from "../lake";
 import { isFloating, isNumeral, kindOf, quote, text } from "../sql";
+import { valueType } from "../types";
 
 const RENAMED_TYPES = new Map([
   ["float", "real"],
@@ -45,6 +46,7 @@ function asText(expression: string, type: string): string {
 export const dialect: Dialect = {
   identifier: quote,
   kindOf,
+  valueType,
   literal,
   asText,
   max: (expression, type) =>
@@ -56,6 +58,8 @@ export const dialect: Dialect = {
   isMissingTable: (error) => error instanceof MissingTable,
   // As in Postgres, a dot also matches a line break.
   matches: (expression, regex) => `regexp_like(CAST(${expression} AS varchar), ${text(`(?s)${regex}`)})`,
+  isAhead: (expression, _, seconds) =>
+    `CAST(${expression} AS timestamp(6) with time zone) > now() + interval '${seconds}' second`,
   secondsSince: (expression) =>
     `to_unixtime(now()) - to_unixtime(CAST(${expression} AS timestamp(6) with time zone))`,
 };

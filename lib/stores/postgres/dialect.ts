@@ -1,0 +1,50 @@
+import type { Dialect, TypeKind } from "../store";
+import { sqlState } from "./connection";
+import { literal, quote } from "./names";
+import { baseTypeQuery, valueType } from "./types";
+
+const NUMERIC_TYPE = /^(smallint|integer|bigint|numeric|double precision)/;
+
+const UNDEFINED_TABLE = "42P01";
+
+const KINDS: [TypeKind, RegExp][] = [
+  ["number", /^(smallint|integer|bigint|real|double precision|numeric(\(.*\))?)$/],
+  ["time", /^(date|timestamp(\(\d\))? with(out)? time zone)$/],
+  ["boolean", /^boolean$/],
+  ["text", /^(text|bpchar|character( varying)?(\(\d+\))?)( COLLATE .*)?$/],
+];
+
+const kindOf = (type: string): TypeKind => KINDS.find(([, pattern]) => pattern.test(type))?.[0] ?? "other";
+
+function fingerprint(columns: { sql: string; type: string }[]): string | undefined {
+  if (columns.some(({ type }) => kindOf(type) === "other" && type !== "uuid")) return undefined;
+  const only = columns.length === 1 ? columns[0] : undefined;
+  if (only && /^(integer|bigint)$/.test(only.type)) return only.sql;
+  if (only && kindOf(only.type) === "text") return `pg_catalog.hashtextextended(${only.sql}::text, 0)`;
+  return `pg_catalog.hash_record_extended(ROW(${columns.map(({ sql }) => sql)}), 0)`;
+}
+
+export const dialect: Dialect = {
+  isMissingTable: (error) => sqlState(error) === UNDEFINED_TABLE,
+  kindOf,
+  valueType,
+  baseTypeQuery,
+  fingerprint,
+  // From nine entries, Postgres looks a value up by its hash. For text, that beats three comparisons.
+  list: (literals, type) =>
+    kindOf(type) === "text" && literals.length > 3
+      ? [...literals, ...literals, ...literals].slice(0, Math.max(9, literals.length))
+      : literals,
+  asText: (expression) => `(CAST(${expression} AS text) COLLATE "C")`,
+  identifier: quote,
+  // A quoted constant takes the column's type, but 0.5 must stay a number beside an integer.
+  literal: (value, columnType) =>
+    typeof value === "number" && NUMERIC_TYPE.test(columnType) ? `(${value})` : literal(String(value)),
+  matches: (expression, regex) => `(${expression})::text ~ ${literal(regex)}`,
+  isAhead: (expression, type, seconds) =>
+    /^date$|without time zone$/.test(type)
+      ? `${expression} > (now() + interval '${seconds} seconds') AT TIME ZONE 'UTC'`
+      : `(${expression})::timestamptz > now() + interval '${seconds} seconds'`,
+  secondsSince: (expression) =>
+    `extract(epoch FROM now()) - extract(epoch FROM (${expression})::timestamptz)`,
+};
