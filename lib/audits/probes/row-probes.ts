@@ -1,5 +1,6 @@
 import type { CheckOf } from "@/lib/pipelines/checks";
 import { plural } from "@/lib/platform/text";
+import { areNumbers, outside } from "./bounds";
 import { enclose, filteredBy, type Measure, type Probe, passIf, percent, type Scope } from "./probe";
 
 // Checks that count failing rows. As in dbt, NULL fails `not_null` alone.
@@ -83,26 +84,13 @@ export function acceptedValues(check: CheckOf<"accepted_values">, scope: Scope):
   return rowsWhere(check, scope, `${scope.column(check.column)} NOT IN (${values})`, fault);
 }
 
-export type Bounds = { min?: string | number; max?: string | number };
-
-/** The condition that an expression of some type lies outside bounds. */
-export function outside({ engine }: Scope, expression: string, type: string, { min, max }: Bounds): string {
-  // As text, 20 is above 100. One stray word is enough to make text of a CSV file's numbers.
-  if (engine.dialect.kindOf(type) === "text" && [min, max].some((bound) => typeof bound === "number")) {
-    throw new Error("its column is text, and a bound is a number. Correct the column, or quote the bound");
-  }
-  const literal = (bound: string | number): string => engine.dialect.literal(bound, type);
-  const below = min === undefined ? [] : [`${expression} < ${literal(min)}`];
-  // Not `>`, by which some engines would let NaN through.
-  const above = max === undefined ? [] : [`NOT (${expression} <= ${literal(max)})`];
-  return [...below, ...above].join(" OR ");
-}
-
 export function range(check: CheckOf<"range">, scope: Scope): Probe {
   const { column, min, max } = check;
   const sides = [min !== undefined && `below ${min}`, max !== undefined && `above ${max}`].filter(Boolean);
   const failing = outside(scope, scope.column(column), scope.typeOf(column), check);
-  return rowsWhere(check, scope, failing, `with \`${column}\` ${sides.join(" or ")}`);
+  const { kind } = scope.engine.dialect.valueType(scope.typeOf(column));
+  const orNone = areNumbers(check) && (kind === "float" || kind === "text") ? ", or not a number" : "";
+  return rowsWhere(check, scope, failing, `with \`${column}\` ${sides.join(" or ")}${orNone}`);
 }
 
 export function pattern(check: CheckOf<"pattern">, scope: Scope): Probe {

@@ -1,9 +1,10 @@
 import type { CheckOf } from "@/lib/pipelines/checks";
 import { describeDuration, durationMs } from "@/lib/platform/duration";
 import { plural } from "@/lib/platform/text";
+import { CLOCK_SKEW_SECONDS, ZONELESS_SKEW_SECONDS } from "../clock-skew";
 import type { Masking } from "../masking";
-import { amount, type Probe, passIf, percent, type Scope, whereClause } from "./probe";
-import { type Bounds, outside } from "./row-probes";
+import { areNumbers, type Bounds, isNoNumber, outside } from "./bounds";
+import { amount, filteredBy, type Probe, passIf, percent, type Scope, whereClause } from "./probe";
 
 // Checks on a figure of the whole table. A figure of a sensitive column can be one of its values, so
 // it is judged but not kept.
@@ -42,7 +43,7 @@ export function rowCountChange(
     measures: liveSql ? [{ query: `SELECT count(*) FROM ${live}${whereClause(check.where)}` }] : [],
     judge([measured], after) {
       const before = Number(measured ?? 0);
-      if (!before)
+      if (before === 0)
         return { outcome: "passed", value: after, message: "There are no live rows to compare with." };
       const change = (after - before) / before;
       const limit = change < 0 ? check.maxDrop : check.maxGrowth;
@@ -58,21 +59,34 @@ export function rowCountChange(
 }
 
 export function freshness({ column, within }: CheckOf<"freshness">, scope: Scope, masking: Masking): Probe {
-  const newest = scope.filtered(`max(${scope.column(column)})`);
+  const { engine } = scope;
+  const [time, type] = [scope.column(column), scope.typeOf(column)];
+  const held = engine.dialect.valueType(type);
+  const skew = held.kind === "timestamp" && held.isZoned ? CLOCK_SKEW_SECONDS : ZONELESS_SKEW_SECONDS;
+  const isFuture = engine.dialect.isAhead(time, type, skew);
+  const newest = filteredBy(engine, `max(${time})`, scope.within(`NOT (${isFuture})`));
   return {
-    measures: [scope.measure(scope.engine.dialect.secondsSince(newest))],
-    judge([measured]) {
-      if (!measured) return { outcome: "failed", message: `\`${column}\` holds no time at all.` };
-      const seconds = Number(measured);
-      const outcome = passIf(seconds * 1000 <= durationMs(within));
-      if (masking.isMasked(scope.table, column)) {
-        return { outcome, message: `The newest \`${column}\` must be at most ${within} old.` };
+    measures: [
+      scope.measure(engine.dialect.secondsSince(newest)),
+      scope.measure(filteredBy(engine, "count(*)", scope.within(isFuture))),
+    ],
+    judge([measured, future]) {
+      const ahead = Number(future) > 0 ? `${plural(Number(future), "row")} dated in the future` : undefined;
+      const seconds = Math.max(Number(measured ?? Number.NaN), 0);
+      if (!Number.isFinite(seconds)) {
+        const message = `\`${column}\` holds no time ${ahead ? `that has passed, and ${ahead}` : "at all"}.`;
+        return { outcome: "failed", message };
       }
-      const age = describeDuration(Math.max(seconds, 0) * 1000);
+      const outcome = passIf(seconds * 1000 <= durationMs(within));
+      const leftOut = ahead ? ` That leaves out ${ahead}.` : "";
+      if (masking.isMasked(scope.table, column)) {
+        return { outcome, message: `The newest \`${column}\` must be at most ${within} old.${leftOut}` };
+      }
+      const age = describeDuration(seconds * 1000);
       return {
         outcome,
         value: seconds,
-        message: `The newest \`${column}\` is ${age} old; the limit is ${within}.`,
+        message: `The newest \`${column}\` is ${age} old; the limit is ${within}.${leftOut}`,
       };
     },
   };
@@ -81,18 +95,30 @@ export function freshness({ column, within }: CheckOf<"freshness">, scope: Scope
 export function aggregate(check: CheckOf<"aggregate">, scope: Scope, masking: Masking): Probe {
   const column = scope.column(check.column);
   const isCount = check.function.startsWith("count");
-  const special: Partial<Record<typeof check.function, string>> = {
-    count_distinct: `count(DISTINCT ${column})`,
-    max: scope.engine.dialect.max?.(column, scope.typeOf(check.column)),
-  };
-  const call = scope.filtered(special[check.function] ?? `${check.function}(${column})`);
+  const type = isCount ? "bigint" : scope.typeOf(check.column);
+  if (scope.engine.dialect.kindOf(type) === "text" && areNumbers(check)) {
+    throw new Error("its column is text, which does not sort as numbers do. Correct the column");
+  }
+  const call = scope.filtered(
+    check.function === "count_distinct" ? `count(DISTINCT ${column})` : `${check.function}(${column})`,
+  );
   // The engine compares, since it alone knows how to order dates and long decimals.
-  const beyond = outside(scope, call, isCount ? "bigint" : scope.typeOf(check.column), check);
+  const beyond = outside(scope, call, type, check);
+  // `min` and `max` can pass over such a value.
+  const noNumber = isNoNumber(scope, column, type, check);
   const subject = `The ${check.function.replace("count_distinct", "distinct count")} of \`${check.column}\``;
   const rule = `must be ${describeBounds(check)}`;
   return {
-    measures: [scope.measure(call), scope.measure(`CASE WHEN ${beyond} THEN 1 ELSE 0 END`)],
-    judge([measured = null, isBeyond]) {
+    measures: [
+      call,
+      `CASE WHEN ${beyond} THEN 1 ELSE 0 END`,
+      ...(noNumber ? [filteredBy(scope.engine, "count(*)", scope.within(noNumber))] : []),
+    ].map(scope.measure),
+    judge([measured = null, isBeyond, noNumbers = "0"]) {
+      if (noNumbers !== "0") {
+        const message = `${subject} ${rule}, and it is NaN or infinite in ${plural(Number(noNumbers), "row")}.`;
+        return { outcome: "failed", message };
+      }
       if (measured === null) {
         const holds = check.function === "sum" && isWithin(0, check);
         return { outcome: passIf(holds), message: `${subject} ${rule}, and the column holds no values.` };
@@ -127,8 +153,11 @@ export function reconcile(check: CheckOf<"reconcile">, scope: Scope, masking: Ma
     ],
     judge(measured) {
       const [own = "0", expected = "0"] = measured.map((text) => withoutTrailingZeros(text ?? "0"));
+      if ([own, expected].some((sum) => /^-?(nan|inf)/i.test(sum))) {
+        return { outcome: "failed", message: `${subject} cannot match ${other}: a sum is NaN or infinite.` };
+      }
       // Compared as text: a cent can be lost in a sum that is too long for a double.
-      const isEqual = own === expected && own !== "NaN";
+      const isEqual = own === expected;
       const gap = Math.abs((Number(own) - Number(expected)) / Number(expected));
       const outcome = passIf(isEqual || (limit !== undefined && gap <= limit));
       if (isHidden) {

@@ -1,4 +1,5 @@
 import { describeDuration } from "@/lib/platform/duration";
+import { ZONELESS_SKEW_SECONDS } from "../clock-skew";
 import type { NewResult, Status } from "../results";
 import { isManifest, subjectOf } from "./dbt-manifest";
 import { entriesOf, type Format, noAudit, unknownStatus } from "./format";
@@ -18,6 +19,11 @@ function outcomeOf(entry: unknown): Pick<NewResult, "status" | "value" | "messag
   if (!status) return unknownStatus("dbt", given);
   const value = asNumber(field(entry, "max_loaded_at_time_ago_in_s"));
   if (value === null) return { status, message: asText(field(entry, "error")) };
+  // dbt goes by the newest row, and passes a source of any age that has one dated in the future.
+  if (status === "pass" && -value > ZONELESS_SKEW_SECONDS) {
+    const message = `The newest row is dated ${describeDuration(-value * 1000)} in the future, so the source's age is unknown. Correct the row, or leave it out with the source's freshness \`filter\`.`;
+    return { status: "error", message };
+  }
   return { status, value, message: `The newest row is ${describeDuration(Math.max(value, 0) * 1000)} old.` };
 }
 

@@ -75,4 +75,31 @@ const REFUNDS: Case[] = [
   [{ type: "row_count_change", maxDrop: 0.1 }, "pass -"],
 ];
 
-export const CASES = { orders: ORDERS, customers: [] as Case[], refunds: REFUNDS };
+const READINGS: Case[] = [
+  [{ type: "range", column: "level", min: 0 }, "fail 3"],
+  [{ type: "range", column: "level", max: 100 }, "fail 3"],
+  [{ type: "range", column: "spelt", min: "-2", max: "100" }, "fail 2"],
+  [{ type: "aggregate", function: "sum", column: "level", min: 0 }, "fail -"],
+  [{ type: "aggregate", function: "min", column: "level", min: 0, where: "spelt <> '-1.5'" }, "fail -"],
+  [{ type: "aggregate", function: "max", column: "level", min: 0, where: "spelt = '20'" }, "pass -"],
+  [{ type: "aggregate", function: "count", column: "level", min: 4 }, "pass -"],
+  [{ type: "aggregate", function: "max", column: "spelt", min: "0" }, "error -"],
+  [
+    {
+      type: "reconcile",
+      to: "readings",
+      column: "level",
+      where: "spelt = '1000'",
+      toWhere: "spelt = '1000'",
+    },
+    "fail -",
+  ],
+  [{ type: "reconcile", to: "readings", column: "level" }, "fail -"],
+  [{ type: "freshness", column: "day", within: "24h" }, "fail -"],
+  [{ type: "freshness", column: "at", within: "24h" }, "fail -"],
+  [{ type: "freshness", column: "local", within: "24h" }, "fail -"],
+  [{ type: "freshness", column: "at", within: "9999w" }, "pass -"],
+  [{ type: "freshness", column: "at", within: "9999w", where: "spelt = 'NaN'" }, "fail -"],
+];
+
+export const CASES = { orders: ORDERS, customers: [] as Case[], refunds: REFUNDS, readings: READINGS };

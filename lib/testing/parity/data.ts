@@ -44,6 +44,23 @@ const LIVE_ORDERS: Value[][] = [
   [8,    null,   "1.00", 0,   null, false, null,         null],
 ];
 
+const READING = {
+  level: "double precision",
+  spelt: "varchar",
+  day: "date",
+  at: "timestamp with time zone",
+  local: "timestamp",
+};
+
+// biome-ignore format: a table
+const READINGS: Value[][] = [
+  [20,          "20",   "2020-01-01", "2020-01-01 00:00:00+00:00", "2020-01-01 00:00:00"],
+  ["NaN",       "NaN",  "2199-01-01", "2199-01-01 00:00:00+00:00", "2199-01-01 00:00:00"],
+  ["Infinity",  "1000", "2199-01-02", null,                        null],
+  ["-Infinity", "-1.5", null,         null,                        null],
+  [null,        null,   null,         null,                        null],
+];
+
 /** Each table's rows, as a query. The target's `customers` must lose to the version's. */
 export const DIRTY = {
   sealed: {
@@ -54,6 +71,7 @@ export const DIRTY = {
       [2, "B", "gold", "x"],
       [null, "C", "2", null],
     ]),
+    readings: rowsOf(READING, READINGS),
     refunds: `${rowsOf({ id: "bigint", at: "date" }, [[1, null]])} WHERE false`,
   },
   live: {

@@ -94,6 +94,7 @@ export function describeParity(subjects: Record<string, () => Promise<Subject>>)
       { added: 5, removed: 1, changed: 2, unchanged: 1 },
       { added: 3, removed: 1, changed: 0, unchanged: 1 },
       { added: 0, rowsBefore: null },
+      { added: 5, rowsBefore: null },
     ]);
   });
 
