@@ -14,11 +14,12 @@ import {
 import { dirname, resolve } from "node:path";
 import type pg from "pg";
 import { messageOf } from "@/lib/platform/errors";
+import { withClient } from "@/lib/platform/postgres/connect";
 import { canDecrypt } from "@/lib/platform/secrets";
 import { findClientPrograms } from "@/lib/private-postgres/binaries";
 import { version } from "@/package.json";
 import { filesOf, type Manifest } from "./folder";
-import { hasTable, serverMajor, startProgram, withClient } from "./postgres";
+import { hasTable, serverMajor, startProgram } from "./postgres";
 
 export type BackupOptions = {
   databaseUrl: string;

@@ -239,7 +239,7 @@ test("a backup is refused with the wrong secret or over another, and can leave t
 
 test("Postgres's programs get a URL's socket and TLS settings, and none that they would refuse", () => {
   expect(
-    connectionEnv("postgresql://me:a%2Fb@/gate?host=/run/pg&port=6432&sslmode=no-verify&schema=public"),
+    connectionEnv("postgresql://me:a%2Fb@/gate?host=/run/pg&port=6432&sslmode=require&schema=public"),
   ).toEqual({
     PGHOST: "/run/pg",
     PGPORT: "6432",

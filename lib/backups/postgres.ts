@@ -1,16 +1,13 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
+import { rootCertificates } from "node:tls";
 import pg from "pg";
+import { tlsSettingsOf, withoutTls } from "@/lib/platform/postgres/tls";
 import type { Binaries } from "@/lib/private-postgres/binaries";
-
-export async function withClient<T>(url: string, work: (client: pg.Client) => Promise<T>): Promise<T> {
-  const client = new pg.Client({ connectionString: url, connectionTimeoutMillis: 15_000 });
-  client.on("error", () => undefined);
-  await client.connect();
-  return work(client).finally(() => client.end());
-}
 
 export async function hasTable(client: pg.Client, name: string): Promise<boolean> {
   return (await client.query("SELECT WHERE to_regclass($1) IS NOT NULL", [name])).rowCount === 1;
@@ -21,23 +18,32 @@ export async function serverMajor(client: pg.Client): Promise<number> {
   return rows[0].major;
 }
 
+/** The authorities that Node trusts, as a file: libpq knows `sslrootcert=system` only from Postgres 16 on. */
+function systemRoots(): string {
+  const { SSL_CERT_FILE, NODE_EXTRA_CA_CERTS } = process.env;
+  if (SSL_CERT_FILE) return SSL_CERT_FILE;
+  const folder = mkdtempSync(join(tmpdir(), "tidegate-roots-"));
+  process.once("exit", () => rmSync(folder, { recursive: true, force: true }));
+  const extra = NODE_EXTRA_CA_CERTS ? readFileSync(NODE_EXTRA_CA_CERTS, "utf8") : "";
+  writeFileSync(join(folder, "roots.pem"), [...rootCertificates, extra].join("\n"));
+  return join(folder, "roots.pem");
+}
+
 /** The connection as libpq's variables: an argument would show its password to every user of the machine. */
 export function connectionEnv(url: string): Record<string, string | undefined> {
-  const { host, port, user, password, database } = new pg.Client({ connectionString: url });
-  const query = new URLSearchParams(url.split("?")[1]);
-  const passedOn = ["sslmode", "sslrootcert", "sslcert", "sslkey"].flatMap((name) => {
-    const value = query.get(name);
-    if (!value) return [];
-    return [[`PG${name.toUpperCase()}`, name === "sslmode" && value === "no-verify" ? "require" : value]];
-  });
+  const { host, port, user, password, database } = new pg.Client({ connectionString: withoutTls(url) });
+  const { mode, rootCertificate, revocations, certificate, key } = tlsSettingsOf(url);
   return {
-    PGHOST: host.replace(/^\[|\]$/g, ""),
+    PGHOST: host,
     PGPORT: String(port),
     PGUSER: user,
     PGPASSWORD: password ?? undefined,
     PGDATABASE: database,
-    ...(["true", "1"].includes(query.get("ssl") ?? "") && { PGSSLMODE: "require" }),
-    ...Object.fromEntries(passedOn),
+    PGSSLMODE: mode,
+    PGSSLROOTCERT: rootCertificate === "system" ? systemRoots() : rootCertificate,
+    PGSSLCRL: revocations,
+    PGSSLCERT: certificate,
+    PGSSLKEY: key,
   };
 }
 

@@ -1,10 +1,11 @@
 import { pipeline } from "node:stream/promises";
 import pg from "pg";
 import { unknownMigration } from "@/lib/platform/migrate";
+import { withClient } from "@/lib/platform/postgres/connect";
 import { findClientPrograms } from "@/lib/private-postgres/binaries";
 import type { Manifest } from "./folder";
 import { holdEverything } from "./holds";
-import { hasTable, startProgram, withClient } from "./postgres";
+import { hasTable, startProgram } from "./postgres";
 
 export type RestoreOptions = {
   databaseUrl: string;

@@ -1,23 +1,27 @@
 import pg from "pg";
 import { messageOf } from "@/lib/platform/errors";
+import { withClient } from "@/lib/platform/postgres/connect";
+import { poolsTransactions } from "@/lib/platform/postgres/pooler";
+import { withoutTls } from "@/lib/platform/postgres/tls";
 import { startPrivatePostgres } from "@/lib/private-postgres/cluster";
 
 export type Database = { url: string; stop(): Promise<void> };
 
 async function checkUsable(url: string): Promise<void> {
-  const client = new pg.Client({ connectionString: url, connectionTimeoutMillis: 10_000 });
-  client.on("error", () => undefined);
   try {
-    await client.connect();
-    const { rows } = await client.query<{ server_encoding: string }>("SHOW server_encoding");
-    const encoding = rows[0]?.server_encoding;
-    if (encoding !== "UTF8") throw new Error(`its encoding is ${encoding}, and Tidegate needs UTF8`);
+    await withClient(url, async (client) => {
+      const { rows } = await client.query<{ server_encoding: string }>("SHOW server_encoding");
+      const encoding = rows[0]?.server_encoding;
+      if (encoding !== "UTF8") throw new Error(`its encoding is ${encoding}, and Tidegate needs UTF8`);
+      if (await poolsTransactions(url, client)) {
+        throw new Error(
+          "it is a connection pooler in transaction mode, such as PgBouncer, and Tidegate's own database needs the direct address or a pool in session mode",
+        );
+      }
+    });
   } catch (error) {
-    throw new Error(
-      `Cannot use the database at ${client.host}:${client.port}: ${messageOf(error)}. Check DATABASE_URL.`,
-    );
-  } finally {
-    await client.end();
+    const { host, port } = new pg.Client({ connectionString: withoutTls(url) });
+    throw new Error(`Cannot use the database at ${host}:${port}: ${messageOf(error)}. Check DATABASE_URL.`);
   }
 }
 

@@ -56,9 +56,10 @@ export async function serve({ demo, loadApp = loadPages }: ServeOptions = {}): P
     console.error("Starting the server and the worker…");
     let ready = false;
     const app = unhealthyUntil(() => ready, await loadApp(address.host, address.port));
-    const server = await startServer({ ...address, app });
+    // A start may wait long for another's migration. One that is cut off changes nothing.
+    const server = await Promise.race([startServer({ ...address, app }), stopping.then(() => undefined)]);
     try {
-      if (!demo || (await loadDemo(server.url, stopping))) {
+      if (server && (!demo || (await loadDemo(server.url, stopping)))) {
         const adminLink = await issueFirstAdminLink();
         if (adminLink) console.log(`Create the first admin with this one-time link: ${adminLink}`);
         ready = true;
@@ -68,7 +69,7 @@ export async function serve({ demo, loadApp = loadPages }: ServeOptions = {}): P
       await stopping;
       console.error("Stopping…");
     } finally {
-      await Promise.race([server.stop(), sleep(DRAIN_MS)]);
+      await Promise.race([server?.stop(), sleep(DRAIN_MS)]);
     }
   } finally {
     await database.stop();

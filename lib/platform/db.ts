@@ -1,14 +1,14 @@
 import { PrismaPg } from "@prisma/adapter-pg";
-import pg from "pg";
+import type pg from "pg";
 import { type Prisma, PrismaClient } from "@/lib/generated/prisma/client";
 import { config } from "./config";
-import { log } from "./log";
-import { patienceOf, watchForSilence } from "./silence";
+import { Pool } from "./postgres/connect";
+import { SESSION_SETTINGS, TRANSACTION_MS } from "./postgres/session";
+import { watchForSilence } from "./silence";
 
 /** The database, or a transaction on it. */
 export type Tx = Prisma.TransactionClient;
 
-const TRANSACTION_MS = 60_000;
 /** A new backend is slow until its caches fill. This is short of the four minutes after which some firewalls drop one. */
 const IDLE_CONNECTION_MS = 180_000;
 
@@ -17,20 +17,11 @@ let client: PrismaClient | undefined;
 
 /** A pool of its own, for work that must not queue behind the dashboard's queries or starve them. */
 export function createPool(max: number): pg.Pool {
-  const pool = new pg.Pool({
-    connectionString: config.databaseUrl,
+  const pool = new Pool(config.databaseUrl, {
     max,
     idleTimeoutMillis: IDLE_CONNECTION_MS,
-    allowExitOnIdle: true,
-    connectionTimeoutMillis: patienceOf(config.databaseUrl),
-    // Frees the locks of a replica that froze, or was cut off, in the middle of a transaction.
-    idle_in_transaction_session_timeout: TRANSACTION_MS,
-    // Prisma reads and writes times without their offset. No query here runs long enough to repay compiling it.
-    options: "-c timezone=UTC -c jit=off",
+    onConnect: (connection) => connection.query(SESSION_SETTINGS),
   });
-  // A lost connection fails its own query; unheard, the same event would end the process.
-  const ignore = (err: Error): void => log.debug({ err }, "database connection lost");
-  pool.on("error", ignore).on("connect", (connection) => connection.on("error", ignore));
   watchForSilence(pool, config.databaseUrl);
   pools.add(pool);
   return pool;

@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, expect, test } from "vitest";
 import { Prisma } from "@/lib/generated/prisma/client";
-import { createDatabase, sql, type TestDatabase } from "@/lib/testing/postgres";
+import { connect, createDatabase, sql, type TestDatabase } from "@/lib/testing/postgres";
 import { closeDatabase, db } from "./db";
 import { migrate } from "./migrate";
 
@@ -17,7 +17,7 @@ test("four simultaneous starts apply each migration once", async () => {
   const applied = (await Promise.all([1, 2, 3, 4].map(() => migrate(database.url)))).flat();
   const recorded = await sql(database.url, "SELECT migration_name FROM _prisma_migrations ORDER BY 1");
   expect(applied).toContain("0001_platform");
-  expect(recorded.map((row) => row.migration_name)).toEqual(applied);
+  expect(recorded.map((row) => row.migration_name)).toEqual(applied.sort());
 });
 
 test("the migrations make every table and column of the Prisma schema", async () => {
@@ -45,4 +45,12 @@ test("a migration that changed after it was applied is refused", async () => {
     "UPDATE _prisma_migrations SET checksum = 'x' WHERE migration_name = '0001_platform'",
   );
   await expect(migrate(database.url)).rejects.toThrow(/0001_platform differs/);
+});
+
+test("a lock that an idle connection left behind is named, with the way to free it", async () => {
+  const forgetful = await connect(database.url);
+  await forgetful.query("SELECT pg_advisory_lock(72707369)");
+  const { message } = await migrate(database.url).catch((error) => error);
+  await sql(database.url, /run: (.*)$/.exec(message)[1]);
+  expect(await migrate(database.url)).toContain("0001_platform");
 });

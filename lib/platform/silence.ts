@@ -1,23 +1,17 @@
 import type { Socket } from "node:net";
 import pg from "pg";
 import { describeDuration } from "./duration";
+import { connect, patienceOf } from "./postgres/connect";
 
 // A statement may rightly run for hours, so no time limit can tell it from a server that hangs or an
 // answer that was lost. Only the server can, when asked on another connection.
 
-const DEFAULT_PATIENCE_MS = 15_000;
 const LOOKS_PER_PATIENCE = 4;
 
 /** What pg keeps on a client and leaves out of its types. */
 type Wired = pg.Client & { processID: number; readyForQuery: boolean };
 
 const wired = (client: pg.PoolClient): Wired => client as unknown as Wired;
-
-/** How long a server may stay silent: the URL's `connect_timeout`, in seconds. */
-export function patienceOf(url: string): number {
-  const seconds = Number(/[?&]connect_timeout=(\d{1,5})(&|$)/.exec(url)?.[1]);
-  return seconds > 0 ? seconds * 1000 : DEFAULT_PATIENCE_MS;
-}
 
 export const noAnswer = (ms: number): Error =>
   Object.assign(new Error(`no answer in ${describeDuration(ms)}`), { code: "ETIMEDOUT" });
@@ -28,14 +22,9 @@ export const noAnswer = (ms: number): Error =>
  */
 export async function idleBackends(url: string, pids: number[]): Promise<number[] | null> {
   const patience = patienceOf(url);
-  const client = new pg.Client({
-    connectionString: url,
-    connectionTimeoutMillis: patience,
-    query_timeout: patience,
-  }) as Wired;
-  client.on("error", () => undefined);
+  let client: Wired | undefined;
   try {
-    await client.connect();
+    client = (await connect(url, { query_timeout: patience })) as Wired;
     // Behind a pooler, the id that a client is given is no backend's, and tells nothing.
     const { rows } = await client.query<{ pid: number }>(
       `SELECT asked AS pid FROM unnest($1::int[]) asked LEFT JOIN pg_catalog.pg_stat_activity ON pid = asked
@@ -47,7 +36,7 @@ export async function idleBackends(url: string, pids: number[]): Promise<number[
   } catch (error) {
     return error instanceof pg.DatabaseError ? [] : null;
   } finally {
-    client.end().catch(() => undefined);
+    client?.end().catch(() => undefined);
   }
 }
 

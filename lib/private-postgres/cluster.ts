@@ -35,7 +35,7 @@ async function claim(client: pg.Client, home: string): Promise<void> {
 /** Gives the connection that holds the claim. */
 async function signIn(home: string, password: string, port: number): Promise<pg.Client> {
   const connectionString = databaseUrl(password, port, "postgres");
-  const client = new pg.Client({ connectionString, connectionTimeoutMillis: 15_000 });
+  const client = new pg.Client({ connectionString, ssl: false, connectionTimeoutMillis: 15_000 });
   client.on("error", () => undefined);
   await client.connect().catch((error: unknown) => {
     throw new Error(

@@ -1,7 +1,8 @@
 import { randomBytes } from "node:crypto";
-import pg from "pg";
+import type pg from "pg";
 import { config } from "@/lib/platform/config";
 import { db } from "@/lib/platform/db";
+import { connect, withClient } from "@/lib/platform/postgres/connect";
 import { RAW_TABLES } from "./shop/raw";
 
 const ROLES = ["gate", "etl", "analyst"] as const;
@@ -27,17 +28,9 @@ export function urlOf(database: string): URL {
   return url;
 }
 
-async function connect(url: string): Promise<pg.Client> {
-  const client = new pg.Client({ connectionString: url, connectionTimeoutMillis: 15_000 });
-  client.on("error", () => undefined);
-  await client.connect();
-  return client;
-}
-
 /** A connection of its own, for what Prisma's pool cannot do: hold a lock, or create a database. */
-export async function withOwnConnection<T>(work: (client: pg.Client) => Promise<T>): Promise<T> {
-  const client = await connect(config.databaseUrl);
-  return work(client).finally(() => client.end());
+export function withOwnConnection<T>(work: (client: pg.Client) => Promise<T>): Promise<T> {
+  return withClient(config.databaseUrl, work);
 }
 
 const rolesOf = (database: string): string => ROLES.map((role) => `${database}_${role}`).join(", ");

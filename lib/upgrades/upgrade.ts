@@ -1,8 +1,17 @@
+import { log } from "@/lib/platform/log";
 import { migrate, type Rewrites } from "@/lib/platform/migrate";
+import { formerSslmode, keepStoresVerified } from "./verified-tls";
 
-const REWRITES: Rewrites = {};
+const REWRITES: Rewrites = {
+  "0017_verified_tls": keepStoresVerified,
+};
 
 /** Brings a database of any release up to this one. */
-export function upgradeDatabase(databaseUrl: string): Promise<string[]> {
-  return migrate(databaseUrl, REWRITES);
+export async function upgradeDatabase(databaseUrl: string): Promise<void> {
+  const [first] = await migrate(databaseUrl, REWRITES);
+  if (first === "0017_verified_tls" && formerSslmode(databaseUrl) === "verify-full") {
+    log.warn(
+      "DATABASE_URL verified the server's certificate and name until this upgrade. To go on doing so, give it sslmode=verify-full.",
+    );
+  }
 }

@@ -11,8 +11,10 @@ const run = promisify(execFile);
  * The folder of an environment that holds a conda-forge package, such as `seaweedfs=4.18`, with its programs
  * in `bin`. It is made once, and kept in the user's cache folder.
  */
-export async function condaPackage(spec: string): Promise<string> {
-  const cache = process.env.XDG_CACHE_HOME || join(homedir(), ".cache");
+export async function condaPackage(
+  spec: string,
+  cache = process.env.XDG_CACHE_HOME || join(homedir(), ".cache"),
+): Promise<string> {
   const folder = join(cache, "tidegate", "conda", spec.replace(/[^\w.]+/g, "-"));
 
   // Written last, so that an install that was cut short is made again.

@@ -2,7 +2,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
 import { isPostgresAway } from "@/lib/platform/database-faults";
 import { AppError, messageOf } from "@/lib/platform/errors";
-import { idleBackends, patienceOf, watchForSilence } from "@/lib/platform/silence";
+import { Pool, patienceOf } from "@/lib/platform/postgres/connect";
+import { idleBackends, watchForSilence } from "@/lib/platform/silence";
 import { StoreOutage } from "../outage";
 import type { PostgresConfig } from "./config";
 
@@ -19,18 +20,12 @@ type Link = { pool: pg.Pool; hangs: boolean; asking?: Promise<void> };
 const links = new Map<string, Link>();
 
 function createLink(url: string): Link {
-  const pool = new pg.Pool({
-    connectionString: url,
+  const pool = new Pool(url, {
     application_name: APPLICATION_NAME,
     max: 24,
-    connectionTimeoutMillis: patienceOf(url),
     keepAlive: true,
     keepAliveInitialDelayMillis: 10_000,
-    allowExitOnIdle: true,
   });
-  // A lost connection fails its own query; unheard, the same event would end the process.
-  const ignore = (): void => undefined;
-  pool.on("error", ignore).on("connect", (client) => client.on("error", ignore));
   const link: Link = { pool, hangs: false };
   watchForSilence(pool, url, () => {
     link.hangs = true;

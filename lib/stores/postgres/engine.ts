@@ -37,9 +37,9 @@ export function postgresEngine(config: PostgresConfig, { target, version }: Chan
     text: string,
     { timeoutMs, signal, sorts }: Parameters<Engine["query"]>[1],
   ): Promise<QueryResult> => {
-    const [setup] = (await session.query(
-      `SELECT pg_catalog.pg_backend_pid() AS pid;
-       BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY;
+    const [, setup] = (await session.query(
+      `BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY;
+       SELECT pg_catalog.pg_backend_pid() AS pid;
        SET LOCAL search_path = ${quote(version.id)}, ${quote(target)}, pg_temp;
        SET LOCAL random_page_cost = 1.1;
        SET LOCAL jit = off;

@@ -1,0 +1,1 @@
+-- Saved Postgres stores get the sslmode that keeps them verified. Their URLs are encrypted, so that is done in code.
