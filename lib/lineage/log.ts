@@ -5,6 +5,7 @@ import { type LineageEvent, readEvent } from "./events/event";
 import { parseLoggedJson } from "./events/json";
 import { type Name, nodeId, runKey } from "./events/names";
 import { parseEvent } from "./events/parse";
+import { withoutSecrets } from "./events/redact";
 import { branchesIn } from "./projection/branches";
 import { eventShower } from "./shown";
 
@@ -25,8 +26,11 @@ export type Entry = Parsed & {
 };
 
 /** Throws a 400 or a 413 for text that is no event. */
-export function toEntry(text: string, sender: string): Entry {
-  const { id, value, room } = parseEvent(text);
+export function toEntry(sent: string, sender: string): Entry {
+  // The id is that of the event as it was sent, so a repeat is known whichever secrets were removed the first time.
+  const { id, ...parsed } = parseEvent(sent);
+  const text = withoutSecrets(sent, parsed.value);
+  const { value, room } = text === sent ? parsed : parseEvent(text);
   const event = readEvent(value);
   const { job, run, dataset, doubts } = event;
   if (text.includes("\uFFFD"))

@@ -5,7 +5,8 @@ import { toEntry } from "../log";
 import { columnInputsOf } from "./facets";
 import { splitBatch } from "./json";
 import { parseEvent } from "./parse";
-import { redact, redactText } from "./redact";
+import { redact } from "./redact";
+import { redactText } from "./secret-text";
 import { timeOf } from "./values";
 
 test.each([

@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import { storable } from "@/lib/platform/text";
-import { redactText } from "./redact";
+import { redactText } from "./secret-text";
 
 export type Name = { namespace: string; name: string };
 export type NodeType = "dataset" | "job";

@@ -1,47 +1,60 @@
-import { storable } from "@/lib/platform/text";
+import { rewriteEvent } from "./rewrite";
+import { isSecretName, PLACEHOLDER } from "./secret-names";
+import { HIDDEN, mayHoldSecret, redactText } from "./secret-text";
+import { type Fields, isFields } from "./values";
 
-const HIDDEN = "***";
-// Every repeat is bounded, so that the time stays in line with the length of the text.
-const URI_PASSWORD = /(:\/\/[^\s:/?#"']{0,256}:)(?!\d{1,5}[/?;,])[^\s"]{1,256}@/g;
-const ORACLE_PASSWORD = /(jdbc:oracle:\w{1,8}:[^\s/@]{1,128}\/)[^\s@]{1,256}@/gi;
-const SECRET_PARAMETER =
-  /((?:password|passwd|pwd|secret|[?&;_]token|[?&]sig|signature|(?:account|access|api|secret)[_.-]?key)=)(?:'[^']{0,512}'|\{[^}]{0,512}\}|[^\s&;"']+)/gi;
-const SECRET_KEY =
-  /passw(or)?d|secret|credential|authorization|(^|[_.-])(pwd|pass)$|token$|(access|account|api|private)[_.-]?key/i;
 const ENVIRONMENT_KEY = /^environment[-_]?(variables|properties)$/i;
+/** An environment, or an escape that may disguise a hint. */
+const NEEDS_A_LOOK = /"environment|\\u00[2-7]|\\\//i;
 /** Maps whose keys are the user's column names, where `password` is a name and no secret. */
 const COLUMN_MAPS = new Set(["fields", "columnMetrics"]);
+const LABELS = new Set(["name", "_producer", "_schemaURL"]);
 
-/** Hides the passwords in URIs and connection strings. */
-export function redactText(text: string): string {
-  let shown = text;
-  if (shown.includes("@")) {
-    shown = shown.replace(URI_PASSWORD, `$1${HIDDEN}@`).replace(ORACLE_PASSWORD, `$1${HIDDEN}@`);
-  }
-  return shown.includes("=") ? shown.replace(SECRET_PARAMETER, `$1${HIDDEN}`) : shown;
+/** `["--password", "X"]` in a command, or `["spark.password", "X"]` as a pair. */
+function followsSecretName(list: unknown[], at: number): boolean {
+  const name = list[at - 1];
+  if (typeof name !== "string" || !/^[\w.-]+$/.test(name) || String(list[at]).startsWith("--")) return false;
+  const isPair = list.length === 2 && name.split(".").length > 2 && !String(list[at]).includes(".");
+  return (name.startsWith("-") || isPair) && isSecretName(name);
 }
 
-function hide(value: unknown, key: string, secret: boolean): unknown {
-  if (Array.isArray(value)) return value.map((item) => hide(item, key, secret));
-  if (typeof value !== "object" || value === null) {
-    if (secret && value !== null && typeof value !== "boolean") return HIDDEN;
-    return typeof value === "string" ? redactText(storable(value)) : value;
-  }
-  const { name, key: label } = value as Record<string, unknown>;
-  const pairName = name ?? label;
-  const entries = Object.entries(value).map(([field, item]) => {
-    // No list of names can tell which variables are secret, so an environment shows only its names.
-    const hidden = secret
-      ? !["name", "_producer", "_schemaURL"].includes(field)
-      : ENVIRONMENT_KEY.test(field) ||
-        (SECRET_KEY.test(field) && !COLUMN_MAPS.has(key)) ||
-        (field === "value" && typeof pairName === "string" && SECRET_KEY.test(pairName));
-    return [redactText(storable(field)), hide(item, field, hidden)];
-  });
-  return Object.fromEntries(entries);
+function holdsSecret(holder: Fields, field: string, holderKey: string): boolean {
+  // No list of names can tell which variables are secret, so an environment keeps only its names.
+  if (ENVIRONMENT_KEY.test(field)) return true;
+  const name = field === "value" ? (holder.name ?? holder.key) : field;
+  return typeof name === "string" && isSecretName(name) && !COLUMN_MAPS.has(holderKey);
 }
 
-/** A copy of an event, or of the facet of this name, that is safe to show and to store as jsonb. */
+/** Gives the very same value where it holds no secret. */
+function hide(value: unknown, key: string, isSecret: boolean): unknown {
+  if (Array.isArray(value)) {
+    const items = value.map((item, at) => hide(item, key, isSecret || followsSecretName(value, at)));
+    return items.some((item, at) => item !== value[at]) ? items : value;
+  }
+  if (isFields(value)) {
+    let isChanged = false;
+    const entries = Object.entries(value).map(([field, item]) => {
+      const shown = hide(item, field, isSecret ? !LABELS.has(field) : holdsSecret(value, field, key));
+      const name = redactText(field);
+      isChanged ||= shown !== item || name !== field;
+      return [name, shown];
+    });
+    return isChanged ? Object.fromEntries(entries) : value;
+  }
+  if (typeof value === "number") return isSecret ? HIDDEN : value;
+  if (typeof value !== "string" || value === "") return value;
+  return isSecret && PLACEHOLDER.exec(value.slice(0, 200))?.[0] !== value ? HIDDEN : redactText(value);
+}
+
+/** An event, or the facet of this name, without its secrets. */
 export function redact(value: unknown, facetName = ""): unknown {
   return hide(value, facetName, ENVIRONMENT_KEY.test(facetName));
+}
+
+/** A test that is cheap, and that most events fail. */
+export const eventMayHoldSecret = (text: string): boolean => mayHoldSecret(text) || NEEDS_A_LOOK.test(text);
+
+/** An event's text without its secrets. `event` is what the text says. */
+export function withoutSecrets(text: string, event: unknown): string {
+  return eventMayHoldSecret(text) && redact(event) !== event ? rewriteEvent(text, redact) : text;
 }

@@ -2,7 +2,7 @@ import { db } from "@/lib/platform/db";
 import type { AppError } from "@/lib/platform/errors";
 import { log } from "@/lib/platform/log";
 import { storable } from "@/lib/platform/text";
-import { redactText } from "../events/redact";
+import { redactText } from "../events/secret-text";
 
 const KEPT = 1000;
 const MAX_WAITING = 100;
@@ -43,7 +43,8 @@ export class Refusals {
 
   note(sender: string, { status, message }: AppError, text?: string): void {
     if (this.waiting.length >= MAX_WAITING) return;
-    this.waiting.push({ sender, status, cause: storable(message), excerpt: text ? outline(text) : null });
+    const cause = redactText(storable(message));
+    this.waiting.push({ sender, status, cause, excerpt: text ? outline(text) : null });
     this.saving ??= this.save();
   }
 
