@@ -21,6 +21,8 @@ export type RouteSpec<Params = unknown, Query = unknown, Body = unknown, Result 
   token?: "any" | ((params: Params) => string | Promise<string>);
   /** Whether a call concerns only a dry run. Without it, a token that is limited to those can only read. */
   isDryRun?: (params: Params, body: Body) => boolean | Promise<boolean>;
+  /** Throws for a caller who has the role, but may not do this to this subject. */
+  guard?: (actor: Actor, params: Params) => Promise<void>;
   /** Lets metrics tokens in. */
   metricsToken?: true;
   /** Keeps every token out, personal ones too. */
@@ -114,6 +116,7 @@ export function route<Params = undefined, Query = undefined, Body = undefined, R
       if (isLimited && !spec.isDryRun) throw onlyDryRuns();
       const body = (spec.body && validate(spec.body, await readJson(request), "The body")) as Body;
       if (isLimited && !(await spec.isDryRun?.(params(), body))) throw onlyDryRuns();
+      await spec.guard?.(actor, params());
       const queue = spec.upload ? "uploads" : spec.queue;
       if (queue) await admission.enter(queue);
       const outcome = await handler({ actor, params: params(), query, body, request, longPoll });

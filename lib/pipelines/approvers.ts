@@ -25,3 +25,7 @@ export const Approvers = z
     },
   );
 export type Approvers = z.output<typeof Approvers>;
+
+/** An approval rule, with the pipeline that set it. */
+export const Rule = z.object({ ...Approvers.shape, pipeline: z.string() });
+export type Rule = z.output<typeof Rule>;

@@ -6,8 +6,12 @@ import { Definition } from "./definition";
 import type { Draft, DraftPreview } from "./edit-views";
 import { readPipelineText } from "./file";
 import { formatDefinition } from "./format";
+import { standingsOf, whyBarred } from "./ownership";
 import { storeThatServes } from "./pipelines";
+import { policyAmong } from "./policy";
 import { listRevisions } from "./revisions";
+import { listedTables } from "./tables";
+import { policyWarnings } from "./warnings";
 
 const AUDITED_AGAIN =
   "It is audited again under the new revision, and then needs a person, whatever the policy.";
@@ -59,6 +63,13 @@ export async function previewDraft({ yaml, pipeline }: Draft): Promise<DraftPrev
   if (wrongName) return refuse("name", wrongName);
   const wrongStore = await whyNotThisStore(definition);
   if (wrongStore) return refuse("store", wrongStore);
+  const standings = await standingsOf(db(), definition, listedTables(definition), definition);
+  const message = whyBarred(definition.name, standings);
+  if (message) {
+    const owned = standings.flatMap(({ kind, table, owner }) => (kind === "barred" ? { table, owner } : []));
+    const line = lineOf(["tables", listedTables(definition).indexOf(owned[0]?.table ?? "")]);
+    return { faults: [{ line, message, owned }], change: null };
+  }
 
   const open = await db().publish.findMany({
     where: { pipelineName: definition.name, dryRun: false, state: { in: Object.keys(EFFECTS) as State[] } },
@@ -79,6 +90,7 @@ export async function previewDraft({ yaml, pipeline }: Draft): Promise<DraftPrev
       definition,
       yaml: formatDefinition(definition),
       replaces: latest?.items[0] ?? null,
+      warnings: await policyWarnings(db(), definition, policyAmong(definition, standings)),
       waiting: open.map(({ id, key, state }) => ({ id, key, state, effect: EFFECTS[state] ?? "" })),
     },
   };

@@ -25,7 +25,14 @@ export const Draft = z.strictObject({
 export type Draft = z.infer<typeof Draft>;
 
 export const DraftPreview = z.object({
-  faults: z.array(z.object({ line: z.number(), message: z.string() })),
+  faults: z.array(
+    z.object({
+      line: z.number(),
+      message: z.string(),
+      /** Set where the fault is that other pipelines own these tables. */
+      owned: z.array(z.object({ table: z.string(), owner: z.string() })).optional(),
+    }),
+  ),
   /** What saving would do. Null while there are faults. */
   change: z
     .object({
@@ -33,6 +40,7 @@ export const DraftPreview = z.object({
       /** As its revision would show it. */
       yaml: z.string(),
       replaces: RevisionView.nullable(),
+      warnings: z.array(z.string()),
       waiting: z.array(z.object({ id: z.string(), key: z.string(), state: z.string(), effect: z.string() })),
     })
     .nullable(),

@@ -7,6 +7,7 @@ import { invalid, notFound } from "@/lib/platform/errors";
 import type { StoreInfo } from "@/lib/stores/store";
 import { storeInfo } from "@/lib/stores/stores";
 import { Definition } from "./definition";
+import { refuseOthersTables, replaceClaims } from "./tables";
 
 export async function findPipeline(tx: Tx, name: string): Promise<Pipeline> {
   const pipeline = await tx.pipeline.findUnique({ where: { name } });
@@ -50,25 +51,6 @@ export async function storeThatServes(tx: Tx, definition: Definition): Promise<S
   return store;
 }
 
-/** Notes the lineage names of tables that a pipeline publishes. */
-export async function registerTables(
-  tx: Tx,
-  definition: Definition,
-  store: StoreInfo,
-  tables: readonly string[],
-): Promise<void> {
-  const data = tables.map((name) => {
-    const dataset = store.dataset(definition.target ?? "", name);
-    return {
-      pipelineName: definition.name,
-      name,
-      datasetNamespace: dataset.namespace,
-      datasetName: dataset.name,
-    };
-  });
-  await tx.pipelineTable.createMany({ data, skipDuplicates: true });
-}
-
 /** For the action log: the fields that changed and, since auditors ask, how the rule for approval did. */
 function changesBetween(before: Definition, after: Definition) {
   const fields = Object.keys({ ...before, ...after }) as (keyof Definition)[];
@@ -86,6 +68,7 @@ export async function saveDefinition(
 ): Promise<boolean> {
   const store = await storeThatServes(tx, definition);
   if (earlier && isDeepStrictEqual(definitionOf(earlier), definition)) return false;
+  const before = await refuseOthersTables(tx, definition);
 
   const { name, target = null, owner = null, tier = null, tags } = definition;
   const revision = (earlier?.revision ?? 0) + 1;
@@ -103,13 +86,11 @@ export async function saveDefinition(
     data: { pipelineName: name, revision, definition: json(definition), author: actor.name },
   });
 
-  const tables = definition.tables.map((table) => table.name);
   const keepsOthers =
     definition.otherTables === "publish" &&
     earlier?.storeName === data.storeName &&
     earlier.target === target;
-  if (!keepsOthers) await tx.pipelineTable.deleteMany({ where: { pipelineName: name } });
-  if (store) await registerTables(tx, definition, store, tables);
+  await replaceClaims(tx, definition, store, { keepsOthers, before });
   await logAction(tx, actor, {
     action: "pipeline.save",
     subjectId: name,

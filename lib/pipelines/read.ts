@@ -4,6 +4,7 @@ import { durationMs } from "@/lib/platform/duration";
 import { type Page, type PageQuery, toPage } from "@/lib/platform/paging";
 import type { Definition } from "./definition";
 import { definitionOf, findPipeline } from "./pipelines";
+import { policyOf } from "./policy";
 import type { PipelineSummary, PipelineView } from "./views";
 import { warningsOf } from "./warnings";
 
@@ -60,10 +61,18 @@ export async function getPipeline(name: string): Promise<PipelineView> {
     summarize([pipeline]),
     db().pipelineTable.findMany({ where: { pipelineName: name }, orderBy: { name: "asc" } }),
   ]);
+  const definition = definitionOf(pipeline);
+  const policy = await policyOf(db(), definition);
   return {
     ...(summary as PipelineSummary),
-    definition: definitionOf(pipeline),
-    warnings: await warningsOf(db(), pipeline),
+    definition,
+    warnings: await warningsOf(db(), pipeline, policy),
+    shared: policy.standings.flatMap(({ kind, table, owner, partners }) =>
+      kind === "disputed" || kind === "barred" || partners.length === 0
+        ? []
+        : { table, owner, with: partners.map(({ name }) => name) },
+    ),
+    rules: policy.rules,
     datasets: tables.map((table) => ({
       table: table.name,
       namespace: table.datasetNamespace,

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Rule } from "./approvers";
 import { Definition } from "./definition";
 
 const Time = z.iso.datetime();
@@ -30,6 +31,14 @@ export const PipelineView = PipelineSummary.extend({
   definition: Definition,
   /** What is allowed, but probably not meant. */
   warnings: z.array(z.string()),
+  /** The tables that other pipelines publish too, by their owner's leave. */
+  shared: z.array(z.object({ table: z.string(), owner: z.string(), with: z.array(z.string()) })),
+  /** The approval rules that hold for it: the strictest of its own and those of the pipelines that share its tables. */
+  rules: z.array(Rule),
   datasets: z.array(z.object({ table: z.string(), namespace: z.string(), name: z.string() })),
 });
 export type PipelineView = z.infer<typeof PipelineView>;
+
+/** A pipeline in which the caller may not waive, skip, roll back, move watermarks or accept a bypass. */
+export const Restriction = z.object({ pipeline: z.string(), reason: z.string() });
+export type Restriction = z.infer<typeof Restriction>;

@@ -1,25 +1,11 @@
 import type { Pipeline } from "@/lib/generated/prisma/client";
 import type { Tx } from "@/lib/platform/db";
-import { groupBy } from "@/lib/platform/group-by";
-import { listNames } from "@/lib/platform/text";
+import { listNames, plural } from "@/lib/platform/text";
+import type { Rule } from "./approvers";
+import type { Definition } from "./definition";
+import { describeDispute, whyBarred } from "./ownership";
 import { definitionOf } from "./pipelines";
-
-/** Two pipelines may publish one table, but it is more often a copied file whose target was not changed. */
-async function sharedTables(tx: Tx, { name, storeName, target }: Pipeline): Promise<string[]> {
-  if (!storeName) return [];
-  const own = await tx.pipelineTable.findMany({ where: { pipelineName: name } });
-  const shared = await tx.pipelineTable.findMany({
-    where: {
-      name: { in: own.map((table) => table.name) },
-      pipeline: { storeName, target, name: { not: name } },
-    },
-    orderBy: [{ pipelineName: "asc" }, { name: "asc" }],
-  });
-  return [...groupBy(shared, ({ pipelineName }) => pipelineName)].map(
-    ([other, tables]) =>
-      `\`${other}\` also publishes ${listNames(tables.map((table) => table.name))} in \`${target}\`, so each can replace the other's rows.`,
-  );
-}
+import { type Policy, usersOf } from "./policy";
 
 async function earlierTarget(tx: Tx, { name, storeName, target }: Pipeline): Promise<string[]> {
   const live = await tx.publish.findFirst({
@@ -33,18 +19,39 @@ async function earlierTarget(tx: Tx, { name, storeName, target }: Pipeline): Pro
   ];
 }
 
-async function unknownApprovers(tx: Tx, pipeline: Pipeline): Promise<string[]> {
-  const named = definitionOf(pipeline).approvers?.users ?? [];
+async function unknownApprovers(tx: Tx, { approvers }: Definition): Promise<string[]> {
+  const named = approvers?.users ?? [];
   if (named.length === 0) return [];
   const users = await tx.user.findMany({ where: { email: { in: named }, deactivatedAt: null } });
   const unknown = named.filter((address) => !users.some(({ email }) => email === address));
   return unknown.length > 0 ? [`approvers: no active user has the address ${listNames(unknown)}.`] : [];
 }
 
+async function unmeetable(tx: Tx, { name }: Definition, rule: Rule): Promise<string[]> {
+  const able = await tx.user.count({ where: usersOf(rule) });
+  if (able >= rule.count) return [];
+  const whose =
+    rule.pipeline === name ? "this rule" : `the rule of \`${rule.pipeline}\`, which shares a table`;
+  const have = able === 0 ? "no user" : `only ${plural(able, "user")}`;
+  const groups = rule.groups.length > 0 ? " A group's members are known once they have signed in." : "";
+  return [
+    `approvers: nobody can meet ${whose}. It needs ${plural(rule.count, "approval")}, and ${have} may approve. ` +
+      `Give the approver role to more of the people that it allows, or change the rule.${groups}`,
+  ];
+}
+
+/** What keeps a definition's publishes from going live as its author expects. */
+export async function policyWarnings(tx: Tx, definition: Definition, { rules, standings }: Policy) {
+  const ofSharing = [whyBarred, describeDispute].flatMap((tell) => tell(definition.name, standings) ?? []);
+  const warnings = [ofSharing, await unknownApprovers(tx, definition)];
+  for (const rule of rules) warnings.push(await unmeetable(tx, definition, rule));
+  return warnings.flat();
+}
+
 /** What a pipeline is allowed, but was probably not meant. */
-export async function warningsOf(tx: Tx, pipeline: Pipeline): Promise<string[]> {
-  const found = await Promise.all(
-    [sharedTables, earlierTarget, unknownApprovers].map((look) => look(tx, pipeline)),
-  );
-  return found.flat();
+export async function warningsOf(tx: Tx, pipeline: Pipeline, policy: Policy): Promise<string[]> {
+  return [
+    ...(await policyWarnings(tx, definitionOf(pipeline), policy)),
+    ...(await earlierTarget(tx, pipeline)),
+  ];
 }

@@ -1,9 +1,12 @@
 import type { Actor } from "@/lib/access/actor";
 import type { Publish } from "@/lib/generated/prisma/client";
-import type { Approvers } from "@/lib/pipelines/approvers";
+import type { Approvers, Rule } from "@/lib/pipelines/approvers";
+import type { Definition } from "@/lib/pipelines/definition";
+import { notAnApprover } from "@/lib/pipelines/named-people";
+import { describePeople, policyAmong, usersOf } from "@/lib/pipelines/policy";
 import type { Tx } from "@/lib/platform/db";
-import { AppError } from "@/lib/platform/errors";
-import { listNames } from "@/lib/platform/text";
+import { policyOfPublish } from "./policy";
+import { allows } from "./states";
 import type { ApprovalTally } from "./views";
 import { findDrift } from "./watermarks/order";
 
@@ -18,15 +21,9 @@ async function submitterIds(tx: Tx, { id, submittedById }: Publish): Promise<str
   return [opening?.actorId ?? [], submittedById ?? []].flat();
 }
 
-async function eligiblePeople(tx: Tx, publish: Publish, { users, groups, excludeSubmitter }: Approvers) {
-  const namesSome = users.length + groups.length > 0;
+async function eligiblePeople(tx: Tx, publish: Publish, rule: Approvers) {
   return tx.user.findMany({
-    where: {
-      deactivatedAt: null,
-      role: { in: ["approver", "admin"] },
-      id: { notIn: excludeSubmitter ? await submitterIds(tx, publish) : [] },
-      ...(namesSome && { OR: [{ email: { in: users } }, { groups: { hasSome: groups } }] }),
-    },
+    where: { ...usersOf(rule), id: { notIn: rule.excludeSubmitter ? await submitterIds(tx, publish) : [] } },
     select: { id: true, name: true },
     orderBy: { name: "asc" },
   });
@@ -47,17 +44,29 @@ const toApprover = ({ approverId, approverName, at }: Approval) => ({
   at: at.toISOString(),
 });
 
-/** Whose approvals of the publish's evidence count, and who could give the rest. */
-export async function tallyApprovals(tx: Tx, publish: Publish, rule: Approvers): Promise<ApprovalTally> {
-  const eligible = await eligiblePeople(tx, publish, rule);
+/** Whose approvals of the publish's evidence count, and who could give the rest. Null with no rule. */
+export async function tallyApprovals(tx: Tx, publish: Publish, rules: Rule[]): Promise<ApprovalTally | null> {
+  const [first] = rules;
+  if (!first) return null;
   // Watermarks that moved meanwhile are no part of the evidence, but everyone must have seen them.
-  const given = await approvalsOf(tx, publish, (await findDrift(tx, publish))?.since);
-  const counted = given.filter(({ approverId }) => eligible.some(({ id }) => id === approverId));
+  const given = (await approvalsOf(tx, publish, (await findDrift(tx, publish))?.since)).map(toApprover);
+  const hasApproved = ({ id }: { id: string }) => given.some((approver) => approver.id === id);
+  const counts = [];
+  for (const rule of rules) {
+    const eligible = await eligiblePeople(tx, publish, rule);
+    counts.push({ eligible, lacking: rule.count - eligible.filter(hasApproved).length });
+  }
+  const remaining = Math.max(0, ...counts.map(({ lacking }) => lacking));
+  const counted = counts.flatMap(({ eligible }) => eligible.map(({ id }) => id));
+  const approvedBy = given.filter(({ id }) => counted.includes(id));
+  const wanted = counts.flatMap(({ eligible, lacking }) => (lacking > 0 || remaining === 0 ? eligible : []));
   return {
-    ...rule,
-    approvedBy: counted.map(toApprover),
-    remaining: Math.max(0, rule.count - counted.length),
-    candidates: eligible.filter(({ id }) => !counted.some(({ approverId }) => approverId === id)),
+    ...first,
+    count: rules.length > 1 ? approvedBy.length + remaining : first.count,
+    rules,
+    approvedBy,
+    remaining,
+    candidates: [...new Map(wanted.map((one) => [one.id, one])).values()].filter((one) => !hasApproved(one)),
   };
 }
 
@@ -65,37 +74,40 @@ export async function tallyApprovals(tx: Tx, publish: Publish, rule: Approvers):
 export async function showApprovers(
   tx: Tx,
   publish: Publish,
-  rule?: Approvers,
+  definition: Definition,
 ): Promise<ApprovalTally | null> {
-  if (!rule || publish.dryRun) return null;
-  if (publish.state === "pending") return tallyApprovals(tx, publish, rule);
+  if (publish.dryRun) return null;
+  // What shares its tables today may not have when it was decided.
+  const { rules } = allows(publish.state, "abandon")
+    ? await policyOfPublish(tx, publish, definition)
+    : policyAmong(definition, []);
+  const [first] = rules;
+  if (!first || publish.state === "pending") return tallyApprovals(tx, publish, rules);
   const approvedBy = (await approvalsOf(tx, publish)).map(toApprover);
-  return { ...rule, approvedBy, remaining: Math.max(0, rule.count - approvedBy.length), candidates: [] };
+  const remaining = Math.max(0, first.count - approvedBy.length);
+  return { ...first, rules, approvedBy, remaining, candidates: [] };
 }
-
-const notAnApprover = (message: string): AppError => new AppError(403, "not_an_approver", message);
 
 export async function refuseIfIneligible(
   tx: Tx,
   actor: Actor,
   publish: Publish,
-  rule: Approvers,
+  rules: Rule[],
 ): Promise<void> {
-  if ((await eligiblePeople(tx, publish, rule)).some(({ id }) => id === actor.id)) return;
+  if (rules.length === 0) return;
+  for (const rule of rules) {
+    if ((await eligiblePeople(tx, publish, rule)).some(({ id }) => id === actor.id)) return;
+  }
   const pipeline = `\`${publish.pipelineName}\``;
   if (actor.kind !== "user") {
     throw notAnApprover(
       `${pipeline} is approved by people, and this token is no one's. Sign in, or use a personal token.`,
     );
   }
-  if (rule.excludeSubmitter && (await submitterIds(tx, publish)).includes(actor.id)) {
+  if (rules.some((rule) => rule.excludeSubmitter) && (await submitterIds(tx, publish)).includes(actor.id)) {
     throw notAnApprover(
       `You opened or submitted this publish, so ${pipeline} needs someone else to approve it.`,
     );
   }
-  const named = [
-    rule.users.length > 0 && listNames(rule.users),
-    rule.groups.length > 0 && `members of ${listNames(rule.groups)}`,
-  ];
-  throw notAnApprover(`Only ${named.filter(Boolean).join(", and ") || "approvers"} may approve ${pipeline}.`);
+  throw notAnApprover(`Only ${describePeople(rules)} may approve ${pipeline}.`);
 }

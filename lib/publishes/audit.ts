@@ -5,7 +5,7 @@ import { planAudit } from "@/lib/audits/plan";
 import type { CheckProgress, NewResult } from "@/lib/audits/results";
 import { saveResults } from "@/lib/audits/save-results";
 import type { Publish } from "@/lib/generated/prisma/client";
-import { registerTables } from "@/lib/pipelines/pipelines";
+import { registerTables } from "@/lib/pipelines/tables";
 import { db, json, type Tx } from "@/lib/platform/db";
 import { AppError } from "@/lib/platform/errors";
 import { type AuditOrder, auditJob } from "./jobs";

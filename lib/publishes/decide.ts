@@ -11,6 +11,7 @@ import { isFailure } from "./gate";
 import { currentBase } from "./history";
 import { scheduleOperation } from "./jobs";
 import { askGate, reconsider, startAudit } from "./judge";
+import { policyOfPublish } from "./policy";
 import { findPublish, standingAudits, withPublish } from "./records";
 import { auditAfterRedefinition } from "./redefine";
 import type { Approval, WaiverRequest } from "./requests";
@@ -44,24 +45,25 @@ export async function approvePublish(
       await auditAfterRedefinition(tx, SYSTEM, publish);
       return evidenceChanged();
     }
-    const { approvers } = await definitionAt(tx, publish.pipelineName, publish.revision);
-    if (approvers) await refuseIfIneligible(tx, actor, publish, approvers);
+    const definition = await definitionAt(tx, publish.pipelineName, publish.revision);
+    const { rules, refusal } = await policyOfPublish(tx, publish, definition);
+    await refuseIfIneligible(tx, actor, publish, rules);
     const { verdict, now } = await askGate(tx, publish);
     // The refusal is returned, not thrown, so that the publish stays blocked once this commits.
     if (verdict.kind === "blocked")
-      return wrongState(await reconsider(tx, SYSTEM, publish, EXPIRED), "approve");
+      return wrongState(await reconsider(tx, SYSTEM, publish, refusal ?? EXPIRED), "approve");
 
-    const tally = approvers && (await tallyApprovals(tx, publish, approvers));
-    const hasApproved = tally?.approvedBy.some((approver) => approver.id === actor.id);
-    if (hasApproved && tally?.remaining) return undefined;
+    const before = await tallyApprovals(tx, publish, rules);
+    if (before?.remaining && before.approvedBy.some((approver) => approver.id === actor.id)) return undefined;
     const approval = { approverName: actor.name, comment, at: now };
     await tx.approval.upsert({
       where: { publishId_evidence_approverId: key },
       create: { ...key, ...approval },
       update: approval,
     });
-    if (tally && tally.remaining > 1) {
-      const progress = `${tally.approvedBy.length + 1} of ${tally.count} approvals.`;
+    const tally = await tallyApprovals(tx, publish, rules);
+    if (tally?.remaining) {
+      const progress = `${tally.approvedBy.length} of ${tally.count} approvals.`;
       await tx.publish.update({ where: { id }, data: { progress } });
       await logAction(tx, actor, {
         action: "publish.add_approval",

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { logAction } from "@/lib/access/action-log";
 import type { Actor } from "@/lib/access/actor";
 import type { Pipeline, Publish } from "@/lib/generated/prisma/client";
+import { standingsOf } from "@/lib/pipelines/ownership";
 import { definitionOf } from "@/lib/pipelines/pipelines";
 import { db, json, type Tx, transaction } from "@/lib/platform/db";
 import { conflict } from "@/lib/platform/errors";
@@ -36,6 +37,22 @@ async function tablesToHandOver(
     where: { publish: { pipelineName: pipeline.name, storeName, target, liveSeq: { not: null } } },
   });
   return [...new Set([...listed, ...live.map(({ name }) => name)])];
+}
+
+/** Taking a table out of the gate is its owner's to do. Adopting changes no row, so a guest may. */
+async function leaveOthersTables(
+  kind: "adopt" | "eject",
+  { pipeline }: Target,
+  tables: string[],
+): Promise<string[]> {
+  const standings = await standingsOf(db(), definitionOf(pipeline), tables);
+  const theirs = standings.filter(
+    (one) => one.kind === "barred" || (one.kind === "guest" && kind === "eject"),
+  );
+  const own = tables.filter((table) => !theirs.some((one) => one.table === table));
+  if (own.length > 0 || !theirs[0]) return own;
+  const { table, owner } = theirs[0];
+  throw conflict("table_owned", `\`${table}\` belongs to the pipeline \`${owner}\`, so ${kind} it there.`);
 }
 
 async function createAdoption(
@@ -82,9 +99,11 @@ async function publishToEject(
   tx: Tx,
   actor: Actor,
   { pipeline, storeName, target }: Target,
+  tables: string[],
 ): Promise<Publish> {
+  const ofTheseTables = [{ pipelineName: pipeline.name }, { tables: { some: { name: { in: tables } } } }];
   const publish = await tx.publish.findFirst({
-    where: { pipelineName: pipeline.name, storeName, target, publishedAt: { not: null } },
+    where: { OR: ofTheseTables, storeName, target, publishedAt: { not: null } },
     orderBy: { publishedAt: "desc" },
   });
   if (!publish)
@@ -124,8 +143,9 @@ export async function handOver(
     throw conflict("not_needed", `Store \`${storeName}\` works on existing tables as they are.`);
 
   const publishId = newId();
+  const wanted = await leaveOthersTables(kind, where, await tablesToHandOver(kind, where));
   const { plan, version } = await store
-    .planHandover({ kind, publishId, target, tables: await tablesToHandOver(kind, where) })
+    .planHandover({ kind, publishId, target, tables: wanted })
     .catch((error: unknown) => Promise.reject(storeFault(error, "read the target", storeName)));
   if (dryRun || plan.tables.length === 0) return { ...plan, applied: false, publishId: null };
   const problems = plan.tables
@@ -141,7 +161,7 @@ export async function handOver(
     const publish =
       kind === "adopt"
         ? await createAdoption(tx, actor, where, publishId, version)
-        : await publishToEject(tx, actor, where);
+        : await publishToEject(tx, actor, where, wanted);
     await scheduleOperation(tx, publish);
     const tables = plan.tables.map(({ name }) => ({ name, load: "swap" as const, start: "empty" as const }));
     return recordOperation(tx, publish, { id: newId(), kind, target, version, tables });

@@ -1,5 +1,6 @@
 import { type Actor, SYSTEM } from "@/lib/access/actor";
 import type { Publish } from "@/lib/generated/prisma/client";
+import type { Rule } from "@/lib/pipelines/approvers";
 import type { Definition } from "@/lib/pipelines/definition";
 import { definitionAt, findPipeline } from "@/lib/pipelines/pipelines";
 import { databaseNow, type Tx } from "@/lib/platform/db";
@@ -9,6 +10,7 @@ import { tallyApprovals } from "./approvers";
 import { evidenceOf, gate, type Verdict } from "./gate";
 import { whyStale } from "./history";
 import { auditJob, scheduleOperation } from "./jobs";
+import { policyOfPublish } from "./policy";
 import { standingAudits, versionOf } from "./records";
 import { markMissingChecks } from "./required-checks";
 import { transition } from "./transition";
@@ -25,26 +27,32 @@ async function holdOf(tx: Tx, publish: Publish, approval: Definition["approval"]
   return fault ? `Held by a fault upstream. ${fault.message}` : null;
 }
 
-async function countApprovals(tx: Tx, publish: Publish, rule: Definition["approvers"]): Promise<number> {
+async function countApprovals(tx: Tx, publish: Publish, rules: Rule[]) {
   // While it is being audited, an approval from before that audit is not one to act on.
-  if (publish.state === "auditing") return 0;
-  if (rule) return (await tallyApprovals(tx, publish, rule)).approvedBy.length;
-  return tx.approval.count({ where: { publishId: publish.id, evidence: publish.evidence ?? "" } });
+  if (publish.state === "auditing") return { approvals: 0 };
+  const tally = await tallyApprovals(tx, publish, rules);
+  if (tally) return { approvals: tally.approvedBy.length, required: tally.count };
+  const where = { publishId: publish.id, evidence: publish.evidence ?? "" };
+  return { approvals: await tx.approval.count({ where }) };
 }
 
 /** Asks the gate about a publish as it stands. Approvals of other evidence never count. */
 export async function askGate(tx: Tx, publish: Publish): Promise<Judgement> {
-  const { approval, approvers } = await definitionAt(tx, publish.pipelineName, publish.revision);
-  const hold = await withVolumeHold(tx, publish, await holdOf(tx, publish, approval));
+  const definition = await definitionAt(tx, publish.pipelineName, publish.revision);
+  const { approval } = definition;
+  const policy = await policyOfPublish(tx, publish, definition);
+  const hold = await withVolumeHold(tx, publish, (await holdOf(tx, publish, approval)) ?? policy.hold);
   const results = await tx.result.findMany({
     where: { audit: standingAudits([publish]) },
     omit: { sample: true, anomaly: true, reads: true, message: true },
   });
   const waivers = await tx.waiver.findMany({ where: { publishId: publish.id } });
   const evidence = evidenceOf({ ...publish, version: versionOf(publish).id }, results, waivers);
-  const approvals = await countApprovals(tx, { ...publish, evidence }, approvers);
+  const approvals = await countApprovals(tx, { ...publish, evidence }, policy.rules);
   const now = await databaseNow(tx);
-  const verdict = gate({ approval, hold, results, waivers, approvals, required: approvers?.count, now });
+  const verdict: Verdict = policy.refusal
+    ? { kind: "blocked", reason: policy.refusal }
+    : gate({ approval, hold, results, waivers, ...approvals, now });
   return { verdict, evidence, hold, now };
 }
 

@@ -1,3 +1,4 @@
+import type { Actor } from "@/lib/access/actor";
 import { countStatuses } from "@/lib/audits/results";
 import type { Pipeline, Publish, Waiver } from "@/lib/generated/prisma/client";
 import { config } from "@/lib/platform/config";
@@ -10,6 +11,7 @@ import { standingAudits } from "./records";
 import type { PublishQuery } from "./requests";
 import { verdictOf } from "./verdict";
 import type { PublishCounts, PublishRef, PublishSummary } from "./views";
+import { type Waiting, waitingFor } from "./waiting";
 
 export const iso = (time: Date | null): string | null => time?.toISOString() ?? null;
 
@@ -52,7 +54,12 @@ export function toSummary(
   };
 }
 
-export async function listPublishes(query: PublishQuery): Promise<Page<PublishSummary>> {
+export async function listPublishes(
+  actor: Actor,
+  asked: PublishQuery & Waiting,
+): Promise<Page<PublishSummary>> {
+  const mine = asked.waitingFor && (await waitingFor(actor));
+  const query = mine ? { ...asked, id: mine.filter((id) => asked.id?.includes(id) ?? true) } : asked;
   const { key, id, within, dryRun, limit } = query;
   const folded = query.fold && !dryRun && !key && !id && !within ? await foldRoutine(query) : undefined;
   const rows = await db().publish.findMany({
@@ -79,7 +86,7 @@ export async function listPublishes(query: PublishQuery): Promise<Page<PublishSu
   };
 }
 
-export async function countWaiting(): Promise<PublishCounts> {
+export async function countWaiting(actor: Actor, asked: Waiting): Promise<PublishCounts> {
   const counts: PublishCounts = { pending: 0, blocked: 0, stale: 0, unknown: 0 };
   const states = Object.keys(counts) as (keyof PublishCounts)[];
   const groups = await db().publish.groupBy({
@@ -88,5 +95,5 @@ export async function countWaiting(): Promise<PublishCounts> {
     _count: true,
   });
   for (const { state, _count } of groups) counts[state as keyof PublishCounts] = _count;
-  return counts;
+  return asked.waitingFor ? { ...counts, pending: (await waitingFor(actor)).length } : counts;
 }

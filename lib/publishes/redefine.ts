@@ -10,6 +10,7 @@ import { startAudit } from "./judge";
 import { lockTarget } from "./records";
 import type { State } from "./states";
 import { transition } from "./transition";
+import { blockUnshared } from "./unshare";
 
 const UNDECIDED: State[] = [
   "writing",
@@ -36,7 +37,7 @@ export async function auditAfterRedefinition(tx: Tx, actor: Actor, publish: Publ
  * Saves a definition, and audits again whatever waits under the old one. What waited for a person
  * still does, so that loosening a policy never releases a publish by itself.
  */
-export function applyDefinition(
+export async function applyDefinition(
   actor: Actor,
   pipelineName: string,
   definition: Definition,
@@ -45,7 +46,7 @@ export function applyDefinition(
   if (definition.name !== pipelineName) {
     throw invalid(`name: the body says \`${definition.name}\`, but the path says \`${pipelineName}\`.`);
   }
-  return transaction(async (tx) => {
+  await transaction(async (tx) => {
     await lockName(tx, "pipeline", pipelineName);
     const earlier = await tx.pipeline.findUnique({ where: { name: pipelineName } });
     if (basedOn !== undefined) await refuseIfOvertaken(tx, definition, earlier, basedOn);
@@ -72,4 +73,5 @@ export function applyDefinition(
       await auditAfterRedefinition(tx, actor, publish);
     }
   });
+  await blockUnshared(pipelineName);
 }

@@ -3,6 +3,7 @@ import type { Publish } from "@/lib/generated/prisma/client";
 import type { Tx } from "@/lib/platform/db";
 import { whyNoRollback } from "./history";
 import { scheduleOperation } from "./jobs";
+import { whyNotNamedFor } from "./policy";
 import { transition } from "./transition";
 
 /** Starts to roll back a live publish, or says why that cannot be done. The caller holds the target. */
@@ -12,7 +13,7 @@ export async function startRollback(
   publish: Publish,
   reason: string,
 ): Promise<string | undefined> {
-  const obstacle = await whyNoRollback(tx, publish);
+  const obstacle = (await whyNotNamedFor(tx, actor, publish)) ?? (await whyNoRollback(tx, publish));
   if (!obstacle) await scheduleOperation(tx, await transition(tx, actor, publish, "roll_back", { reason }));
   return obstacle;
 }

@@ -104,7 +104,7 @@ export async function showPublish(tx: Tx, id: string): Promise<PublishView> {
   const rollbackObstacle = publish.state === "published" ? await whyNoRollback(tx, publish) : undefined;
   const unsaved = unsavedDefinitionOf(publish);
   const definition = definitionOf(pipeline);
-  const { approvers } =
+  const audited =
     publish.revision === pipeline.revision
       ? definition
       : await definitionAt(tx, pipelineName, publish.revision);
@@ -119,7 +119,7 @@ export async function showPublish(tx: Tx, id: string): Promise<PublishView> {
     revision: publish.revision,
     unsavedDefinition: unsaved ? formatDefinition(unsaved) : null,
     approval: definition.approval,
-    approvers: await showApprovers(tx, publish, approvers),
+    approvers: await showApprovers(tx, publish, audited),
     results,
     checkProgress: await showProgress(tx, publish),
     afterPublish: await showAfterPublish(tx, publish),

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { CheckProgress, Counts, ResultView, SchemaChange } from "@/lib/audits/results";
-import { Approvers } from "@/lib/pipelines/approvers";
+import { Approvers, Rule } from "@/lib/pipelines/approvers";
 import { Column, Guarantees, HandoverPlan } from "@/lib/stores/views";
 import { STATES } from "./states";
 import { PublishWatermarks } from "./watermarks/views";
@@ -116,6 +116,8 @@ const Person = z.object({ id: z.string(), name: z.string() });
 /** A pipeline's rule on who approves, and how far this publish has got with it. */
 export const ApprovalTally = z.object({
   ...Approvers.shape,
+  /** Each must be met. There are several only where tables are shared, and no rule is the strictest. */
+  rules: z.array(Rule),
   /** Those whose approval of the present evidence counts. */
   approvedBy: z.array(Person.extend({ at: Time })),
   remaining: z.number(),

@@ -186,6 +186,8 @@ export type StoreInfo = {
   branchName(pipeline: string, publishId: string): string;
   /** A table's name in OpenLineage. */
   dataset(target: string, table: string): { namespace: string; name: string };
+  /** What tells two tables apart where they have one name in OpenLineage, such as their branch. */
+  scopeOf?(target: string): string;
   /** How a person queries a sealed table. */
   sealedName(version: Version, table: string): string;
   /** Why this store cannot serve this pipeline. */

@@ -6,6 +6,7 @@ import { formatDefinition } from "@/lib/pipelines/format";
 import type { PipelineView } from "@/lib/pipelines/views";
 import { type Api, path, unless } from "./api";
 import type { Source } from "./pipeline-files";
+import { clashesOf, isSettledBy } from "./sharing";
 
 /** What applying one pipeline would do. */
 export type Change = {
@@ -19,10 +20,13 @@ export type Change = {
   /** Whether the server was asked for `faults` and `waiting`, which takes an admin. */
   serverChecked: boolean;
   faults: string[];
+  warnings: string[];
   waiting: NonNullable<DraftPreview["change"]>["waiting"];
 };
 
-export async function planChange(api: Api, { file, definition: input }: Source): Promise<Change> {
+/** `sources` are all that would be applied together, in their order. */
+export async function planChange(api: Api, source: Source, sources: Source[]): Promise<Change> {
+  const { file, definition: input } = source;
   const definition = Definition.parse(input);
   const { name } = definition;
   const saved = await api.get<PipelineView>(path`/pipelines/${name}`).catch(unless(404));
@@ -32,6 +36,9 @@ export async function planChange(api: Api, { file, definition: input }: Source):
   const preview = await api
     .post<DraftPreview>("/definitions/preview", { yaml, pipeline: saved?.name })
     .catch(unless(403));
+  const faults = (preview?.faults ?? []).flatMap((fault) =>
+    (isSame && fault.owned) || isSettledBy(sources, source, fault) ? [] : fault.message,
+  );
   const label = saved ? `${name}, revision ${saved.revision}` : "/dev/null";
   const patch = createTwoFilesPatch(label, file, before ? formatDefinition(before) : "", yaml);
   return {
@@ -41,7 +48,8 @@ export async function planChange(api: Api, { file, definition: input }: Source):
     revision: saved?.revision ?? null,
     diff: isSame ? "" : patch.replace(/^=+\n/, ""),
     serverChecked: preview !== undefined,
-    faults: preview?.faults.map(({ message }) => message) ?? [],
+    faults: saved || faults.length > 0 ? faults : clashesOf(sources, source),
+    warnings: preview?.change?.warnings ?? [],
     waiting: isSame ? [] : (preview?.change?.waiting ?? []),
   };
 }

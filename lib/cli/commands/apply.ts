@@ -1,16 +1,18 @@
 import { Command } from "commander";
 import type { PipelineView } from "@/lib/pipelines/views";
-import { messageOf } from "@/lib/platform/errors";
+import { AppError, messageOf } from "@/lib/platform/errors";
 import { Api, path } from "../client/api";
 import { describeChange, planChange } from "../client/changes";
 import { readSources, type Source } from "../client/pipeline-files";
+import { ownersFirst } from "../client/sharing";
 import { note, print, printJson } from "../client/terminal";
 
 type Options = { dryRun?: boolean; json?: boolean };
 
 async function rehearse(api: Api, sources: Source[], { json }: Options): Promise<void> {
   const items = [];
-  for (const source of sources) items.push(await planChange(api, source));
+  for (const source of sources) items.push(await planChange(api, source, sources));
+  for (const { file, warnings } of items) for (const warning of warnings) note(`${file}: ${warning}`);
   if (json) printJson({ items });
   else print([...items.flatMap(describeChange), "Nothing was changed."]);
   const refusals = items.flatMap(({ file, faults }) =>
@@ -21,12 +23,21 @@ async function rehearse(api: Api, sources: Source[], { json }: Options): Promise
 
 async function apply(api: Api, sources: Source[], { json }: Options): Promise<void> {
   const items: PipelineView[] = [];
-  for (const { file, definition } of sources) {
-    const { body } = await api
+  const queue = [...sources];
+  for (const [at, source] of queue.entries()) {
+    const { file, definition } = source;
+    const reply = await api
       .call<PipelineView>("PUT", path`/pipelines/${definition.name}`, definition)
       .catch((error) => {
+        // A later file may give the table up, so this one gets a second turn, at the end.
+        if (error instanceof AppError && error.code === "table_owned" && at < sources.length - 1) return;
         throw new Error(`${file} was not applied. ${messageOf(error)}`);
       });
+    if (!reply) {
+      queue.push(source);
+      continue;
+    }
+    const { body } = reply;
     items.push(body);
     for (const warning of body.warnings) note(`${file}: ${warning}`);
     if (!json) print([`${file}: ${body.name} is at revision ${body.revision}`]);
@@ -41,7 +52,7 @@ export function applyCommand(): Command {
     .option("--dry-run", "show how each differs from the saved one, and change nothing")
     .option("--json", "print the pipelines, or the changes, as JSON")
     .action(async (files: string[], options: Options) => {
-      const sources = await readSources(files);
+      const sources = ownersFirst(await readSources(files));
       await (options.dryRun ? rehearse : apply)(new Api(), sources, options);
     });
 }

@@ -111,13 +111,20 @@ test("after a change of target, apply warns, and a key that was published loads 
   );
 });
 
-test("apply warns of a table that another pipeline publishes too", async () => {
-  const { name, target } = await gate.pipeline();
-  save("copy.yml", `name: copy\nstore: warehouse\ntarget: ${target}\ntables: [{ name: orders }]\n`);
-  expect(await cli("apply copy.yml")).toMatchObject({
-    code: 0,
-    err: expect.stringContaining(`\`${name}\` also publishes \`orders\``),
-  });
+test("apply gives a table to the pipeline that shares it, in whichever order the files come", async () => {
+  const file = (name, table) => `name: ${name}\nstore: warehouse\ntarget: shared\ntables: [${table}]\n`;
+  const fails = (text) => ({ code: 1, err: expect.stringContaining(text) });
+  save("guest.yml", file("guest", "{ name: orders }"));
+  save("owner.yml", file("owner", "{ name: orders }"));
+  expect(await cli("apply --dry-run owner.yml guest.yml")).toMatchObject(fails("sharedWith: [guest]"));
+  save("owner.yml", file("owner", "{ name: orders, sharedWith: [guest] }"));
+  expect(await cli("apply guest.yml owner.yml")).toMatchObject({ code: 0, err: "" });
+
+  save("heir.yml", file("heir", "{ name: orders }"));
+  expect(await cli("apply heir.yml guest.yml")).toMatchObject(fails("belongs to the pipeline `owner`"));
+  for (const name of ["owner", "guest"]) save(`${name}.yml`, file(name, ""));
+  for (const command of ["apply --dry-run", "apply"])
+    expect(await cli(`${command} heir.yml owner.yml guest.yml`)).toMatchObject({ code: 0, err: "" });
 });
 
 test("doctor passes a token until it is revoked, and tests the stores for an admin", async () => {

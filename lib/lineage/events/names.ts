@@ -26,14 +26,3 @@ export const nodeId = (type: NodeType, name: Name): string => digest(nameKey(typ
 
 /** One run id under two jobs is two runs. */
 export const runKey = (jobId: string, runId: string): string => digest(`run\0${jobId}\0${runId}`);
-
-const POSTGRES = /^(?:jdbc:)?postgres(?:ql)?:\/\/(?:[^/]*@)?(\[[^\]]+\]|[^:/]+)(?::(\d+))?\/?$/i;
-const LOOPBACK = new Set(["localhost", "127.0.0.1", "[::1]"]);
-
-/** The one spelling of a Postgres server's namespace, of the several that tools use. */
-export function usualNamespace(namespace: string): string {
-  const [, host, port = "5432"] = POSTGRES.exec(namespace) ?? [];
-  if (!host) return namespace;
-  const lower = host.toLowerCase();
-  return `postgres://${LOOPBACK.has(lower) ? "localhost" : lower}:${port}`;
-}

@@ -1,8 +1,9 @@
 import { db } from "@/lib/platform/db";
 import { notFound } from "@/lib/platform/errors";
 import { truncate } from "@/lib/platform/text";
+import { usualNamespace } from "@/lib/stores/namespace";
 import { columnsOf } from "../events/facets";
-import { cleanName, type Name, type NodeType, nodeId, usualNamespace } from "../events/names";
+import { cleanName, type Name, type NodeType, nodeId } from "../events/names";
 import { type Fields, listOf, textOf } from "../events/values";
 import { Branches, branchesIn } from "../projection/branches";
 import type { NodeQuery, NodeView } from "../views";

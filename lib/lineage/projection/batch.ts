@@ -1,5 +1,6 @@
 import { truncate } from "@/lib/platform/text";
 import { inTurn } from "@/lib/platform/turns";
+import { usualNamespace } from "@/lib/stores/namespace";
 import type { EventDataset, Facets, LineageEvent } from "../events/event";
 import {
   type Assertion,
@@ -10,7 +11,7 @@ import {
   type RunName,
   symlinksOf,
 } from "../events/facets";
-import { type Name, type NodeType, nodeId, runKey, usualNamespace } from "../events/names";
+import { type Name, type NodeType, nodeId, runKey } from "../events/names";
 import { numberOf, textOf, timeOf } from "../events/values";
 import { OWN_NAMESPACE, type RunState } from "../views";
 import type { Branches } from "./branches";

@@ -11,6 +11,7 @@ import { startRollback } from "../rollback";
 import { allows, IN_PROGRESS, type State } from "../states";
 import { transition } from "../transition";
 import { waitWhileInProgress } from "../wait";
+import { refuseIfNotNamed } from "./named";
 import { planRollback } from "./plan";
 import type { PlanRequest, PlanView } from "./views";
 
@@ -69,6 +70,7 @@ export async function startPlan(actor: Actor, request: PlanRequest): Promise<{ i
     if (plan.digest !== digest)
       throw conflict("plan_changed", "The plan has changed since you saw it. Review it again.");
     if (plan.obstacle) throw conflict("cannot_roll_back", plan.obstacle);
+    await refuseIfNotNamed(tx, actor, plan);
     const pipelines = [...new Set([plan, ...plan.steps].map(({ publish }) => publish.pipeline))];
     const started = await tx.rollbackPlan.create({
       data: {

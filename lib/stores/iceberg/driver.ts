@@ -52,6 +52,7 @@ function connect(config: IcebergConfig): Store {
     branchName,
     // OpenLineage's Spark listener gives this name as a symlink of the table's location.
     dataset: (target, table) => ({ namespace: config.url, name: `${target}.${table}` }),
+    scopeOf: () => JSON.stringify([config.warehouse, config.prefix]),
     sealedName,
     objections,
     test: () =>

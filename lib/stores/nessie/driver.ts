@@ -55,6 +55,7 @@ function connect(config: NessieConfig): Store {
     branchName,
     // OpenLineage's Spark listener gives this name, on any branch, as a symlink of the table's location.
     dataset: (_target, table) => ({ namespace: config.url, name: names.keyOf(table).join(".") }),
+    scopeOf: (target) => target,
     sealedName,
     objections,
     test: () => testCatalog(config, "Check that this is Nessie's address.", () => probe(config, nessie)),

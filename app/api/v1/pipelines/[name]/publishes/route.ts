@@ -17,7 +17,7 @@ export const GET = route(
     query: PublishQuery.omit({ pipeline: true }),
     returns: pageOf(PublishSummary),
   },
-  ({ params, query }) => listPublishes({ ...query, pipeline: params.name }),
+  ({ actor, params, query }) => listPublishes(actor, { ...query, pipeline: params.name }),
 );
 
 export const POST = route(

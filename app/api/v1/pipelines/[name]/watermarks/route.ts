@@ -1,5 +1,6 @@
 import { route } from "@/lib/access/route";
 import { Named } from "@/lib/pipelines/definition";
+import { namedInPipeline } from "@/lib/pipelines/named-people";
 import { WatermarkEdit } from "@/lib/publishes/requests";
 import { setWatermarks } from "@/lib/publishes/watermarks/move";
 import { getWatermarks } from "@/lib/publishes/watermarks/show";
@@ -20,6 +21,7 @@ export const PATCH = route(
   {
     summary: "Set or reset watermarks, with a reason",
     role: "approver",
+    guard: namedInPipeline,
     params: Named,
     body: WatermarkEdit,
     returns: WatermarksView,

@@ -1,4 +1,5 @@
 import { route } from "@/lib/access/route";
+import { namedForPublish } from "@/lib/publishes/policy";
 import { PublishId, WithReason } from "@/lib/publishes/requests";
 import { getPublish } from "@/lib/publishes/show";
 import { PublishView } from "@/lib/publishes/views";
@@ -8,6 +9,7 @@ export const POST = route(
   {
     summary: "Leave a batch out, and move the watermarks past it",
     role: "approver",
+    guard: namedForPublish,
     params: PublishId,
     body: WithReason,
     returns: PublishView,

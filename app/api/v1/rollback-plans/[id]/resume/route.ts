@@ -1,4 +1,5 @@
 import { route } from "@/lib/access/route";
+import { namedForPlan } from "@/lib/publishes/plans/named";
 import { resumePlan } from "@/lib/publishes/plans/run";
 import { getPlan } from "@/lib/publishes/plans/show";
 import { PlanId, StartedPlanView } from "@/lib/publishes/plans/views";
@@ -7,6 +8,7 @@ export const POST = route(
   {
     summary: "Go on with a rollback plan that has stopped",
     role: "approver",
+    guard: namedForPlan,
     params: PlanId,
     returns: StartedPlanView,
   },

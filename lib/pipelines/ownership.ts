@@ -1,0 +1,142 @@
+import { lockName, type Tx } from "@/lib/platform/db";
+import { groupBy } from "@/lib/platform/group-by";
+import { listNames } from "@/lib/platform/text";
+import { usualNamespace } from "@/lib/stores/namespace";
+import type { StoreInfo } from "@/lib/stores/store";
+import { storeInfo } from "@/lib/stores/stores";
+import { Definition } from "./definition";
+
+// A table belongs to the pipeline that claimed it first. Others publish it only while the owner's `sharedWith` names them.
+
+/** A pipeline, and where it publishes. */
+export type Publisher = { name: string; store?: string; target?: string };
+
+/** How a pipeline stands towards a table that another pipeline claims too. */
+export type Standing = {
+  table: string;
+  /** The other pipelines that may publish it. */
+  partners: Definition[];
+} & (
+  | { kind: "owner" | "guest" | "barred"; owner: string }
+  // Several claim it and none shares it: it is from before tables had owners, or its owner has left.
+  | { kind: "disputed"; owner?: undefined }
+);
+
+type Claim = { definition: Definition; owns: boolean; sharedWith: string[] };
+
+/** Take it after any target's lock. Without it, two pipelines could each find one table free. */
+export const lockOwnership = (tx: Tx): Promise<void> => lockName(tx, "table owners");
+
+/** Equal for two stores that hold the same table, whatever they are called. */
+function addressOf(store: StoreInfo, target: string, table: string): string {
+  const { namespace, name } = store.dataset(target, table);
+  return JSON.stringify([usualNamespace(namespace).replace(/\/+$/, ""), store.scopeOf?.(target), name]);
+}
+
+function ownerAmong(claims: Claim[]): Claim | undefined {
+  const marked = claims.filter(({ owns }) => owns);
+  if (marked.length === 1) return marked[0];
+  return claims.find((one) =>
+    claims.every((other) => other === one || one.sharedWith.includes(other.definition.name)),
+  );
+}
+
+function standingOf(pipeline: string, table: string, claims: Claim[]): Standing[] {
+  const others = claims.map(({ definition }) => definition).filter(({ name }) => name !== pipeline);
+  const [oldest] = others;
+  if (!oldest) return [];
+  const found = ownerAmong(claims);
+  if (!found) {
+    const isClaimant = others.length < claims.length;
+    return [
+      isClaimant
+        ? { table, kind: "disputed", partners: others }
+        : { table, kind: "barred", owner: oldest.name, partners: others },
+    ];
+  }
+  const owner = found.definition.name;
+  const partners = others.filter(({ name }) => name === owner || found.sharedWith.includes(name));
+  const kind = owner === pipeline ? "owner" : found.sharedWith.includes(pipeline) ? "guest" : "barred";
+  return [{ table, kind, owner, partners }];
+}
+
+/** Leaves out the tables that no other pipeline claims. A `draft` stands in for the pipeline's saved definition. */
+export async function standingsOf(
+  tx: Tx,
+  { name, store: storeName, target }: Publisher,
+  tables: readonly string[],
+  draft?: Definition,
+): Promise<Standing[]> {
+  const row = storeName && tables.length > 0 && (await tx.store.findUnique({ where: { name: storeName } }));
+  if (!row || !target) return [];
+  const store = storeInfo(row);
+  const datasets = tables.map((table) => store.dataset(target, table).name);
+  const rows = await tx.$queryRaw<{ pipelineName: string; name: string; owns: boolean }[]>`
+    SELECT pipeline AS "pipelineName", name, owns FROM pipeline_tables WHERE dataset_name = ANY(${datasets}::text[])`;
+  if (rows.every(({ pipelineName }) => pipelineName === name)) return [];
+
+  const pipelines = await tx.pipeline.findMany({
+    where: { name: { in: [...new Set(rows.map(({ pipelineName }) => pipelineName))] } },
+    include: { store: true },
+    orderBy: [{ createdAt: "asc" }, { name: "asc" }],
+  });
+  const rowsOf = groupBy(rows, ({ pipelineName }) => pipelineName);
+  const claims = pipelines.flatMap((pipeline) => {
+    if (!pipeline.store) return [];
+    const definition = draft?.name === pipeline.name ? draft : Definition.parse(pipeline.definition);
+    const theirs = storeInfo(pipeline.store);
+    return (rowsOf.get(pipeline.name) ?? []).map(({ name: table, owns }) => ({
+      address: addressOf(theirs, pipeline.target ?? "", table),
+      definition,
+      owns,
+      sharedWith: definition.tables.find((listed) => listed.name === table)?.sharedWith ?? [],
+    }));
+  });
+  const claimsAt = groupBy(claims, ({ address }) => address);
+  return [...new Set(tables)].flatMap((table) =>
+    standingOf(name, table, claimsAt.get(addressOf(store, target, table)) ?? []),
+  );
+}
+
+export async function claimedTables(tx: Tx, pipelineName: string): Promise<string[]> {
+  const rows = await tx.pipelineTable.findMany({ where: { pipelineName }, orderBy: { name: "asc" } });
+  return rows.map(({ name }) => name);
+}
+
+/** Records who owns each table, so that it stays theirs when they stop sharing it. */
+export async function markOwners(tx: Tx, standings: readonly Standing[]): Promise<void> {
+  const agreed = standings.filter(({ kind }) => kind === "owner" || kind === "guest");
+  for (const [pipelineName, owned] of groupBy(agreed, ({ owner }) => owner)) {
+    const tables = owned.map(({ table }) => table);
+    await tx.$executeRaw`
+      UPDATE pipeline_tables SET owns = true WHERE pipeline = ${pipelineName} AND name = ANY(${tables}::text[])`;
+  }
+}
+
+/** Why a pipeline may not publish these tables, with the way out. */
+export function whyBarred(pipeline: string, standings: readonly Standing[]): string | undefined {
+  const barred = standings.filter(({ kind }) => kind === "barred");
+  const owner = barred[0]?.owner;
+  if (!owner) return undefined;
+  const tables = barred.filter((one) => one.owner === owner).map(({ table }) => table);
+  const [belongs, it] = tables.length === 1 ? ["belongs", "it"] : ["belong", "them"];
+  return (
+    `${listNames(tables, 3)} ${belongs} to the pipeline \`${owner}\`, which does not share ${it} with \`${pipeline}\`. ` +
+    `List ${it} in \`${owner}\` with \`sharedWith: [${pipeline}]\`, or leave ${it} out of \`${pipeline}\`.`
+  );
+}
+
+/** Which tables have no owner, and how to give them one. */
+export function describeDispute(pipeline: string, standings: readonly Standing[]): string | undefined {
+  const disputed = standings.filter(({ kind }) => kind === "disputed");
+  if (disputed.length === 0) return undefined;
+  const others = [...new Set(disputed.flatMap(({ partners }) => partners.map(({ name }) => name)))];
+  const tables = listNames(
+    disputed.map(({ table }) => table),
+    3,
+  );
+  return (
+    `${listNames(others)} also ${others.length === 1 ? "publishes" : "publish"} ${tables}, and no pipeline is the owner, so each publish needs a person. ` +
+    `To make \`${pipeline}\` the owner, give its table \`sharedWith: [${others.join(", ")}]\`. Or keep the table in one pipeline only.`
+  );
+}

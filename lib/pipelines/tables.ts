@@ -1,0 +1,73 @@
+import type { Tx } from "@/lib/platform/db";
+import { conflict } from "@/lib/platform/errors";
+import type { StoreInfo } from "@/lib/stores/store";
+import type { Definition } from "./definition";
+import { claimedTables, lockOwnership, markOwners, type Standing, standingsOf, whyBarred } from "./ownership";
+
+// A pipeline's claims on tables, each with the name that the table has in lineage.
+
+const barredIn = (standings: Standing[]): string[] =>
+  standings.flatMap(({ kind, table }) => (kind === "barred" ? table : []));
+
+export const listedTables = ({ tables }: Definition): string[] => tables.map(({ name }) => name);
+
+async function addClaims(tx: Tx, definition: Definition, store: StoreInfo, tables: string[]): Promise<void> {
+  const data = tables.map((name) => {
+    const dataset = store.dataset(definition.target ?? "", name);
+    return {
+      pipelineName: definition.name,
+      name,
+      datasetNamespace: dataset.namespace,
+      datasetName: dataset.name,
+    };
+  });
+  await tx.pipelineTable.createMany({ data, skipDuplicates: true });
+}
+
+/** Claims the tables that an audit found on a branch. One that is another's stays theirs, and the gate blocks it. */
+export async function registerTables(
+  tx: Tx,
+  definition: Definition,
+  store: StoreInfo,
+  tables: readonly string[],
+): Promise<void> {
+  const claimed = new Set(await claimedTables(tx, definition.name));
+  const fresh = tables.filter((table) => !claimed.has(table));
+  if (fresh.length === 0) return;
+  await lockOwnership(tx);
+  const standings = await standingsOf(tx, definition, fresh);
+  const barred = barredIn(standings);
+  await addClaims(
+    tx,
+    definition,
+    store,
+    fresh.filter((table) => !barred.includes(table)),
+  );
+  await markOwners(tx, standings);
+}
+
+/** Call it before the definition is saved, and hand what it gives to `replaceClaims`. */
+export async function refuseOthersTables(tx: Tx, definition: Definition): Promise<Standing[]> {
+  await lockOwnership(tx);
+  const standings = await standingsOf(tx, definition, listedTables(definition), definition);
+  const refusal = whyBarred(definition.name, standings);
+  if (refusal) throw conflict("table_owned", refusal);
+  return standings;
+}
+
+/** Makes the claims those of a definition that has just been saved. `before` is how they stood until then. */
+export async function replaceClaims(
+  tx: Tx,
+  definition: Definition,
+  store: StoreInfo | undefined,
+  { keepsOthers, before }: { keepsOthers: boolean; before: Standing[] },
+): Promise<void> {
+  const pipelineName = definition.name;
+  if (!keepsOthers) await tx.pipelineTable.deleteMany({ where: { pipelineName } });
+  if (!store) return;
+  await addClaims(tx, definition, store, listedTables(definition));
+  await markOwners(tx, before);
+  const after = await standingsOf(tx, definition, await claimedTables(tx, pipelineName));
+  await markOwners(tx, after);
+  await tx.pipelineTable.deleteMany({ where: { pipelineName, name: { in: barredIn(after) } } });
+}

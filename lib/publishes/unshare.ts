@@ -1,0 +1,26 @@
+import { SYSTEM } from "@/lib/access/actor";
+import { definitionAt } from "@/lib/pipelines/pipelines";
+import { db } from "@/lib/platform/db";
+import { reconsider } from "./judge";
+import { policyOfPublish } from "./policy";
+import { withPublish } from "./records";
+
+/**
+ * Blocks what other pipelines have waiting for tables that this one has stopped sharing. The gate would refuse
+ * those anyway, so this follows the save, and takes their targets one at a time.
+ */
+export async function blockUnshared(owner: string): Promise<void> {
+  const claims = await db().pipelineTable.findMany({ where: { pipelineName: owner } });
+  const tables = { some: { datasetName: { in: claims.map(({ datasetName }) => datasetName) } } };
+  const suspects = await db().publish.findMany({
+    where: { state: "pending", pipeline: { name: { not: owner }, tables } },
+    select: { id: true },
+  });
+  for (const { id } of suspects) {
+    await withPublish(id, async (tx, publish) => {
+      const definition = await definitionAt(tx, publish.pipelineName, publish.revision);
+      if (publish.state !== "pending" || !(await policyOfPublish(tx, publish, definition)).refusal) return;
+      await reconsider(tx, SYSTEM, publish, `\`${owner}\` stopped sharing a table.`);
+    });
+  }
+}

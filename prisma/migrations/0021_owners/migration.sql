@@ -1,0 +1,1 @@
+ALTER TABLE pipeline_tables ADD COLUMN owns boolean NOT NULL DEFAULT false;
