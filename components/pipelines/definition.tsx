@@ -11,7 +11,7 @@ import { describeApprovers } from "./describe-approvers";
 import { describeCheck } from "./describe-check";
 import { HandoverButtons } from "./handover";
 
-const SCHEMA_CHANGES = { strict: "None allowed", additive: "Added columns only", any: "Any" };
+const SCHEMA_CHANGES = { strict: "None allowed", additive: "Added or widened columns", any: "Any" };
 
 function Rule({ name, rule, blocks }: { name: string; rule: string; blocks: boolean }) {
   return (
@@ -27,6 +27,7 @@ function Rule({ name, rule, blocks }: { name: string; rule: string; blocks: bool
 
 function TableChecks({ table, pipeline }: { table: TableDefinition; pipeline: PipelineView }) {
   const dataset = pipeline.datasets.find((candidate) => candidate.table === table.name);
+  const columns = (table.columns ?? []).map(({ name, type }) => `\`${name}\`${type ? ` (${type})` : ""}`);
   return (
     <Card>
       <div className="flex flex-wrap items-baseline justify-between gap-x-4 bg-subtle px-4 py-2">
@@ -45,6 +46,7 @@ function TableChecks({ table, pipeline }: { table: TableDefinition; pipeline: Pi
         </span>
       </div>
       <ul className="divide-y border-t">
+        {columns.length > 0 && <Rule name="columns" rule={`Has ${columns.join(", ")}`} blocks />}
         {table.key && (
           <Rule name="key" rule={`\`${table.key.join(", ")}\` is unique and never null`} blocks />
         )}
@@ -56,7 +58,7 @@ function TableChecks({ table, pipeline }: { table: TableDefinition; pipeline: Pi
             blocks={check.severity === "block"}
           />
         ))}
-        {!table.key && table.checks.length === 0 && (
+        {!table.key && columns.length + table.checks.length === 0 && (
           <li className="px-4 py-2 text-muted">This table has no checks of its own.</li>
         )}
       </ul>

@@ -12,6 +12,7 @@ import type { NewResult, SchemaChange } from "./results";
 import { type CheckedTable, type CheckRun, runChecks } from "./run-checks";
 import { absentSensitive } from "./samples";
 import { compareSchemas } from "./schema/changes";
+import { contractResults } from "./schema/contract";
 import { describeReaders } from "./schema/readers";
 import { schemaResults } from "./schema/results";
 import { countWholeTable, judgeVolume, mayLoseHalf, volumeName } from "./volume";
@@ -151,12 +152,18 @@ function unseenTable({ name, load }: AuditPlan["tables"][number]): AuditedTable 
   return { name, load, ...unknown, columnsAfter: [], schemaChanges: [], withheld: [] };
 }
 
+function readerOf({ store, definition }: AuditSubject, change: Change, { signal }: AuditWatch) {
+  const engine = store.engine(change);
+  const limits = { timeoutMs: durationMs(definition.checkTimeout), signal };
+  return { dialect: engine.dialect, query: (sql: string) => engine.query(sql, limits) };
+}
+
 async function auditTables(subject: AuditSubject, watch: AuditWatch): Promise<Audited> {
   const { store, definition, target, version } = subject;
   const plan = planAudit(definition, version);
   if (version.isDeclared) return { tables: plan.tables.map(unseenTable), results: [] };
   const inspections = await store.inspect(changeOf(subject), definition.name);
-  const { dialect } = store.engine(changeOf(subject));
+  const { dialect, query } = readerOf(subject, changeOf(subject), watch);
   const audited: Audited = {
     tables: [],
     results: [...missingTables(subject, plan), ...inspections.flatMap(storeObstacles)],
@@ -166,9 +173,10 @@ async function auditTables(subject: AuditSubject, watch: AuditWatch): Promise<Au
     const { name, columns } = table;
     const changes = compareSchemas(live?.columns ?? columns, columns, gainedNulls);
     const readersOf = (column: string) => describeReaders(store.dataset(target, name), column);
+    const planned = plan.tables.find((one) => one.name === name);
     audited.tables.push({
       name,
-      load: plan.tables.find((planned) => planned.name === name)?.load ?? "swap",
+      load: planned?.load ?? "swap",
       rowsBefore: rows.before,
       rowsAfter: rows.after,
       columnsBefore: live?.columns ?? null,
@@ -184,6 +192,7 @@ async function auditTables(subject: AuditSubject, watch: AuditWatch): Promise<Au
         dialect,
         readersOf,
       )),
+      ...(planned ? await contractResults(planned, columns, { dialect, query }) : []),
       ...checked.results,
       ...maskingWarnings(subject, checked),
     );
@@ -215,17 +224,17 @@ async function deltaVolumes(
   subject: AuditSubject,
   deltas: readonly TableDefinition[],
   audited: readonly Quarantined[],
-  { signal }: AuditWatch,
+  watch: AuditWatch,
 ): Promise<NewResult[]> {
   if (deltas.length === 0) return [];
   const { store, definition, target } = subject;
   const change = changeOf(subject, audited);
-  const limits = { timeoutMs: durationMs(definition.checkTimeout), signal };
+  const { query } = readerOf(subject, change, watch);
   const results: NewResult[] = [];
   for (const inspection of await store.inspect(change, definition.name)) {
     const table = deltas.find(({ name }) => name === inspection.name);
     if (!table) continue;
-    const rows = await countWholeTable((sql) => store.engine(change).query(sql, limits), inspection);
+    const rows = await countWholeTable(query, inspection);
     const reads = table.load === "partition" ? [{ target, table: table.name }] : undefined;
     results.push({ ...judgeVolume(table, rows), reads });
   }

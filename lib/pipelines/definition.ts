@@ -2,6 +2,7 @@ import { z } from "zod";
 import { Duration } from "@/lib/platform/duration";
 import { Approvers } from "./approvers";
 import { Check, Identifier } from "./checks";
+import { PromisedColumns } from "./columns";
 import { Retention } from "./retention";
 import { DeclaredWatermarks } from "./watermarks";
 
@@ -49,6 +50,7 @@ export const TableDefinition = z.strictObject({
     .max(2000)
     .optional()
     .describe("Columns whose values are masked in samples and diffs."),
+  columns: PromisedColumns.optional().describe("Columns that must be there, with these logical types."),
   checks: z
     .array(Check)
     .max(500, "is past the limit of 500 checks")
@@ -105,7 +107,7 @@ export const Definition = z
     schemaChanges: z
       .enum(["strict", "additive", "any"])
       .default("additive")
-      .describe("Which changes of columns may go live: none, added columns, or any."),
+      .describe("Which changes of columns may go live: none, added or widened columns, or any."),
     otherTables: z
       .enum(["ignore", "publish"])
       .default("ignore")

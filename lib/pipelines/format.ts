@@ -24,7 +24,7 @@ export function formatDefinition(definition: Definition): string {
     Seq(_, list, ancestors) {
       list.flow = list.items.every(isScalar);
       const parent = ancestors.at(-1);
-      if (!isPair(parent) || String(parent.key) !== "checks") return;
+      if (!isPair(parent) || !["checks", "columns"].includes(String(parent.key))) return;
       for (const check of list.items.filter(isMap)) {
         const text = JSON.stringify(check);
         check.flow = text.length <= SHORT_CHECK && !text.includes("\\n");

@@ -11,7 +11,7 @@ const HARMLESS = {
     ...["description", "owner", "tier", "tags", "approval", "approvers", "autoRollback", "freshness"],
     ...["watermarks", "schemaChanges", "retention", "samples", "requiredChecks", "tables"],
   ],
-  table: ["key", "sensitive", "checks"],
+  table: ["key", "sensitive", "columns", "checks"],
   check: [
     ...["type", "name", "severity", "stage", "tolerance", "column", "columns", "nullsEqual", "values"],
     ...["min", "max", "regex", "within", "maxDrop", "maxGrowth", "function", "metric"],

@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Definition } from "@/lib/pipelines/definition";
 import { Duration, durationMs } from "@/lib/platform/duration";
 import { invalid } from "@/lib/platform/errors";
+import { listNames } from "@/lib/platform/text";
 import { branchSchema } from "../postgres/names";
 import type { Branch, Driver, Outcome, Store, Version } from "../store";
 
@@ -43,7 +44,12 @@ function declareVersion({ ref }: Branch, id: string | undefined): Version {
 }
 
 function objections({ tables, otherTables }: Definition): string[] {
+  const withColumns = tables.filter(({ columns }) => columns?.length).map(({ name }) => name);
   const rules: [boolean, string][] = [
+    [
+      withColumns.length > 0,
+      `It cannot see the columns of ${listNames(withColumns)}, so leave out \`columns\`, and have a tool check them.`,
+    ],
     [otherTables === "publish", "It cannot see the branch, so list its tables and leave out `otherTables`."],
     [tables.some(({ start }) => start === "copy"), "It cannot copy a table, so leave out `start`."],
     [

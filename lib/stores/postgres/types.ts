@@ -47,12 +47,13 @@ export function valueType(name: string): ValueType {
 /** Whether a column can change from one type to another, and lose no value. */
 export const widens = (from: string, to: string): boolean => holdsEveryValue(valueType(to), valueType(from));
 
-/** A domain holds the values of its base type. An enum's labels, and types such as `citext`, are text. */
+/** A domain holds the values of its base type. An enum's labels, addresses, and types such as `citext` are text. */
 export const baseTypeQuery = (name: string): string => `
   WITH RECURSIVE chain (type, modifier) AS (
     SELECT ${literal(name.replace(/ COLLATE .*$/, ""))}::pg_catalog.regtype::pg_catalog.oid, -1
     UNION ALL
     SELECT typbasetype, typtypmod FROM chain JOIN pg_catalog.pg_type t ON t.oid = type WHERE typtype = 'd')
-  SELECT CASE WHEN typcategory IN ('E', 'S') THEN 'text' WHEN typcategory = 'C' THEN 'record'
+  SELECT CASE WHEN typcategory IN ('E', 'I', 'S') OR typname = 'xml' THEN 'text'
+              WHEN typname = 'money' THEN 'numeric' WHEN typcategory = 'C' THEN 'record'
               ELSE pg_catalog.format_type(type, modifier) END
   FROM chain JOIN pg_catalog.pg_type t ON t.oid = type WHERE typtype <> 'd'`;
