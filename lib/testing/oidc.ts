@@ -26,7 +26,7 @@ export async function startProvider(tidegateUrl: string): Promise<TestProvider> 
   const issuer = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   const provider = new Provider(issuer, {
     clients: [{ ...CLIENT, redirect_uris: [`${tidegateUrl}/api/auth/callback/oidc`] }],
-    claims: { email: ["email", "email_verified"], profile: ["name", "groups"] },
+    claims: { email: ["email", "email_verified"], profile: ["name", "groups", "hasgroups"] },
     findAccount: (_, sub) => ({ accountId: sub, claims: () => ({ ...people[sub], sub }) }),
     features: { devInteractions: { enabled: false } },
     jwks: {

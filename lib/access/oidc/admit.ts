@@ -53,8 +53,9 @@ async function followProvider(tx: Tx, user: UserView, groups: string[], role: Ro
 }
 
 /** Decides whether this person may sign in, and gives their user the groups and the role that they have now. */
-export function admit(identity: Identity, settings: OidcSettings): Promise<UserView | Refusal> {
+export async function admit(identity: Identity, settings: OidcSettings): Promise<UserView | Refusal> {
   const { accountId, groups } = identity;
+  if (!groups) return "groups_withheld";
   const role = roleOf(groups, settings);
   return changeUsers(async (tx) => {
     const account = await tx.account.findUnique({

@@ -26,7 +26,8 @@ export type Identity = {
   /** Undefined where the provider does not say. */
   emailVerified: boolean | undefined;
   name: string | undefined;
-  groups: string[];
+  /** Null where the provider says that it has left them out, which is not to say that there are none. */
+  groups: string[] | null;
 };
 
 async function fetchJson(url: string, headers?: HeadersInit): Promise<unknown> {
@@ -59,6 +60,11 @@ function claimAt(claims: Claims, name: string): unknown {
   return claims[name] ?? name.split(".").reduce(step, claims);
 }
 
+/** OpenID's pointer to a claim that is kept elsewhere, or Entra's shorter word for the same. */
+function withholds(claims: Claims, name: string): boolean {
+  return name in Object(claims._claim_names) || (name === "groups" && String(claims.hasgroups) === "true");
+}
+
 const textsOf = (value: unknown): string[] =>
   [value].flat().flatMap((item) => (typeof item === "string" && item.trim() ? storable(item) : []));
 
@@ -81,11 +87,13 @@ export async function identify(
   const verified = [signed, asked].find(
     (claims) => claims.email === email && "email_verified" in claims,
   )?.email_verified;
+  const groups = claimAt(signed, groupsClaim) ?? claimAt(asked, groupsClaim);
+  const isWithheld = !groups && [signed, asked].some((claims) => withholds(claims, groupsClaim));
   return {
     accountId: `${issuer} ${signed.sub}`,
     email,
     emailVerified: verified === undefined ? undefined : String(verified) === "true",
     name: textsOf([signed.name, asked.name, signed.preferred_username])[0],
-    groups: [...new Set(textsOf(claimAt(signed, groupsClaim) ?? claimAt(asked, groupsClaim)))].sort(),
+    groups: isWithheld ? null : [...new Set(textsOf(groups))].sort(),
   };
 }

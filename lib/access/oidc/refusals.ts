@@ -1,6 +1,8 @@
 /** Why a single sign-on ended at the sign-in page. Only the code travels in the address, so a link cannot put words there. */
 export const REFUSALS = {
   no_role: "None of your groups has a role in Tidegate. Ask an admin to add you to one that has.",
+  groups_withheld:
+    "The provider did not list your groups, as Entra ID does not above 200 of them. Nothing about your user has changed. Ask an admin to have it send only the groups that are assigned to Tidegate.",
   no_email: "The provider gave no usable e-mail address for you. Ask an admin to check the scopes.",
   unverified_email: "The provider has not verified your e-mail address. Verify it there, or ask an admin.",
   deactivated: "Your user is deactivated. Ask an admin to reactivate it.",

@@ -71,6 +71,21 @@ test("groups give the role anew at each sign-in, and with none the user's sessio
   expect(accounts).toMatchObject([{ accessToken: null, idToken: null }]);
 });
 
+test.each([
+  [
+    "pointer",
+    { _claim_names: { groups: "src1" }, _claim_sources: { src1: { endpoint: "https://graph.invalid" } } },
+  ],
+  ["flag", { hasgroups: true }],
+])("a %s in place of the groups refuses the sign-in, and changes nothing", async (login, overage) => {
+  define(login, { groups: ["leads"] });
+  const earlier = await signIn(login);
+  define(login, overage);
+  expect(await signIn(login)).toMatchObject(refused("groups_withheld"));
+  expect(await earlier.api.get("/me")).toMatchObject({ role: "approver" });
+  expect(await db().user.findUnique({ where: { id: earlier.me.id } })).toMatchObject({ groups: ["leads"] });
+});
+
 test("only a verified address leads to the local user who has it, or to a new one", async () => {
   const local = await createPerson(tidegate.url, "approver");
   for (const email_verified of [false, "false", undefined]) {
