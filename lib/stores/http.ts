@@ -2,6 +2,7 @@ import { isInteger, isSafeNumber, parse, stringify } from "lossless-json";
 import { z } from "zod";
 import { describeDuration } from "@/lib/platform/duration";
 import { messageOf } from "@/lib/platform/errors";
+import { retryPauseMs } from "@/lib/platform/retry-after";
 
 const TIMEOUT_MS = 30_000;
 const MAX_REPLY_BYTES = 64 * 1024 * 1024;
@@ -52,6 +53,8 @@ export class HttpError extends Error {
     readonly body = "",
     /** The network failed, or the server stayed silent. */
     readonly isUnanswered = false,
+    /** How long the server asked us to stay away. */
+    readonly retryAfterMs = 0,
   ) {
     super(message);
   }
@@ -178,7 +181,14 @@ export function httpClient(server: HttpServer): HttpClient {
         ? "it is a redirect, which is never followed. Give the server's final address"
         : explanationIn(body).slice(0, QUOTED_CHARACTERS) || "no reason given";
     const message = `${server.name} answered ${status} to ${subjectOf(request)}: ${reason}`;
-    return new HttpError(message, status < 500 && status !== 408 ? "refused" : "unknown", status, body);
+    return new HttpError(
+      message,
+      status < 500 && status !== 408 ? "refused" : "unknown",
+      status,
+      body,
+      false,
+      retryPauseMs(response.headers.get("retry-after")),
+    );
   }
 
   async function* exchange(request: HttpRequest, isStream: boolean): AsyncGenerator<Uint8Array> {

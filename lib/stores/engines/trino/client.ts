@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
-import { basicAuthorization, type HttpClient, HttpError, hasStatus, httpClient } from "../../http";
+import { basicAuthorization, type HttpClient, HttpError, type HttpRequest, httpClient } from "../../http";
+import { isOutage } from "../../outage";
 import type { TrinoConfig } from "../config";
 import { MOST_ROWS, tooManyRows } from "../limits";
 
@@ -33,18 +34,20 @@ function clientOf({ url, user, password }: TrinoConfig): HttpClient {
 /** Behind a proxy Trino gives its inner address, and the password must go to no other than the store's. */
 const pathOf = (nextUri: string): string => nextUri.slice(nextUri.indexOf("/v1/statement/"));
 
-/** Asking for a page again is safe, and is what the protocol expects of a client when a gateway is busy. */
-async function fetchPage(client: HttpClient, path: string, signal: AbortSignal): Promise<Page> {
+/**
+ * The protocol expects a client to ask again when a gateway is busy. That is safe for the first request too, since
+ * Trino starts a query only when its first page is asked for.
+ */
+async function fetchPage(client: HttpClient, request: HttpRequest): Promise<Page> {
   for (const wait of RETRY_AFTER_MS) {
     try {
-      return await client.json(Page, { path, signal });
+      return await client.json(Page, request);
     } catch (error) {
-      const isLost = error instanceof HttpError && error.status === null;
-      if (!isLost && !hasStatus(error, 429, 502, 503, 504)) throw error;
-      await sleep(wait, undefined, { signal });
+      if (!(error instanceof HttpError && isOutage(error))) throw error;
+      await sleep(Math.min(Math.max(wait, error.retryAfterMs), 2 ** 31 - 1), undefined, request);
     }
   }
-  return client.json(Page, { path, signal });
+  return client.json(Page, request);
 }
 
 /** Runs a statement to its end. One that is given up, for any reason, is cancelled on the server. */
@@ -55,8 +58,7 @@ export async function runStatement(
 ): Promise<TrinoResult> {
   const client = clientOf(config);
   const result: TrinoResult = { columns: [], rows: [] };
-  // Trino starts a query only when its first page is asked for, so one that is stopped here never runs.
-  let page = await client.json(Page, { method: "POST", path: "/v1/statement", body: sql, signal });
+  let page = await fetchPage(client, { method: "POST", path: "/v1/statement", body: sql, signal });
   try {
     while (true) {
       // A failure arrives with status 200, and would otherwise look like no rows. Its place is in our SQL.
@@ -66,7 +68,7 @@ export async function runStatement(
       if (result.rows.length + (page.data?.length ?? 0) > MOST_ROWS) throw tooManyRows();
       result.rows.push(...(page.data ?? []));
       if (!page.nextUri) break;
-      page = await fetchPage(client, pathOf(page.nextUri), signal);
+      page = await fetchPage(client, { path: pathOf(page.nextUri), signal });
     }
   } catch (error) {
     if (page.nextUri) {

@@ -51,12 +51,13 @@ test.each([
 });
 
 /** Answers with these pages in turn: a status, or a page's fields as JSON. After the last, it never answers. */
-async function scripted(...pages: (number | string)[]) {
+async function scripted(...pages: (number | string | [number, object])[]) {
   const requests: string[] = [];
   const server = createServer(async (request, response) => {
     requests.push(`${request.method} ${request.url} ${await text(request)}`.trim());
     const page = request.method === "DELETE" ? 204 : pages.shift();
     if (typeof page === "number") response.writeHead(page).end();
+    else if (Array.isArray(page)) response.writeHead(...page).end();
     else if (page) response.end(`{${page}}`);
   });
   await new Promise<void>((listening) => server.listen(0, "127.0.0.1", listening));
@@ -86,6 +87,20 @@ test("a query names snapshots, outlasts a busy gateway, and loses no digit", asy
     reads: [{ target: "main", table: "customers" }],
   });
   expect(requests[0]).toMatch(/"orders" FOR VERSION AS OF 9007199254740993\) AS "orders".*AS OF 1\) +c$/);
+});
+
+test.each([429, 502, 503, 504])(
+  "a statement that a gateway answers with %i is sent again",
+  async (status) => {
+    const { engine } = await scripted(status, `${FINISHED}, "data": [[7]]`);
+    expect(await linesOf(engine, "SELECT 7")).toEqual(["7"]);
+  },
+);
+
+test("nothing is asked again before the time that Retry-After names", async () => {
+  const { engine, requests } = await scripted([429, { "retry-after": "3600" }], `${FINISHED}, "data": [[7]]`);
+  await expect(engine.query("SELECT 7", { ...testLimits(), timeoutMs: 1000 })).rejects.toThrow("time limit");
+  expect(requests).toHaveLength(1);
 });
 
 test("a query that fails, or that ends unfinished, is an error and not an empty result", async () => {
