@@ -67,11 +67,10 @@ export class Pool extends pg.Pool {
     class Client extends pg.Client {
       constructor(config?: pg.ClientConfig) {
         super({ ...config, ...next.transport });
-        this.on("error", ignore);
       }
     }
     super({ connectionTimeoutMillis: patienceOf(url), allowExitOnIdle: true, ...options, Client });
-    this.on("error", ignore);
+    this.on("error", ignore).on("connect", (client) => client.on("error", ignore));
     this.#url = url;
     this.#next = next;
   }
