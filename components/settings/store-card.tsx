@@ -22,6 +22,7 @@ import { describeStorage } from "./store-kinds/storage";
 function describeSetting(name: string, value: unknown): string {
   if (name === "engine") return describeEngine(value);
   if (name === "storage") return describeStorage(value);
+  if (name === "headers") return Object.keys(value ?? {}).join(", ");
   if (typeof value === "boolean") return value ? "on" : "off";
   return typeof value === "string" ? value : JSON.stringify(value);
 }

@@ -1,4 +1,5 @@
-import { Field, Select } from "@/components/ui/field";
+import { useState } from "react";
+import { Field, Select, Textarea } from "@/components/ui/field";
 import { SettingField, type StoreFormProps } from "./kind";
 
 export const SIGN_IN_LABELS = {
@@ -8,7 +9,42 @@ export const SIGN_IN_LABELS = {
   clientSecret: "Client secret",
   tokenUrl: "Token URL",
   scope: "Scope",
+  audience: "Audience",
+  clientAuth: "Send the secret",
+  headers: "Extra headers",
 };
+
+function HeadersField({ form }: { form: StoreFormProps }) {
+  const saved = Object.entries(form.settings.headers ?? {}).map(([name, value]) => `${name}: ${value}`);
+  const [lines, setLines] = useState(saved.join("\n"));
+
+  function change(typed: string) {
+    setLines(typed);
+    const headers = [...typed.matchAll(/^ *([^:\n]*[^:\s]) *:?(.*)$/gm)].map(([, name, value]) => [
+      name,
+      value,
+    ]);
+    form.onChange({
+      ...form.settings,
+      headers: headers.length > 0 ? Object.fromEntries(headers) : undefined,
+    });
+  }
+
+  return (
+    <Field
+      label={`${SIGN_IN_LABELS.headers} (optional)`}
+      hint={`One on each line. Values are stored encrypted${form.saved ? ", and an empty one keeps the saved one" : ""}.`}
+    >
+      <Textarea
+        rows={2}
+        spellCheck={false}
+        placeholder="Polaris-Realm: sales"
+        value={lines}
+        onChange={(event) => change(event.target.value)}
+      />
+    </Field>
+  );
+}
 
 /** `defaultTokenUrl` is for a server that hands out tokens itself. */
 export function SignInFields({ form, defaultTokenUrl }: { form: StoreFormProps; defaultTokenUrl?: string }) {
@@ -24,7 +60,9 @@ export function SignInFields({ form, defaultTokenUrl }: { form: StoreFormProps; 
   };
 
   function choose(chosen: string) {
-    const others = Object.entries(form.settings).filter(([name]) => !(name in SIGN_IN_LABELS));
+    const others = Object.entries(form.settings).filter(
+      ([name]) => name === "headers" || !(name in SIGN_IN_LABELS),
+    );
     form.onChange({ ...Object.fromEntries(others), auth: chosen });
   }
 
@@ -43,9 +81,20 @@ export function SignInFields({ form, defaultTokenUrl }: { form: StoreFormProps; 
           <SettingField {...setting("clientId")} required />
           <SettingField {...setting("clientSecret")} {...secret} />
           <SettingField {...setting("tokenUrl")} required={!defaultTokenUrl} placeholder={defaultTokenUrl} />
-          <SettingField {...setting("scope")} />
+          <SettingField {...setting("scope")} hint={defaultTokenUrl && "Polaris needs PRINCIPAL_ROLE:ALL."} />
+          <SettingField {...setting("audience")} />
+          <Field label={SIGN_IN_LABELS.clientAuth}>
+            <Select
+              value={String(form.settings.clientAuth ?? "body")}
+              onChange={(event) => form.onChange({ ...form.settings, clientAuth: event.target.value })}
+            >
+              <option value="body">In the request's body</option>
+              <option value="basic">In a Basic header</option>
+            </Select>
+          </Field>
         </div>
       )}
+      <HeadersField form={form} />
     </>
   );
 }

@@ -9,7 +9,7 @@ export const isNumeral = (value: string): boolean => /^-?\d+(\.\d+)?(e[-+]?\d+)?
 
 const KINDS: [TypeKind, RegExp][] = [
   ["number", /^(u?(tinyint|smallint|integer|bigint|hugeint)|float|double|decimal\(\d+,\d+\))$/],
-  ["time", /^(date|timestamp(_s|_ms|_ns| with time zone)?)$/],
+  ["time", /^(date|timestamp(_s|_ms|_ns)?( with time zone)?)$/],
   ["boolean", /^boolean$/],
   ["text", /^varchar$/],
 ];
@@ -19,11 +19,17 @@ export const kindOf = (type: string): TypeKind => KINDS.find(([, names]) => name
 
 export const isFloating = (type: string): boolean => type === "double" || type === "float";
 
-export function typeName(type: FieldType): string {
-  if (typeof type === "string") return type;
-  if ("list" in type) return `${typeName(type.list)}[]`;
-  if ("map" in type) return `map(${type.map.map(typeName).join(", ")})`;
-  return `struct(${type.struct.map((field) => `${quote(field.name)} ${typeName(field.type)}`).join(", ")})`;
+export const ZONED_NANOSECONDS = "timestamp_ns with time zone";
+
+export const isSpatial = (type: string): boolean => type === "geometry" || type === "geography";
+
+/** `spell` gives an engine's own name for a type that is not nested. */
+export function typeName(type: FieldType, spell = (plain: string) => plain): string {
+  const nameOf = (inner: FieldType): string => typeName(inner, spell);
+  if (typeof type === "string") return spell(type);
+  if ("list" in type) return `${nameOf(type.list)}[]`;
+  if ("map" in type) return `map(${type.map.map(nameOf).join(", ")})`;
+  return `struct(${type.struct.map((field) => `${quote(field.name)} ${nameOf(field.type)}`).join(", ")})`;
 }
 
 export const columnsOf = (fields: Field[]): Column[] =>

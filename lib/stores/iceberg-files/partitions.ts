@@ -30,7 +30,7 @@ function valueText(value: unknown, type: string): string | null {
   if (Buffer.isBuffer(value)) return bytesText(value, type);
   if (type === "date") return isoText(Number(value) * DAY_MS).slice(0, -14);
   if (typeof value !== "bigint" || !type.startsWith("time")) return String(value);
-  const text = timeText(value, type === "timestamp_ns" ? 9 : 6);
+  const text = timeText(value, type.startsWith("timestamp_ns") ? 9 : 6);
   return type === "time" ? text.slice(11) : text;
 }
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { type Field, type FieldType, UnreadableTable } from "../engines/lake";
-import { columnsOf } from "../engines/sql";
+import { columnsOf, ZONED_NANOSECONDS } from "../engines/sql";
 import type { Column } from "../views";
 import { findSnapshot, type IcebergField, type IcebergType, type TableMetadata } from "./metadata";
 
@@ -12,7 +12,7 @@ const RENAMED_TYPES = new Map([
   ["binary", "blob"],
   ["fixed", "blob"],
   ["timestamptz", "timestamp with time zone"],
-  ["timestamptz_ns", "timestamp with time zone"],
+  ["timestamptz_ns", ZONED_NANOSECONDS],
   ["unknown", "varchar"],
 ]);
 

@@ -107,9 +107,9 @@ async function open({ fields, files, codec = "deflate", content = 0, more }: Tab
   });
   const storage = storageOf({ fileRoot });
   const metadata = await readMetadata(storage, save(gzipSync(document)), testLimits().signal);
-  const rows = (snapshotId: string | null = String(SNAPSHOT)) => {
+  const rows = (snapshotId: string | null = String(SNAPSHOT), sql = "FROM t ORDER BY 1") => {
     const files = () => icebergFiles(metadata, { snapshotId }, storage, testLimits().signal);
-    return linesOf(duckDbOver({ ...lakeOf({ t: {} }), files }), "FROM t ORDER BY 1");
+    return linesOf(duckDbOver({ ...lakeOf({ t: {} }), files }), sql);
   };
   return { metadata, rows, manifest: manifest_path.slice("file://".length) };
 }
@@ -121,6 +121,22 @@ test.each(["deflate", "snappy", "zstandard"] as const)("a snapshot is its live f
   const files = [{ ...(await withId(1)), status: 0 }, await withId(2), { ...(await withId(3)), status: 2 }];
   const { rows } = await open({ fields: [ID], files, codec });
   expect(await rows()).toEqual(["1", "2"]);
+});
+
+test("version 3's geography and nanoseconds are read whole", async () => {
+  // Written by PyArrow 27: two times a nanosecond apart, and two points both as GEOGRAPHY and as bare bytes.
+  const bytes = readFileSync(join(import.meta.dirname, "fixtures", "v3-types.parquet"));
+  const fields = [
+    { id: 1, name: "at", type: "timestamptz_ns" },
+    { id: 2, name: "place", type: "geography(OGC:CRS84, spherical)" },
+    { id: 3, name: "shape", type: "geometry" },
+  ];
+  const { rows } = await open({ fields, files: [{ bytes }] });
+  expect(await rows(undefined, `SELECT concat_ws(' / ', *COLUMNS(*)) FROM t ORDER BY 1`)).toEqual([
+    "2023-11-14 22:13:20.000000001 / POINT (1 2) / POINT (1 2)",
+    "2023-11-14 22:13:20.000000002 / POINT (3 4) / POINT (3 4)",
+  ]);
+  expect(await rows(null)).toEqual([]);
 });
 
 test("a table that was never written is empty, and a snapshot that has expired is missing", async () => {

@@ -93,6 +93,38 @@ test("a token comes from `tokenUrl`, which alone is told the secret", async () =
   ]);
 });
 
+test("the scope is `catalog` unless one is set, or the provider does not know it", async () => {
+  const formOf = ({ body }) => new URLSearchParams(body);
+  const grant = [200, { access_token: "granted" }];
+  const catalog = await serve((asked) =>
+    asked.body && formOf(asked).get("scope") !== "catalog" ? [400, {}] : grant,
+  );
+  expect(await catalog.problems({ ...OAUTH, scope: undefined })).toBe("");
+
+  const other = await serve((asked) =>
+    formOf(asked).has("scope") ? [400, { error: "invalid_scope" }] : grant,
+  );
+  expect(await other.problems({ ...OAUTH, scope: undefined })).toBe("");
+  expect(await other.problems(OAUTH)).toContain("invalid_scope");
+});
+
+test("a client can sign in by Basic, with an audience, and its headers go to the catalog's server alone", async () => {
+  const settings = { ...OAUTH, clientAuth: "basic", audience: "lake", headers: { "Polaris-Realm": "sales" } };
+  const [catalog, issuer] = await Promise.all(
+    [1, 2].map(() => serve(() => [200, { access_token: "granted" }])),
+  );
+  expect(await catalog.problems(settings)).toBe("");
+  expect(catalog.heard[0]).toMatchObject({
+    headers: { authorization: `Basic ${btoa("gate:s3cret+%2B+more")}` },
+    body: "grant_type=client_credentials&scope=PRINCIPAL_ROLE%3AALL&audience=lake",
+  });
+  expect(catalog.heard.map(({ headers }) => headers["polaris-realm"])).toEqual(["sales", "sales", "sales"]);
+
+  expect(await catalog.problems({ ...settings, tokenUrl: `${issuer.configWith().url}/token` })).toBe("");
+  expect(issuer.heard.map(({ headers }) => headers["polaris-realm"])).toEqual([undefined]);
+  expect(await catalog.problems({ headers: { "X-Key": "" } })).toContain("`X-Key` needs its value");
+});
+
 test("a server that quotes a secret back does not get it into a message", async () => {
   const { problems } = await serve(({ headers, body }) => [401, { message: headers.authorization ?? body }]);
   expect(await problems({ auth: "bearer", token: "s3cret" })).toContain("Bearer ***");
@@ -111,6 +143,7 @@ test("secrets are not shown, and are kept only while the addresses stay the same
     kind: "iceberg",
     url: "https://catalog.example.com",
     ...OAUTH,
+    headers: { "X-Api-Key": "s3cret" },
     storage: { accessKeyId: "key", secretAccessKey: "s3cret" },
     engine: { kind: "trino", url: "https://trino.example.com", catalog: "lake", password: "s3cret" },
   });
@@ -120,6 +153,7 @@ test("secrets are not shown, and are kept only while the addresses stay the same
   for (const field of ["url", "tokenUrl"]) {
     const moved = { ...shown, [field]: "https://elsewhere.example.com" };
     expect(icebergDriver.keepSecrets(moved, saved).clientSecret).toBeUndefined();
+    expect(icebergDriver.keepSecrets(moved, saved).headers).toEqual({ "X-Api-Key": "" });
   }
 });
 

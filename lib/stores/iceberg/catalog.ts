@@ -33,6 +33,7 @@ export function openCatalog(config: IcebergConfig) {
   const client = signedClient("the Iceberg catalog", {
     ...config,
     tokenUrl: config.tokenUrl ?? `${url}/v1/oauth/tokens`,
+    defaultScope: "catalog",
   });
 
   async function handshake() {

@@ -1,17 +1,23 @@
 import { groupBy } from "@/lib/platform/group-by";
 import type { Column } from "../../views";
 import { type DataFile, type Field, type FieldType, UnreadableTable } from "../lake";
-import { quote, text, typeName } from "../sql";
+import { isSpatial, quote, text, typeName, ZONED_NANOSECONDS } from "../sql";
 import { describe, listOf, type Session, select } from "./session";
 
 export type LocalFile = DataFile & { path: string };
 
 /** A column of a file, or a part of one. */
-type Stored = { name: string; id: number | null; repeats: boolean; children: Stored[] };
+type Stored = { name: string; id: number | null; type: string; repeats: boolean; children: Stored[] };
 
-type SchemaRow = { path: string; name: string; id: number | null; repeats: boolean; children: number | null };
+type SchemaRow = Omit<Stored, "children"> & { path: string; children: number | null };
 
 const FILE = "tidegate:file";
+
+const HELD_AS = new Map([
+  [ZONED_NANOSECONDS, "timestamp_ns"],
+  ["geography", "geometry"],
+]);
+const duckDbType = (type: FieldType): string => typeName(type, (plain) => HELD_AS.get(plain) ?? plain);
 
 const constant = (value: string | null | undefined): string =>
   value === null || value === undefined ? "NULL" : text(value);
@@ -49,8 +55,8 @@ export async function plainTable(
 
 /** Parquet lists a schema depth first. */
 function treeOf(rows: Iterator<SchemaRow>): Stored {
-  const { name, id, repeats, children } = rows.next().value as SchemaRow;
-  return { name, id, repeats, children: Array.from({ length: children ?? 0 }, () => treeOf(rows)) };
+  const { name, id, type, repeats, children } = rows.next().value as SchemaRow;
+  return { name, id, type, repeats, children: Array.from({ length: children ?? 0 }, () => treeOf(rows)) };
 }
 
 function find({ name, id, storedAs = [name] }: Field, among: Stored[]): Stored | undefined {
@@ -70,7 +76,10 @@ function elementOf(list: Stored): Stored {
 
 /** A stored value in the shape that the table declares today. */
 function reshape(value: string, stored: Stored, type: FieldType, depth: number): string {
-  if (typeof type === "string") return value;
+  if (typeof type === "string") {
+    // Older writers store a shape as bare bytes.
+    return isSpatial(type) && !/Geo(metry|graphy)Type/.test(stored.type) ? `st_geomfromwkb(${value})` : value;
+  }
   const item = `item${depth}`;
   if ("list" in type) {
     return `list_transform(${value}, lambda ${item}: ${reshape(item, elementOf(stored), type.list, depth + 1)})`;
@@ -102,7 +111,7 @@ function selectDeclared(fields: Field[], files: LocalFile[], columns: Stored[]):
     const stored = find(field, columns);
     const held = stored && reshape(`stored.${quote(stored.name)}`, stored, field.type, 0);
     const value = absent.includes(field) ? `folder.${quote(field.name)}` : held;
-    return `CAST(${value ?? constant(field.initial)} AS ${typeName(field.type)}) AS ${quote(field.name)}`;
+    return `CAST(${value ?? constant(field.initial)} AS ${duckDbType(field.type)}) AS ${quote(field.name)}`;
   });
   const names = absent.map(({ name }) => name);
   return `SELECT ${values} FROM ${withPartitions("read_parquet", "", files, names)}`;
@@ -111,7 +120,7 @@ function selectDeclared(fields: Field[], files: LocalFile[], columns: Stored[]):
 /** A query for a table whose format declares its columns. Each file is read by the schema that it was written with. */
 export async function declaredTable(session: Session, fields: Field[], files: LocalFile[]): Promise<string> {
   if (files.length === 0) {
-    return `SELECT ${fields.map(({ name, type }) => `CAST(NULL AS ${typeName(type)}) AS ${quote(name)}`)} LIMIT 0`;
+    return `SELECT ${fields.map(({ name, type }) => `CAST(NULL AS ${duckDbType(type)}) AS ${quote(name)}`)} LIMIT 0`;
   }
   const rows = await select<SchemaRow>(
     session,

@@ -1,9 +1,10 @@
 import type { Wanted } from "../cache";
-import type { TableFiles } from "../lake";
+import type { StoredObject, TableFiles } from "../lake";
 import { copyOf } from "../objects";
-import { text } from "../sql";
+import { columnsOf, text, ZONED_NANOSECONDS } from "../sql";
 import { workspace } from "../workspace";
 import { parquetOfCsv } from "./csv";
+import { keepingNanoseconds } from "./nanoseconds";
 import { declaredTable, plainTable } from "./parquet";
 import { type Confinement, inTurn, type Session } from "./session";
 
@@ -25,13 +26,18 @@ function sourceOf(table: TableFiles, memoryLimit: string): Source {
       query: async (_, pathOf) => `FROM read_parquet(${text(pathOf(copy.key))}, hive_partitioning = false)`,
     };
   }
+  const hasNanoseconds =
+    table.format === "declared" &&
+    columnsOf(table.fields).some(({ type }) => type.includes(ZONED_NANOSECONDS));
+  const copy = (object: StoredObject) =>
+    hasNanoseconds ? keepingNanoseconds(copyOf(object)) : copyOf(object);
   // Two objects with the same content may share an id, and still lie in different partitions.
   const files = table.files.map((file) => ({
     ...file,
-    key: JSON.stringify([file.object.id, file.partition]),
+    key: JSON.stringify([file.object.id, file.partition, hasNanoseconds]),
   }));
   return {
-    wanted: files.map(({ object, key }) => ({ ...copyOf(object), key, name: object.path })),
+    wanted: files.map(({ object, key }) => ({ ...copy(object), key, name: object.path })),
     query(session, pathOf) {
       const local = files.map((file) => ({ ...file, path: pathOf(file.key) }));
       return table.format === "declared"

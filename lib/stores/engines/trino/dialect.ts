@@ -9,6 +9,7 @@ const RENAMED_TYPES = new Map([
   ["time", "time(6)"],
   ["timestamp", "timestamp(6)"],
   ["timestamp_ns", "timestamp(9)"],
+  ["timestamp_ns with time zone", "timestamp(9) with time zone"],
   ["timestamp with time zone", "timestamp(6) with time zone"],
 ]);
 

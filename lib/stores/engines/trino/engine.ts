@@ -6,7 +6,7 @@ import type { TrinoConfig } from "../config";
 import { type Lake, type Snapshot, UnreadableTable } from "../lake";
 import { withinLimits } from "../limits";
 import { readsOf, tableResolver, tableSql } from "../names";
-import { quote } from "../sql";
+import { isSpatial, quote } from "../sql";
 import { runStatement } from "./client";
 import { dialect, IDLE_ZEROS, isNested, trinoType } from "./dialect";
 import { type Relation, relationsIn } from "./relations";
@@ -15,7 +15,7 @@ const TEST_TIMEOUT_MS = 30_000;
 
 function selectFrom(catalog: string, { namespace, name, snapshotId, columns }: Snapshot): string {
   const values = columns?.map(({ name, type, was }) => {
-    if (isNested(type)) return `${was === null ? "NULL" : quote(was)} AS ${quote(name)}`;
+    if (isNested(type) || isSpatial(type)) return `${was === null ? "NULL" : quote(was)} AS ${quote(name)}`;
     return `CAST(${was === null ? "NULL" : quote(was)} AS ${trinoType(type)}) AS ${quote(name)}`;
   });
   const table = [catalog, namespace.join("."), name].map(quote).join(".");
