@@ -57,7 +57,7 @@ export function ActionLog() {
         <Field label="Search" className="max-sm:col-span-2">
           <Input
             type="search"
-            placeholder="A person, a pipeline, a reason, a digest"
+            placeholder="A person, a pipeline, a key, a reason"
             maxLength={500}
             value={typed}
             onChange={({ target: { value } }) => {

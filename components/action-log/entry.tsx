@@ -21,7 +21,7 @@ function describe(value: unknown): string {
     .join("; ")})`;
 }
 
-function Subject({ subjectType, subjectId, pipeline }: ActionView) {
+function Subject({ entry: { subjectType, subjectId, pipeline, key } }: { entry: ActionView }) {
   // These have no name in their id, and give it in their details.
   if (subjectType === "user" || subjectType === "token") return null;
   return (
@@ -32,11 +32,11 @@ function Subject({ subjectType, subjectId, pipeline }: ActionView) {
         </Link>
       )}
       {subjectType === "publish" ? (
-        <Link href={publishHref(subjectId)} className="link font-mono text-xs">
-          {subjectId}
+        <Link href={publishHref(subjectId)} className="link font-mono text-xs" title={subjectId}>
+          {key ?? subjectId}
         </Link>
       ) : (
-        subjectId !== pipeline && <span>{subjectId}</span>
+        subjectId !== pipeline && <span>{key ?? subjectId}</span>
       )}
     </>
   );
@@ -52,7 +52,7 @@ export function Entry({ entry }: { entry: ActionView }) {
           <span className="font-medium">{entry.actorName}</span>
           {entry.token && <span className="text-muted">with the token {entry.token}</span>}
           <Code>{entry.action}</Code>
-          <Subject {...entry} />
+          <Subject entry={entry} />
           {entry.sample && <SampleBadge />}
         </p>
         <span className="shrink-0 pt-px text-muted text-xs">

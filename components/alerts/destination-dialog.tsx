@@ -3,7 +3,8 @@
 import { useState } from "react";
 import { ConfirmDialog } from "@/components/ui/dialog";
 import { Field, Input, Select } from "@/components/ui/field";
-import { type DestinationView, useSaveDestination } from "@/lib/client/alerts";
+import { type DestinationView, readDestination, useSaveDestination } from "@/lib/client/alerts";
+import { withEdits } from "@/lib/client/edits";
 import { ConnectionFields } from "./connection-fields";
 import { bind, type Draft, draftOf, requestOf } from "./draft";
 import { RoutingFields } from "./routing-fields";
@@ -19,13 +20,15 @@ type DestinationDialogProps = {
 
 export function DestinationDialog({ saved, taken, onSecret, onClose }: DestinationDialogProps) {
   const save = useSaveDestination();
-  const [draft, setDraft] = useState(() => draftOf(saved));
+  const [opened] = useState(() => draftOf(saved));
+  const [draft, setDraft] = useState(opened);
   const form = { draft, change: (changes: Partial<Draft>) => setDraft({ ...draft, ...changes }) };
   const name = draft.name.trim();
   const isTaken = !saved && !save.isPending && taken.includes(name);
 
   async function confirm() {
-    const { secret } = await save.mutateAsync({ name, destination: requestOf(draft) });
+    const merged = saved ? withEdits(opened, draft, draftOf(await readDestination(name))) : draft;
+    const { secret } = await save.mutateAsync({ name, destination: requestOf(merged) });
     if (secret) onSecret(secret);
   }
 

@@ -9,7 +9,7 @@ import { Code, Prose } from "@/components/ui/prose";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { type BypassView, useAcceptBypasses, useBypasses } from "@/lib/client/hygiene";
 import { incidentHref } from "@/lib/client/incidents";
-import { useHasRole } from "@/lib/client/me";
+import { useMayOverride } from "@/lib/client/me";
 
 function Changes({ bypasses }: { bypasses: BypassView[] }) {
   return (
@@ -27,7 +27,7 @@ function Changes({ bypasses }: { bypasses: BypassView[] }) {
 export function Bypasses({ pipeline, onIncident }: { pipeline: string; onIncident?: boolean }) {
   const bypasses = useBypasses(pipeline).data ?? [];
   const accept = useAcceptBypasses(pipeline);
-  const canAccept = useHasRole("approver");
+  const canAccept = useMayOverride(pipeline).may;
   // What the dialog showed when it opened, so that a later change is never accepted unseen.
   const [shown, setShown] = useState<BypassView[]>();
   const incidentId = bypasses[0]?.incidentId;

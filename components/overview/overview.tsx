@@ -14,8 +14,8 @@ import { PageHeader } from "@/components/ui/page-header";
 import { QueryState } from "@/components/ui/query-state";
 import { useNow } from "@/components/ui/relative-time";
 import { useIncidents } from "@/lib/client/incidents";
-import { useHasRole, useMe } from "@/lib/client/me";
-import { usePublishCounts } from "@/lib/client/publishes";
+import { useMe } from "@/lib/client/me";
+import { usePublishCounts, useWaiting } from "@/lib/client/publishes";
 import { type FirstSteps, useFirstSteps, useFreshness, useReliability } from "@/lib/client/reliability";
 import { Checklist } from "./checklist";
 
@@ -102,7 +102,7 @@ function Trend({ gated }: { gated: boolean }) {
 function Today({ progress }: { progress: FirstSteps }) {
   const needs = useNeeds();
   const me = useMe().data;
-  const mayApprove = useHasRole("approver");
+  const waiting = useWaiting();
   const { gated, hasPublished, hasStore } = progress;
   return (
     <>
@@ -113,14 +113,18 @@ function Today({ progress }: { progress: FirstSteps }) {
         {gated && (
           <>
             <Section
-              title={mayApprove ? "Waiting for you" : "Waiting for approval"}
-              count={needs?.pending}
+              title={waiting.isMine ? "Waiting for you" : "Waiting for approval"}
+              count={waiting.count}
               actions={more("/approvals", "All approvals")}
             >
               <PublishList
                 excerpt
-                filter={{ state: ["pending"], order: "oldest", limit: 5 }}
-                empty={nothing("Nothing waits for approval.")}
+                filter={{ ...waiting.filter, limit: 5 }}
+                empty={nothing(
+                  needs?.pending
+                    ? "Nothing waits for you. What is pending needs someone else."
+                    : "Nothing waits for approval.",
+                )}
               />
             </Section>
             <Section title="Held up" count={needs?.stuck}>

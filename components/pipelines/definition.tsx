@@ -7,9 +7,10 @@ import { Prose } from "@/components/ui/prose";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { datasetHref } from "@/lib/client/lineage";
 import type { PipelineView, TableDefinition } from "@/lib/client/pipelines";
-import { describeApprovers } from "./describe-approvers";
+import { describeRules } from "./describe-approvers";
 import { describeCheck } from "./describe-check";
 import { HandoverButtons } from "./handover";
+import { Sharing } from "./sharing";
 
 const SCHEMA_CHANGES = { strict: "None allowed", additive: "Added or widened columns", any: "Any" };
 
@@ -43,6 +44,7 @@ function TableChecks({ table, pipeline }: { table: TableDefinition; pipeline: Pi
         <span className="text-muted text-xs">
           Loads by {table.load}
           {table.start === "copy" && ", from a copy of the live table"}
+          <Sharing pipeline={pipeline} table={table.name} />
         </span>
       </div>
       <ul className="divide-y border-t">
@@ -91,9 +93,9 @@ export function PipelineDefinition({ pipeline }: { pipeline: PipelineView }) {
             {pipeline.store && (
               <>
                 <Fact label="Approval">{definition.approval === "auto" ? "Automatic" : "Manual"}</Fact>
-                {definition.approvers && (
+                {pipeline.rules.length > 0 && (
                   <Fact label="Approvers">
-                    <Prose text={describeApprovers(definition.approvers)} />
+                    <Prose text={describeRules(pipeline.rules, pipeline.name)} />
                   </Fact>
                 )}
                 <Fact label="Rollback">

@@ -1,5 +1,5 @@
 import { CircleCheck, CircleDashed } from "lucide-react";
-import { describeApprovers } from "@/components/pipelines/describe-approvers";
+import { describeRules } from "@/components/pipelines/describe-approvers";
 import { Card } from "@/components/ui/card";
 import { plural } from "@/components/ui/format";
 import { Prose } from "@/components/ui/prose";
@@ -41,7 +41,13 @@ function StillNeeded({ remaining, candidates, groups }: Tally) {
 }
 
 /** Who has approved, and who is still needed. */
-export function Approvers({ publish: { approvers, state }, note }: { publish: PublishView; note?: string }) {
+export function Approvers({
+  publish: { approvers, state, pipeline },
+  note,
+}: {
+  publish: PublishView;
+  note?: string;
+}) {
   if (!approvers || (state !== "pending" && approvers.approvedBy.length === 0)) return null;
   return (
     <Card role="group" aria-label="Approvals" className="wrap-anywhere space-y-1.5 px-4 py-3">
@@ -50,7 +56,7 @@ export function Approvers({ publish: { approvers, state }, note }: { publish: Pu
           {approvers.approvedBy.length} of {plural(approvers.count, "approval")}.
         </span>{" "}
         <span className="text-muted">
-          <Prose text={`The rule is ${describeApprovers(approvers)}.`} />
+          <Prose text={`The rule is ${describeRules(approvers.rules, pipeline)}.`} />
         </span>
       </p>
       <ul className="space-y-1">

@@ -6,7 +6,7 @@ import { UploadReport } from "@/components/reports/upload-report";
 import { Card, Section } from "@/components/ui/card";
 import { Disclosure } from "@/components/ui/disclosure";
 import { plural } from "@/components/ui/format";
-import { useHasRole } from "@/lib/client/me";
+import { useMayOverride } from "@/lib/client/me";
 import type { PublishView, ResultView } from "@/lib/client/publishes";
 import { publishHref } from "@/lib/client/publishes";
 import { TAKES_RESULTS } from "@/lib/client/reports";
@@ -32,7 +32,7 @@ type ChecksProps = { publish: PublishView; onWaived: (waived: PublishView) => vo
 
 export function Checks({ publish, onWaived }: ChecksProps) {
   const [waiving, setWaiving] = useState<ResultView>();
-  const mayWaive = useHasRole("approver") && publish.actions.includes("waive");
+  const mayWaive = useMayOverride(publish.pipeline).may && publish.actions.includes("waive");
   const passed = publish.results.filter(({ status }) => status === "pass");
   const others = publish.results.filter(({ status }) => status !== "pass").sort(mostUrgentFirst);
   const folded = passed.length > (others.length > 0 ? 1 : FEW_CHECKS);

@@ -4,7 +4,7 @@ import { Check, RefreshCw, Undo2 } from "lucide-react";
 import { useState } from "react";
 import { Button } from "@/components/ui/button";
 import { SkipDialog } from "@/components/watermarks/skip-dialog";
-import { useHasRole, useMe } from "@/lib/client/me";
+import { useHasRole, useMayOverride, useMe } from "@/lib/client/me";
 import type { PublishView } from "@/lib/client/publishes";
 import { ApproveDialog } from "./approve-dialog";
 import { whyNotApprover } from "./approvers";
@@ -19,6 +19,7 @@ export function Decisions({ publish, pin }: { publish: PublishView; pin: Evidenc
   const [open, setOpen] = useState<Action | "resolve">();
   const isAdmin = useHasRole("admin");
   const obstacle = whyNotApprover(publish, useMe().data?.id);
+  const mayOverride = useMayOverride(publish.pipeline).may;
   if (!useHasRole("approver")) return null;
   const allows = (action: Action) => publish.actions.includes(action);
   const dialog = { publish, onClose: () => setOpen(undefined) };
@@ -31,9 +32,9 @@ export function Decisions({ publish, pin }: { publish: PublishView; pin: Evidenc
         </Button>
       )}
       {publish.state === "unknown" && isAdmin && <Button onClick={() => setOpen("resolve")}>Resolve</Button>}
-      {allows("skip") && <Button onClick={() => setOpen("skip")}>Skip</Button>}
+      {allows("skip") && mayOverride && <Button onClick={() => setOpen("skip")}>Skip</Button>}
       {allows("reject") && <Button onClick={() => setOpen("reject")}>Reject</Button>}
-      {allows("rollback") && (
+      {allows("rollback") && mayOverride && (
         <Button icon={Undo2} onClick={() => setOpen("rollback")}>
           Roll back
         </Button>

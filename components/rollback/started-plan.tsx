@@ -6,8 +6,9 @@ import { PageState } from "@/components/ui/page-state";
 import { Prose } from "@/components/ui/prose";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { StatusBadge } from "@/components/ui/status-badge";
-import { useHasRole } from "@/lib/client/me";
+import { useMayOverride } from "@/lib/client/me";
 import { plannerHref, type StartedPlanView, usePlan, usePlanControl } from "@/lib/client/rollback-plans";
+import { pipelinesRolledBack } from "./pipelines";
 import { PlanHeader, Readers, Steps } from "./plan-parts";
 
 const TONES = { running: "accent", stopped: "danger", done: "success" } as const;
@@ -15,6 +16,7 @@ const TONES = { running: "accent", stopped: "danger", done: "success" } as const
 function Progress({ plan }: { plan: StartedPlanView }) {
   const { state, steps, stopReason } = plan;
   const control = usePlanControl(plan.id);
+  const { may } = useMayOverride(...pipelinesRolledBack(steps.filter(({ done }) => !done)));
   const count = `${steps.filter(({ done }) => done).length} of ${steps.length} steps done.`;
   const titles = { running: `Running. ${count}`, stopped: `Stopped. ${count}`, done: "Every step is done." };
   const buttons = (
@@ -37,7 +39,7 @@ function Progress({ plan }: { plan: StartedPlanView }) {
         role="status"
         tone={TONES[state]}
         title={titles[state]}
-        action={useHasRole("approver") && state !== "done" && buttons}
+        action={may && state !== "done" && buttons}
       >
         {stopReason && <Prose text={stopReason} />}
       </Callout>

@@ -8,7 +8,8 @@ import { STORE_KINDS } from "./store-kinds";
 
 /** Edits `store`, or adds one. */
 export function StoreDialog({ store, onClose }: { store?: StoreView; onClose: () => void }) {
-  const save = useSaveStore();
+  const [opened] = useState(store?.settings);
+  const save = useSaveStore(opened);
   const stores = useStores().data;
   const [name, setName] = useState(store?.name ?? "");
   const [kind, setKind] = useState(store?.kind ?? "postgres");

@@ -65,20 +65,26 @@ export function InviteDialog({ onLink, onClose }: IssuesLink) {
 
 export function EditUserDialog({ user, onClose }: OfUser) {
   const update = useUpdateUser(user.id);
-  const [name, setName] = useState(user.name);
-  const [role, setRole] = useState(user.role);
+  // Only a field that was touched is sent, since another admin may have changed the other meanwhile.
+  const [change, setChange] = useState<{ name?: string; role?: Role }>({});
+  const { name = user.name, role = user.role } = change;
   return (
     <ConfirmDialog
       title={`Edit ${user.email}`}
       description={`A new role holds at once, ${user.singleSignOn ? "but their groups set it again at their next single sign-on" : "also where they are signed in"}.`}
       confirmLabel="Save"
-      onConfirm={() => update.mutateAsync({ name, role })}
+      onConfirm={() => update.mutateAsync(change)}
       onClose={onClose}
     >
       <Field label="Name">
-        <Input value={name} onChange={(event) => setName(event.target.value)} maxLength={100} required />
+        <Input
+          value={name}
+          onChange={(event) => setChange({ ...change, name: event.target.value })}
+          maxLength={100}
+          required
+        />
       </Field>
-      <RoleField role={role} onChange={setRole} />
+      <RoleField role={role} onChange={(chosen) => setChange({ ...change, role: chosen })} />
     </ConfirmDialog>
   );
 }

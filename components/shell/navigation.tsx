@@ -5,7 +5,7 @@ import Link from "next/link";
 import { usePathname } from "next/navigation";
 import type { ComponentType } from "react";
 import { Badge } from "@/components/ui/badge";
-import { usePublishCounts } from "@/lib/client/publishes";
+import { useWaiting } from "@/lib/client/publishes";
 
 type Destination = {
   label: string;
@@ -33,7 +33,7 @@ const DESTINATIONS: Destination[] = [
 ];
 
 function PendingCount() {
-  const pending = usePublishCounts().data?.pending;
+  const pending = useWaiting().count;
   if (!pending) return null;
   return (
     <Badge tone="accent" className="ml-auto tabular-nums">

@@ -5,7 +5,7 @@ import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Card, Section } from "@/components/ui/card";
 import { QueryState } from "@/components/ui/query-state";
-import { useHasRole } from "@/lib/client/me";
+import { useMayOverride } from "@/lib/client/me";
 import type { PipelineView } from "@/lib/client/pipelines";
 import { useWatermarks, type WatermarksView } from "@/lib/client/watermarks";
 import { ResetDialog, SetDialog } from "./edit-dialogs";
@@ -21,7 +21,7 @@ function describe({ fullLoad, pending }: WatermarksView): string {
 
 function Values({ pipeline, watermarks }: { pipeline: PipelineView; watermarks: WatermarksView }) {
   const [open, setOpen] = useState<{ name: string; Dialog: typeof SetDialog }>();
-  const isApprover = useHasRole("approver");
+  const mayMove = useMayOverride(pipeline.name).may;
   return (
     <Section title="Watermarks" description={describe(watermarks)}>
       <Card>
@@ -31,7 +31,7 @@ function Values({ pipeline, watermarks }: { pipeline: PipelineView; watermarks: 
               <span className="wrap-anywhere font-medium">{name}</span>
               <Badge>{watermarks.types[name]}</Badge>
               <WatermarkValue value={value} />
-              {isApprover && (
+              {mayMove && (
                 <span className="ml-auto flex gap-2">
                   <Button
                     size="sm"

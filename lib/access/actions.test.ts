@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
 import { db } from "@/lib/platform/db";
 import type { Page } from "@/lib/platform/paging";
+import { orders, withWarehouse } from "@/lib/testing/gate";
+import { createPerson } from "@/lib/testing/people";
 import { sql } from "@/lib/testing/postgres";
 import { withTidegate } from "@/lib/testing/tidegate";
 import { logAction } from "./action-log";
@@ -8,6 +10,7 @@ import { SYSTEM } from "./actor";
 import type { ActionView } from "./views";
 
 const tidegate = withTidegate();
+const gate = withWarehouse(tidegate);
 
 const find = async (query: Record<string, string>) =>
   (await tidegate.api.get<Page<ActionView>>(`/actions?${new URLSearchParams(query)}`)).items.map(
@@ -71,7 +74,20 @@ test("an export holds every entry that matches, and no formula", async () => {
     .split("\r\n");
   expect(lines).toHaveLength(2001);
   expect(lines.slice(0, 2)).toEqual([
-    "id,at,actorId,actorName,token,action,subjectType,subjectId,pipeline,details,sample",
-    `${json[0].id},${json[0].at},bulk,'=1+1,,store.save,store,2000,,{},false`,
+    "id,at,actorId,actorName,token,action,subjectType,subjectId,pipeline,details,sample,key",
+    `${json[0].id},${json[0].at},bulk,'=1+1,,store.save,store,2000,,{},false,`,
   ]);
+});
+
+test("a search by a publish's key finds everyone who approved it, and the CSV names the key", async () => {
+  const pipeline = await gate.pipeline({ approvers: { count: 2 } });
+  const publishes = [await pipeline.load(orders(1), "day-1"), await pipeline.load(orders(2), "day-2")];
+  for (const [at, name] of ["Early", "Late"].entries()) {
+    const { api } = await createPerson(tidegate.url, "approver", name);
+    for (const { id, evidence } of publishes.slice(0, 2 - at))
+      await api.post(`/publishes/${id}/approve`, { evidence });
+  }
+  expect(await find({ q: "approve day-1" })).toEqual(["publish.approve", "publish.add_approval"]);
+  const csv = await tidegate.api.get<string>("/actions/export?format=csv&q=approve+day-1");
+  expect(csv).toMatch(/,Late,.*,day-1\r\n.*,Early,.*,day-1\r\n$/);
 });

@@ -9,13 +9,26 @@ import { type ActionExport, type ActionFilter, type ActionQuery, ActionView } fr
 
 const EXPORT_BATCH = 1000;
 
-export function toActionView(action: Action): ActionView {
+type Keyed = Action & { key: string | null };
+
+export function toActionView(action: Keyed): ActionView {
   const details = action.details as ActionView["details"];
   return { ...action, id: String(action.id), at: action.at.toISOString(), details };
 }
 
+/** Keys are looked up, not stored, so the oldest entries have them too. */
+const KEYED_ACTIONS = Prisma.sql`(
+  SELECT *, CASE subject_type
+    WHEN 'publish' THEN (SELECT key FROM publishes WHERE id = subject_id)
+    WHEN 'rollback_plan' THEN (
+      SELECT key FROM rollback_plans plan JOIN publishes ON publishes.id = publish_id WHERE plan.id = subject_id)
+    END AS key
+  FROM actions) keyed`;
+
 function matching({ q = "", actor, action, subject, pipeline, from, to }: ActionFilter): Prisma.Sql {
-  const text = Prisma.sql`lower(concat_ws(' ', actor_name, token, action, subject_id, pipeline,
+  // Whoever looks for who approved means every approver, and not only the last.
+  const text = Prisma.sql`lower(concat_ws(' ', actor_name, token, action, subject_id, pipeline, key,
+    CASE action WHEN 'publish.add_approval' THEN 'publish.approve' END,
     (SELECT string_agg(leaf #>> '{}', ' ') FROM jsonb_path_query(details, 'strict $.**') leaf
      WHERE jsonb_typeof(leaf) NOT IN ('object', 'array'))))`;
   const conditions = [
@@ -31,11 +44,11 @@ function matching({ q = "", actor, action, subject, pipeline, from, to }: Action
 }
 
 /** Newest first. Entries are only added, so reading on from `before` neither repeats nor misses one. */
-function readActions(filter: ActionFilter, before: string | undefined, limit: number): Promise<Action[]> {
+function readActions(filter: ActionFilter, before: string | undefined, limit: number): Promise<Keyed[]> {
   return db().$queryRaw`
     SELECT id, at, actor_id AS "actorId", actor_name AS "actorName", token, action, subject_type AS "subjectType",
-           subject_id AS "subjectId", pipeline, details, sample
-    FROM actions WHERE ${matching(filter)} ${before ? Prisma.sql`AND id < ${BigInt(before)}` : Prisma.empty}
+           subject_id AS "subjectId", pipeline, details, sample, key
+    FROM ${KEYED_ACTIONS} WHERE ${matching(filter)} ${before ? Prisma.sql`AND id < ${BigInt(before)}` : Prisma.empty}
     ORDER BY id DESC LIMIT ${limit}::int`;
 }
 

@@ -137,6 +137,8 @@ export const ActionView = z.object({
   pipeline: z.string().nullable(),
   details: z.record(z.string(), z.unknown()),
   sample: z.boolean(),
+  /** The key of the publish that it is about, or that its rollback plan is for. */
+  key: z.string().nullable(),
 });
 export type ActionView = z.infer<typeof ActionView>;
 

@@ -19,6 +19,8 @@ export const useDestinations = () => usePagedList<DestinationView>("/destination
 export const useDeliveries = (name: string) =>
   usePagedList<DeliveryView>(`${pathOf(name)}/deliveries`, { limit: 20 });
 
+export const readDestination = (name: string) => api.get<DestinationView>(pathOf(name));
+
 export function useSaveDestination() {
   return useAction(({ name, destination }: { name: string; destination: DestinationRequest }) =>
     api.put<SavedDestination>(pathOf(name), destination),

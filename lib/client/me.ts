@@ -1,6 +1,7 @@
 import { type QueryClient, useMutation } from "@tanstack/react-query";
 import type { Role } from "@/lib/access/actor";
-import { POLL, request, useApi } from "./http";
+import type { Restriction } from "@/lib/pipelines/views";
+import { type Page, POLL, request, useApi } from "./http";
 
 export type { Role };
 export type Me = { id: string; name: string; role: Role; kind: string };
@@ -15,6 +16,15 @@ export function useMe() {
 export function useHasRole(role: Role): boolean {
   const me = useMe().data;
   return me !== undefined && RANK[me.role] >= RANK[role];
+}
+
+/** Whether this user may waive, skip, roll back, move watermarks and accept a bypass in all of these pipelines. */
+export function useMayOverride(...pipelines: string[]): { may: boolean; reason?: string } {
+  const isApprover = useHasRole("approver");
+  const restrictions = useApi<Page<Restriction>>("/me/restrictions", {}, { refetchInterval: POLL.slow }).data;
+  if (!isApprover || !restrictions) return { may: false };
+  const reason = restrictions.items.find(({ pipeline }) => pipelines.includes(pipeline))?.reason;
+  return { may: reason === undefined, reason };
 }
 
 const SIGN_OUT = ["sign-out"];

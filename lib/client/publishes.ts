@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { IN_PROGRESS, type State } from "@/lib/publishes/states";
 import type { PublishCounts, PublishSummary, PublishView } from "@/lib/publishes/views";
 import { api, POLL, readAllPages, useAction, useApi, usePagedList } from "./http";
+import { useHasRole, useMe } from "./me";
 
 export type { Anomaly, Counts, ResultView, Sample, SchemaChange, Status } from "@/lib/audits/results";
 export { describeDelta } from "@/lib/publishes/describe-delta";
@@ -18,6 +19,7 @@ export type PublishFilter = {
   dryRun?: boolean;
   fold?: boolean;
   within?: string;
+  waitingFor?: "me";
 };
 
 /** The review page, and also the publish's path in the API. */
@@ -34,6 +36,14 @@ export function usePublishes(filter: PublishFilter) {
 
 export function usePublishCounts() {
   return useApi<PublishCounts>("/publishes/counts");
+}
+
+/** For an approver, the pending publishes that they may approve. For a viewer, who may approve none, all. */
+export function useWaiting(): { isMine: boolean; count?: number; filter: PublishFilter } {
+  const isMine = useHasRole("approver");
+  const whose = isMine ? ({ waitingFor: "me" } as const) : {};
+  const count = useApi<PublishCounts>("/publishes/counts", whose).data?.pending;
+  return { isMine, count: useMe().data && count, filter: { state: ["pending"], order: "oldest", ...whose } };
 }
 
 export function usePublish(id: string) {

@@ -1,4 +1,5 @@
 import type { ConnectionTest, HookFile, StoreView } from "@/lib/stores/views";
+import { withEdits } from "./edits";
 import { api, useAction, useApi, usePagedList } from "./http";
 
 export type { ConnectionTest, StoreView };
@@ -14,10 +15,13 @@ export function useStore(name: string) {
   return useApi<StoreView>(storePath(name));
 }
 
-export function useSaveStore() {
-  return useAction(({ name, kind, settings }: Pick<StoreView, "name" | "kind" | "settings">) =>
-    api.put<StoreView>(storePath(name), { ...settings, kind }),
-  );
+/** `opened` are a saved store's settings as its form first showed them. */
+export function useSaveStore(opened?: StoreSettings) {
+  return useAction(async ({ name, kind, settings }: Pick<StoreView, "name" | "kind" | "settings">) => {
+    const path = storePath(name);
+    const merged = opened ? withEdits(opened, settings, (await api.get<StoreView>(path)).settings) : settings;
+    return api.put<StoreView>(path, { ...merged, kind });
+  });
 }
 
 export function useTestStore(name: string) {

@@ -11,7 +11,6 @@ import { PageHeader } from "@/components/ui/page-header";
 import { PageState } from "@/components/ui/page-state";
 import { Prose } from "@/components/ui/prose";
 import { LoadMore, QueryState } from "@/components/ui/query-state";
-import { useHasRole } from "@/lib/client/me";
 import { type PipelineView, pipelineHref, usePipeline } from "@/lib/client/pipelines";
 import { type PublishSummary, usePublishes } from "@/lib/client/publishes";
 import { PublishList } from "../publish-list";
@@ -52,21 +51,22 @@ function Waiting({ pipeline, onDone }: { pipeline: PipelineView; onDone: (round:
   const query = usePublishes({ pipeline: pipeline.name, state: ["pending"], order: "oldest" });
   const [chosenOn, setChosenOn] = useState<Record<string, string | undefined>>({});
   const [confirming, setConfirming] = useState<PublishSummary[]>();
-  const isApprover = useHasRole("approver");
+  const mine = usePublishes({ pipeline: pipeline.name, waitingFor: "me", order: "oldest", limit: 500 }).data;
   const waiting = query.data?.toSorted(byKey) ?? [];
-  const chosen = waiting.filter(({ id, evidence }) => chosenOn[id] === evidence).slice(0, MOST_AT_ONCE);
+  const choosable = waiting.filter(({ id }) => mine?.some((publish) => publish.id === id));
+  const chosen = choosable.filter(({ id, evidence }) => chosenOn[id] === evidence).slice(0, MOST_AT_ONCE);
   const choose = (publishes: PublishSummary[], isChosen: boolean) =>
     setChosenOn({
       ...chosenOn,
       ...Object.fromEntries(publishes.map(({ id, evidence }) => [id, (isChosen && evidence) || undefined])),
     });
-  const actions = isApprover && waiting.length > 0 && (
+  const actions = choosable.length > 0 && (
     <>
       <Checkbox
         label="Choose all shown"
         className="mr-2"
-        checked={waiting.every(({ id, evidence }) => chosenOn[id] === evidence)}
-        onChange={(event) => choose(waiting, event.target.checked)}
+        checked={choosable.every(({ id, evidence }) => chosenOn[id] === evidence)}
+        onChange={(event) => choose(choosable, event.target.checked)}
       />
       <Button
         variant="success"
@@ -92,7 +92,9 @@ function Waiting({ pipeline, onDone }: { pipeline: PipelineView; onDone: (round:
                   key={publish.id}
                   publish={publish}
                   chosenOn={chosenOn[publish.id]}
-                  onChoose={isApprover ? (isChosen) => choose([publish], isChosen) : undefined}
+                  onChoose={
+                    choosable.includes(publish) ? (isChosen) => choose([publish], isChosen) : undefined
+                  }
                 />
               ))}
             </ul>

@@ -4,14 +4,17 @@ import { useRouter } from "next/navigation";
 import { useEffect, useState } from "react";
 import { AdminOnly } from "@/components/settings/admin-only";
 import { Button, ButtonLink } from "@/components/ui/button";
-import { ErrorCallout } from "@/components/ui/callout";
+import { Callout, ErrorCallout } from "@/components/ui/callout";
 import { Card, Section } from "@/components/ui/card";
+import { ConfirmDialog } from "@/components/ui/dialog";
 import { PageHeader } from "@/components/ui/page-header";
 import { PageState } from "@/components/ui/page-state";
 import { type RevisionView, useDraftPreview, useLatestRevision } from "@/lib/client/definitions";
+import { useMe } from "@/lib/client/me";
 import { pipelineHref } from "@/lib/client/pipelines";
 import { BasicFields } from "./basics";
 import { readBasics, readTableNames, writeBasics } from "./draft";
+import { useKeptText } from "./kept-text";
 import { SaveDialog } from "./save-dialog";
 import { TargetTables } from "./target-tables";
 import { YamlEditor } from "./yaml-editor";
@@ -28,28 +31,18 @@ function useAfterPause(text: string): string {
   return settled;
 }
 
-function useWarningOnLeave(isEdited: boolean): void {
-  useEffect(() => {
-    if (!isEdited) return;
-    const warn = (event: Event) => event.preventDefault();
-    window.addEventListener("beforeunload", warn);
-    return () => window.removeEventListener("beforeunload", warn);
-  }, [isEdited]);
-}
-
-function Editor({ pipeline, base }: { pipeline?: string; base?: RevisionView }) {
+function Editor({ pipeline, latest }: { pipeline?: string; latest?: RevisionView }) {
   const router = useRouter();
-  const initial = base?.yaml ?? NEW_DEFINITION;
-  const [text, setText] = useState(initial);
+  const edit = useKeptText(`definition ${useMe().data?.id} ${pipeline ?? ""}`, latest, NEW_DEFINITION);
+  const { text, setText, base, isEdited } = edit;
+  const [cancelling, setCancelling] = useState(false);
   const [saving, setSaving] = useState(false);
   const settled = useAfterPause(text);
   const preview = useDraftPreview({ yaml: settled, pipeline });
-  const isEdited = text !== initial;
   const isChecked = settled === text && !preview.isPlaceholderData;
   const change = isChecked ? preview.data?.change : undefined;
   const place = readBasics(settled);
   const back = pipeline ? pipelineHref(pipeline) : "/pipelines";
-  useWarningOnLeave(isEdited);
   // A fault can arise under the open dialog, which must not come back by itself once that is put right.
   if (saving && !change) setSaving(false);
 
@@ -68,13 +61,28 @@ function Editor({ pipeline, base }: { pipeline?: string; base?: RevisionView }) 
         }
         actions={
           <>
-            <ButtonLink href={back}>Cancel</ButtonLink>
+            {isEdited ? (
+              <Button onClick={() => setCancelling(true)}>Cancel</Button>
+            ) : (
+              <ButtonLink href={back}>Cancel</ButtonLink>
+            )}
             <Button variant="primary" disabled={!change || !isEdited} onClick={() => setSaving(true)}>
               Review and save
             </Button>
           </>
         }
       />
+      {edit.isRestored && (
+        <Callout
+          role="status"
+          tone="warning"
+          title="Your unsaved text is back"
+          className="mb-5"
+          action={<Button onClick={edit.discard}>Discard it</Button>}
+        >
+          You left this page before saving it.
+        </Callout>
+      )}
       <BasicFields
         basics={readBasics(text)}
         isNew={!pipeline}
@@ -112,13 +120,27 @@ function Editor({ pipeline, base }: { pipeline?: string; base?: RevisionView }) 
           </Card>
         </Section>
       </div>
+      {cancelling && (
+        <ConfirmDialog
+          title="Discard your changes?"
+          description="They have not been saved."
+          confirmLabel="Discard"
+          variant="danger"
+          onConfirm={async () => {
+            edit.discard();
+            router.push(back);
+          }}
+          onClose={() => setCancelling(false)}
+        />
+      )}
       {saving && change && (
         <SaveDialog
           change={change}
           base={base}
-          onSaved={() =>
-            router.push(`${pipelineHref(change.definition.name)}?tab=${base ? "revisions" : "definition"}`)
-          }
+          onSaved={() => {
+            edit.forget();
+            router.push(`${pipelineHref(change.definition.name)}?tab=${base ? "revisions" : "definition"}`);
+          }}
           onClose={() => setSaving(false)}
         />
       )}
@@ -129,7 +151,7 @@ function Editor({ pipeline, base }: { pipeline?: string; base?: RevisionView }) 
 function FromLatestRevision({ name }: { name: string }) {
   return (
     <PageState of="Pipeline" query={useLatestRevision(name)}>
-      {(base) => <Editor pipeline={name} base={base} />}
+      {(latest) => <Editor pipeline={name} latest={latest} />}
     </PageState>
   );
 }

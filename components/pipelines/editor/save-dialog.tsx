@@ -5,7 +5,7 @@ import { useState } from "react";
 import { Callout } from "@/components/ui/callout";
 import { ConfirmDialog } from "@/components/ui/dialog";
 import { Checkbox } from "@/components/ui/field";
-import { Code } from "@/components/ui/prose";
+import { Code, Prose } from "@/components/ui/prose";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { StatusBadge } from "@/components/ui/status-badge";
 import { type DraftPreview, type RevisionView, useSaveDefinition } from "@/lib/client/definitions";
@@ -34,7 +34,7 @@ function Waiting({ waiting }: Pick<Change, "waiting">) {
 type SaveDialogProps = { change: Change; base?: RevisionView; onSaved: () => void; onClose: () => void };
 
 export function SaveDialog({ change, base, onSaved, onClose }: SaveDialogProps) {
-  const { definition, yaml, replaces, waiting } = change;
+  const { definition, yaml, replaces, waiting, warnings } = change;
   const save = useSaveDefinition();
   const [seen, setSeen] = useState(base?.revision ?? 0);
   const theirs = base && replaces && replaces.revision !== base.revision ? replaces : null;
@@ -72,6 +72,11 @@ export function SaveDialog({ change, base, onSaved, onClose }: SaveDialogProps) 
           </div>
         </Callout>
       )}
+      {warnings.map((warning) => (
+        <Callout key={warning} tone="warning">
+          <Prose text={warning} />
+        </Callout>
+      ))}
       <TextDiff label="Your changes" before={replaces?.yaml ?? ""} after={yaml} />
       {base && <Waiting waiting={waiting} />}
     </ConfirmDialog>
