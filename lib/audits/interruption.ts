@@ -1,5 +1,7 @@
 import { isPostgresAway } from "@/lib/platform/database-faults";
+import { StoreBusy } from "@/lib/stores/busy";
 import { isOutage } from "@/lib/stores/outage";
 
-/** The store or our own database went away. No result may be made of that: the audit is worth running again. */
-export const isInterruption = (error: unknown): boolean => isOutage(error) || isPostgresAway(error);
+/** The store is busy or away, or our database is. No result may be made of that: the audit runs again. */
+export const isInterruption = (error: unknown): boolean =>
+  error instanceof StoreBusy || isOutage(error) || isPostgresAway(error);

@@ -11,6 +11,8 @@ export type JobHandler = {
   name: string;
   lane: Lane;
   run(payload: unknown, signal: AbortSignal): Promise<void>;
+  /** Jobs of one group, such as a store's, cannot take all of their lane's workers. */
+  groupOf?(payload: unknown): Promise<string | undefined>;
 };
 
 /** Work that every replica does at an interval. */
@@ -19,11 +21,13 @@ export type Chore = { name: string; everyMs: number; run(): Promise<unknown> };
 export function handle<Payload>(
   job: Job<Payload>,
   run: (payload: Payload, signal: AbortSignal) => Promise<void>,
+  groupOf?: (payload: Payload) => Promise<string | undefined>,
 ): JobHandler {
   return {
     name: job.name,
     lane: job.lane,
     run: (payload, signal) => run(job.payload.parse(payload), signal),
+    groupOf: groupOf && ((payload) => groupOf(job.payload.parse(payload))),
   };
 }
 

@@ -16,6 +16,7 @@ export type LaneOptions = {
   pgPool: pg.Pool;
   taskList: TaskList;
   concurrency: number;
+  forbiddenFlags?: () => string[];
   /** Holds the id of the lane's pool of workers, for as long as that runs. */
   livePools: Set<string>;
 };

@@ -5,8 +5,12 @@ import { beat, HEARTBEAT_MS, HeldJobs } from "./heartbeat";
 import type { Chore, JobHandler, Lane } from "./jobs";
 import { queueLogger, startLane } from "./lane";
 import { log } from "./log";
+import { Shares } from "./shares";
 
-const CONCURRENCY: Record<Lane, number> = { quick: 12, slow: 4 };
+const WORKERS: Record<Lane, { concurrency: number; common: number }> = {
+  quick: { concurrency: 12, common: 8 },
+  slow: { concurrency: 8, common: 4 },
+};
 
 export type Running = { stop(): Promise<void> };
 
@@ -28,15 +32,21 @@ export async function startWorker(
   const livePools = new Set<string>();
   const held = new HeldJobs();
   const lanes = await Promise.all(
-    Object.entries(CONCURRENCY).map(([lane, concurrency]) => {
+    Object.entries(WORKERS).map(([lane, { concurrency, common }]) => {
+      const shares = new Shares(common);
       const tasks = handlers
         .filter((handler) => handler.lane === lane)
         .map((handler): [string, Task] => [
           handler.name,
-          (payload, { job }) => held.hold(job, () => handler.run(payload, stopping.signal)),
+          (payload, helpers) =>
+            held.hold(helpers.job, async () =>
+              shares.run(await handler.groupOf?.(payload), helpers, () =>
+                handler.run(payload, stopping.signal),
+              ),
+            ),
         ]);
       return startLane(
-        { pgPool, concurrency, livePools, taskList: Object.fromEntries(tasks) },
+        { pgPool, concurrency, livePools, forbiddenFlags: shares.full, taskList: Object.fromEntries(tasks) },
         stopping.signal,
       );
     }),

@@ -1,3 +1,4 @@
+import { db } from "@/lib/platform/db";
 import { type Chore, handle, type JobHandler } from "@/lib/platform/jobs";
 import { runAfterPublish } from "./after-publish";
 import { runAudit } from "./audit";
@@ -8,11 +9,16 @@ import { markOverlapped } from "./overlap";
 import { planJob, runPlan } from "./plans/run";
 import { removeReleased } from "./release";
 
+async function storeOf({ publishId }: { publishId: string }): Promise<string | undefined> {
+  return (await db().publish.findUnique({ where: { id: publishId }, select: { storeName: true } }))
+    ?.storeName;
+}
+
 export const publishJobs: JobHandler[] = [
-  handle(auditJob, runAudit),
-  handle(afterPublishJob, runAfterPublish),
-  handle(operateJob, operate),
-  handle(overlapJob, markOverlapped),
+  handle(auditJob, runAudit, storeOf),
+  handle(afterPublishJob, runAfterPublish, storeOf),
+  handle(operateJob, operate, storeOf),
+  handle(overlapJob, markOverlapped, storeOf),
   handle(planJob, runPlan),
   handle(releaseJob, removeReleased),
 ];

@@ -7,11 +7,13 @@ import type { Operation, Publish } from "@/lib/generated/prisma/client";
 import { db, type Tx } from "@/lib/platform/db";
 import { messageOf } from "@/lib/platform/errors";
 import { listNames } from "@/lib/platform/text";
+import { StoreBusy } from "@/lib/stores/busy";
 import type { Outcome, Watch } from "@/lib/stores/store";
 import { loadStore } from "@/lib/stores/stores";
 import { claimOperation, isStillCleared, requestOf, unsettledOperation } from "./claim";
 import { leaveToPipeline } from "./confirm";
 import { outdatedChecks } from "./history";
+import { waitForStore } from "./operation-wait";
 import { reportProgress, subjectOf, withPublish } from "./records";
 import { closeOperation, settle } from "./settle";
 
@@ -23,14 +25,17 @@ async function weighRecheck(
   results: NewResult[],
 ): Promise<boolean> {
   const note = `${listNames(results.map(({ name }) => name))} ran again, after a change to a table that was read.`;
-  await logAction(tx, SYSTEM, {
-    action: "publish.recheck",
-    subjectId: publish.id,
-    pipeline: publish.pipelineName,
-    details: { note },
-  });
-  // A check that still passes leaves the evidence that was approved as it is.
   const failures = results.filter(({ status }) => status !== "pass");
+  // They run before each try, and a long wait must not fill the timeline.
+  if (failures.length > 0 || !operation.waitingSince) {
+    await logAction(tx, SYSTEM, {
+      action: "publish.recheck",
+      subjectId: publish.id,
+      pipeline: publish.pipelineName,
+      details: { note },
+    });
+  }
+  // A check that still passes leaves the evidence that was approved as it is.
   if (failures.length === 0) return true;
 
   const auditId = publish.auditId ?? "";
@@ -65,6 +70,7 @@ async function send(publish: Publish, operation: Operation, watch: Watch): Promi
     if (outdated.length > 0)
       rechecked = await recheck(await subjectOf(publish), outdated, watch, requestOf(operation).tables);
   } catch (error) {
+    if (error instanceof StoreBusy) return void (await waitForStore(operation, error, { sent: false }));
     // Refusing is safe only while no other worker can have sent it, so claim it first.
     const reason = `Its checks could not run again: ${messageOf(error)}.`;
     return (await markSent(operation, [])) ? { kind: "refused", fault: "passing", reason } : undefined;
@@ -72,8 +78,13 @@ async function send(publish: Publish, operation: Operation, watch: Watch): Promi
   if (!(await markSent(operation, rechecked))) return undefined;
   const store = await loadStore(publish.storeName).catch((error: unknown) => messageOf(error));
   if (typeof store === "string") return { kind: "refused", fault: "passing", reason: store };
-  const outcome = await store.apply(requestOf(operation), watch);
-  return outcome.kind === "unknown" ? store.resolve(requestOf(operation)) : outcome;
+  try {
+    const outcome = await store.apply(requestOf(operation), watch);
+    return outcome.kind === "unknown" ? await store.resolve(requestOf(operation)) : outcome;
+  } catch (error) {
+    if (error instanceof StoreBusy) return void (await waitForStore(operation, error, { sent: true }));
+    throw error;
+  }
 }
 
 async function askStore(operation: Operation): Promise<Outcome> {
@@ -86,7 +97,8 @@ async function askStore(operation: Operation): Promise<Outcome> {
 
 /**
  * The job that changes a target: record, apply outside any transaction of ours, settle. An operation
- * is sent once. Whoever finds it sent and unsettled, after a crash or a timeout, asks for its receipt.
+ * is sent again only if its store said that it was busy. Whoever finds it sent and unsettled, after a
+ * crash or a timeout, asks for its receipt.
  */
 export async function operate({ publishId }: { publishId: string }, signal: AbortSignal): Promise<void> {
   if (!(await db().publish.count({ where: { id: publishId } }))) return;

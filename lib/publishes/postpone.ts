@@ -4,6 +4,7 @@ import { databaseNow, transaction } from "@/lib/platform/db";
 import { describeDuration, durationMs } from "@/lib/platform/duration";
 import { messageOf } from "@/lib/platform/errors";
 import { enqueue, type Job } from "@/lib/platform/jobs";
+import { StoreBusy } from "@/lib/stores/busy";
 import { isOutage } from "@/lib/stores/outage";
 import type { AuditOrder } from "./jobs";
 import { auditedDefinition } from "./records";
@@ -11,9 +12,17 @@ import { auditedDefinition } from "./records";
 const SHORTEST_PAUSE_MS = 1000;
 const LONGEST_PAUSE_MS = 60_000;
 
+function causeOf(error: unknown, { storeName }: Publish): string {
+  if (error instanceof StoreBusy) return error.progress;
+  return isOutage(error)
+    ? `Store \`${storeName}\` cannot be reached: ${messageOf(error)}.`
+    : "Tidegate lost its database for a moment.";
+}
+
 /**
  * Puts an interrupted audit back in the queue, which frees its worker for other stores. False for any
- * other error, and once the pipeline's `checkTimeout` has passed since the first interruption.
+ * other error, and once the pipeline's `checkTimeout`, or a busy store's own limit, has passed since the
+ * first interruption.
  */
 export async function postponeAudit(
   job: Job<AuditOrder>,
@@ -26,17 +35,16 @@ export async function postponeAudit(
     const now = (await databaseNow(tx)).getTime();
     const { interruptedAt = now, publishId, auditId } = order;
     const waitedMs = now - interruptedAt;
-    const leftMs = durationMs((await auditedDefinition(tx, publish)).checkTimeout) - waitedMs;
+    const limit =
+      error instanceof StoreBusy ? error.limit : (await auditedDefinition(tx, publish)).checkTimeout;
+    const leftMs = durationMs(limit) - waitedMs;
     if (leftMs <= 0) return false;
 
     const delayMs = Math.min(Math.max(waitedMs / 2, SHORTEST_PAUSE_MS), LONGEST_PAUSE_MS, leftMs);
     await enqueue(tx, job, { publishId, auditId, interruptedAt }, { delayMs });
-    const cause = isOutage(error)
-      ? `Store \`${publish.storeName}\` cannot be reached: ${messageOf(error)}.`
-      : "Tidegate lost its database for a moment.";
     await tx.publish.updateMany({
       where: { id: publishId, state: "auditing", auditId },
-      data: { progress: `${cause} Trying again for up to ${describeDuration(leftMs)}.` },
+      data: { progress: `${causeOf(error, publish)} Trying again for up to ${describeDuration(leftMs)}.` },
     });
     return true;
   });

@@ -85,6 +85,9 @@ export function standingAudits(
 }
 
 /** Shows what slow work is doing, unless the publish has moved on. */
-export async function reportProgress({ id, state, auditId }: Publish, progress: string): Promise<void> {
+export async function reportProgress(
+  { id, state, auditId }: Publish,
+  progress: string | null,
+): Promise<void> {
   await db().publish.updateMany({ where: { id, state, auditId }, data: { progress } });
 }

@@ -5,6 +5,7 @@ import { databaseNow, db, type Tx } from "@/lib/platform/db";
 import { messageOf } from "@/lib/platform/errors";
 import { enqueue } from "@/lib/platform/jobs";
 import { storable, truncate } from "@/lib/platform/text";
+import { StoreBusy } from "@/lib/stores/busy";
 import { loadStore } from "@/lib/stores/stores";
 import { releaseJob } from "./jobs";
 import { branchOf, versionOf } from "./records";
@@ -12,10 +13,11 @@ import { branchOf, versionOf } from "./records";
 // The record comes before the deed here too: nothing is removed that a decision could still count on.
 
 const STILL_NEEDED = "Something in the store depends on it, such as a view that reads it directly.";
+const BUSY_RETRY_MS = 30_000;
 
 /** Removals share one queue, so a backlog takes one slow worker and leaves the rest to audits. */
-export function scheduleRemoval(tx: Tx, { id }: Pick<Publish, "id">): Promise<void> {
-  return enqueue(tx, releaseJob, { publishId: id }, { queue: "removals" });
+export function scheduleRemoval(tx: Tx, { id }: Pick<Publish, "id">, delayMs = 0): Promise<void> {
+  return enqueue(tx, releaseJob, { publishId: id }, { queue: "removals", delayMs });
 }
 
 /** Stops keeping a publish's branch and version. The caller holds the target. */
@@ -34,6 +36,7 @@ async function whyNotRemoved(publish: Publish): Promise<string | null> {
     const version = publish.version ? versionOf(publish) : null;
     return (await store.release(branchOf(publish), version)) ? null : STILL_NEEDED;
   } catch (error) {
+    if (error instanceof StoreBusy) await scheduleRemoval(db(), publish, BUSY_RETRY_MS);
     return `The store could not remove it: ${storable(truncate(messageOf(error), 500))}`;
   }
 }

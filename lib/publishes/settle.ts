@@ -66,9 +66,9 @@ async function onApplied(tx: Tx, publish: Publish, operation: Operation): Promis
   await markOvertaken(tx, operation);
 }
 
-/** How often the store has refused since a person, or the policy, last asked for this. */
-async function refusalsSoFar(tx: Tx, publish: Publish, { kind }: Operation): Promise<number> {
-  const asked = await tx.action.findFirst({
+/** When a person, or the policy, last asked for this publish or its rollback. */
+function lastRequest(tx: Tx, publish: Publish) {
+  return tx.action.findFirst({
     where: {
       subjectType: "publish",
       subjectId: publish.id,
@@ -76,6 +76,10 @@ async function refusalsSoFar(tx: Tx, publish: Publish, { kind }: Operation): Pro
     },
     orderBy: { id: "desc" },
   });
+}
+
+async function refusalsSoFar(tx: Tx, publish: Publish, { kind }: Operation): Promise<number> {
+  const asked = await lastRequest(tx, publish);
   return tx.operation.count({
     where: { publishId: publish.id, kind, state: "refused", startedAt: { gte: asked?.at } },
   });
@@ -114,6 +118,18 @@ async function onUnknown(tx: Tx, publish: Publish, operation: Operation, cause: 
   await scheduleOperation(tx, publish, ASK_AGAIN_MS);
 }
 
+/** Those that waited behind an operation have looked in at odd times, so their order must be put back. */
+async function resumeInOrder(tx: Tx, { storeName, target }: Operation): Promise<void> {
+  const waiting = await tx.publish.findMany({
+    where: { storeName, target, state: { in: ["publishing", "rolling_back"] } },
+  });
+  const decided = await Promise.all(
+    waiting.map(async (publish) => ({ publish, order: Number((await lastRequest(tx, publish))?.id ?? 0) })),
+  );
+  for (const [place, { publish }] of decided.sort((a, b) => a.order - b.order).entries())
+    await scheduleOperation(tx, publish, place);
+}
+
 /** Frees the target. False if the operation was settled already. */
 export async function closeOperation(
   tx: Tx,
@@ -144,6 +160,7 @@ export async function settle(
   if (outcome.kind === "unknown") return onUnknown(tx, found, operation, outcome.cause);
 
   await closeOperation(tx, operation.id, outcome);
+  if (operation.waitingSince) await resumeInOrder(tx, operation);
   const resume = operation.kind === "rollback" ? "resume_rollback" : "resume_publish";
   const publish = found.state === "unknown" ? await transition(tx, actor, found, resume, { note }) : found;
   await (outcome.kind === "applied"

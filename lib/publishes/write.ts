@@ -9,13 +9,14 @@ import { db, json, type Tx, transaction } from "@/lib/platform/db";
 import { AppError, conflict, invalid, messageOf, unavailable } from "@/lib/platform/errors";
 import { toAppError } from "@/lib/platform/http";
 import { newId } from "@/lib/platform/ids";
+import { outwait, StoreBusy } from "@/lib/stores/busy";
 import type { Store } from "@/lib/stores/store";
 import { loadStore } from "@/lib/stores/stores";
 import { attachBranch, checkAttachable } from "./attach";
 import { admitDefinition, unsavedDefinitionOf } from "./dry-run";
 import { currentBase, whyAppended } from "./history";
 import { startAudit } from "./judge";
-import { branchOf, findPublish, lockTarget, versionOf, withPublish } from "./records";
+import { branchOf, findPublish, lockTarget, reportProgress, versionOf, withPublish } from "./records";
 import { release } from "./release";
 import type { Opening, Submission } from "./requests";
 import { allows, KEY_TAKEN } from "./states";
@@ -29,6 +30,12 @@ export type Opened = { publish: Publish; isNew: boolean };
 
 export function storeFault(error: unknown, action: string, store: string): AppError {
   if (error instanceof AppError) return error;
+  // Not a 503, which clients would repeat: it has waited already.
+  if (error instanceof StoreBusy)
+    return conflict(
+      "store_busy",
+      `Store \`${store}\` could not ${action}: ${error.message}. Try again once that has ended.`,
+    );
   // A store's own lost connections arrive as outages, so this one is to our database.
   if (isPostgresAway(error)) return toAppError(error);
   return unavailable(`Store \`${store}\` could not ${action}: ${messageOf(error)}.`);
@@ -136,7 +143,7 @@ export async function openPublish(actor: Actor, pipelineName: string, opening: O
   const { publish } = opened;
   if (publish.state !== "writing" || publish.branchRef !== null) return opened;
   try {
-    await cutBranch(store, publish);
+    await outwait(() => cutBranch(store, publish));
     return opened;
   } catch (error) {
     const fault = storeFault(error, "make the branch", publish.storeName);
@@ -177,9 +184,10 @@ export async function submitPublish(actor: Actor, id: string, submission: Submis
       `version: Tidegate seals the branch in store \`${publish.storeName}\` itself. Leave it out.`,
     );
   const definition = await presentDefinition(publish);
-  const version = await store
-    .seal(branchOf(publish), (table) => isNeeded(definition, table), declared)
-    .catch((error: unknown) => Promise.reject(storeFault(error, "seal the branch", publish.storeName)));
+  const version = await outwait(
+    () => store.seal(branchOf(publish), (table) => isNeeded(definition, table), declared),
+    (progress) => reportProgress(publish, progress),
+  ).catch((error: unknown) => Promise.reject(storeFault(error, "seal the branch", publish.storeName)));
 
   await withPublish(id, async (tx, current) => {
     if (isSubmitted(current)) return;

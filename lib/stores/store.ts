@@ -194,7 +194,10 @@ export type StoreInfo = {
   objections(definition: Definition): string[];
 };
 
-/** Every method may be called twice with the same arguments, even at the same time, except `apply`. */
+/**
+ * Every method may be called twice with the same arguments, even at the same time, except `apply`.
+ * Any may throw `StoreBusy` in place of waiting. After that, `apply` too is called again.
+ */
 export type Store = StoreInfo & {
   test(): Promise<StoreProblem[]>;
   /** What the target holds now. A publish is refused as `moved` if its tables have changed since. */

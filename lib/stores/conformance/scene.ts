@@ -1,6 +1,7 @@
 import { expect, vi } from "vitest";
 import { Definition } from "@/lib/pipelines/definition";
 import { newId } from "@/lib/platform/ids";
+import { outwait } from "../busy";
 import type { Branch, Change, Opaque, Operation, Outcome, Watch, WatchedTable } from "../store";
 import type { Place, StoreHarness } from "./harness";
 
@@ -91,7 +92,8 @@ export class Scene {
 
   /** Applies an operation, and asks after it until its outcome is known. */
   async run(operation: Operation): Promise<Outcome> {
-    const first = await (this.harness.carryOut?.(operation) ?? this.store.apply(operation, WATCH));
+    const first = await (this.harness.carryOut?.(operation) ??
+      outwait(() => this.store.apply(operation, WATCH)));
     if (first.kind !== "unknown") return stored(first);
     const ask = async () => {
       const outcome = await this.store.resolve(operation);

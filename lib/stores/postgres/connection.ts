@@ -4,10 +4,12 @@ import { isPostgresAway } from "@/lib/platform/database-faults";
 import { AppError, messageOf } from "@/lib/platform/errors";
 import { Pool, patienceOf } from "@/lib/platform/postgres/connect";
 import { idleBackends, watchForSilence } from "@/lib/platform/silence";
+import { StoreBusy } from "../busy";
 import { StoreOutage } from "../outage";
 import type { PostgresConfig } from "./config";
+import { describeHolders, lockHolders } from "./readers";
 
-export const APPLICATION_NAME = "tidegate";
+const APPLICATION_NAME = "tidegate";
 
 export type Session = pg.PoolClient;
 
@@ -53,7 +55,21 @@ async function borrow({ url }: PostgresConfig): Promise<Session> {
   });
 }
 
-/** Lends a connection. One that failed is closed, since its state is not known. */
+/** Ends the transaction of work that met a lock, and says who has it. */
+async function obstacleOf(session: Session, error: unknown): Promise<string> {
+  await session.query("ROLLBACK");
+  if (error instanceof StoreBusy) return error.obstacle;
+  // Postgres does not say which lock it was. Only this kind keeps out a plain read.
+  return describeHolders(
+    "a lock in the store",
+    await lockHolders(session, { modes: ["AccessExclusiveLock"] }),
+  );
+}
+
+/**
+ * Lends a connection. Work that times out on a lock throws `StoreBusy`. After any other failure the
+ * connection is closed, since its state is not known.
+ */
 export async function withSession<T>(
   config: PostgresConfig,
   work: (session: Session) => Promise<T>,
@@ -65,10 +81,15 @@ export async function withSession<T>(
     session.release();
     return result;
   } catch (error) {
-    session?.release(true);
+    const isBusy = error instanceof StoreBusy || sqlState(error) === LOCK_NOT_AVAILABLE;
+    const obstacle = isBusy && session && (await obstacleOf(session, error).catch(() => undefined));
+    session?.release(!obstacle);
+    if (isBusy) throw new StoreBusy(obstacle || "a lock in the store", config.publishTimeout);
     throw isPostgresAway(error) ? new StoreOutage(messageOf(error)) : error;
   }
 }
+
+export const LOCK_TIMEOUT = "'200ms'";
 
 // With this search path the catalog gives qualified names, and nothing that a writer made can stand
 // in for a built-in function. The last setting frees our locks if this process freezes.
@@ -77,7 +98,7 @@ export const BEGIN = `
   SET LOCAL search_path = pg_catalog, pg_temp;
   SET LOCAL statement_timeout = 0;
   SET LOCAL jit = off;
-  SET LOCAL lock_timeout = '30s';
+  SET LOCAL lock_timeout = ${LOCK_TIMEOUT};
   SET LOCAL idle_in_transaction_session_timeout = '30s'`;
 
 export function inTransaction<T>(config: PostgresConfig, work: (session: Session) => Promise<T>): Promise<T> {
@@ -103,7 +124,12 @@ export async function execute(session: Session, statements: readonly string[]): 
 
 /** Takes turns, until the transaction ends, with every Tidegate that names the same thing. */
 export async function lockName(session: Session, name: string): Promise<void> {
-  await session.query("SELECT pg_advisory_xact_lock(hashtextextended($1, 0))", [`tidegate:${name}`]);
+  // No one but Tidegate queues for these, so the wait may be longer.
+  await session.query(
+    `SET LOCAL lock_timeout = '2s';
+     SELECT pg_advisory_xact_lock(hashtextextended(${pg.escapeLiteral(`tidegate:${name}`)}, 0));
+     SET LOCAL lock_timeout = ${LOCK_TIMEOUT}`,
+  );
 }
 
 /** The SQLSTATE of an error that the server reported, as opposed to a lost connection. */
@@ -130,8 +156,8 @@ export async function retrying<T>(work: () => Promise<T>, signal?: AbortSignal):
     try {
       return await work();
     } catch (error) {
-      if (!isPassingFault(error) || error instanceof StoreHangs || sqlState(error) === QUERY_CANCELED)
-        throw error;
+      const mustNotWait = error instanceof StoreHangs || error instanceof StoreBusy;
+      if (!isPassingFault(error) || mustNotWait || sqlState(error) === QUERY_CANCELED) throw error;
       await sleep(pauseMs, undefined, { signal });
     }
   }

@@ -85,7 +85,7 @@ function connect(config: PostgresConfig): Store {
     rehearse: (change) => ask((session) => rehearseDeltas(session, change)),
     overlap: (change, base) => ask((session) => whyOverlapped(session, change, Head.parse(base).lastChange)),
     engine: (change) => postgresEngine(config, change),
-    apply: (operation, watch) => applyOperation(config, operation, watch, stepsOf(config, operation)),
+    apply: (operation) => applyOperation(config, operation, stepsOf(config, operation)),
     resolve: (operation) => resolveOperation(config, operation),
     release: (branch) => releaseBranch(config, branch),
     branches: () => ask(listSchemas),

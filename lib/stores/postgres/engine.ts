@@ -43,6 +43,7 @@ export function postgresEngine(config: PostgresConfig, { target, version }: Chan
        SET LOCAL search_path = ${quote(version.id)}, ${quote(target)}, pg_temp;
        SET LOCAL random_page_cost = 1.1;
        SET LOCAL jit = off;
+       SET LOCAL lock_timeout = '1s';
        ${sorts ? `${FOR_SORTING};` : ""}
        SET LOCAL statement_timeout = ${Math.min(Math.max(timeoutMs, 1), 2 ** 31 - 1)}`,
     )) as unknown as pg.QueryResult<{ pid: number }>[];

@@ -1,6 +1,7 @@
 import { conflict } from "@/lib/platform/errors";
 import { type Relation, relationsIn } from "./catalog";
 import { execute, lockName, type Session, select } from "./connection";
+import { CREATE_GUARD } from "./guard";
 import { literal } from "./names";
 
 // Tidegate's own tables in the warehouse. They change in the transaction that changes the target,
@@ -37,6 +38,7 @@ const CREATE_LEDGER = `
 export const LEDGER_STEPS: readonly string[] = [
   // 0.1.0 made this much and kept no count, so this step alone must be harmless to repeat.
   CREATE_LEDGER,
+  CREATE_GUARD,
 ];
 
 async function stepsTaken(session: Session): Promise<number> {

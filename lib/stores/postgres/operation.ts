@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { durationMs } from "@/lib/platform/duration";
 import { messageOf } from "@/lib/platform/errors";
-import type { Opaque, Operation, Outcome, Watch } from "../store";
+import { StoreBusy } from "../busy";
+import type { Opaque, Operation, Outcome } from "../store";
 import type { PostgresConfig } from "./config";
 import {
   BEGIN,
@@ -16,9 +16,11 @@ import {
   sqlState,
   withSession,
 } from "./connection";
+import { isDelta } from "./delta/load";
 import { ensureLedger } from "./ledger";
-import { literal } from "./names";
-import { describeReaders, lockHolders } from "./readers";
+import { busyWithReaders, yieldToLongReaders } from "./locks";
+import { literal, qualified } from "./names";
+import { yieldToOldSnapshots } from "./old-snapshots";
 
 type Refused = Extract<Outcome, { kind: "refused" }>;
 
@@ -34,7 +36,7 @@ export class Refusal extends Error {
 
 export type Steps = {
   /** Slow work that keeps no reader waiting. */
-  prepare?(session: Session, keepWaiting: (cause: string) => Promise<void>): Promise<void>;
+  prepare?(session: Session): Promise<void>;
   /** The statements that need exclusive locks. Asked for again before each try. */
   finish(session: Session): Promise<{ statements: string[]; receipt: Opaque }>;
 };
@@ -65,51 +67,41 @@ export async function findReceipt(session: Session, id: string): Promise<Opaque 
   return row?.details;
 }
 
+/** The time that each try has for its locks. After the last, the operation yields and comes back later. */
+const BUDGETS_MS = [50, 50, 100, 200, 400];
+
 /**
  * Readers take their locks in any order, so ours can deadlock with theirs. Giving up well inside
  * `deadlock_timeout` (1 s by default) makes sure that we are the side that yields. The limit is on
  * the whole block, since `lock_timeout` counts for each lock apart.
  */
-function guardedBlock(statements: readonly string[], tries: number): string {
-  const budgetMs = Math.round(Math.min(50 * 1.1 ** tries, 400) + statements.length);
+function guardedBlock(statements: readonly string[], budgetMs: number): string {
   const body = statements.map((statement) => `EXECUTE ${literal(statement)};`).join("\n");
   return `SAVEPOINT guarded;
-          SET LOCAL statement_timeout = ${budgetMs};
+          SET LOCAL statement_timeout = ${budgetMs + statements.length};
+          SET LOCAL lock_timeout = 0;
           DO ${literal(`BEGIN ${body} END`)};
           SET LOCAL statement_timeout = 0;
           COMMIT`;
-}
-
-function waiter(config: PostgresConfig, watch: Watch): (cause: string) => Promise<void> {
-  const deadline = Date.now() + durationMs(config.publishTimeout);
-  let nextWord = Date.now() + 500;
-  return async (cause) => {
-    if (watch.signal.aborted)
-      throw new Refusal("passing", "Tidegate stopped while it was waiting for readers.");
-    if (Date.now() > deadline) {
-      throw new Refusal(
-        "lasting",
-        `Gave up after waiting ${config.publishTimeout} (publishTimeout) for ${cause}.`,
-      );
-    }
-    if (Date.now() < nextWord) return;
-    nextWord = Date.now() + 1000;
-    await watch.progress(`Waiting for ${cause}.`);
-  };
 }
 
 /** Runs an operation as one transaction, with its receipt. */
 export async function applyOperation(
   config: PostgresConfig,
   operation: Operation,
-  watch: Watch,
   steps: Steps,
 ): Promise<Outcome> {
-  const keepWaiting = waiter(config, watch);
-  const tables = operation.tables.map(({ name }) => name);
+  const { target, tables } = operation;
+  const views = tables.flatMap((table) => (isDelta(table) ? [] : qualified(target, table.name)));
   let mayHaveCommitted = false;
 
   const transact = async (session: Session): Promise<Outcome> => {
+    if (operation.kind === "eject")
+      await yieldToOldSnapshots(
+        session,
+        target,
+        tables.map(({ name }) => name),
+      );
     await session.query(BEGIN);
     await ensureLedger(session);
     const earlier = await claimReceipt(session, operation.id, true);
@@ -117,16 +109,17 @@ export async function applyOperation(
       await session.query("ROLLBACK");
       return earlier;
     }
-    await lockName(session, `target ${operation.target}`);
-    await steps.prepare?.(session, keepWaiting);
+    await lockName(session, `target ${target}`);
+    await yieldToLongReaders(session, target, views);
+    await steps.prepare?.(session);
 
-    for (let tries = 0; ; tries += 1) {
+    for (const budgetMs of BUDGETS_MS) {
       const { statements, receipt } = await steps.finish(session);
       const record = `UPDATE tidegate.receipts SET details = ${literal(JSON.stringify(receipt))}
                       WHERE operation = ${literal(operation.id)}`;
       try {
         mayHaveCommitted = true;
-        await session.query(guardedBlock([...statements, record], tries));
+        await session.query(guardedBlock([...statements, record], budgetMs));
         return { kind: "applied", receipt };
       } catch (error) {
         // That the savepoint is still there proves that nothing was committed.
@@ -134,17 +127,15 @@ export async function applyOperation(
         mayHaveCommitted = false;
         if (![QUERY_CANCELED, LOCK_NOT_AVAILABLE, DEADLOCK].includes(sqlState(error) ?? "")) throw error;
       }
-      const holders = await lockHolders(session, operation.target, tables);
-      await keepWaiting(
-        `readers of \`${operation.target}\`${holders.length ? `: ${describeReaders(holders)}` : ""}`,
-      );
-      await sleep(Math.random() * Math.min(10 * 1.3 ** tries, 1500));
+      await sleep(Math.random() * 20);
     }
+    throw await busyWithReaders(session, target, views);
   };
 
   try {
     return await withSession(config, transact);
   } catch (error) {
+    if (error instanceof StoreBusy) throw error;
     if (error instanceof Refusal) return { kind: "refused", fault: error.fault, reason: error.message };
     if (mayHaveCommitted) return { kind: "unknown", cause: messageOf(error) };
     const fault = isPassingFault(error) ? "passing" : "lasting";
@@ -156,12 +147,12 @@ export async function resolveOperation(config: PostgresConfig, operation: Operat
   try {
     return await inTransaction(config, async (session) => {
       await ensureLedger(session);
-      await session.query("SET LOCAL lock_timeout = '5s'");
+      await session.query("SET LOCAL lock_timeout = '1s'");
       const found = await claimReceipt(session, operation.id, false);
       return found === "claimed" ? FENCED : found;
     });
   } catch (error) {
-    const inFlight = sqlState(error) === LOCK_NOT_AVAILABLE;
+    const inFlight = error instanceof StoreBusy;
     return {
       kind: "unknown",
       cause: inFlight ? "its transaction is still open in the store" : messageOf(error),

@@ -1,12 +1,9 @@
 import type { Column } from "../views";
+import { GUARD_OUTLINE, guardFor } from "./guard";
 import { qualified, quote } from "./names";
 
-/** How a stable view must change to show a table. */
-export type ViewShape = {
-  columns: (Column & { isPadding: boolean })[];
-  /** The columns that keep CREATE OR REPLACE VIEW from working, since it can only add at the end. */
-  breaks: string[];
-};
+/** The columns of a stable view. Padding is a column that its table lacks. */
+export type ViewShape = { columns: (Column & { isPadding: boolean })[] };
 
 /**
  * Keeps the view's column order, and adds new columns at its end. A column that the table lacks is
@@ -17,10 +14,9 @@ export function shapeView(
   table: readonly Column[],
   mayDrop: (name: string) => boolean,
 ): ViewShape {
-  const shape: ViewShape = { columns: [], breaks: [] };
+  const shape: ViewShape = { columns: [] };
   for (const shown of view) {
     const stored = table.find(({ name }) => name === shown.name);
-    if (stored ? stored.type !== shown.type : mayDrop(shown.name)) shape.breaks.push(shown.name);
     if (stored) shape.columns.push({ ...stored, isPadding: false });
     else if (!mayDrop(shown.name)) shape.columns.push({ ...shown, isPadding: true });
   }
@@ -42,21 +38,28 @@ export function defineView(
   const columns = shape.columns
     .map(({ name, type, isPadding }) => (isPadding ? `NULL::${type} AS ${quote(name)}` : quote(name)))
     .join(", ");
+  const guard = guardFor(view.schema, view.name, version);
   // The subquery costs nothing, and makes the view refuse writes: through a plain view, any write
   // grant would reach the sealed rows.
   const query = version
-    ? `SELECT * FROM (SELECT ${columns} FROM ${qualified(version, view.name)}) AS sealed`
-    : `SELECT ${columns} WHERE false`;
+    ? `SELECT * FROM (SELECT ${columns} FROM ${qualified(version, view.name)} WHERE ${guard}) AS sealed`
+    : `SELECT ${columns} WHERE NOT ${guard}`;
   // A replace clears the options. `security_invoker` would deny consumers the sealed table.
   const options = view.options.filter((option) => option.startsWith("security_barrier="));
   return `CREATE OR REPLACE VIEW ${qualified(view.schema, view.name)}${withOptions(options)} AS ${query}`;
 }
 
-/** Whether `pg_get_viewdef` shows the outline of `defineView`. Its exact text differs between releases of Postgres. */
+/**
+ * Whether `pg_get_viewdef` shows the outline of `defineView`. Its exact text differs between
+ * releases of Postgres, and the views of 0.1.0 have no guard.
+ */
 export function isStableView(definition: string): boolean {
   const outline = definition
-    .replace(/"[^"]*"/g, "name")
+    .replace(/"[^"]*"|'[^']*'/g, "name")
     .replace(/\s+/g, " ")
+    .replace(GUARD_OUTLINE, "true")
+    .replace(/ WHERE true\) sealed;$/, ") sealed;")
+    .replace(/ WHERE \(NOT true\);$/, " WHERE false;")
     .trim();
   return /^SELECT ([\w.]+(, [\w.]+)* FROM \( SELECT .+ FROM [\w.]+\) sealed|.+ WHERE false);$/.test(outline);
 }

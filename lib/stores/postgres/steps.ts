@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { StoreBusy } from "../busy";
 import type { Change, Opaque, Operation, TableInspection } from "../store";
 import { currentRole, findSchema } from "./catalog";
 import type { PostgresConfig } from "./config";
@@ -8,10 +9,10 @@ import { isDelta } from "./delta/load";
 import { lastChange } from "./delta/overlap";
 import { type Padding, publishDeltas } from "./delta/publish";
 import { undoDeltas } from "./delta/undo";
+import { FormerView } from "./former-view";
 import { ensureLedger, servedVersions } from "./ledger";
 import { typed } from "./names";
 import { findReceipt, Refusal, type Steps } from "./operation";
-import { outwaitOldSnapshots } from "./readers";
 import { expectServed, inspectSwaps, pointViews } from "./swap";
 
 // A publish or a rollback, whatever its tables' load modes. The deltas are written first, since they
@@ -20,7 +21,11 @@ import { expectServed, inspectSwaps, pointViews } from "./swap";
 const Served = z.array(z.tuple([z.string(), z.string().nullable()]));
 export const Head = z.object({ served: Served, lastChange: z.string() });
 /** What the views showed before, and the padding that the deltas filled. */
-const Receipt = z.object({ served: Served, filled: z.array(z.tuple([z.string(), z.string()])) });
+const Receipt = z.object({
+  served: Served,
+  views: z.array(FormerView).default([]),
+  filled: z.array(z.tuple([z.string(), z.string()])),
+});
 
 function swapsOf<Whole extends Change>(change: Whole): Whole {
   return { ...change, tables: change.tables.filter((table) => !isDelta(table)) };
@@ -61,15 +66,15 @@ export function publishSteps(
   const swaps = swapsOf(operation);
   let filled: Padding[] = [];
   return {
-    async prepare(session, keepWaiting) {
-      if (swaps.tables.length > 0)
-        await outwaitOldSnapshots(session, String(operation.version.ref.xid), keepWaiting);
+    async prepare(session) {
+      const keepWaiting = (cause: string) => Promise.reject(new StoreBusy(cause));
       filled = await publishDeltas(session, config, operation, base.lastChange, keepWaiting);
     },
     async finish(session) {
       const served = await expectServed(session, swaps, (name) => expected.get(name) ?? null);
       const versions = new Map(swaps.tables.map(({ name }) => [name, operation.version.id]));
-      return { statements: await pointViews(session, config, swaps, versions), receipt: { served, filled } };
+      const { statements, views } = await pointViews(session, config, swaps, versions);
+      return { statements, receipt: { served, views, filled } };
     },
   };
 }
@@ -92,8 +97,9 @@ export function rollbackSteps(
     prepare: async (session) => undoDeltas(session, operation, (await undone(session)).filled),
     async finish(session) {
       const served = await expectServed(session, swaps, () => operation.version.id);
-      const versions = new Map((await undone(session)).served);
-      return { statements: await pointViews(session, config, swaps, versions), receipt: { served } };
+      const earlier = await undone(session);
+      const { statements } = await pointViews(session, config, swaps, new Map(earlier.served), earlier.views);
+      return { statements, receipt: { served } };
     },
   };
 }

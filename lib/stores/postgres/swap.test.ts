@@ -46,12 +46,12 @@ test("a new table is readable by those whom the writer's default privileges name
   expect(await asReader(pipeline, "TABLE orders")).toEqual([{ id: 1 }]);
 });
 
-test("an added column goes at the end, and a rollback pads it without its counting as dropped", async () => {
+test("an added column goes at the end, whatever its place in the table", async () => {
   const pipeline = await gate.pipeline();
   await pipeline.publish(table("1 AS id, 'a'::text AS kind"));
   await grantReader(pipeline);
   await consumerView(pipeline);
-  const wider = await pipeline.publish(table(`'x' COLLATE "C" AS note, 'b'::text AS kind, 2 AS id`));
+  await pipeline.publish(table(`'x' COLLATE "C" AS note, 'b'::text AS kind, 2 AS id`));
   const rows = async () => (await pipeline.read("TABLE orders")).map(Object.entries);
   expect(await rows()).toEqual([
     [
@@ -60,30 +60,13 @@ test("an added column goes at the end, and a rollback pads it without its counti
       ["note", "x"],
     ],
   ]);
-
-  await pipeline.rollBack(wider);
-  expect(await rows()).toEqual([
-    [
-      ["id", 1],
-      ["kind", "a"],
-      ["note", null],
-    ],
-  ]);
-  await pipeline.publish(table("3 AS id, 'c'::text AS kind"));
-  expect(await rows()).toEqual([
-    [
-      ["id", 3],
-      ["kind", "c"],
-      ["note", null],
-    ],
-  ]);
 });
 
 test("schemaChanges decides which changes block", async () => {
   const pipeline = await gate.pipeline();
   await pipeline.publish(table("1 AS id, 'a'::varchar(10) AS kind, 0 AS old"));
-  expect(messagesOf(await pipeline.load(table("1 AS id, 'a'::varchar(20) AS kind")))).toMatch(
-    /`kind` changes from character varying\(10\) to character varying\(20\).*`old` is dropped/,
+  expect(messagesOf(await pipeline.load(table("1 AS id, 'a'::varchar(5) AS kind")))).toMatch(
+    /`kind` changes from character varying\(10\) to character varying\(5\).*`old` is dropped/,
   );
   await pipeline.define({ schemaChanges: "strict" });
   expect(
@@ -140,20 +123,6 @@ async function whileReading(sql, work) {
     await reader.end();
   }
 }
-
-test("a publish waits for a snapshot that would see its table empty, and says whose it is", async () => {
-  const pipeline = await gate.pipeline();
-  await pipeline.publish(orders(1));
-  await whileReading("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1", async (reader) => {
-    const { id, evidence } = await pipeline.load(orders(2));
-    await tidegate.api.post(`/publishes/${id}/approve`, { evidence });
-    await expect
-      .poll(async () => (await tidegate.api.get(`/publishes/${id}`)).progress)
-      .toContain(`process ${reader.processID}`);
-    expect((await reader.query(`TABLE ${pipeline.target}.orders`)).rows).toEqual([{ id: 1 }]);
-  });
-  await expect.poll(() => pipeline.ids()).toEqual([2]);
-});
 
 test("a publish gives up on a long reader, names it, and can be audited and approved again", async () => {
   const waitUpTo = (publishTimeout) =>

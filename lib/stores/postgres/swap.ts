@@ -1,34 +1,21 @@
 import { listNames } from "@/lib/platform/text";
 import type { Change, Operation, TableInspection } from "../store";
-import { currentRole, dependentsOf, findSchema, notNullColumns, type Relation, relationsIn } from "./catalog";
+import type { Column } from "../views";
+import { currentRole, findSchema, notNullColumns, type Relation, relationsIn } from "./catalog";
 import { type PostgresConfig, reviewersOf } from "./config";
 import type { Session } from "./connection";
+import { followReplacements, type Replacement } from "./consumer-views";
+import { type FormerView, rememberView, restoreColumns } from "./former-view";
 import { carryOver, defaultGrantees, grantSelect, revokeAll } from "./grants";
-import { recordServed, type Slot, servedVersions, slotsIn } from "./ledger";
+import { recordServed, servedVersions, slotsIn } from "./ledger";
 import { qualified, quote, typed } from "./names";
 import { Refusal } from "./operation";
+import { reshapeToPublish, reshapeToRollBack } from "./reshape";
 import { defineView, shapeView, type ViewShape } from "./stable-view";
 
 const namesOf = (change: Change): string[] => change.tables.map(({ name }) => name);
-const columnsOf = (table: Relation | null | undefined) => table?.columns ?? [];
-
-/** A publish drops the columns that the live table has and the new one lacks. A rollback pads them. */
-function shapeFor(slot: Slot, table: Relation | undefined, direction: "publish" | "rollback"): ViewShape {
-  if (slot.kind !== "served") return shapeView([], columnsOf(table), () => false);
-  const mayDrop = (name: string): boolean =>
-    direction === "publish" && columnsOf(slot.table).some((column) => column.name === name);
-  return shapeView(slot.view.columns, columnsOf(table), mayDrop);
-}
-
-async function whyNotRemade(session: Session, view: Relation, shape: ViewShape): Promise<string | undefined> {
-  if (shape.breaks.length === 0) return undefined;
-  const dependents = (await dependentsOf(session, view)).map(({ description }) => description);
-  if (dependents.length === 0) return undefined;
-  return (
-    `Dropping or retyping ${listNames(shape.breaks)} means making \`${typed(view.schema, view.name)}\` again, ` +
-    `and these depend on it: ${dependents.join(", ")}. Drop them first, and create them again afterwards.`
-  );
-}
+const lacking = (these: readonly Column[], those: readonly Column[]): string[] =>
+  these.flatMap(({ name }) => (those.some((column) => column.name === name) ? [] : name));
 
 function notOurs({ schema, name, kind }: Relation): string {
   return `\`${typed(schema, name)}\` is a ${kind} that Tidegate did not make, so it is left untouched.`;
@@ -49,7 +36,7 @@ export async function inspectSwaps(
       obstacles.push(`The sealed table \`${typed(change.version.id, name)}\` is gone from the store.`);
     else if (table.columns.length === 0) obstacles.push(`\`${name}\` has no columns.`);
     else if (slot.kind === "served") {
-      obstacles.push(await whyNotRemade(session, slot.view, shapeFor(slot, table, "publish")));
+      obstacles.push((await reshapeToPublish(session, slot.view, table.columns)).obstacle);
     }
     if (slot.kind === "foreign") {
       obstacles.push(`${notOurs(slot.relation)} To bring it under the gate, run: tidegate adopt ${pipeline}`);
@@ -109,21 +96,27 @@ export async function replaceWithView(
   ];
 }
 
-/** Statements that point each table's view at a version, or at nothing. */
+/**
+ * Statements that point each table's view at a version, or at nothing, and the views as they were.
+ * A rollback is given those that its publish left as `earlier`.
+ */
 export async function pointViews(
   session: Session,
   config: PostgresConfig,
   { target, kind }: Extract<Operation, { kind: "publish" | "rollback" }>,
   versions: Map<string, string | null>,
-): Promise<string[]> {
+  earlier: readonly FormerView[] = [],
+): Promise<{ statements: string[]; views: FormerView[] }> {
   const names = [...versions.keys()];
-  if (names.length === 0) return [];
+  if (names.length === 0) return { statements: [], views: [] };
   const tables: Relation[] = [];
   for (const version of new Set(versions.values())) {
     if (version) tables.push(...(await relationsIn(session, version, names)));
   }
 
   const statements = await createTarget(session, config, target);
+  const replacements: Replacement[] = [];
+  const views: FormerView[] = [];
   for (const [name, slot] of await slotsIn(session, target, names)) {
     const version = versions.get(name) ?? null;
     const table = tables.find((candidate) => candidate.schema === version && candidate.name === name);
@@ -131,23 +124,31 @@ export async function pointViews(
       throw new Refusal("lasting", `\`${typed(version, name)}\` is gone from the store.`);
     if (slot.kind === "foreign") throw new Refusal("moved", notOurs(slot.relation));
 
-    const shape = shapeFor(slot, table, kind);
+    statements.push(recordServed(target, name, version));
     if (slot.kind === "free") {
+      const shape = shapeView([], table?.columns ?? [], () => false);
       const view = defineView({ schema: target, name, options: [] }, shape, version);
       if (table) statements.push(view, ...(await firstGrants(session, config, target, name)));
-    } else if (shape.breaks.length === 0) {
-      statements.push(defineView(slot.view, shape, version));
-    } else {
-      const obstacle = await whyNotRemade(session, slot.view, shape);
-      if (obstacle) throw new Refusal("lasting", obstacle);
-      statements.push(
-        `DROP VIEW ${qualified(target, name)}`,
-        ...(await replaceWithView(session, slot.view, shape, version)),
-      );
+      continue;
     }
-    statements.push(recordServed(target, name, version));
+
+    const { view } = slot;
+    const former = earlier.find((candidate) => candidate.name === name);
+    const { shape, replacement, obstacle } = await (kind === "publish" && table
+      ? reshapeToPublish(session, view, table.columns)
+      : reshapeToRollBack(session, view, table?.columns, former));
+    if (obstacle) throw new Refusal("lasting", obstacle);
+    if (replacement) replacements.push(replacement);
+    views.push(await rememberView(session, view, lacking(view.columns, shape.columns)));
+    statements.push(
+      ...(replacement
+        ? await replaceWithView(session, view, shape, version)
+        : [defineView(view, shape, version)]),
+      ...(former ? await restoreColumns(session, view, former, lacking(shape.columns, view.columns)) : []),
+    );
   }
-  return statements;
+  const { before, after } = await followReplacements(session, replacements);
+  return { statements: [...before, ...statements, ...after], views };
 }
 
 /** The compare of compare-and-swap. Gives what each table shows now. */
