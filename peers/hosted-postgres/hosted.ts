@@ -3,11 +3,11 @@ import { chownSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { vi } from "vitest";
 import { newId } from "@/lib/platform/ids";
+import { withClient } from "@/lib/platform/postgres/connect";
 import { isRoot } from "@/lib/platform/programs";
 import { prepareDataFolder, SUPERUSER } from "@/lib/private-postgres/data-folder";
 import { startPostmaster, stopPostmaster } from "@/lib/private-postgres/postmaster";
 import { createHome, removeHome } from "@/lib/testing/home";
-import { sql } from "@/lib/testing/postgres";
 import { condaPackage } from "../support/conda";
 
 export const PASSWORD = "a-password-for-tests";
@@ -38,7 +38,7 @@ function certify(folder: string, name: string, ...options: string[]): string {
 
 // Every other role must use TLS, as on RDS.
 const ACCESS = `
-  host      all ${SUPERUSER},either 127.0.0.1/32 scram-sha-256
+  host      all either 127.0.0.1/32 scram-sha-256
   hostnossl all plain_only 127.0.0.1/32 scram-sha-256
   hostssl   all plain_only 127.0.0.1/32 reject
   hostssl   all all 127.0.0.1/32 scram-sha-256`;
@@ -59,8 +59,14 @@ export async function startHosted(major: number): Promise<Hosted> {
 
   const tls = { ssl: "on", ssl_cert_file: "keys/server.crt", ssl_key_file: "keys/server.key" };
   const port = await startPostmaster(folder, join(home, "postgres-port"), { ...tls, fsync: "off" });
-  const asProvider = (statements: string) =>
-    sql(`postgresql://${SUPERUSER}:${password}@127.0.0.1:${port}/postgres`, statements);
+  const as = (role: string) => (statements: string) =>
+    withClient(`postgresql://${role}:${password}@127.0.0.1:${port}/postgres`, (client) =>
+      client.query(statements),
+    );
+  const asProvider = as("provider");
+  await as(SUPERUSER)(`CREATE ROLE provider LOGIN SUPERUSER PASSWORD '${password}'`);
+  // The guide gives this name to Tidegate's role.
+  await asProvider(`ALTER ROLE ${SUPERUSER} RENAME TO bootstrap`);
   await asProvider(`CREATE ROLE admin LOGIN CREATEDB CREATEROLE PASSWORD '${PASSWORD}'`);
   return {
     authority,
