@@ -44,11 +44,14 @@ export async function toJoinRole(session: Session, role: string): Promise<string
   return inherit + membership(role, us, standing);
 }
 
+// Not `to_regclass`, which needs the very right to the schema that may be missing.
+const RELATION_OWNER = `SELECT relowner FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace
+                        WHERE nspname = $1 AND relname = $2`;
 const OWNER_OF = {
   DATABASE: "SELECT datdba FROM pg_database WHERE datname = $1",
   SCHEMA: "SELECT nspowner FROM pg_namespace WHERE nspname = $1",
-  TABLE: "SELECT relowner FROM pg_class WHERE oid = to_regclass(format('%I.%I', $1::text, $2::text))",
-  SEQUENCE: "SELECT relowner FROM pg_class WHERE oid = to_regclass(format('%I.%I', $1::text, $2::text))",
+  TABLE: RELATION_OWNER,
+  SEQUENCE: RELATION_OWNER,
 };
 
 /** SQL that gives Tidegate's role privileges on an object, whose `name` is in its parts. */
