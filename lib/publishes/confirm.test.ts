@@ -130,15 +130,21 @@ describe("the gate of an external store", () => {
     expect((await awaited(second, "rollback")).awaiting?.restore).toEqual([
       { table: "orders", version: "v1" },
     ]);
-    const lateRepeat = await call(second, "confirm", { version: "v2", operation: "publish" });
+    const lateRepeat = await call(second, "confirm", { version: "v2" });
     expect([lateRepeat.status, lateRepeat.body.state]).toEqual([200, "rolling_back"]);
-    expect((await call(second, "confirm", { version: "v2" })).body.state).toBe("rolled_back");
+    const undone = await call(second, "confirm", { version: "v2", operation: "rollback" });
+    expect(undone.body.state).toBe("rolled_back");
 
     await call(first, "rollback", { reason: "bad" });
     expect((await awaited(first, "rollback")).awaiting?.restore).toEqual([
       { table: "orders", version: null },
     ]);
-    const refused = await call(first, "confirm", { version: "v1", applied: false, reason: "clone is gone" });
+    const refused = await call(first, "confirm", {
+      version: "v1",
+      operation: "rollback",
+      applied: false,
+      reason: "clone is gone",
+    });
     expect(refused.body).toMatchObject({
       state: "published",
       reason: expect.stringContaining("clone is gone"),
@@ -158,7 +164,9 @@ describe("the gate of an external store", () => {
 
     await call(late, "rollback", { reason: "bad" });
     await until(late, { state: "unknown", awaiting: { operation: "rollback" } });
-    expect((await call(late, "confirm", { version: "v1" })).body.state).toBe("rolled_back");
+    expect((await call(late, "confirm", { version: "v1" })).body.state).toBe("unknown");
+    const undone = await call(late, "confirm", { version: "v1", operation: "rollback" });
+    expect(undone.body.state).toBe("rolled_back");
   });
 });
 

@@ -97,7 +97,7 @@ export async function confirmOperation(actor: Actor, id: string, confirmation: C
 
     // A quick pipeline can get here before the job that records the operation.
     const operation = await claimOperation(tx, publish);
-    if (!operation || operation.kind !== (confirmation.operation ?? operation.kind)) {
+    if (!operation || operation.kind !== confirmation.operation) {
       if (await isSettledAs(tx, publish, confirmation)) return undefined;
       // Returned, not thrown, so that a publish which the claim found stale stays so.
       return notAwaited(await findPublish(tx, id), confirmation.operation);

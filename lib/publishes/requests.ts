@@ -60,8 +60,8 @@ export type Submission = z.output<typeof Submission>;
 export const Confirmation = z
   .object({
     version: VersionName,
-    /** With it, a late repeat of a publish's confirmation cannot pass for that of its rollback. */
-    operation: z.enum(["publish", "rollback"]).optional(),
+    /** A rollback must be named, or a late repeat of the publish's confirmation would pass for it. */
+    operation: z.enum(["publish", "rollback"]).default("publish"),
     applied: z.boolean().default(true),
     reason: Reason.optional(),
   })
