@@ -2,10 +2,10 @@ import type { NewResult } from "@/lib/audits/results";
 import type { Publish } from "@/lib/generated/prisma/client";
 import type { Tx } from "@/lib/platform/db";
 import { describeDuration } from "@/lib/platform/duration";
-import { listNames } from "@/lib/platform/text";
+import { listNames, plural } from "@/lib/platform/text";
 import { livePublishes } from "@/lib/publishes/history";
 import type { Transition } from "@/lib/publishes/states";
-import { findGap } from "@/lib/publishes/watermarks/order";
+import { warningsOf } from "@/lib/publishes/warnings";
 import { alertRecovery, incidentPath } from "./incidents";
 import { hasDestinations, type Notice, raiseAlert } from "./raise";
 
@@ -61,14 +61,11 @@ async function describeFailures(tx: Tx, { id, auditId }: Publish): Promise<strin
 }
 
 async function describeWait(tx: Tx, publish: Publish): Promise<string> {
-  const { id, target, hold } = publish;
-  const waived = await tx.waiver.findMany({ where: { publishId: id }, distinct: ["table", "check"] });
-  const checks =
-    waived.length > 0
-      ? `It passes only with a waiver of ${listNames(waived.map(({ check }) => check))}.`
-      : "No check blocks it.";
-  const next = (await findGap(tx, publish))?.reason ?? `It goes to \`${target}\` once a person approves.`;
-  return `${checks} ${next} ${hold ?? ""}`;
+  const warnings = (await warningsOf(tx, publish)).map(({ text }) => text);
+  const count = warnings.length > 0 ? `, but it has ${plural(warnings.length, "warning")}` : "";
+  // The publish's own reason comes before this.
+  const untold = warnings.filter((text) => text !== publish.reason).join(" ");
+  return `No check blocks it${count}. It goes to \`${publish.target}\` once a person approves. ${untold}`;
 }
 
 const heldBack =

@@ -34,7 +34,7 @@ export function contentOf(notice: Notice, at: Date, { owner, tier }: Owned = UNO
     kind,
     at: at.toISOString(),
     title: tidy(notice.title, 150),
-    detail: tidy(notice.detail, 800),
+    detail: tidy(notice.detail, 2000),
     productionAffected,
     production: tidy(notice.production, 300),
     url: config.publicUrl + notice.path,

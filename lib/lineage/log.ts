@@ -7,6 +7,7 @@ import { type Name, nodeId, runKey } from "./events/names";
 import { parseEvent } from "./events/parse";
 import { withoutSecrets } from "./events/redact";
 import { branchesIn } from "./projection/branches";
+import { topicsOf } from "./projection/topics";
 import { eventShower } from "./shown";
 
 /** What the projection needs of an event. `room` is about how many bytes that takes. */
@@ -74,15 +75,17 @@ export const APPEND = `
     ON CONFLICT DO NOTHING
     RETURNING chunk_id, length),
   pending AS (
-    INSERT INTO lineage_pending SELECT chunk_id, count(*), sum(length) FROM fresh GROUP BY chunk_id
+    INSERT INTO lineage_pending SELECT chunk_id, count(*), sum(length), $4::boolean FROM fresh GROUP BY chunk_id
     RETURNING chunk_id)
-  INSERT INTO lineage_chunks (id, body) SELECT chunk_id, $2::bytea FROM pending
+  INSERT INTO lineage_chunks (id, body, topics) SELECT chunk_id, $2::bytea, $3::text::int[] FROM pending
   RETURNING id::float8, received_at AS "receivedAt"`;
 
 export type Chunk = { id: number; receivedAt: Date };
 
 /** The values for `APPEND`. */
-export async function packChunk(entries: readonly Entry[]): Promise<[index: string, body: Buffer]> {
+export async function packChunk(
+  entries: readonly Entry[],
+): Promise<[index: string, body: Buffer, topics: string, namesBranch: boolean]> {
   const texts = Buffer.allocUnsafe(entries.reduce((sum, { bytes }) => sum + bytes, 0));
   let end = 0;
   const index = entries.map(({ id, text, event, nodeId, runId, sender, doubts, barredFrom }) => {
@@ -102,7 +105,8 @@ export async function packChunk(entries: readonly Entry[]): Promise<[index: stri
     };
   });
   const body = await (end > PACK_IN_PLACE_BYTES ? compress : brotliCompressSync)(texts, PACKING);
-  return [JSON.stringify(index), body];
+  const namesBranch = entries.some(({ branches }) => branches.length > 0);
+  return [JSON.stringify(index), body, `{${topicsOf(entries)}}`, namesBranch];
 }
 
 export function unpackChunk(body: Uint8Array): Promise<Buffer> {

@@ -54,10 +54,12 @@ export function rebuildProjection(actor?: Actor): Promise<void> {
       AND since_chunk > (SELECT expired_chunk FROM lineage_totals)`;
     await deleteRuns(tx, retained);
     await deleteNodeFacets(tx, retained);
+    // The ends of an edge made by hand stay, so that the gate goes on seeing it meanwhile.
     await tx.$executeRaw`
       WITH edges AS (DELETE FROM lineage_edges WHERE ${retained}),
       aliases AS (DELETE FROM lineage_aliases WHERE ${retained})
-      DELETE FROM lineage_nodes WHERE ${retained}`;
+      DELETE FROM lineage_nodes WHERE ${retained}
+        AND id NOT IN (SELECT unnest(ARRAY[job_id, dataset_id]) FROM lineage_edges WHERE origin = 'manual')`;
     await remergeAliases(tx);
   });
 }

@@ -1,8 +1,9 @@
-import type { Publish } from "@/lib/generated/prisma/client";
+import { Prisma, type Publish } from "@/lib/generated/prisma/client";
 import type { Tx } from "@/lib/platform/db";
-import type { Name } from "./events/names";
+import { type Name, nodeId } from "./events/names";
 import { CURRENT_EDGE } from "./graph/edges";
 import { possibleIds } from "./graph/nodes";
+import { OWN_NAMESPACE } from "./views";
 
 // Who read a dataset, and when. A dataset is given by the id under which the graph shows it.
 
@@ -14,12 +15,11 @@ export type Period = { from: Date; until: Date | null };
 export const overlaps = (a: Period, b: Period): boolean =>
   (b.until === null || a.from <= b.until) && (a.until === null || b.from <= a.until);
 
-/** The dataset of each table that these pipelines publish, as far as lineage has heard of it. */
-export async function pipelineDatasets(
-  tx: Tx,
-  pipelines: readonly string[],
-): Promise<(Dataset & { pipeline: string; table: string })[]> {
-  const tables = await tx.pipelineTable.findMany({ where: { pipelineName: { in: [...pipelines] } } });
+export type GatedDataset = Dataset & { pipeline: string; table: string };
+
+async function datasetsOf(tx: Tx, where: Prisma.PipelineTableWhereInput): Promise<GatedDataset[]> {
+  const tables = await tx.pipelineTable.findMany({ where });
+  if (tables.length === 0) return [];
   const names = tables.flatMap(({ pipelineName, name, datasetNamespace, datasetName }) =>
     possibleIds("dataset", { namespace: datasetNamespace, name: datasetName }).map((id) => ({
       id,
@@ -34,6 +34,48 @@ export async function pipelineDatasets(
     JOIN lineage_nodes dataset ON dataset.id = node.canonical_id`;
 }
 
+/** The dataset of each table that these pipelines publish, as far as lineage has heard of it. */
+export const pipelineDatasets = (tx: Tx, pipelines: readonly string[]): Promise<GatedDataset[]> =>
+  datasetsOf(tx, { pipelineName: { in: [...pipelines] } });
+
+/** Those of these datasets that are gated, once for each pipeline that publishes them. */
+export async function publishersOf(tx: Tx, ids: readonly string[]): Promise<GatedDataset[]> {
+  const names = await tx.$queryRaw<{ name: string }[]>`
+    SELECT DISTINCT node.name FROM lineage_nodes node JOIN pipeline_tables ON dataset_name = node.name
+    WHERE canonical_id = ANY(${ids}::uuid[])`;
+  const namesakes = await datasetsOf(tx, { datasetName: { in: names.map(({ name }) => name) } });
+  return namesakes.filter(({ id }) => ids.includes(id));
+}
+
+/**
+ * Defines `writers`: the runs that wrote these publishes' branches, with their ancestors and descendants.
+ * A task often names the inputs while the job that it starts names the branch, or the other way round.
+ */
+const withWriters = (publishIds: readonly string[]): Prisma.Sql => Prisma.sql`
+  WITH RECURSIVE linked AS (
+    SELECT publish_id, run_id AS id FROM lineage_run_publishes WHERE publish_id = ANY(${publishIds}::text[])),
+  above AS (TABLE linked UNION SELECT publish_id, parent_id FROM above JOIN lineage_runs USING (id)),
+  below AS (TABLE linked UNION SELECT publish_id, run.id FROM below JOIN lineage_runs run ON run.parent_id = below.id),
+  writers AS (
+    SELECT *, false AS is_ancestor FROM below UNION ALL SELECT *, true FROM (TABLE above EXCEPT TABLE below) ancestors)`;
+
+/** The jobs whose runs say what a publish read. If none names its branch, those that write its tables. */
+export async function writingJobs(
+  tx: Tx,
+  { id, pipelineName }: Pick<Publish, "id" | "pipelineName">,
+): Promise<{ name: string; isAncestor: boolean }[]> {
+  const outputs = (await pipelineDatasets(tx, [pipelineName])).map((dataset) => dataset.id);
+  return tx.$queryRaw`
+    ${withWriters([id])}
+    SELECT job.name, is_ancestor AS "isAncestor"
+    FROM writers JOIN lineage_runs run USING (id) JOIN lineage_nodes job ON job.id = run.job_id
+    UNION
+    SELECT job.name, false FROM lineage_nodes output
+    JOIN lineage_edges written ON written.dataset_id = output.id AND written.role = 'output'
+    JOIN lineage_nodes job ON job.id = written.job_id
+    WHERE output.canonical_id = ANY(${outputs}::uuid[]) AND (origin = 'manual' OR NOT EXISTS (TABLE linked))`;
+}
+
 export type PublishRead = Period & { publishId: string; dataset: Dataset };
 
 /**
@@ -44,24 +86,32 @@ export async function publishReads(
   tx: Tx,
   publishes: readonly Pick<Publish, "id" | "pipelineName">[],
 ): Promise<PublishRead[]> {
-  const outputs = await pipelineDatasets(tx, [...new Set(publishes.map((one) => one.pipelineName))]);
+  const pipelines = [...new Set(publishes.map((one) => one.pipelineName))];
+  const outputs = await pipelineDatasets(tx, pipelines);
+  const ownJobs = pipelines.map((name) => ({
+    pipeline: name,
+    id: nodeId("job", { namespace: OWN_NAMESPACE, name }),
+  }));
   const ids = publishes.map(({ id }) => id);
   return tx.$queryRaw`
-    WITH inputs AS (
+    ${withWriters(ids)}, inputs AS (
       SELECT DISTINCT output.pipeline, edge.dataset_id, 'manual' IN (edge.origin, written.origin) AS manual
       FROM jsonb_to_recordset(${JSON.stringify(outputs)}::jsonb) AS output (id uuid, pipeline text)
       JOIN lineage_nodes name ON name.canonical_id = output.id
       JOIN lineage_edges written ON written.dataset_id = name.id AND written.role = 'output'
       JOIN lineage_nodes job ON job.id = written.job_id
       JOIN lineage_edges edge ON edge.job_id = job.id AND edge.role = 'input' AND ${CURRENT_EDGE}
+      UNION
+      SELECT own.pipeline, edge.dataset_id, true
+      FROM jsonb_to_recordset(${JSON.stringify(ownJobs)}::jsonb) AS own (id uuid, pipeline text)
+      JOIN lineage_edges edge ON edge.job_id = own.id AND edge.role = 'input' AND edge.origin = 'manual'
     ), reads AS (
       SELECT p.id, used.dataset_id, coalesce(run.started_at, least(p.created_at, run.first_seen)) AS "from",
         coalesce(run.ended_at, greatest(p.submitted_at, run.last_seen)) AS until
       FROM publishes p
-      JOIN lineage_run_publishes link ON link.publish_id = p.id
-      JOIN lineage_runs run ON run.id = link.run_id
+      JOIN writers ON writers.publish_id = p.id
+      JOIN lineage_runs run ON run.id = writers.id
       JOIN lineage_run_datasets used ON used.run_id = run.id AND used.role = 'input'
-      WHERE p.id = ANY(${ids}::text[])
       UNION
       SELECT p.id, inputs.dataset_id, p.created_at, p.submitted_at
       FROM publishes p JOIN inputs USING (pipeline)
@@ -75,16 +125,44 @@ export async function publishReads(
     ORDER BY dataset.name, "from"`;
 }
 
-/** The datasets that any job has ever made from these. */
+/** The datasets that any job has ever made from these, itself or through its parents or children. */
 export async function datasetsBuiltFrom(tx: Tx, datasetIds: readonly string[]): Promise<string[]> {
   const rows = await tx.$queryRaw<{ id: string }[]>`
+    WITH RECURSIVE readers AS (
+      SELECT read.job_id AS id FROM lineage_nodes input
+      JOIN lineage_edges read ON read.dataset_id = input.id AND read.role = 'input'
+      WHERE input.canonical_id = ANY(${datasetIds}::uuid[])),
+    above AS (TABLE readers UNION SELECT parent_id FROM above JOIN lineage_nodes USING (id)),
+    below AS (TABLE readers UNION SELECT job.id FROM below JOIN lineage_nodes job ON job.parent_id = below.id)
     SELECT DISTINCT output.canonical_id AS id
-    FROM lineage_nodes input
-    JOIN lineage_edges read ON read.dataset_id = input.id AND read.role = 'input'
-    JOIN lineage_edges written ON written.job_id = read.job_id AND written.role = 'output'
-    JOIN lineage_nodes output ON output.id = written.dataset_id
-    WHERE input.canonical_id = ANY(${datasetIds}::uuid[])`;
+    FROM (TABLE above UNION TABLE below) job
+    JOIN lineage_edges written ON written.job_id = job.id AND written.role = 'output'
+    JOIN lineage_nodes output ON output.id = written.dataset_id`;
   return rows.map(({ id }) => id);
+}
+
+/** What a dataset's `datasetType` facet calls it, or null. A materialized view keeps rows, as a table does. */
+export const datasetType = (idColumn: string): Prisma.Sql => Prisma.sql`(
+  SELECT CASE WHEN deleted THEN NULL WHEN body->>'subType' ILIKE '%materialized%' THEN 'TABLE'
+    ELSE upper(body->>'datasetType') END
+  FROM lineage_nodes typed
+  JOIN lineage_node_facets held ON held.node_id = typed.id AND held.name = 'datasetType'
+  JOIN lineage_facets facet ON facet.id = held.facet_id
+  WHERE typed.canonical_id = ${Prisma.raw(idColumn)} ORDER BY held.last_seen DESC LIMIT 1)`;
+
+/** The datasets that are made from these and may be views, which show them as they are with no run in between. */
+export function viewsOn(tx: Tx, datasetIds: readonly string[]): Promise<(Dataset & { inputId: string })[]> {
+  return tx.$queryRaw`
+    SELECT DISTINCT ON (output.id) output.id, output.namespace, output.name, input.canonical_id AS "inputId"
+    FROM lineage_nodes input
+    JOIN lineage_edges edge ON edge.dataset_id = input.id AND edge.role = 'input'
+    JOIN lineage_nodes job ON job.id = edge.job_id AND ${CURRENT_EDGE}
+    JOIN lineage_edges written ON written.job_id = job.id AND written.role = 'output'
+    JOIN lineage_nodes node ON node.id = written.dataset_id
+    JOIN lineage_nodes output ON output.id = node.canonical_id
+    WHERE input.canonical_id = ANY(${datasetIds}::uuid[])
+      AND (written.origin <> 'run' OR coalesce(${datasetType("output.id")}, 'VIEW') = 'VIEW')
+    ORDER BY output.id, input.name`;
 }
 
 export type JobReads = {

@@ -40,6 +40,16 @@ async function auditsOf(
   const tables = await tx.pipelineTable.findMany({
     where: { datasetName: { in: reported.map(({ dataset }) => dataset.name) } },
   });
+  // The gate has a last word on these, which a failure must reach. A pass would only void their approvals.
+  const approved = await tx.publish.findMany({
+    where: {
+      id: { in: [...publishes.keys()] },
+      state: "publishing",
+      operations: { none: { settledAt: null } },
+    },
+    select: { id: true },
+  });
+  const unsent = new Set(approved.map(({ id }) => id));
   const audits = new Map<string, RunAudit>();
   for (const { runId, eventId, invocation, dataset, publishId, assertions, at } of reported) {
     const publish = publishes.get(publishId ?? "");
@@ -62,7 +72,8 @@ async function auditsOf(
     const earlier = new Set(audit.results.map(outcomeKey));
     for (const result of tidyResults(assertions.map((found) => resultOfAssertion(found, table, at)))) {
       // What comes after the decision is kept, but cannot change the evidence that was decided on.
-      const blocking = !publish || takesResults(publish);
+      const blocking =
+        !publish || takesResults(publish) || (result.status === "fail" && unsent.has(publish.id));
       if (!earlier.has(outcomeKey(result))) audit.results.push({ ...result, blocking });
     }
     audits.set(id, audit);

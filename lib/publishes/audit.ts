@@ -8,12 +8,13 @@ import type { Publish } from "@/lib/generated/prisma/client";
 import { registerTables } from "@/lib/pipelines/tables";
 import { db, json, type Tx } from "@/lib/platform/db";
 import { AppError } from "@/lib/platform/errors";
+import { enqueue } from "@/lib/platform/jobs";
 import { type AuditOrder, auditJob } from "./jobs";
 import { judge } from "./judge";
 import { whyOverlapped } from "./overlap";
 import { postponeAudit } from "./postpone";
 import { reportProgress, subjectOf, withPublish } from "./records";
-import { awaitLineage } from "./upstream";
+import { catchUpOnLineage, LINEAGE_BEHIND, LOOK_AGAIN_MS } from "./unread-lineage";
 
 const WATCH_EVERY_MS = 500;
 
@@ -78,6 +79,8 @@ export async function runAudit(order: AuditOrder, shutdown: AbortSignal): Promis
   const current = () => db().publish.findUnique({ where: { id: publishId } });
   const publish = await current();
   if (!isWanted(publish)) return;
+  const lineage = await catchUpOnLineage(db(), publish);
+  if (lineage === "waiting") return enqueue(db(), auditJob, order, { delayMs: LOOK_AGAIN_MS });
 
   const unwanted = new AbortController();
   let progress: ReturnType<typeof trackProgress> | undefined;
@@ -101,8 +104,7 @@ export async function runAudit(order: AuditOrder, shutdown: AbortSignal): Promis
     await watcher.stop();
   }
 
-  const needsLineage = subject?.definition.approval === "auto" && !publish.dryRun;
-  const caveat = needsLineage ? await awaitLineage(publish) : undefined;
+  const isBehind = lineage === "overdue" && (await catchUpOnLineage(db(), publish)) !== "read";
   const overlap = subject && (await whyOverlapped(publish, subject));
   await withPublish(publishId, async (tx, latest) => {
     if (!isWanted(latest)) return;
@@ -115,6 +117,6 @@ export async function runAudit(order: AuditOrder, shutdown: AbortSignal): Promis
         subject.store,
         audited.tables.map(({ name }) => name),
       );
-    await judge(tx, latest, { overlap, caveat });
+    await judge(tx, latest, { overlap, doubt: isBehind ? LINEAGE_BEHIND : undefined });
   });
 }

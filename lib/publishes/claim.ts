@@ -6,10 +6,12 @@ import { json, type Tx } from "@/lib/platform/db";
 import { newId } from "@/lib/platform/ids";
 import type { Opaque, Operation, Withheld } from "@/lib/stores/store";
 import { whyAppended, whyNoRollback, whyStale } from "./history";
+import { joinHolds } from "./holds";
 import { scheduleOperation } from "./jobs";
 import { askGate } from "./judge";
 import { versionOf } from "./records";
 import { transition } from "./transition";
+import { catchUpOnLineage, LINEAGE_BEHIND, LOOK_AGAIN_MS } from "./unread-lineage";
 import { hasItsTurn } from "./watermarks/turn";
 
 const BUSY_TARGET_RETRY_MS = 1000;
@@ -43,20 +45,31 @@ export function recordOperation(tx: Tx, publish: Publish, request: Operation): P
 
 /** The gate's last word before a version goes live: time has passed since it was approved. */
 export async function isStillCleared(tx: Tx, publish: Publish): Promise<boolean> {
-  const { verdict, evidence, hold } = await askGate(tx, publish);
+  const { verdict, evidence, holds, hold } = await askGate(tx, publish);
+  // An approval does not cover a fault upstream that came to light after it.
+  const needsPerson = verdict.kind === "needs_person" || holds.some(({ fault, isNew }) => fault && isNew);
   const stale = await whyStale(tx, publish);
   if (verdict.kind === "blocked")
     await transition(tx, SYSTEM, publish, "block", { reason: verdict.reason, data: { evidence } });
   else if (stale) await transition(tx, SYSTEM, publish, "overtake", { reason: stale });
-  else if (verdict.kind === "needs_person")
-    await transition(tx, SYSTEM, publish, "await_approval", { data: { evidence, hold } });
-  return verdict.kind === "open" && !stale;
+  else if (needsPerson) await transition(tx, SYSTEM, publish, "await_approval", { data: { evidence, hold } });
+  return verdict.kind === "open" && !stale && !needsPerson;
+}
+
+/** Whether the gate has read what came before the approval, or a person has approved it knowing that it has not. */
+async function isInformed(tx: Tx, publish: Publish): Promise<boolean> {
+  const lineage = await catchUpOnLineage(tx, publish);
+  if (lineage === "read" || (lineage === "overdue" && publish.hold?.includes(LINEAGE_BEHIND))) return true;
+  const data = { hold: joinHolds(publish.hold, LINEAGE_BEHIND) };
+  if (lineage === "waiting") await scheduleOperation(tx, publish, LOOK_AGAIN_MS);
+  else await transition(tx, SYSTEM, publish, "await_approval", { data });
+  return false;
 }
 
 async function publishRequest(tx: Tx, publish: Publish): Promise<Operation | undefined> {
   const appended = await whyAppended(tx, publish);
   if (appended) await transition(tx, SYSTEM, publish, "fail", { reason: appended });
-  if (appended || !(await isStillCleared(tx, publish))) return undefined;
+  if (appended || !(await isInformed(tx, publish)) || !(await isStillCleared(tx, publish))) return undefined;
   if (!(await hasItsTurn(tx, publish))) return undefined;
   const tables = await tx.publishTable.findMany({
     where: { publishId: publish.id },

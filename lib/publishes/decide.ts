@@ -9,6 +9,7 @@ import { loadStore } from "@/lib/stores/stores";
 import { refuseIfIneligible, tallyApprovals } from "./approvers";
 import { isFailure } from "./gate";
 import { currentBase } from "./history";
+import { joinHolds } from "./holds";
 import { scheduleOperation } from "./jobs";
 import { askGate, reconsider, startAudit } from "./judge";
 import { policyOfPublish } from "./policy";
@@ -48,7 +49,7 @@ export async function approvePublish(
     const definition = await definitionAt(tx, publish.pipelineName, publish.revision);
     const { rules, refusal } = await policyOfPublish(tx, publish, definition);
     await refuseIfIneligible(tx, actor, publish, rules);
-    const { verdict, now } = await askGate(tx, publish);
+    const { verdict, hold, now } = await askGate(tx, publish);
     // The refusal is returned, not thrown, so that the publish stays blocked once this commits.
     if (verdict.kind === "blocked")
       return wrongState(await reconsider(tx, SYSTEM, publish, refusal ?? EXPIRED), "approve");
@@ -74,7 +75,10 @@ export async function approvePublish(
       return undefined;
     }
     await refuseIfOutOfTurn(tx, publish);
-    await scheduleOperation(tx, await transition(tx, actor, publish, "approve", { note: comment }));
+    await scheduleOperation(
+      tx,
+      await transition(tx, actor, publish, "approve", { note: comment, data: { hold } }),
+    );
     return undefined;
   });
   if (refusal) throw refusal;
@@ -108,7 +112,7 @@ async function newBase(publish: Publish) {
   return {
     base,
     storeBase: json(head),
-    hold: "It was stale, and would replace data that is newer than its branch.",
+    hold: joinHolds(publish.hold, "It was stale, and would replace data that is newer than its branch."),
   };
 }
 

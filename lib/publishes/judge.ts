@@ -1,7 +1,6 @@
 import { type Actor, SYSTEM } from "@/lib/access/actor";
 import type { Publish } from "@/lib/generated/prisma/client";
 import type { Rule } from "@/lib/pipelines/approvers";
-import type { Definition } from "@/lib/pipelines/definition";
 import { definitionAt, findPipeline } from "@/lib/pipelines/pipelines";
 import { databaseNow, type Tx } from "@/lib/platform/db";
 import { newId } from "@/lib/platform/ids";
@@ -9,23 +8,15 @@ import { enqueue } from "@/lib/platform/jobs";
 import { tallyApprovals } from "./approvers";
 import { evidenceOf, gate, type Verdict } from "./gate";
 import { whyStale } from "./history";
+import { type Hold, holdsOf, joinHolds } from "./holds";
 import { auditJob, scheduleOperation } from "./jobs";
 import { policyOfPublish } from "./policy";
 import { standingAudits, versionOf } from "./records";
 import { markMissingChecks } from "./required-checks";
 import { transition } from "./transition";
-import { upstreamFaults } from "./upstream";
-import { withVolumeHold } from "./volume-hold";
 
-export type Judgement = { verdict: Verdict; evidence: string; hold: string | null; now: Date };
-
-/** Why a publish needs a person, whatever the policy. */
-async function holdOf(tx: Tx, publish: Publish, approval: Definition["approval"]): Promise<string | null> {
-  const hold = publish.hold ?? (await findPipeline(tx, publish.pipelineName)).hold;
-  if (hold || approval === "manual") return hold;
-  const [fault] = await upstreamFaults(tx, publish);
-  return fault ? `Held by a fault upstream. ${fault.message}` : null;
-}
+/** `hold` is all of `holds`, as the publish is to record them. */
+export type Judgement = { verdict: Verdict; evidence: string; holds: Hold[]; hold: string | null; now: Date };
 
 async function countApprovals(tx: Tx, publish: Publish, rules: Rule[]) {
   // While it is being audited, an approval from before that audit is not one to act on.
@@ -41,7 +32,8 @@ export async function askGate(tx: Tx, publish: Publish): Promise<Judgement> {
   const definition = await definitionAt(tx, publish.pipelineName, publish.revision);
   const { approval } = definition;
   const policy = await policyOfPublish(tx, publish, definition);
-  const hold = await withVolumeHold(tx, publish, (await holdOf(tx, publish, approval)) ?? policy.hold);
+  const holds = await holdsOf(tx, publish, policy);
+  const hold = joinHolds(...holds.map(({ text }) => text));
   const results = await tx.result.findMany({
     where: { audit: standingAudits([publish]) },
     omit: { sample: true, anomaly: true, reads: true, message: true },
@@ -53,24 +45,27 @@ export async function askGate(tx: Tx, publish: Publish): Promise<Judgement> {
   const verdict: Verdict = policy.refusal
     ? { kind: "blocked", reason: policy.refusal }
     : gate({ approval, hold, results, waivers, ...approvals, now });
-  return { verdict, evidence, hold, now };
+  return { verdict, evidence, holds, hold, now };
 }
 
 type Circumstances = {
   stopped?: { actor: Actor; reason: string };
   overlap?: string;
-  /** For the timeline, if policy approves it. */
-  caveat?: string;
+  /** What the gate could not learn. */
+  doubt?: string;
 };
 
 /** Moves a publish out of `auditing`, once its results are in or a person has `stopped` its audit. */
 export async function judge(
   tx: Tx,
   publish: Publish,
-  { stopped, overlap, caveat }: Circumstances = {},
+  { stopped, overlap, doubt }: Circumstances = {},
 ): Promise<Publish> {
   await markMissingChecks(tx, publish);
-  const { verdict, evidence, hold, now } = await askGate(tx, publish);
+  const { verdict, evidence, hold, now } = await askGate(tx, {
+    ...publish,
+    hold: joinHolds(publish.hold, doubt),
+  });
   await tx.audit.updateMany({
     where: { id: publish.auditId ?? "", passed: null },
     data: {
@@ -80,8 +75,9 @@ export async function judge(
     },
   });
   if (publish.dryRun) {
-    const reason = verdict.kind === "blocked" ? (stopped?.reason ?? verdict.reason) : undefined;
-    const outcome = verdict.kind === "blocked" ? "block_dry_run" : "pass_dry_run";
+    // No person will look at a dry run, so one that the gate cannot vouch for does not pass.
+    const reason = verdict.kind === "blocked" ? (stopped?.reason ?? verdict.reason) : doubt;
+    const outcome = reason ? "block_dry_run" : "pass_dry_run";
     return transition(tx, stopped?.actor ?? SYSTEM, publish, outcome, { reason, data: { auditedAt: now } });
   }
   const data = { evidence, hold, auditedAt: now };
@@ -96,7 +92,7 @@ export async function judge(
   if (verdict.kind === "needs_person") return transition(tx, SYSTEM, publish, "await_approval", { data });
 
   await scheduleOperation(tx, publish);
-  return transition(tx, SYSTEM, publish, "auto_approve", { data, note: caveat });
+  return transition(tx, SYSTEM, publish, "auto_approve", { data });
 }
 
 /** Starts an audit under today's definition. One that is still running is superseded. */

@@ -10,8 +10,9 @@ import { cursorOf, listing } from "./listing";
 import { standingAudits } from "./records";
 import type { PublishQuery } from "./requests";
 import { verdictOf } from "./verdict";
-import type { PublishCounts, PublishRef, PublishSummary } from "./views";
+import type { PublishCounts, PublishRef, PublishSummary, Warning } from "./views";
 import { type Waiting, waitingFor } from "./waiting";
+import { warningsOf } from "./warnings";
 
 export const iso = (time: Date | null): string | null => time?.toISOString() ?? null;
 
@@ -27,6 +28,7 @@ export function waiverTime({ state, approvedAt, stateAt }: Publish): Date {
 export function toSummary(
   publish: Publish & { pipeline: Pipeline; waivers: Waiver[] },
   results: readonly GateResult[],
+  warnings: Warning[],
 ): PublishSummary {
   const { pipeline, waivers } = publish;
   const counts = countStatuses(results.filter(({ counted }) => counted));
@@ -37,6 +39,7 @@ export function toSummary(
     origin: publish.origin === "adoption" ? "adoption" : "pipeline",
     verdict: verdictOf(publish, counts, waivedChecks),
     store: publish.storeName,
+    warnings,
     counts,
     waivedChecks,
     skipped: publish.skippedAt !== null,
@@ -77,9 +80,12 @@ export async function listPublishes(
   });
   const resultsOf = (id: string) =>
     audits.flatMap(({ publishId, results }) => (publishId === id ? results : []));
+  const warnings = new Map<string, Warning[]>();
+  for (const publish of items)
+    if (publish.state === "pending") warnings.set(publish.id, await warningsOf(db(), publish));
   return {
     items: items.map((publish) => ({
-      ...toSummary(publish, resultsOf(publish.id)),
+      ...toSummary(publish, resultsOf(publish.id), warnings.get(publish.id) ?? []),
       folded: folded?.lines.get(publish.id),
     })),
     next: folded ? folded.next : next,

@@ -15,8 +15,9 @@ import { iso, toSummary } from "./list";
 import { findPublish, standingAudits, versionOf } from "./records";
 import { count, showAfterPublish, showProgress, showResults } from "./show-results";
 import { allows, type State } from "./states";
-import { upstreamFaults } from "./upstream";
+import { upstreamOf } from "./upstream";
 import type { PublishRef, PublishTableView, PublishView, TimelineEntry } from "./views";
+import { warningsOf } from "./warnings";
 import { showPublishWatermarks } from "./watermarks/show";
 import { whyNoSkip } from "./watermarks/skip";
 
@@ -78,6 +79,19 @@ function actionsFor(
   return (Object.keys(allowed) as (keyof typeof allowed)[]).filter((action) => allowed[action]);
 }
 
+async function incidentOf(tx: Tx, { id, pipelineName, state, stateAt }: Publish): Promise<string | null> {
+  const hasFailed = state === "blocked" || state === "rolled_back";
+  const incident = await tx.incident.findFirst({
+    where: {
+      kind: "gated",
+      pipelineName,
+      ...(hasFailed ? { OR: [{ endedAt: null }, { endedAt: { gte: stateAt } }] } : { openedByPublishId: id }),
+    },
+    orderBy: { openedAt: "asc" },
+  });
+  return incident?.id ?? null;
+}
+
 export async function showPublish(tx: Tx, id: string): Promise<PublishView> {
   const publish = await findPublish(tx, id);
   const { pipelineName, storeName } = publish;
@@ -102,6 +116,7 @@ export async function showPublish(tx: Tx, id: string): Promise<PublishView> {
 
   const results = await showResults(tx, publish, stored, waivers);
   const rollbackObstacle = publish.state === "published" ? await whyNoRollback(tx, publish) : undefined;
+  const isUndecided = allows(publish.state, "reaudit");
   const unsaved = unsavedDefinitionOf(publish);
   const definition = definitionOf(pipeline);
   const audited =
@@ -110,7 +125,7 @@ export async function showPublish(tx: Tx, id: string): Promise<PublishView> {
       : await definitionAt(tx, pipelineName, publish.revision);
 
   return {
-    ...toSummary({ ...publish, pipeline, waivers }, stored),
+    ...toSummary({ ...publish, pipeline, waivers }, stored, isUndecided ? await warningsOf(tx, publish) : []),
     ...(await showPublishWatermarks(tx, publish)),
     version: publish.version ? versionOf(publish).id : null,
     attached: publish.attached,
@@ -136,7 +151,8 @@ export async function showPublish(tx: Tx, id: string): Promise<PublishView> {
       expiresAt: waiver.expiresAt.toISOString(),
     })),
     timeline: actions.map(toTimelineEntry),
-    upstream: allows(publish.state, "reaudit") ? await upstreamFaults(tx, publish) : [],
+    upstream: isUndecided ? (await upstreamOf(tx, publish)).faults : [],
+    incidentId: await incidentOf(tx, publish),
     guarantees: store.guarantees,
     production: {
       publishedAt: iso(newest?.publishedAt ?? null),

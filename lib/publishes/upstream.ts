@@ -1,89 +1,90 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import type { Publish } from "@/lib/generated/prisma/client";
-import { gatedNodes } from "@/lib/lineage/graph/gated";
-import { type PublishRead, publishReads } from "@/lib/lineage/reads";
-import { db, type Tx } from "@/lib/platform/db";
+import type { Incident, LineageNode, Publish } from "@/lib/generated/prisma/client";
+import { fileIncidentsOn } from "@/lib/lineage/graph/file-incidents";
+import { overlaps, publishersOf } from "@/lib/lineage/reads";
+import { type Source, sourcesOf } from "@/lib/lineage/sources";
+import type { Tx } from "@/lib/platform/db";
 import { groupBy } from "@/lib/platform/group-by";
 import { datasetOfResult, subjectOf } from "@/lib/reliability/observed";
 import type { UpstreamFault } from "./views";
 
-const MOST_PROJECTION_WAIT_MS = 10_000;
+/** `truncated` is set if something is amiss somewhere, and the walk was cut off before it could tell where. */
+export type Upstream = { faults: UpstreamFault[]; truncated: boolean };
 
-/** The usual answer is no, and then lineage need not be read. */
-async function isAnythingAmiss(tx: Tx, { pipelineName, createdAt }: Publish): Promise<boolean> {
-  const [{ amiss }] = await tx.$queryRaw<[{ amiss: boolean }]>`
-    SELECT EXISTS (SELECT FROM incidents WHERE ended_at IS NULL AND pipeline IS DISTINCT FROM ${pipelineName})
-      OR EXISTS (SELECT FROM publishes WHERE rolled_back_at >= ${createdAt} OR state = 'rolling_back') AS amiss`;
-  return amiss;
-}
+/** Publishes of other pipelines that have been taken back, or are on their way. */
+const withdrawnElsewhere = ({ pipelineName }: Publish) => ({
+  pipelineName: { not: pipelineName },
+  OR: [{ state: "rolled_back" as const }, { state: { in: ["rolling_back" as const, "unknown" as const] } }],
+  publishedAt: { not: null },
+});
 
-/** A version of this input that was live while it was read, and has been taken back since. */
-function withdrawnVersion(tx: Tx, pipelineName: string, table: string, reads: readonly PublishRead[]) {
-  return tx.publish.findFirst({
-    where: {
-      pipelineName,
-      tables: { some: { name: table } },
-      OR: reads.map(({ from, until }) => ({
-        publishedAt: { lte: until ?? undefined },
-        OR: [{ rolledBackAt: { gte: from } }, { state: "rolling_back" }],
-      })),
-    },
-    orderBy: { seq: "desc" },
-  });
-}
+const subjectOfName = ({ namespace, name }: LineageNode): string =>
+  subjectOf(datasetOfResult({ pipelineName: null, datasetNamespace: namespace }, name));
 
-async function openIncident(tx: Tx, datasetId: string, pipelineName: string | undefined) {
-  const names = await tx.lineageNode.findMany({ where: { canonicalId: datasetId } });
-  const subjects = names.map(({ namespace, name }) =>
-    subjectOf(datasetOfResult({ pipelineName: null, datasetNamespace: namespace }, name)),
+/** Where the answer is no, lineage need not be read. */
+async function isAnythingAmiss(tx: Tx, publish: Publish): Promise<boolean> {
+  const select = { id: true };
+  return Boolean(
+    (await tx.incident.findFirst({ where: { endedAt: null }, select })) ??
+      (await tx.publish.findFirst({ where: withdrawnElsewhere(publish), select })),
   );
-  return tx.incident.findFirst({
-    where: {
-      endedAt: null,
-      OR: [{ subject: { in: subjects } }, ...(pipelineName ? [{ pipelineName }] : [])],
-    },
-    orderBy: { openedAt: "asc" },
-  });
+}
+
+function nameOf({ dataset, path: [read] }: Source): string {
+  return `\`${dataset.name}\`${read ? ` (through \`${read.name}\`)` : ""}`;
 }
 
 /** What is wrong with the datasets that a publish was built from, its own pipeline's tables apart. */
-export async function upstreamFaults(tx: Tx, publish: Publish): Promise<UpstreamFault[]> {
-  if (!(await isAnythingAmiss(tx, publish))) return [];
-  const inputs = groupBy(await publishReads(tx, [publish]), ({ dataset }) => dataset.id);
-  const gated = await gatedNodes([...inputs.keys()], tx);
-  const faults: UpstreamFault[] = [];
-  for (const [id, reads] of inputs) {
-    const { pipeline, table } = gated.get(id) ?? {};
-    const dataset = reads[0]?.dataset;
-    if (!dataset || pipeline === publish.pipelineName) continue;
-    const withdrawn = pipeline && table ? await withdrawnVersion(tx, pipeline, table, reads) : null;
-    const incident = await openIncident(tx, id, pipeline);
-    if (!withdrawn && !incident) continue;
-    faults.push({
-      dataset,
-      message: withdrawn
-        ? `It read \`${dataset.name}\` as of \`${withdrawn.key}\`, which was rolled back.`
-        : `Its input \`${dataset.name}\` has an open incident${pipeline ? `, in \`${pipeline}\`` : ""}.`,
-      publishId: withdrawn?.id ?? null,
-      incidentId: incident?.id ?? null,
-    });
-  }
-  return faults;
-}
+export async function upstreamOf(tx: Tx, publish: Publish): Promise<Upstream> {
+  if (!(await isAnythingAmiss(tx, publish))) return { faults: [], truncated: false };
+  const { sources, truncated } = await sourcesOf(tx, publish);
+  if (sources.length === 0) return { faults: [], truncated };
 
-/**
- * Events are projected a moment after they are acknowledged, and the writer's last ones may name a new input.
- * A burst of events must not stop every pipeline, so the wait is short, and gives a caveat if it was in vain.
- */
-export async function awaitLineage(publish: Publish): Promise<string | undefined> {
-  const last = await db().lineagePending.findFirst({ orderBy: { chunkId: "desc" } });
-  if (!last || !(await isAnythingAmiss(db(), publish))) return undefined;
-  const deadline = Date.now() + MOST_PROJECTION_WAIT_MS;
-  const earlier = { where: { chunkId: { lte: last.chunkId } } };
-  while (await db().lineagePending.findFirst(earlier)) {
-    if (Date.now() > deadline)
-      return "Lineage was behind, so only the inputs that it already knew were checked for faults.";
-    await sleep(20);
-  }
-  return undefined;
+  const inputs = groupBy(sources, ({ dataset }) => dataset.id);
+  const ids = [...inputs.keys()];
+  const publishers = await publishersOf(tx, ids);
+  const names = groupBy(
+    await tx.lineageNode.findMany({ where: { canonicalId: { in: ids } } }),
+    ({ canonicalId }) => canonicalId,
+  );
+  const open = await tx.incident.findMany({ where: { endedAt: null }, orderBy: { openedAt: "asc" } });
+  const fromFiles = await fileIncidentsOn(tx, ids);
+  const earliest = new Date(Math.min(...sources.map(({ from }) => from.getTime())));
+  const withdrawn = await tx.publish.findMany({
+    where: {
+      AND: withdrawnElsewhere(publish),
+      pipelineName: { in: publishers.map(({ pipeline }) => pipeline) },
+      OR: [{ rolledBackAt: null }, { rolledBackAt: { gte: earliest } }],
+    },
+    include: { tables: { select: { name: true } } },
+    orderBy: { seq: "desc" },
+  });
+
+  const faults = [...inputs].flatMap(([id, reads]): UpstreamFault[] => {
+    const all = publishers.filter((publisher) => publisher.id === id);
+    const others = all.filter(({ pipeline }) => pipeline !== publish.pipelineName);
+    const isOwn = others.length < all.length;
+    const subjects = names.get(id)?.map(subjectOfName) ?? [];
+    const isOnIt = ({ id: incidentId, subject, pipelineName }: Incident): boolean =>
+      subjects.includes(subject) ||
+      others.some(({ pipeline }) => pipeline === pipelineName) ||
+      fromFiles.some((found) => found.incidentId === incidentId && found.datasetId === id);
+    const incident = isOwn ? undefined : open.find(isOnIt);
+
+    for (const { id: publishId, key, pipelineName, tables, publishedAt, rolledBackAt } of withdrawn) {
+      const wroteIt = others.some(
+        ({ pipeline, table }) => pipeline === pipelineName && tables.some(({ name }) => name === table),
+      );
+      const live = { from: publishedAt as Date, until: rolledBackAt };
+      const read = wroteIt && reads.find((one) => overlaps(one, live));
+      if (!read) continue;
+      const message = `It read ${nameOf(read)} as of \`${key}\`, which was rolled back.`;
+      return [{ dataset: read.dataset, message, publishId, incidentId: incident?.id ?? null }];
+    }
+    const [read] = reads;
+    if (!incident || !read) return [];
+    const where = incident.pipelineName ? `, in \`${incident.pipelineName}\`` : "";
+    const message = `Its input ${nameOf(read)} has an open incident${where}.`;
+    return [{ dataset: read.dataset, message, publishId: null, incidentId: incident.id }];
+  });
+  return { faults, truncated };
 }

@@ -7,6 +7,17 @@ import { PublishWatermarks } from "./watermarks/views";
 
 const Time = z.iso.datetime();
 
+/** Something that a person must know before approving. Names in `text` are set in backticks. */
+export const Warning = z.object({
+  /** `upstream` and `hold` make the publish wait for a person, whatever the policy. */
+  kind: z.enum(["upstream", "hold", "watermark", "waiver", "check", "table", "store"]),
+  text: z.string(),
+  /** The publish or the incident that it tells of. */
+  publishId: z.string().nullable(),
+  incidentId: z.string().nullable(),
+});
+export type Warning = z.infer<typeof Warning>;
+
 export const PublishSummary = z.object({
   id: z.string(),
   pipeline: z.string(),
@@ -22,8 +33,10 @@ export const PublishSummary = z.object({
   reason: z.string().nullable(),
   /** What slow work is doing or waiting for. */
   progress: z.string().nullable(),
-  /** Why it needs a person, whatever the policy. */
+  /** Why it needs a person, whatever the policy: one reason to a line. */
   hold: z.string().nullable(),
+  /** While it is pending: all that an approver must know, as it stands now. */
+  warnings: z.array(Warning),
   store: z.string(),
   target: z.string(),
   branch: z.string(),
@@ -161,6 +174,8 @@ export const PublishView = PublishSummary.extend({
   timeline: z.array(TimelineEntry),
   /** Until it goes live: what is wrong with its inputs now. */
   upstream: z.array(UpstreamFault),
+  /** The incident that its block, its rollback or a check after it opened or added to. */
+  incidentId: z.string().nullable(),
   guarantees: Guarantees,
   /** When the pipeline's live data was published, and how old it may get. */
   production: z.object({ publishedAt: Time.nullable(), freshnessSeconds: z.number().nullable() }),

@@ -78,9 +78,8 @@ function describeWatermarks({
   return lines.length > 0 ? [heading, ...indent([...lines, ...notes])] : [];
 }
 
-function describeWait({ evidence, hold, upstream }: PublishView): string[] {
-  const faults = upstream.map(({ message }) => message).filter((message) => !hold?.includes(message));
-  return [`Evidence: ${evidence}`, ...(hold ? [`Needs a person: ${hold}`] : []), ...faults];
+export function describeWarnings({ warnings }: PublishView): string[] {
+  return warnings.length > 0 ? ["Warnings:", ...indent(warnings.map(({ text }) => text))] : [];
 }
 
 function describeRows(table: PublishTableView): string {
@@ -116,7 +115,7 @@ export function describePublish(publish: PublishView, baseUrl: string): string[]
     ...describeWatermarks(publish),
     ...describeAfterPublish(publish),
     ...(publish.dryRun ? ["This is a dry run. It can never be published."] : []),
-    ...(state === "pending" ? describeWait(publish) : []),
+    ...(state === "pending" ? [`Evidence: ${publish.evidence}`, ...describeWarnings(publish)] : []),
     `${state.toUpperCase()}: ${verdict.replace(/^(Rejected|Abandoned|Rolled back): /, "")}`,
     ...(reason && !verdict.includes(reason) ? [`Reason: ${reason}`] : []),
     ...(publish.awaiting ? [`Next: tidegate swap ${publish.pipeline} -- COMMAND`] : []),

@@ -1,10 +1,11 @@
 import { Command } from "commander";
 import { durationMs } from "@/lib/platform/duration";
 import { listNames } from "@/lib/platform/text";
+import { describeReturn, isLeftEmpty } from "@/lib/publishes/rollback-effect";
 import type { State } from "@/lib/publishes/states";
 import type { PublishView } from "@/lib/publishes/views";
 import { Api, path } from "../client/api";
-import { describePublish } from "../client/describe";
+import { describePublish, describeWarnings } from "../client/describe";
 import { parseDuration } from "../client/options";
 import { EXIT, EXIT_OF_STATE, follow, printPublish } from "../client/outcome";
 import { confirm, note } from "../client/terminal";
@@ -50,7 +51,7 @@ export function approveCommand(): Command {
         await confirm(
           `Publish ${listNames(publish.tables.map(({ name }) => name))} to \`${publish.target}\`?`,
         );
-      }
+      } else for (const line of describeWarnings(publish)) note(line);
       const body = { evidence, comment: options.comment };
       await conclude(api, await api.post(path`/publishes/${id}/approve`, body), "published", options);
     });
@@ -88,10 +89,8 @@ export function rollbackCommand(): Command {
       const api = new Api();
       const publish = await load(api, id);
       if (publish.state === "published" && !options.yes) {
-        for (const { name, load, previous } of publish.tables) {
-          if (load !== "swap") note(`${name} gets back the rows that this publish replaced`);
-          else note(previous ? `${name} returns to key ${previous.key}` : `${name} is left empty`);
-        }
+        for (const table of publish.tables)
+          note(`${table.name} ${describeReturn(table.previous, isLeftEmpty(table))}`);
         await confirm(`Roll back \`${publish.key}\` in \`${publish.target}\`?`);
       }
       const body = { reason: options.reason };

@@ -1,13 +1,18 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Command } from "commander";
 import type { PlanView, StartedPlanView } from "@/lib/publishes/plans/views";
+import { describeReturn } from "@/lib/publishes/rollback-effect";
 import { Api, path } from "../client/api";
 import { EXIT } from "../client/outcome";
 import { alignColumns, confirm, note, print, printJson } from "../client/terminal";
 
 type Options = { returnTo?: boolean; leave?: string[]; reason?: string; yes?: boolean; json?: boolean };
 
-function describePlan({ steps, readers }: Pick<PlanView, "steps" | "readers">): string[] {
+function describePlan({
+  steps,
+  readers,
+  lineageBehind,
+}: Pick<PlanView, "steps" | "readers" | "lineageBehind">): string[] {
   const stepRows = steps.map(({ action, publish, owner, why, obstacle }, at) => [
     `  ${at + 1}.`,
     action.replace("_", " "),
@@ -22,8 +27,16 @@ function describePlan({ steps, readers }: Pick<PlanView, "steps" | "readers">): 
   ]);
   return [
     steps.length > 0 ? "Steps, each atomic, but not atomic together:" : "There is nothing to roll back.",
-    ...alignColumns(stepRows),
+    ...alignColumns(stepRows).flatMap((line, at) => [
+      line,
+      ...(steps[at]?.returns ?? []).map(
+        ({ table, to, leftEmpty }) => `        ${table} ${describeReturn(to, leftEmpty)}`,
+      ),
+    ]),
     ...(readers.length > 0 ? ["Then run again, in this order:", ...alignColumns(readerRows)] : []),
+    ...(lineageBehind
+      ? ["Lineage is behind, so more may have read this data. Plan again once it has caught up."]
+      : []),
   ];
 }
 

@@ -54,13 +54,15 @@ export class Handover {
 
 type Waiting = { id: number; events: number };
 
+/** What the gate waits for makes a batch of its own, which is small and so soon done. */
 function nextChunks(tx: Tx): Promise<Waiting[]> {
   return tx.$queryRaw`
     SELECT chunk_id::float8 AS id, (SELECT count(*) FROM lineage_events WHERE chunk_id = next.chunk_id)::int AS events
     FROM (
-      SELECT chunk_id, sum(bytes) OVER (ORDER BY chunk_id) - bytes AS before
-      FROM lineage_pending ORDER BY chunk_id LIMIT ${BATCH_CHUNKS}::int) next
-    WHERE before < ${2 * BATCH_ROOM}::int ORDER BY chunk_id`;
+      SELECT chunk_id, awaited_at, sum(bytes) OVER queue - bytes AS before, first_value(awaited_at) OVER queue AS head
+      FROM lineage_pending WINDOW queue AS (ORDER BY awaited_at, names_branch DESC, chunk_id)
+      ORDER BY awaited_at, names_branch DESC, chunk_id LIMIT ${BATCH_CHUNKS}::int) next
+    WHERE before < ${2 * BATCH_ROOM}::int AND (awaited_at IS NULL) = (head IS NULL) ORDER BY before`;
 }
 
 type Stored = Chunk & {
@@ -102,7 +104,7 @@ async function readChunk(chunk: Stored, onUnreadable: Unreadable): Promise<Read>
   return toRead(chunk, entries);
 }
 
-/** Takes the oldest waiting events off the queue. */
+/** Takes events off the queue: those that the gate waits for, else those that name a branch and then the oldest. */
 export async function takeEvents(
   tx: Tx,
   handover: Handover | undefined,

@@ -1,16 +1,21 @@
 import { countIncompleteJobs } from "@/lib/lineage/graph/incomplete";
 import { currentFacets, ownersOf } from "@/lib/lineage/graph/nodes";
-import { db, snapshot, type Tx } from "@/lib/platform/db";
+import { waitingTopics } from "@/lib/lineage/projection/topics";
+import { databaseNow, db, snapshot, type Tx } from "@/lib/platform/db";
 import { conflict } from "@/lib/platform/errors";
 import { groupBy } from "@/lib/platform/group-by";
 import { sha256 } from "@/lib/platform/ids";
-import { whyIrreversible } from "../history";
-import { toRef } from "../list";
+import { livePublishes, whyIrreversible } from "../history";
+import { iso, toRef } from "../list";
 import { findPublish } from "../records";
+import { isLeftEmpty } from "../rollback-effect";
 import { allows } from "../states";
 import { upstreamFirst } from "./order";
 import { Trace, type Traced, WITH_TABLES } from "./trace";
 import type { PlanMode, PlanQuery, PlanReader, PlanStep, PlanView } from "./views";
+
+/** An event is projected well within this, unless there is a backlog. */
+const USUAL_LAG_MS = 5000;
 
 async function traceFrom(tx: Tx, publish: Traced, mode: PlanMode, leave: string[]): Promise<Trace> {
   const trace = new Trace(tx, leave);
@@ -24,6 +29,22 @@ async function traceFrom(tx: Tx, publish: Traced, mode: PlanMode, leave: string[
   }
   await trace.follow();
   return trace;
+}
+
+async function returnsOf(tx: Tx, publish: Traced): Promise<PlanStep["returns"]> {
+  if (allows(publish.state, "reject")) return [];
+  const names = publish.tables.map(({ name }) => name);
+  const earlier = await livePublishes(tx, publish, names, publish.liveSeq ?? undefined);
+  return publish.tables.map((table) => {
+    const previous = earlier.find((live) => live.table === table.name) ?? null;
+    const to = previous && {
+      id: previous.id,
+      pipeline: previous.pipeline,
+      key: previous.key,
+      publishedAt: iso(previous.publishedAt),
+    };
+    return { table: table.name, to, leftEmpty: isLeftEmpty({ ...table, previous }) };
+  });
 }
 
 /**
@@ -48,6 +69,7 @@ async function stepsOf(tx: Tx, { undone }: Trace, owners: Map<string, string | n
       owner: owners.get(publish.pipelineName) ?? null,
       target: publish.target,
       tables: publish.tables.map(({ name }) => name),
+      returns: await returnsOf(tx, publish),
       why,
       obstacle: (publish.state === "published" && (await whyIrreversible(tx, publish))) || null,
     });
@@ -80,6 +102,8 @@ function obstacleOf(steps: PlanStep[]): string | null {
 export async function planRollback(id: string, { mode, leave }: PlanQuery): Promise<PlanView> {
   const pipelines = await db().pipeline.findMany({ select: { name: true, owner: true } });
   const owners = new Map(pipelines.map(({ name, owner }) => [name, owner]));
+  const aWhileAgo = new Date((await databaseNow(db())).getTime() - USUAL_LAG_MS);
+  const lineageBehind = (await waitingTopics(db(), aWhileAgo)).size > 0;
   const { publish, trace, steps } = await snapshot(async (tx) => {
     await findPublish(tx, id);
     const publish = await tx.publish.findUniqueOrThrow({ where: { id }, include: WITH_TABLES });
@@ -95,6 +119,7 @@ export async function planRollback(id: string, { mode, leave }: PlanQuery): Prom
     steps,
     readers: await readersOf(trace, owners),
     incompleteJobs: await countIncompleteJobs(),
+    lineageBehind,
     obstacle: obstacleOf(steps),
     digest: sha256(JSON.stringify([id, mode, [...leave].sort(), rollbacks])),
   };

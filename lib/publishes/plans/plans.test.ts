@@ -1,7 +1,7 @@
 import { describe, expect, test, vi } from "vitest";
-import { withProjectionLock } from "@/lib/lineage/projection/project";
+import { builtPipelines } from "@/lib/testing/built";
 import { orders, type TestPipeline, withWarehouse } from "@/lib/testing/gate";
-import { projected, runEvent, send } from "@/lib/testing/lineage";
+import { projected, send } from "@/lib/testing/lineage";
 import { withTidegate } from "@/lib/testing/tidegate";
 import type { PublishView } from "../views";
 import * as planning from "./plan";
@@ -10,31 +10,7 @@ import type { PlanView, StartedPlanView } from "./views";
 const tidegate = withTidegate();
 const gate = withWarehouse(tidegate);
 
-const auto = (name: string, rest = {}) =>
-  gate.pipeline({ name, target: name, owner: `team-${name}`, approval: "auto", ...rest });
-const tableIn = (schema: string) => {
-  const { host } = new URL(gate.warehouse.store.url);
-  return { namespace: `postgres://${host}`, name: `${gate.warehouse.database}.${schema}.orders` };
-};
-const ran = (job: string, inputs: string[], outputs: string[]) =>
-  runEvent(job, inputs.map(tableIn), outputs.map(tableIn), { eventTime: new Date().toISOString() });
-
-/** Copies the inputs' rows to a branch, and tells lineage so, as an instrumented job would. */
-async function build(
-  pipeline: TestPipeline,
-  key: string,
-  inputs: string[],
-  beforeSubmit?: () => Promise<unknown>,
-) {
-  const publish = await pipeline.open(key);
-  await pipeline.write(
-    publish,
-    `CREATE TABLE orders AS ${inputs.map((name) => `SELECT id FROM ${name}.orders`).join(" UNION ")}`,
-  );
-  await tidegate.api.post("/lineage", ran(`build_${pipeline.name}`, inputs, [publish.branch]));
-  await beforeSubmit?.();
-  return pipeline.act(publish, "submit");
-}
+const { auto, build, ran, tableIn } = builtPipelines(tidegate, gate);
 
 async function plan({ id }: PublishView, query = ""): Promise<PlanView> {
   await projected(tidegate.api);
@@ -138,6 +114,26 @@ describe("the rollback planner", () => {
     expect(await pipeline.ids()).toEqual([1]);
   });
 
+  test.each(["swap", "replace", "upsert"])("says what each step leaves in a %s table", async (load) => {
+    const [source, reader] = await Promise.all([
+      auto(`from_${load}`),
+      auto(`into_${load}`, { tables: [{ name: "orders", key: ["id"], load }] }),
+    ]);
+    const good = await source.publish(orders(1), "good");
+    const bad = await source.publish(orders(666), "bad");
+    const first = await build(reader, "first", [source.name]);
+    await build(reader, "second", [source.name]);
+
+    const undo = await plan(bad);
+    expect(undo.steps.map(({ returns }) => returns)).toMatchObject([
+      [{ table: "orders", to: { id: good.id, key: "good" }, leftEmpty: false }],
+      [{ table: "orders", to: { id: first.id }, leftEmpty: false }],
+      [{ table: "orders", to: null, leftEmpty: true }],
+    ]);
+    await ended(await start(undo));
+    expect([await source.ids(), await reader.ids()]).toEqual([[1], []]);
+  });
+
   test("after a plain rollback, names what read the version and has not been rebuilt since", async () => {
     const [source, rebuilt, untouched] = await Promise.all([auto("origin"), auto("rebuilt"), auto("silent")]);
     await source.publish(orders(1), "good");
@@ -183,21 +179,6 @@ describe("the upstream hold", () => {
     expect(late).toMatchObject({ state: "pending", upstream: [{ publishId: bad.id, incidentId: null }] });
     expect(late.hold).toMatch(/as of `bad`, which was rolled back/);
     expect(await reader.ids()).toEqual([2]);
-  });
-
-  test("goes by the known inputs while lineage is behind, and says so", async () => {
-    const [source, known, novel] = await Promise.all([auto("spring"), auto("known"), auto("novel")]);
-    await source.publish(orders(1));
-    await build(known, "before", ["spring"]);
-    await source.publish(orders(2));
-    expect((await source.load(orders(null))).state).toBe("blocked");
-    await projected(tidegate.api);
-
-    const [held, passed] = await withProjectionLock(() =>
-      Promise.all([build(known, "behind", ["spring"]), build(novel, "behind", ["spring"])]),
-    );
-    expect([held.state, await known.ids(), await novel.ids()]).toEqual(["pending", [1], [2]]);
-    expect(passed.timeline.find(({ event }) => event === "auto_approve")?.note).toMatch(/Lineage was behind/);
   });
 });
 

@@ -50,7 +50,9 @@ export function getPlan(id: string): Promise<StartedPlanView> {
     const steps = plan.steps.map((step) => {
       // A publish is gone only if its pipeline was deleted.
       const { state = "abandoned", progress = null } = byId.get(step.publish.id) ?? {};
-      return { ...step, state, progress, done: UNDONE.includes(state) };
+      // A plan that 0.1.0 started did not record them.
+      const returns = step.returns ?? [];
+      return { ...step, returns, state, progress, done: UNDONE.includes(state) };
     });
     const readers = [];
     for (const reader of plan.readers)

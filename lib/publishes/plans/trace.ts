@@ -1,5 +1,4 @@
 import type { Publish } from "@/lib/generated/prisma/client";
-import { gatedNodes } from "@/lib/lineage/graph/gated";
 import {
   completedAfter,
   type Dataset,
@@ -9,7 +8,9 @@ import {
   overlaps,
   type Period,
   pipelineDatasets,
+  publishersOf,
   publishReads,
+  viewsOn,
 } from "@/lib/lineage/reads";
 import { definitionAt } from "@/lib/pipelines/pipelines";
 import type { Tx } from "@/lib/platform/db";
@@ -34,9 +35,9 @@ const BUILT: State[] = [
 ];
 
 export const WITH_TABLES = {
-  tables: { select: { name: true, load: true }, orderBy: { name: "asc" } },
+  tables: { select: { name: true, load: true, rowsBefore: true }, orderBy: { name: "asc" } },
 } as const;
-export type Traced = Publish & { tables: { name: string; load: string }[] };
+export type Traced = Publish & { tables: { name: string; load: string; rowsBefore: bigint | null }[] };
 
 /** A pipeline or a job that wrote or read bad data. `needs` are the ids of those that passed it on. */
 export type Reader = { why: string; needs: Set<string> } & (
@@ -44,10 +45,20 @@ export type Reader = { why: string; needs: Set<string> } & (
   | Pick<JobReads, "job" | "runs" | "runId">
 );
 
+/** `behind` is the dataset that this one is made from, if it may be a view of it. */
+type Tainted = Dataset & { behind?: string };
+
 /** Datasets that held bad data for a time, and the reader or pipeline that put it there. */
-type Taint = Period & { datasets: Dataset[]; source: string };
+type Taint = Period & { datasets: Tainted[]; source: string };
+
+function whyRead({ datasets }: Taint, datasetId: string): string {
+  const { name, behind } = datasets.find(({ id }) => id === datasetId) as Tainted;
+  return `It read \`${name}\`${behind ? `, which is made from \`${behind}\`` : ""}.`;
+}
 
 const TAKEN_BACK = "Its rows are taken back. Fix the cause first.";
+
+const idsOf = (datasets: Dataset[]): string[] => datasets.map(({ id }) => id);
 
 const pipelineId = (name: string): string => `pipeline ${name}`;
 
@@ -110,6 +121,7 @@ export class Trace {
     for (const taint of this.taints) {
       await this.followPublishes(taint);
       await this.followJobs(taint);
+      await this.followViews(taint);
     }
   }
 
@@ -141,11 +153,11 @@ export class Trace {
   }
 
   private async followPublishes(taint: Taint): Promise<void> {
-    const ids = taint.datasets.map(({ id }) => id);
-    const gated = await gatedNodes(await datasetsBuiltFrom(this.tx, ids), this.tx);
+    const ids = idsOf(taint.datasets);
+    const gated = await publishersOf(this.tx, await datasetsBuiltFrom(this.tx, ids));
     const suspects = await this.tx.publish.findMany({
       where: {
-        pipelineName: { in: [...gated.values()].map(({ pipeline }) => pipeline) },
+        pipelineName: { in: gated.map(({ pipeline }) => pipeline) },
         origin: "pipeline",
         dryRun: false,
         state: { in: BUILT },
@@ -163,7 +175,7 @@ export class Trace {
     );
     for (const publish of suspects) {
       const dataset = bad.get(publish.id);
-      if (dataset) await this.onPublish(publish, `It read \`${dataset.name}\`.`, taint);
+      if (dataset) await this.onPublish(publish, whyRead(taint, dataset.id), taint);
     }
   }
 
@@ -193,23 +205,33 @@ export class Trace {
     return definition.tables.some(({ start }) => start === "copy") ? null : later.publishedAt;
   }
 
+  private async ungated<One extends Dataset>(datasets: One[]): Promise<One[]> {
+    const gated = await publishersOf(this.tx, idsOf(datasets));
+    return datasets.filter(({ id }) => !gated.some((one) => one.id === id));
+  }
+
+  /** A view holds bad data for as long as its table does, though no job runs. */
+  private async followViews(taint: Taint): Promise<void> {
+    const views = await this.ungated(await viewsOn(this.tx, idsOf(taint.datasets)));
+    const datasets = views.map(({ inputId, ...view }) => {
+      const input = taint.datasets.find(({ id }) => id === inputId);
+      return { ...view, behind: input?.behind ?? input?.name };
+    });
+    this.queue({ ...taint, datasets });
+  }
+
   private async followJobs(taint: Taint): Promise<void> {
-    const names = new Map(taint.datasets.map(({ id, name }) => [id, name]));
     for (const { outputs, datasetId, firstStart, ...read } of await jobReads(
       this.tx,
-      [...names.keys()],
+      idsOf(taint.datasets),
       taint,
     )) {
-      const gated = await gatedNodes(
-        outputs.map(({ id }) => id),
-        this.tx,
-      );
-      const datasets = outputs.filter(({ id }) => !gated.has(id));
+      const datasets = await this.ungated(outputs);
       // A job that writes gated tables alone is a part of their pipeline, which is followed as such.
       if (outputs.length > 0 && datasets.length === 0) continue;
 
       const id = `job ${read.job.id}`;
-      const why = `It read \`${names.get(datasetId)}\`.`;
+      const why = whyRead(taint, datasetId);
       const reader = this.readers.get(id) ?? { ...read, why, needs: new Set() };
       reader.needs.add(taint.source);
       this.readers.set(id, reader);

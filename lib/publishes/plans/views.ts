@@ -44,6 +44,8 @@ export const PlanStep = z.object({
   owner: z.string().nullable(),
   target: z.string(),
   tables: z.array(z.string()),
+  /** For a rollback: the publish whose version each table returns to. With none, this was the table's first. */
+  returns: z.array(z.object({ table: z.string(), to: PublishRef.nullable(), leftEmpty: z.boolean() })),
   why: z.string(),
   /** Why it cannot be rolled back. */
   obstacle: z.string().nullable(),
@@ -74,6 +76,8 @@ export const PlanView = z.object({
   readers: z.array(PlanReader),
   /** Jobs that report runs but no datasets, and may have read it too. */
   incompleteJobs: z.number(),
+  /** Events have been waiting to be projected, and may name more readers. */
+  lineageBehind: z.boolean(),
   /** Why the plan cannot be run. */
   obstacle: z.string().nullable(),
   /** Changes whenever the plan would roll back anything else. */
