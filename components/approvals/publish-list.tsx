@@ -3,6 +3,7 @@
 import { ChevronRight } from "lucide-react";
 import Link from "next/link";
 import { Fragment, type ReactNode, useState } from "react";
+import { WarningLines } from "@/components/review/warnings";
 import { Badge, SampleBadge } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
 import { CsvExport } from "@/components/ui/csv-export";
@@ -52,6 +53,7 @@ function PublishRow({ publish, showPipeline }: { publish: PublishSummary; showPi
           <Prose text={publish.verdict} />
           {publish.state === "pending" && publish.progress && ` ${publish.progress}`}
         </p>
+        <WarningLines warnings={publish.warnings} />
       </div>
       <div className="flex shrink-0 justify-end pt-px max-xl:hidden">
         <ResultCounts counts={publish.counts} />

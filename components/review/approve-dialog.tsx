@@ -5,32 +5,17 @@ import { Callout } from "@/components/ui/callout";
 import { ConfirmDialog } from "@/components/ui/dialog";
 import { plural } from "@/components/ui/format";
 import { Code, Prose } from "@/components/ui/prose";
-import { WatermarkEffects, WatermarkNotes } from "@/components/watermarks/publish-watermarks";
+import { WatermarkEffects } from "@/components/watermarks/publish-watermarks";
 import { ApiError } from "@/lib/client/http";
-import { type PublishTableView, type PublishView, useDecision } from "@/lib/client/publishes";
+import { type PublishView, useDecision } from "@/lib/client/publishes";
 import { Audience } from "./audience";
 import { EvidenceChanged, type EvidencePin } from "./evidence-pin";
 import { RowChange } from "./row-change";
-import { diffColumns, summarizeColumns } from "./schema-diff";
 import { TableEffects } from "./table-effects";
+import { Warnings } from "./warnings";
 
 const EVIDENCE_CHANGED =
   "Nothing was approved, because the evidence changed first. Close this and review the new results.";
-
-function Effect({ table, pipeline }: { table: PublishTableView; pipeline: string }) {
-  const schemaChange = summarizeColumns(diffColumns(table));
-  return (
-    <>
-      <RowChange table={table} />
-      {schemaChange && <span className="w-full text-warning">{schemaChange}</span>}
-      {table.live && table.live.pipeline !== pipeline && (
-        <span className="w-full text-warning">
-          Its live rows are from another pipeline, {table.live.pipeline}
-        </span>
-      )}
-    </>
-  );
-}
 
 type ApproveDialogProps = { publish: PublishView; pin: EvidencePin; onClose: () => void };
 
@@ -79,22 +64,10 @@ export function ApproveDialog({ publish, pin, onClose }: ApproveDialogProps) {
       {others > 0 && (
         <Callout>Nothing goes live yet: after yours, it needs {plural(others, "more approval")}.</Callout>
       )}
-      <TableEffects publish={publish}>
-        {(table) => <Effect table={table} pipeline={publish.pipeline} />}
-      </TableEffects>
+      <Warnings warnings={publish.warnings} />
+      <TableEffects publish={publish}>{(table) => <RowChange table={table} />}</TableEffects>
       <WatermarkEffects publish={publish} />
-      <WatermarkNotes publish={publish} />
       <Audience publish={publish} />
-      {publish.waivedChecks > 0 && (
-        <Callout tone="warning">It goes live with {plural(publish.waivedChecks, "waived check")}.</Callout>
-      )}
-      {!publish.guarantees.rollback && (
-        <Callout tone="warning">
-          {publish.guarantees.restsOnPipeline
-            ? "The guarantee rests on the pipeline: it makes the swap, and any rollback, itself."
-            : "Tidegate cannot roll this store back."}
-        </Callout>
-      )}
     </ConfirmDialog>
   );
 }

@@ -1,15 +1,15 @@
 "use client";
 
 import Link from "next/link";
+import { TableReturn } from "@/components/rollback/table-return";
 import { ConfirmDialog } from "@/components/ui/dialog";
 import { Code } from "@/components/ui/prose";
 import { WatermarkEffects } from "@/components/watermarks/publish-watermarks";
 import { type PublishView, useDecision } from "@/lib/client/publishes";
-import { plannerHref } from "@/lib/client/rollback-plans";
+import { isLeftEmpty, plannerHref } from "@/lib/client/rollback-plans";
 import { Audience } from "./audience";
 import { StayingColumns } from "./staying-columns";
 import { TableEffects } from "./table-effects";
-import { PublishLink } from "./tables";
 
 type DecisionProps = { publish: PublishView; onClose: () => void };
 
@@ -50,17 +50,7 @@ export function RollbackDialog({ publish, onClose }: DecisionProps) {
       onClose={onClose}
     >
       <TableEffects publish={publish}>
-        {({ previous, load }) =>
-          load !== "swap" ? (
-            <span>Loses the rows that this publish wrote, and gets back those that it replaced</span>
-          ) : previous ? (
-            <span>
-              Returns to <PublishLink publish={previous} />
-            </span>
-          ) : (
-            <span className="font-medium text-danger">Is left empty: it has no earlier version</span>
-          )
-        }
+        {(table) => <TableReturn to={table.previous} leftEmpty={isLeftEmpty(table)} />}
       </TableEffects>
       <StayingColumns publish={publish} />
       <WatermarkEffects publish={publish} undo />

@@ -11,7 +11,7 @@ import { PageState } from "@/components/ui/page-state";
 import { Code } from "@/components/ui/prose";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { StatusBadge } from "@/components/ui/status-badge";
-import { PublishWatermarks, WatermarkNotes } from "@/components/watermarks/publish-watermarks";
+import { PublishWatermarks } from "@/components/watermarks/publish-watermarks";
 import { pipelineHref } from "@/lib/client/pipelines";
 import { type PublishView, usePublish } from "@/lib/client/publishes";
 import { AfterPublish } from "./after-publish";
@@ -66,7 +66,6 @@ function PublishReview({ publish }: { publish: PublishView }) {
       <div className="grid items-start gap-x-10 gap-y-7 xl:grid-cols-[minmax(0,1fr)_19rem]">
         <div className="min-w-0 space-y-7">
           <StoreNotes publish={publish} />
-          <WatermarkNotes publish={publish} />
           <AfterPublish publish={publish} />
           <Checks publish={publish} onWaived={pin.acknowledgeWaiver} />
           {publish.tables.length > 0 && (

@@ -2,20 +2,21 @@
 
 import clsx from "clsx";
 import { PlannerLinks } from "@/components/rollback/planner-links";
-import { Button } from "@/components/ui/button";
+import { Button, ButtonLink } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { formatDuration, plural } from "@/components/ui/format";
 import { Prose } from "@/components/ui/prose";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { StatusIcon, statusLook } from "@/components/ui/status-badge";
 import { TONE_SURFACE } from "@/components/ui/tone";
+import { incidentHref } from "@/lib/client/incidents";
 import { useMe } from "@/lib/client/me";
 import type { PublishView, State } from "@/lib/client/publishes";
 import { useLag } from "@/lib/client/reliability";
 import { Approvers, whyNotApprover } from "./approvers";
 import { Decisions } from "./decisions";
 import { EvidenceChanged, type EvidencePin } from "./evidence-pin";
-import { UpstreamFaults } from "./upstream";
+import { Warnings } from "./warnings";
 
 const UNDECIDED: readonly State[] = ["writing", "auditing", "blocked", "pending", "stale", "failed"];
 
@@ -35,22 +36,9 @@ function Production({ pipeline, production: { publishedAt, freshnessSeconds: lim
 }
 
 /** What explains the state, less anything that the verdict already says. */
-function notesOf({
-  state,
-  verdict,
-  reason,
-  progress,
-  hold,
-  rollbackObstacle,
-  upstream,
-}: PublishView): string[] {
-  const showsHold = UNDECIDED.includes(state) && !upstream.some(({ message }) => hold?.includes(message));
+function notesOf({ state, verdict, reason, progress, rollbackObstacle }: PublishView): string[] {
   // Why the watermarks sent it back, and how many have approved, are shown as they stand now, in their own places.
-  const notes = new Set([
-    ...(state === "pending" ? [] : [reason, progress]),
-    showsHold ? hold : null,
-    rollbackObstacle,
-  ]);
+  const notes = new Set([...(state === "pending" ? [] : [reason, progress]), rollbackObstacle]);
   return [...notes].filter((note): note is string => note !== null && !verdict.includes(note));
 }
 
@@ -96,11 +84,14 @@ export function Verdict({ publish, pin }: { publish: PublishView; pin: EvidenceP
             )}
           </div>
         </div>
+        {publish.incidentId && (
+          <ButtonLink href={incidentHref(publish.incidentId)}>Open its incident</ButtonLink>
+        )}
         <PlannerLinks publish={publish} />
         <Decisions publish={publish} pin={pin} />
       </div>
       <Approvers publish={publish} note={me && !isViewer ? whyNotApprover(publish, me.id) : undefined} />
-      <UpstreamFaults faults={publish.upstream} />
+      <Warnings warnings={publish.warnings} />
       <FailedSince {...publish} />
       {pin.changes && undecided && (
         <EvidenceChanged

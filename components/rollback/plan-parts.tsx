@@ -9,6 +9,7 @@ import { jobHref, runHref } from "@/lib/client/lineage";
 import { pipelineHref } from "@/lib/client/pipelines";
 import { publishHref } from "@/lib/client/publishes";
 import type { PlanReader, PlanStep, PlanView } from "@/lib/client/rollback-plans";
+import { TableReturn } from "./table-return";
 
 export const NOT_ATOMIC =
   "Each step is atomic, but the steps are not atomic together: between two of them, consumers can see one pipeline rolled back and another not yet.";
@@ -61,7 +62,7 @@ export function Steps<Step extends PlanStep>({ steps, status }: { steps: Step[];
                 Step
               </Th>
               <Th>Publish</Th>
-              <Th secondary>Tables</Th>
+              <Th secondary>Target</Th>
               <Th secondary>Owner</Th>
               <Th secondary={Boolean(status)}>Why</Th>
               {status && <Th>{status.label}</Th>}
@@ -77,9 +78,14 @@ export function Steps<Step extends PlanStep>({ steps, status }: { steps: Step[];
                 <Link href={publishHref(step.publish.id)} className="link">
                   {step.publish.key}
                 </Link>
+                {step.returns.map(({ table, ...effect }) => (
+                  <p key={table} className="wrap-anywhere text-muted">
+                    <Code>{table}</Code> <TableReturn {...effect} />
+                  </p>
+                ))}
               </Td>
               <Td secondary>
-                {step.tables.join(", ")} in <Code>{step.target}</Code>
+                <Code>{step.target}</Code>
               </Td>
               <Td secondary>{step.owner ?? "No owner"}</Td>
               <Td secondary={Boolean(status)} className="wrap-anywhere">

@@ -21,6 +21,8 @@ import { UnfinishedPlans } from "./unfinished-plans";
 
 const list = new Intl.ListFormat("en");
 
+const LINEAGE_BEHIND = "Lineage is behind, so more may have read this data. The plan grows as it catches up.";
+
 function describe({ steps }: PlanView): string {
   const deeds = (["roll_back", "reject"] as const).flatMap((action) => {
     const count = steps.filter((step) => step.action === action).length;
@@ -36,6 +38,9 @@ function describe({ steps }: PlanView): string {
 function RunDialog({ plan, onClose }: { plan: PlanView; onClose: () => void }) {
   const router = useRouter();
   const start = useStartPlan(plan);
+  const emptied = plan.steps.flatMap(({ target, returns }) =>
+    returns.flatMap(({ table, leftEmpty }) => (leftEmpty ? `\`${target}.${table}\`` : [])),
+  );
   return (
     <ConfirmDialog
       title="Run this plan?"
@@ -46,6 +51,12 @@ function RunDialog({ plan, onClose }: { plan: PlanView; onClose: () => void }) {
       onConfirm={async (reason) => router.push(planHref((await start.mutateAsync(reason)).id))}
       onClose={onClose}
     >
+      {emptied.length > 0 && (
+        <Callout tone="danger">
+          <Prose text={`This leaves ${list.format(new Set(emptied))} empty.`} />
+        </Callout>
+      )}
+      {plan.lineageBehind && <Callout tone="warning">{LINEAGE_BEHIND}</Callout>}
       {plan.steps.length > 1 && <p>{NOT_ATOMIC}</p>}
       <p>
         Each pipeline that is rolled back gets its earlier watermarks, and its next publish will need a
@@ -112,6 +123,7 @@ function Preview({ plan, isCurrent, ...choice }: LeaveProps & { plan: PlanView; 
             <Prose text={plan.obstacle} />
           </Callout>
         )}
+        {plan.lineageBehind && <Callout tone="warning">{LINEAGE_BEHIND}</Callout>}
         <Steps steps={plan.steps} />
         <Choices plan={plan} {...choice} />
         <Readers readers={plan.readers} />

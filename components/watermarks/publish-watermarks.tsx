@@ -1,8 +1,7 @@
 import Link from "next/link";
-import { Callout } from "@/components/ui/callout";
 import { Section } from "@/components/ui/card";
 import { Fact, Facts } from "@/components/ui/facts";
-import { Code, Prose } from "@/components/ui/prose";
+import { Code } from "@/components/ui/prose";
 import { pipelineHref } from "@/lib/client/pipelines";
 import type { PublishView } from "@/lib/client/publishes";
 import { Movement, WatermarkValue } from "./value";
@@ -10,23 +9,6 @@ import { Movement, WatermarkValue } from "./value";
 type Props = { publish: PublishView };
 
 /** What stands in a waiting publish's way, or what its approver must know. */
-export function WatermarkNotes({ publish: { watermarkObstacle, watermarkWarning } }: Props) {
-  return (
-    <>
-      {watermarkObstacle && (
-        <Callout tone="warning" title="An earlier batch comes first">
-          <Prose text={watermarkObstacle} />
-        </Callout>
-      )}
-      {watermarkWarning && (
-        <Callout tone="warning" title="A watermark has moved">
-          <Prose text={watermarkWarning} />
-        </Callout>
-      )}
-    </>
-  );
-}
-
 /** The watermarks that a decision raises or, for a rollback, restores. */
 export function WatermarkEffects({ publish, undo }: Props & { undo?: boolean }) {
   return publish.watermarkMoves

@@ -9,6 +9,7 @@ import type {
 import { api, type Page, POLL, queryString, useAction, useApi } from "./http";
 import { publishHref } from "./publishes";
 
+export { describeReturn, isLeftEmpty } from "@/lib/publishes/rollback-effect";
 export type { PlanMode, PlanReader, PlanStep, PlanView, StartedPlanView };
 
 export const plannerHref = (publishId: string, mode?: PlanMode): string =>

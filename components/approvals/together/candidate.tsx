@@ -2,8 +2,7 @@
 
 import Link from "next/link";
 import { RowChange } from "@/components/review/row-change";
-import { diffColumns, summarizeColumns } from "@/components/review/schema-diff";
-import { Badge } from "@/components/ui/badge";
+import { WarningLines } from "@/components/review/warnings";
 import { plural } from "@/components/ui/format";
 import { Prose } from "@/components/ui/prose";
 import { StatusIcon } from "@/components/ui/status-badge";
@@ -14,18 +13,14 @@ import { PublishBadges } from "../publish-list";
 import { ResultCounts } from "../result-counts";
 
 function Evidence({ publish }: { publish: PublishView }) {
-  const { tables, results, hold, watermarkWarning, watermarkObstacle, approvers } = publish;
+  const { tables, results, approvers } = publish;
   return (
     <>
-      {tables.map((table) => {
-        const schemaChange = summarizeColumns(diffColumns(table));
-        return (
-          <p key={table.name}>
-            <span className="text-muted">{table.name}:</span> <RowChange table={table} />{" "}
-            {schemaChange && <Badge tone="warning">{schemaChange}</Badge>}
-          </p>
-        );
-      })}
+      {tables.map((table) => (
+        <p key={table.name}>
+          <span className="text-muted">{table.name}:</span> <RowChange table={table} />
+        </p>
+      ))}
       {approvers && (
         <p className="text-muted">
           {approvers.approvedBy.length} of {plural(approvers.count, "approval")}
@@ -45,19 +40,6 @@ function Evidence({ publish }: { publish: PublishView }) {
             </span>
           </p>
         ))}
-      {[hold, watermarkWarning].map(
-        (note) =>
-          note && (
-            <p key={note} className="text-warning">
-              <Prose text={note} />
-            </p>
-          ),
-      )}
-      {watermarkObstacle && (
-        <p className="text-muted">
-          <Prose text={watermarkObstacle} />
-        </p>
-      )}
     </>
   );
 }
@@ -93,6 +75,7 @@ export function Candidate({ publish, chosenOn, onChoose }: CandidateProps) {
             <ResultCounts counts={publish.counts} />
           </span>
         </div>
+        <WarningLines warnings={publish.warnings} />
         {data ? (
           <Evidence publish={data} />
         ) : (

@@ -2,13 +2,14 @@
 
 import { useState } from "react";
 import { Audience } from "@/components/review/audience";
+import { Warnings } from "@/components/review/warnings";
 import { ConfirmDialog } from "@/components/ui/dialog";
 import { plural } from "@/components/ui/format";
 import { Code, Prose } from "@/components/ui/prose";
 import { approveEach, useEvidence } from "@/lib/client/approve-together";
 import { useAction } from "@/lib/client/http";
 import type { PipelineView } from "@/lib/client/pipelines";
-import type { PublishSummary } from "@/lib/client/publishes";
+import { type PublishSummary, usePublishes } from "@/lib/client/publishes";
 
 const MOST_KEYS = 12;
 
@@ -31,6 +32,9 @@ export function TogetherDialog({ pipeline, publishes, onDone, onClose }: Togethe
   const approve = useAction((comment: string) =>
     approveEach(chosen, comment, () => setApproved((count) => count + 1)).then(onDone),
   );
+  // A warning can appear while the dialog is open.
+  const present =
+    usePublishes({ id: chosen.map(({ id }) => id), order: "oldest", limit: chosen.length }).data ?? publishes;
   const keys = publishes.slice(0, MOST_KEYS).map(({ key }) => `\`${key}\``);
   const needed = pipeline.definition.approvers?.count ?? 1;
   const verb = needed > 1 ? "Add my approval" : "Approve and publish";
@@ -52,6 +56,9 @@ export function TogetherDialog({ pipeline, publishes, onDone, onClose }: Togethe
       <p>
         <Prose text={`${keys.join(", ")}${more > 0 ? ` and ${more} more` : ""}.`} />
       </p>
+      {present.map(({ id, key, warnings }) => (
+        <Warnings key={id} warnings={warnings} of={key} />
+      ))}
       <p>
         They go live one after another, not all at once. One whose evidence has changed, or whose checks no
         longer pass once the others are live, stays out.
