@@ -10,7 +10,7 @@ import { RelativeTime } from "@/components/ui/relative-time";
 import { StatusIcon, statusLook } from "@/components/ui/status-badge";
 import { TONE_SURFACE } from "@/components/ui/tone";
 import { incidentHref } from "@/lib/client/incidents";
-import { useMe } from "@/lib/client/me";
+import { useMayOverride, useMe } from "@/lib/client/me";
 import type { PublishView, State } from "@/lib/client/publishes";
 import { useLag } from "@/lib/client/reliability";
 import { Approvers, whyNotApprover } from "./approvers";
@@ -58,6 +58,8 @@ function FailedSince({ state, afterPublish }: PublishView) {
 export function Verdict({ publish, pin }: { publish: PublishView; pin: EvidencePin }) {
   const me = useMe().data;
   const isViewer = me?.role === "viewer";
+  const { reason } = useMayOverride(publish.pipeline);
+  const isWithheld = publish.actions.some((action) => ["waive", "skip", "rollback"].includes(action));
   const undecided = UNDECIDED.includes(publish.state);
   return (
     <section aria-label="Verdict" className="mb-7 space-y-3">
@@ -81,6 +83,11 @@ export function Verdict({ publish, pin }: { publish: PublishView; pin: EvidenceP
             ))}
             {isViewer && publish.actions.length > 0 && (
               <p className="text-muted">Only an approver can act on this publish.</p>
+            )}
+            {reason && isWithheld && (
+              <p className="text-muted">
+                <Prose text={reason} />
+              </p>
             )}
           </div>
         </div>

@@ -14,8 +14,9 @@ import { PageState } from "@/components/ui/page-state";
 import { Prose } from "@/components/ui/prose";
 import { useUrlState } from "@/components/ui/url-state";
 import { jobsHref } from "@/lib/client/lineage-details";
-import { useHasRole } from "@/lib/client/me";
+import { useMayOverride } from "@/lib/client/me";
 import { type PlanView, planHref, usePlanPreview, useStartPlan } from "@/lib/client/rollback-plans";
+import { pipelinesRolledBack } from "./pipelines";
 import { NOT_ATOMIC, PlanHeader, Readers, Steps } from "./plan-parts";
 import { UnfinishedPlans } from "./unfinished-plans";
 
@@ -97,7 +98,8 @@ function Choices({ plan, leave, onLeave }: LeaveProps & { plan: PlanView }) {
 function Preview({ plan, isCurrent, ...choice }: LeaveProps & { plan: PlanView; isCurrent: boolean }) {
   // The dialog keeps the plan that it was opened on, so a refresh cannot change what is confirmed.
   const [confirming, setConfirming] = useState<PlanView>();
-  const mayRun = useHasRole("approver") && plan.steps.length > 0;
+  const { may, reason } = useMayOverride(...pipelinesRolledBack(plan.steps));
+  const mayRun = may && plan.steps.length > 0;
   return (
     <>
       <PlanHeader
@@ -124,6 +126,11 @@ function Preview({ plan, isCurrent, ...choice }: LeaveProps & { plan: PlanView; 
           </Callout>
         )}
         {plan.lineageBehind && <Callout tone="warning">{LINEAGE_BEHIND}</Callout>}
+        {reason && (
+          <Callout tone="warning" title="Someone else must run this plan">
+            <Prose text={reason} />
+          </Callout>
+        )}
         <Steps steps={plan.steps} />
         <Choices plan={plan} {...choice} />
         <Readers readers={plan.readers} />

@@ -36,7 +36,7 @@ export function TogetherDialog({ pipeline, publishes, onDone, onClose }: Togethe
   const present =
     usePublishes({ id: chosen.map(({ id }) => id), order: "oldest", limit: chosen.length }).data ?? publishes;
   const keys = publishes.slice(0, MOST_KEYS).map(({ key }) => `\`${key}\``);
-  const needed = pipeline.definition.approvers?.count ?? 1;
+  const needed = pipeline.rules.reduce((sum, { count }) => sum + count, 0);
   const verb = needed > 1 ? "Add my approval" : "Approve and publish";
   const more = publishes.length - keys.length;
   return (
