@@ -1,6 +1,6 @@
 "use client";
 
-import { BellOff, CircleCheck, CircleX, Clock } from "lucide-react";
+import { BellOff, CircleCheck, CircleX, Clock, History } from "lucide-react";
 import Link from "next/link";
 import { Badge } from "@/components/ui/badge";
 import { EmptyState } from "@/components/ui/empty-state";
@@ -15,6 +15,7 @@ const LOOKS = {
   sent: { tone: "success", icon: CircleCheck, label: "Sent" },
   failed: { tone: "danger", icon: CircleX, label: "Failed" },
   muted: { tone: "neutral", icon: BellOff, label: "Muted" },
+  overtaken: { tone: "neutral", icon: History, label: "Overtaken" },
 } as const;
 
 function DeliveryRow({ delivery }: { delivery: DeliveryView }) {

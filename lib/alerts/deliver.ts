@@ -5,6 +5,7 @@ import { AppError } from "@/lib/platform/errors";
 import { newId } from "@/lib/platform/ids";
 import type { Channel, Outcome } from "./channels/channel";
 import { channelOf, connectionOf } from "./connection";
+import { dropOvertaken } from "./overtaken";
 import { AlertContent } from "./views";
 
 const MOST_IN_A_MESSAGE = 10;
@@ -32,13 +33,16 @@ function channelTo(destination: AlertDestination): Channel {
   }
 }
 
-/** A message that has been tried goes again as it was, so that a receiver can tell it for a repeat. */
+/** A message that has been tried goes again under its id, so that a receiver can tell it for a repeat. */
 async function nextMessage(destinationName: string, channel: Channel) {
-  const queued = await db().alert.findMany({
+  const head = await db().alert.findMany({
     where: { destinationName, state: "queued" },
     orderBy: [{ messageId: { sort: "asc", nulls: "last" } }, { id: "asc" }],
     take: MOST_IN_A_MESSAGE + 1,
   });
+  const isDelayed = head.some(({ attempts, outcome }) => attempts > 0 || outcome !== null);
+  const overtaken = isDelayed ? await dropOvertaken(destinationName) : undefined;
+  const queued = head.filter(({ id }) => !overtaken?.has(id));
   const tried = queued[0]?.messageId;
   const alerts = queued.filter(({ messageId }) => messageId === tried).slice(0, MOST_IN_A_MESSAGE);
   while (!tried && alerts.length > 1 && !channel.fits(contentsOf(alerts))) alerts.pop();

@@ -133,7 +133,7 @@ export const AlertContent = z.object({
 });
 export type AlertContent = z.infer<typeof AlertContent>;
 
-const DeliveryState = z.enum(["queued", "sent", "failed", "muted"]);
+const DeliveryState = z.enum(["queued", "sent", "failed", "muted", "overtaken"]);
 
 export const DeliveryView = AlertContent.extend({
   state: DeliveryState,
