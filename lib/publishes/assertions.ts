@@ -7,6 +7,7 @@ import type { Publish } from "@/lib/generated/prisma/client";
 import type { ReportedAssertions } from "@/lib/lineage/projection/batch";
 import type { Tx } from "@/lib/platform/db";
 import { sha256 } from "@/lib/platform/ids";
+import { noLaterThanArrival } from "@/lib/reliability/arrival";
 import { observeResults } from "@/lib/reliability/observed";
 import { lockTarget } from "./records";
 import { findTwins, lockReports } from "./report-twins";
@@ -88,7 +89,8 @@ async function auditsOf(
 export async function recordAssertions(tx: Tx, reported: readonly ReportedAssertions[]): Promise<void> {
   const publishes = await lockPublishes(tx, reported);
   await lockReports(tx);
-  const audits = await auditsOf(tx, reported, publishes);
+  const dated = noLaterThanArrival(reported, ({ dataset }) => dataset.id);
+  const audits = await auditsOf(tx, dated, publishes);
   const twinsOf = await findTwins(tx, audits);
   const stored = await tx.result.findMany({
     where: { auditId: { in: audits.map(({ id }) => id) } },

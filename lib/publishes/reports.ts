@@ -1,7 +1,8 @@
 import { logAction } from "@/lib/access/action-log";
 import type { Actor } from "@/lib/access/actor";
 import { maskingOf } from "@/lib/audits/masking";
-import { countStatuses, type Report, type ReportReceipt } from "@/lib/audits/results";
+import type { ToolReport } from "@/lib/audits/reports/format";
+import { countStatuses, type ReportReceipt } from "@/lib/audits/results";
 import { maskReported } from "@/lib/audits/samples";
 import { saveResults } from "@/lib/audits/save-results";
 import type { Publish } from "@/lib/generated/prisma/client";
@@ -10,7 +11,8 @@ import { definitionOf, findPipeline } from "@/lib/pipelines/pipelines";
 import { type Tx, transaction } from "@/lib/platform/db";
 import { conflict } from "@/lib/platform/errors";
 import { newId, sha256 } from "@/lib/platform/ids";
-import { plural } from "@/lib/platform/text";
+import { plural, storableJson } from "@/lib/platform/text";
+import { answersOpenFailure, joinOpenFailures } from "@/lib/reliability/dbt-nodes";
 import { observeResults } from "@/lib/reliability/observed";
 import { unsavedDefinitionOf } from "./dry-run";
 import { reconsider } from "./judge";
@@ -22,41 +24,67 @@ type Owner = { pipelineName: string; publishId: string | null };
 
 export const takesResults = ({ state }: Publish): boolean => TAKES_RESULTS.includes(state);
 
-const digestFor = (owner: Owner, report: Report): string =>
-  sha256(JSON.stringify([owner.pipelineName, owner.publishId, report.digest]));
-const checksOf = (report: Report) => report.results.filter(({ counted }) => counted !== false);
+const digestFor = (owner: Owner, digest: string): string =>
+  sha256(JSON.stringify([owner.pipelineName, owner.publishId, digest]));
+const checksOf = (report: ToolReport) => report.results.filter(({ counted }) => counted !== false);
 
-function receiptFor(id: string, report: Report): ReportReceipt {
+function receiptFor(id: string, report: ToolReport): ReportReceipt {
   return { id, format: report.format, counts: countStatuses(checksOf(report)) };
 }
 
-async function findRepeat(tx: Tx, owner: Owner, report: Report): Promise<ReportReceipt | undefined> {
-  const earlier = await tx.audit.findUnique({ where: { digest: digestFor(owner, report) } });
+async function findRepeat(tx: Tx, owner: Owner, report: ToolReport): Promise<ReportReceipt | undefined> {
+  const digests = [report.digest, report.formerDigest ?? report.digest].map((one) => digestFor(owner, one));
+  const earlier = await tx.audit.findFirst({ where: { digest: { in: digests } } });
   return earlier ? receiptFor(earlier.id, report) : undefined;
+}
+
+/** Gives a run that came without its manifest the tables that the manifest tells. Says whether that was news. */
+async function addManifest(tx: Tx, owner: Owner, auditId: string, report: ToolReport): Promise<boolean> {
+  const rows = report.results.flatMap(({ node, name, table, column, type }) =>
+    node?.alone ? [{ name, table, column, type, former: node.alone }] : [],
+  );
+  if (rows.length === 0) return false;
+  const count = await tx.$executeRaw`
+    UPDATE results SET name = told.name, table_name = told.table, column_name = told.column, type = told.type
+    FROM json_to_recordset(${storableJson(rows)}::text::json)
+      AS told(name text, "table" text, "column" text, type text, former json)
+    WHERE audit_id = ${auditId} AND results.name = former->>'name' AND table_name IS NOT DISTINCT FROM former->>'table'`;
+  if (!owner.publishId) await joinOpenFailures(tx, owner.pipelineName, report.results);
+  if (count > 0) await replaceTwins(tx, { run: report.run, ...owner }, report.results);
+  return count > 0;
 }
 
 async function saveReport(
   tx: Tx,
   owner: Owner,
-  report: Report,
+  report: ToolReport,
   unsaved?: Definition,
 ): Promise<ReportReceipt> {
   const id = newId();
-  const digest = digestFor(owner, report);
-  const { format, run } = report;
+  const digest = digestFor(owner, report.digest);
+  const { format, run, cleared = [] } = report;
   const origin = { run, publishId: owner.publishId };
   const twins =
     format === "openlineage" ? (await findTwins(tx, [origin]))(origin, report.results) : undefined;
   const masking = maskingOf(unsaved ?? definitionOf(await findPipeline(tx, owner.pipelineName)));
-  const results = report.results
-    .filter((result) => !twins?.has(result))
-    .map((result) => maskReported(result, masking));
 
   const finishedAt = new Date();
+  // A time that lay ahead would outrank every later result.
+  const dated = [...report.results.filter((result) => !twins?.has(result)), ...cleared].map((result) =>
+    result.at && result.at > finishedAt ? { ...result, at: finishedAt } : result,
+  );
+  const outcomes =
+    format === "dbt" && !owner.publishId ? await joinOpenFailures(tx, owner.pipelineName, dated) : dated;
+  const results = outcomes.slice(0, outcomes.length - cleared.length);
+
   await tx.audit.create({ data: { ...owner, id, kind: "reported", format, run, digest, finishedAt } });
-  await saveResults(tx, id, results);
-  if (!owner.publishId) await observeResults(tx, owner, results, finishedAt);
-  if (format === "dbt") await replaceTwins(tx, { ...origin, ...owner }, report.results);
+  await saveResults(
+    tx,
+    id,
+    results.map((result) => maskReported(result, masking)),
+  );
+  if (!owner.publishId) await observeResults(tx, owner, outcomes, finishedAt);
+  if (format === "dbt") await replaceTwins(tx, { ...origin, ...owner }, results);
   return receiptFor(id, report);
 }
 
@@ -79,19 +107,20 @@ export async function takeIntoAccount(
 }
 
 /** Adds a tool's results to a publish. Results only ever add up: a later pass does not undo a failure. */
-export function recordReport(actor: Actor, publishId: string, report: Report): Promise<ReportReceipt> {
+export function recordReport(actor: Actor, publishId: string, report: ToolReport): Promise<ReportReceipt> {
   return withPublish(publishId, async (tx, publish) => {
     const owner = { pipelineName: publish.pipelineName, publishId };
     const repeat = await findRepeat(tx, owner, report);
-    if (repeat) return repeat;
     if (!takesResults(publish)) {
+      if (repeat) return repeat;
       throw conflict(
         "wrong_state",
         `This publish is ${publish.state.replace("_", " ")}, so it takes no more results.`,
       );
     }
     await lockReports(tx);
-    const receipt = await saveReport(tx, owner, report, unsavedDefinitionOf(publish));
+    if (repeat && !(await addManifest(tx, owner, repeat.id, report))) return repeat;
+    const receipt = repeat ?? (await saveReport(tx, owner, report, unsavedDefinitionOf(publish)));
     const arrival = { format: report.format, checks: checksOf(report).length, audit: receipt.id };
     await takeIntoAccount(tx, actor, publish, arrival);
     return receipt;
@@ -99,13 +128,22 @@ export function recordReport(actor: Actor, publishId: string, report: Report): P
 }
 
 /** Keeps a tool's results for a pipeline, with no publish to gate. */
-export function observeReport(_actor: Actor, pipelineName: string, report: Report): Promise<ReportReceipt> {
+export function observeReport(
+  _actor: Actor,
+  pipelineName: string,
+  report: ToolReport,
+): Promise<ReportReceipt> {
   return transaction(async (tx) => {
     await findPipeline(tx, pipelineName);
     await lockReports(tx);
     const owner = { pipelineName, publishId: null };
     const repeat = await findRepeat(tx, owner, report);
-    if (repeat) return repeat;
+    if (repeat) {
+      await addManifest(tx, owner, repeat.id, report);
+      return repeat;
+    }
+    if (report.refusal && !(await answersOpenFailure(tx, pipelineName, report.cleared ?? [])))
+      throw report.refusal;
     return saveReport(tx, owner, report);
   });
 }

@@ -1,12 +1,13 @@
 import { alertObserved } from "@/lib/alerts/incidents";
-import type { NewResult, Status } from "@/lib/audits/results";
+import type { ToolResult } from "@/lib/audits/reports/format";
+import type { Status } from "@/lib/audits/results";
 import type { Incident } from "@/lib/generated/prisma/client";
 import { lockName, type Tx } from "@/lib/platform/db";
 import { groupBy } from "@/lib/platform/group-by";
 import { newId, sha256 } from "@/lib/platform/ids";
 import { storableJson } from "@/lib/platform/text";
 import { handBackEntries, mergeIncident, withdrawIncident } from "./incidents/reshape";
-import { type Outcome, spanOf, spansOf } from "./spans";
+import { spanOf, spansOf } from "./spans";
 
 /** What was checked. Sources that give a dataset the same `key` share its incidents. */
 export type ObservedDataset = {
@@ -34,24 +35,6 @@ export function datasetOfResult(owner: ResultOwner, table: string | null): Obser
   };
 }
 
-/** Records outcomes at their event time, and makes the dataset's incidents agree with all of them. */
-export async function observeDataset(
-  tx: Tx,
-  dataset: ObservedDataset,
-  outcomes: readonly Outcome[],
-): Promise<void> {
-  if (outcomes.length === 0) return;
-  const subject = subjectOf(dataset);
-  const pipelineName = dataset.pipeline;
-  await lockName(tx, "observed", subject);
-  await tx.$executeRaw`
-    INSERT INTO observations (subject, pipeline, at, check_name, passed)
-    SELECT ${subject}, ${pipelineName}, at, "check", passed
-    FROM json_to_recordset(${storableJson(outcomes)}::text::json) AS given(at timestamptz, "check" text, passed boolean)`;
-  const earliest = new Date(outcomes.reduce((time, { at }) => Math.min(time, at.getTime()), Infinity));
-  await replayIncidents(tx, dataset, earliest);
-}
-
 /** Takes back a failure that turned out to be on record elsewhere too: as a result for the dataset `heir`. */
 export async function withdrawFailures(
   tx: Tx,
@@ -61,14 +44,59 @@ export async function withdrawFailures(
   const subject = subjectOf(dataset);
   await lockName(tx, "observed", subject);
   await tx.observation.deleteMany({ where: { subject, check, at, passed: false } });
-  for (const incident of await replayIncidents(tx, dataset, at)) {
-    await withdrawIncident(tx, incident, subjectOf(heir));
-  }
+  const { before, after, unfounded } = await replayIncidents(tx, dataset, at);
+  await alertObserved(tx, after, before);
+  for (const incident of unfounded) await withdrawIncident(tx, incident, subjectOf(heir));
 }
 
-/** Gives the incidents that no failure is left to account for. */
-async function replayIncidents(tx: Tx, dataset: ObservedDataset, earliest: Date): Promise<Incident[]> {
+/** The outcomes of dbt's `node`, or else of `check`, belong to the dataset `to`, under `name`. */
+export type Move = { check: string; node: string; to: ObservedDataset; name: string };
+
+/**
+ * Moves checks out of a pipeline table's open incident. If nothing there is left failing, the incident goes with them.
+ * No alert is raised, since nothing has failed or recovered.
+ */
+export async function moveOutcomes(tx: Tx, from: ObservedDataset, moves: readonly Move[]): Promise<void> {
+  const subject = subjectOf(from);
+  await lockName(tx, "observed", subject);
+  const open = (subject: string) =>
+    tx.incident.findFirst({ where: { kind: "observed", subject, endedAt: null } });
+  const incident = await open(subject);
+  const heir = moves[0]?.to;
+  if (!incident || !heir) return;
+  const since = incident.openedAt;
+  const rows = moves.map(({ to, ...move }) => ({ ...move, subject: subjectOf(to), table: to.name }));
+  await tx.$executeRaw`
+    WITH moved AS (
+      UPDATE observations old SET subject = move.subject, check_name = move.name, node = move.node
+      FROM json_to_recordset(${storableJson(rows)}::text::json)
+        AS move("check" text, node text, subject text, "table" text, name text)
+      WHERE old.subject = ${subject} AND old.at >= ${since} AND old.check_name = move.check
+        AND coalesce(old.node, move.node) = move.node
+      RETURNING old.at, move.*)
+    UPDATE results SET table_name = moved.table, name = moved.name FROM moved, audits
+    WHERE audits.pipeline = ${from.pipeline} AND publish_id IS NULL AND finished_at >= ${since} AND audit_id = audits.id
+      AND results.at = moved.at AND results.name = moved.check AND table_name IS NOT DISTINCT FROM ${from.name}`;
+
+  const left = spansOf(await tx.observation.findMany({ where: { subject, at: { gte: since } } }));
+  if (left.every(({ endedAt }) => endedAt)) {
+    await lockName(tx, "observed", subjectOf(heir));
+    const twin = await open(subjectOf(heir));
+    const place = { subject: subjectOf(heir), dataset: heir.name };
+    if (twin) await mergeIncident(tx, incident, twin);
+    else await tx.incident.update({ where: { id: incident.id }, data: place });
+  }
+  const touched = new Map([from, ...moves.map(({ to }) => to)].map((one) => [subjectOf(one), one]));
+  for (const dataset of touched.values()) await replayIncidents(tx, dataset, since);
+}
+
+/** `unfounded` are the incidents that no failure is left to account for. */
+type Replay = Record<"before" | "after" | "unfounded", Incident[]>;
+
+/** Makes a dataset's incidents agree with all its outcomes, of which none before `earliest` has changed. */
+async function replayIncidents(tx: Tx, dataset: ObservedDataset, earliest: Date): Promise<Replay> {
   const subject = subjectOf(dataset);
+  await lockName(tx, "observed", subject);
   // Nothing was failing just before an incident opened, so the replay can begin there.
   const affected = await tx.incident.findMany({
     where: { kind: "observed", subject, OR: [{ endedAt: null }, { endedAt: { gte: earliest } }] },
@@ -76,7 +104,6 @@ async function replayIncidents(tx: Tx, dataset: ObservedDataset, earliest: Date)
   });
   const since = affected[0] && affected[0].openedAt < earliest ? affected[0].openedAt : earliest;
   const outcomes = await tx.observation.findMany({ where: { subject, at: { gte: since } } });
-  if (affected.length === 0 && outcomes.every(({ passed }) => passed)) return [];
   const closings = await tx.incidentEntry.findMany({
     where: { kind: "close", at: { gte: since }, incident: { kind: "observed", subject } },
   });
@@ -105,27 +132,40 @@ async function replayIncidents(tx: Tx, dataset: ObservedDataset, earliest: Date)
     if (incident.openedAt < span.openedAt) await handBackEntries(tx, incident, span.openedAt, stored);
     stored.push(await tx.incident.update({ where: { id: incident.id }, data: span }));
   }
-  await alertObserved(tx, stored, affected);
-  return became.get(undefined) ?? [];
+  return { before: affected, after: stored, unfounded: became.get(undefined) ?? [] };
 }
 
-/** Call this in the transaction that stores results which belong to no publish. */
+/**
+ * Records outcomes at their own time, and brings the incidents up to date. Call this in the transaction that stores
+ * results which belong to no publish, under `lockReports`.
+ */
 export async function observeResults(
   tx: Tx,
   owner: ResultOwner,
-  results: readonly NewResult[],
+  results: readonly ToolResult[],
   receivedAt: Date,
 ): Promise<void> {
-  const byTable = new Map<string | null, Outcome[]>();
-  for (const { table, name, status, counted = true, at = receivedAt } of results) {
+  const outcomes = results.flatMap(({ table, name, status, node, at = receivedAt }) => {
     const passed = PASSED[status];
-    if (!counted || passed === undefined) continue;
-    if (!byTable.has(table)) byTable.set(table, []);
-    byTable.get(table)?.push({ check: name, at, passed });
-  }
-  // Two reports that list their tables in different orders would otherwise deadlock.
-  await lockName(tx, "observed pipeline", owner.pipelineName ?? "");
-  for (const [table, outcomes] of byTable) {
-    await observeDataset(tx, datasetOfResult(owner, table), outcomes);
+    const subject = subjectOf(datasetOfResult(owner, table));
+    return passed === undefined ? [] : [{ subject, table, name, node: node?.id, at, passed }];
+  });
+  if (outcomes.length === 0) return;
+  // Passes where nothing was failing change no incident, and most tables have only those.
+  const changed = await tx.$queryRaw<{ table: string | null; earliest: Date }[]>`
+    WITH given AS (
+      SELECT * FROM json_to_recordset(${storableJson(outcomes)}::text::json)
+        AS given(subject text, "table" text, name text, node text, at timestamptz, passed boolean)),
+    stored AS (
+      INSERT INTO observations (subject, pipeline, at, check_name, node, passed)
+      SELECT subject, ${owner.pipelineName}, at, name, node, passed FROM given)
+    SELECT "table", earliest
+    FROM (SELECT subject, "table", min(at) AS earliest, bool_and(passed) AS passed FROM given GROUP BY 1, 2) each
+    WHERE NOT passed OR EXISTS (
+      SELECT FROM incidents WHERE subject = each.subject AND (ended_at IS NULL OR ended_at >= earliest))
+    ORDER BY 1`;
+  for (const { table, earliest } of changed) {
+    const { before, after } = await replayIncidents(tx, datasetOfResult(owner, table), earliest);
+    await alertObserved(tx, after, before);
   }
 }

@@ -1,6 +1,6 @@
 import { invalid } from "@/lib/platform/errors";
 import { truncate } from "@/lib/platform/text";
-import type { NewResult } from "../results";
+import type { NewResult, Status } from "../results";
 import { entriesOf, type Format, noAudit } from "./format";
 import { parseToolJson } from "./json-file";
 import { asCount, asText, asTime, bareTable, field, oneOrMany, sortedBy } from "./loose";
@@ -63,22 +63,23 @@ function expectationsOf(events: Progress[], label: string): NewResult[] {
   return [...totals.values()];
 }
 
+const FLOW_ENDS = new Map<string, Status>([
+  ["COMPLETED", "pass"],
+  ["FAILED", "error"],
+  ["STOPPED", "error"],
+  ["SKIPPED", "skipped"],
+]);
+
 /** An expectation that stops its flow logs no counts, so the flow's end is all that tells of it. */
-function unfinishedFlows(events: Progress[]): NewResult[] {
+function flowsOf(events: Progress[]): NewResult[] {
   const statusOf = ({ details }: Progress): string => asText(field(details, "status")) ?? "";
   const lastOfFlow = new Map(events.filter(statusOf).map((event) => [event.flow, event]));
-  return [...lastOfFlow.values()]
-    .filter((event) => ["FAILED", "SKIPPED", "STOPPED"].includes(statusOf(event)))
-    .map((event) => ({
-      name: `flow ${event.flow}`,
-      table: bareTable(event.flow),
-      type: "databricks_flow",
-      status: statusOf(event) === "SKIPPED" ? "skipped" : "error",
-      blocking: true,
-      counted: false,
-      message: event.message,
-      at: event.at,
-    }));
+  return [...lastOfFlow.values()].flatMap((event) => {
+    const { flow, message, at } = event;
+    const status = FLOW_ENDS.get(statusOf(event));
+    const subject = { name: `flow ${flow}`, table: bareTable(flow), type: "databricks_flow" };
+    return status ? [{ ...subject, status, blocking: true, counted: false, message, at }] : [];
+  });
 }
 
 export const databricks: Format = {
@@ -94,10 +95,10 @@ export const databricks: Format = {
     const progress = progressOf(content, label);
     const run = progress.at(-1)?.update ?? null;
     const events = progress.filter(({ update }) => update === run);
-    const results = [...expectationsOf(events, label), ...unfinishedFlows(events)];
-    if (results.length === 0) {
-      throw noAudit(label, "no `flow_progress` event of its newest update has expectations in its `details`");
-    }
-    return { run, results };
+    const flows = flowsOf(events);
+    const results = [...expectationsOf(events, label), ...flows.filter(({ status }) => status !== "pass")];
+    const cause = "no `flow_progress` event of its newest update has expectations in its `details`";
+    const cleared = flows.filter(({ status }) => status === "pass");
+    return { run, results, cleared, refusal: results.length ? undefined : noAudit(label, cause) };
   },
 };

@@ -1,7 +1,6 @@
-import { invalid } from "@/lib/platform/errors";
 import type { NewResult, Status } from "../results";
 import { isManifest, kindOf, type Subject, subjectOf } from "./dbt-manifest";
-import { entriesOf, type Format, unknownStatus } from "./format";
+import { entriesOf, type Format, noAudit, type ToolResult, unknownStatus } from "./format";
 import { asCount, asList, asText, asTime, field } from "./loose";
 
 const TEST_STATUSES = new Map<string, Status>([
@@ -12,10 +11,12 @@ const TEST_STATUSES = new Map<string, Status>([
   ["runtime error", "error"],
   ["skipped", "skipped"],
   ["no-op", "skipped"],
-  ["reused", "skipped"],
+  // dbt reuses a verdict when nothing that the test reads has changed. A reused failure keeps its own status.
+  ["reused", "pass"],
 ]);
 const BUILT = ["success", "pass", "warn", "no-op", "reused"];
 const COMMANDS_THAT_TEST = ["build", "test", "retry"];
+const COMMANDS_THAT_COMPILE = ["compile", "generate", "show"];
 
 const idOf = (entry: unknown): string => asText(field(entry, "unique_id")) ?? "";
 const statusOf = (entry: unknown): string => asText(field(entry, "status"))?.toLowerCase() ?? "";
@@ -32,6 +33,7 @@ function testOutcome(entry: unknown): Pick<NewResult, "status" | "failedRows" | 
 }
 
 function buildOutcome(entry: unknown): Pick<NewResult, "status" | "counted" | "message"> {
+  if (BUILT.includes(statusOf(entry))) return { status: "pass", counted: false };
   const skipped = statusOf(entry) === "skipped";
   const fallback = skipped ? "dbt skipped it." : `dbt gave the status \`${statusOf(entry)}\`.`;
   return {
@@ -68,25 +70,34 @@ export const dbt: Format = {
       !COMMANDS_THAT_TEST.includes(command ?? "") &&
       entries.filter(isTest).every((entry) => statusOf(entry) === "success");
     const generatedAt = asTime(field(content, "metadata", "generated_at"));
+    const builtNothing =
+      COMMANDS_THAT_COMPILE.includes(command ?? "") || (onlyCompiled && entries.some(isTest));
 
     const subjects = new Map<string, Subject>();
-    const results = entries
-      .filter((entry) => (isTest(entry) ? !onlyCompiled : !BUILT.includes(statusOf(entry))))
+    const outcomes = entries
+      .filter((entry) => !(isTest(entry) && onlyCompiled))
       // dbt lists results as its threads finish. Tests that share a name must be numbered alike each time.
       .toSorted((a, b) => Number(idOf(a) > idOf(b)) - Number(idOf(a) < idOf(b)))
-      .map((entry) => {
+      .map((entry): ToolResult => {
+        const id = idOf(entry);
         const outcome = isTest(entry) ? testOutcome(entry) : buildOutcome(entry);
         const at = finishedAt(entry) ?? generatedAt;
-        const subject = subjects.get(idOf(entry)) ?? subjectOf(manifest?.content, idOf(entry));
-        subjects.set(idOf(entry), subject);
-        return { ...subject, ...outcome, blocking: true, at };
+        const subject = subjects.get(id) ?? subjectOf(manifest?.content, id);
+        subjects.set(id, subject);
+        return { ...subject, ...outcome, blocking: true, at, node: { id } };
       });
-    if (results.length === 0) {
-      const cause = entries.some(isTest)
-        ? "its tests were compiled but never ran, as in `dbt compile` and `dbt docs generate`"
-        : "dbt ran no test, and no model failed";
-      throw invalid(`${label} holds no audit: ${cause}. Send the results of \`dbt build\` or \`dbt test\`.`);
-    }
-    return { run: asText(field(content, "metadata", "invocation_id")), results };
+    const isBuilt = ({ status, counted }: ToolResult): boolean => status === "pass" && counted === false;
+    const results = outcomes.filter((outcome) => !isBuilt(outcome));
+    const cause = entries.some(isTest)
+      ? "its tests were compiled but never ran, as in `dbt compile` and `dbt docs generate`"
+      : "dbt ran no test, and no model failed";
+    return {
+      run: asText(field(content, "metadata", "invocation_id")),
+      results,
+      cleared: builtNothing ? [] : outcomes.filter(isBuilt),
+      refusal: results.length
+        ? undefined
+        : noAudit(label, `${cause}. Send the results of \`dbt build\` or \`dbt test\``),
+    };
   },
 };

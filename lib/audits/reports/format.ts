@@ -1,10 +1,31 @@
 import { invalid } from "@/lib/platform/errors";
-import type { NewResult } from "../results";
+import type { NewResult, Report } from "../results";
 import { checkResultCount } from "./limits";
 import { isRecord } from "./loose";
 
 /** A file that was sent, parsed. `label` names it in a message. */
 export type Document = { label: string; content: unknown };
+
+export type ToolResult = NewResult & {
+  /** Stands for dbt's id. Where the manifest has told its table, `alone` is what it would be known by without. */
+  node?: { id: string; alone?: Pick<NewResult, "table" | "name"> };
+};
+
+export type Reading = {
+  /** Tells two runs with equal results apart. */
+  run: string | null;
+  results: ToolResult[];
+  /** Passes of what is no check, such as a model that was built. They are not results, and only end incidents. */
+  cleared?: ToolResult[];
+  /** Why a file with no results is no audit. */
+  refusal?: Error;
+};
+
+export type ToolReport = Report &
+  Reading & {
+    /** Its digest with its companions, by which release 0.1.0 knew it. */
+    formerDigest?: string;
+  };
 
 /** One tool's result file. */
 export type Format = {
@@ -14,8 +35,8 @@ export type Format = {
   detect(content: unknown): boolean;
   /** Whether this is a file that explains the results, and holds none. */
   isCompanion?(content: unknown): boolean;
-  /** `run` tells two runs with equal results apart. Throws a 400 if the file holds no outcome. */
-  read(document: Document, companions: Document[]): { run: string | null; results: NewResult[] };
+  /** Throws a 400 if the file holds no outcome. */
+  read(document: Document, companions: Document[]): Reading;
 };
 
 export const noAudit = (label: string, cause: string): Error => invalid(`${label} holds no audit: ${cause}.`);

@@ -80,9 +80,17 @@ function argumentsOf(entry: unknown): string {
   return JSON.stringify([expectationType(configOf(entry)), sortedBy(given, ([key]) => key)]);
 }
 
-function readValidation(validation: unknown, label: string): NewResult[] {
+function commonTo(validation: unknown): Pick<NewResult, "table" | "at" | "blocking"> {
   const meta = field(validation, "meta");
-  const common = { table: tableOf(meta), at: timeOf(meta), blocking: true };
+  return { table: tableOf(meta), at: timeOf(meta), blocking: true };
+}
+
+function asAWhole(validation: unknown, status: "pass" | "error"): NewResult {
+  return { ...commonTo(validation), name: "validation", type: "gx", status, counted: false };
+}
+
+function readValidation(validation: unknown, label: string): NewResult[] {
+  const common = commonTo(validation);
   const entries = entriesOf(outcomesOf(validation), label, "results");
   const results = sortedBy(entries, argumentsOf).map((entry): NewResult => {
     const type = expectationType(configOf(entry)) ?? "expectation";
@@ -95,7 +103,7 @@ function readValidation(validation: unknown, label: string): NewResult[] {
   });
   if (field(validation, "success") === false && results.every(({ status }) => status === "pass")) {
     const message = "The validation failed, though it lists no expectation that did.";
-    results.push({ ...common, name: "validation", type: "gx", status: "error", counted: false, message });
+    results.push({ ...asAWhole(validation, "error"), message });
   }
   return results;
 }
@@ -112,6 +120,9 @@ export const gx: Format = {
       throw noAudit(label, "it lists no expectation's result. Validate a suite that has expectations");
     }
     const run = field(validations[0], "meta", "run_id");
-    return { run: asText(field(run, "run_time")) ?? asText(run), results };
+    const cleared = validations
+      .filter((one) => field(one, "success") === true)
+      .map((one) => asAWhole(one, "pass"));
+    return { run: asText(field(run, "run_time")) ?? asText(run), results, cleared };
   },
 };

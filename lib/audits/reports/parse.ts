@@ -1,12 +1,12 @@
-import { createHash } from "node:crypto";
 import { stripVTControlCharacters } from "node:util";
 import { invalid, tooLarge } from "@/lib/platform/errors";
+import { sha256 } from "@/lib/platform/ids";
 import { decodeText, storable, truncate } from "@/lib/platform/text";
-import type { NewResult, Report } from "../results";
+import type { NewResult } from "../results";
 import { databricks } from "./databricks";
 import { dbt } from "./dbt";
 import { dbtFreshness } from "./dbt-freshness";
-import type { Format } from "./format";
+import type { Document, Format, Reading, ToolReport, ToolResult } from "./format";
 import { glue } from "./glue";
 import { gx } from "./gx";
 import { parseToolJson, unpacked } from "./json-file";
@@ -52,8 +52,31 @@ function numberNamesakes(results: NewResult[]): NewResult[] {
 
 export const tidyResults = (results: NewResult[]): NewResult[] => numberNamesakes(results.map(tidy));
 
-/** Understands one result file and its companions, in any order and under any names. */
-export function parseReport(files: ReportFile[]): Report {
+function readTidily(format: Format, document: Document, companions: Document[]) {
+  const { results, cleared = [], ...read } = format.read(document, companions);
+  checkResultCount(results.length, document.label);
+  return { ...read, results: tidyResults(results), cleared: cleared.map(tidy) };
+}
+
+function digestOf({ name }: Format, { run, results, cleared }: Reading): string {
+  const outcomes = results.length > 0 ? results : (cleared ?? []);
+  return sha256(JSON.stringify([name, run, outcomes.map(({ node, ...outcome }) => outcome)]));
+}
+
+function withNamesAlone(results: ToolResult[], alone: ToolResult[]): ToolResult[] {
+  return results.map((result, index) => {
+    const { table, name } = alone[index] ?? result;
+    if (!result.node) return result;
+    const id = sha256(result.node.id);
+    return { ...result, node: table === result.table ? { id } : { id, alone: { table, name } } };
+  });
+}
+
+/**
+ * Understands one result file and its companions, in any order and under any names. A file that only tells of builds
+ * that went well is no audit, but when `observing` it may end an incident.
+ */
+export function parseReport(files: ReportFile[], { observing = false } = {}): ToolReport {
   const spent = { bytes: 0, values: 0 };
   const documents = files.map(({ label, bytes }) => {
     const plain = unpacked(bytes, label, maxReportBytes() - spent.bytes);
@@ -72,13 +95,19 @@ export function parseReport(files: ReportFile[]): Report {
     throw invalid(`${stray.label} does not belong with ${format.title}. Send one result file a request.`);
   }
 
-  const { run, results: read } = format.read(document, companions);
-  checkResultCount(read.length, document.label);
-  const results = tidyResults(read);
-  if (new Set(results.map(({ table }) => table)).size > MAX_TABLES)
+  const read = readTidily(format, document, companions);
+  if (read.refusal && !(observing && read.cleared.length > 0)) throw read.refusal;
+  if (new Set(read.results.map(({ table }) => table)).size > MAX_TABLES)
     throw tooLarge(`${document.label} is past the limit of ${MAX_TABLES} tables. Split it.`);
-  const digest = createHash("sha256")
-    .update(JSON.stringify([format.name, run, results]))
-    .digest("hex");
-  return { format: format.name, run: run && tidyName(run), digest, results };
+  // A run is the same run with or without its companions.
+  const alone = companions.length > 0 ? readTidily(format, document, []) : read;
+  return {
+    format: format.name,
+    run: read.run && tidyName(read.run),
+    digest: digestOf(format, alone),
+    formerDigest: digestOf(format, read),
+    results: withNamesAlone(read.results, alone.results),
+    cleared: withNamesAlone(read.cleared, alone.cleared),
+    refusal: read.refusal,
+  };
 }

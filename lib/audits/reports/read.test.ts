@@ -63,7 +63,8 @@ test.each([
   ["fail", "fail"],
   ["warn", "warn"],
   ["skipped", "skipped"],
-  ["reused", "skipped"],
+  ["reused", "pass"],
+  ["no-op", "skipped"],
   ["success", "error"],
   ["brand-new", "error"],
 ])("a test with the status %s and no failing rows is %s", async (status, expected) => {

@@ -1,13 +1,15 @@
 import { readBody } from "@/lib/platform/body";
-import type { Report } from "../results";
 import { filesOfForm } from "./form";
+import type { ToolReport } from "./format";
 import { maxReportBytes, SIZE_ADVICE } from "./limits";
 import { parseReport } from "./parse";
 
 /** Reads a tool's result file from a request: as the whole body, or in a form with its companions. */
-export async function readReport(request: Request): Promise<Report> {
+export async function readReport(request: Request, { observing = false } = {}): Promise<ToolReport> {
   const body = await readBody(request, maxReportBytes(), SIZE_ADVICE);
   const contentType = request.headers.get("content-type") ?? "";
   const isForm = /^multipart\/form-data/i.test(contentType);
-  return parseReport(isForm ? filesOfForm(body, contentType) : [{ label: "The body", bytes: body }]);
+  return parseReport(isForm ? filesOfForm(body, contentType) : [{ label: "The body", bytes: body }], {
+    observing,
+  });
 }

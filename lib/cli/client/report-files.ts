@@ -40,9 +40,12 @@ async function withManifest(report: ReportFile): Promise<ReportFile[]> {
 }
 
 /** Reads a result file, and makes the form that sends it. dbt's takes along the manifest beside it. */
-export async function loadReport(file: string): Promise<{ form: FormData; results: NewResult[] }> {
+export async function loadReport(
+  file: string,
+  { observing = false } = {},
+): Promise<{ form: FormData; results: NewResult[] }> {
   const report = { label: file, bytes: await readInputFile(file, maxReportBytes(), SIZE_ADVICE) };
-  const { format, results } = parseReport([report]);
+  const { format, results } = parseReport([report], { observing });
   const files = format === "dbt" ? await withManifest(report) : [report];
   const form = new FormData();
   for (const [at, { bytes }] of files.entries()) {

@@ -21,8 +21,11 @@ function describe({ format, counts }: ReportReceipt): string {
 
 async function report(files: string[], options: Options): Promise<void> {
   const route = routeOf(options);
+  const observing = !!options.pipeline;
   // Every file is read first, so that a bad one does not leave the publish with only the others.
-  const loaded = await Promise.all(files.map(async (file) => ({ file, ...(await loadReport(file)) })));
+  const loaded = await Promise.all(
+    files.map(async (file) => ({ file, ...(await loadReport(file, { observing })) })),
+  );
   const api = new Api();
   const receipts: ReportReceipt[] = [];
   for (const { file, form } of loaded) {

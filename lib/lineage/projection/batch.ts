@@ -22,6 +22,7 @@ import { RowMap } from "./row-map";
 export type Logged = {
   id: string;
   chunk: number;
+  receivedAt: Date;
   time: number;
   event: LineageEvent;
   branches: string[];
@@ -66,6 +67,7 @@ export type ReportedAssertions = {
   runId: string | undefined;
   invocation: string | undefined;
   at: Date;
+  receivedAt: Date;
   /** Under its production name. */
   dataset: Name & { id: string };
   /** Set where the table was on a branch: the results then belong to that publish. */
@@ -248,6 +250,7 @@ export class Batch {
         runId,
         invocation: invocationOf(at.event),
         at: new Date(at.time),
+        receivedAt: at.receivedAt,
         dataset: on,
         publishId,
         assertions,

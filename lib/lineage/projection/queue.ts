@@ -19,7 +19,7 @@ type Read = { events: Logged[]; room: number };
 function toRead(chunk: Chunk, entries: readonly (Parsed & Pick<Entry, "id" | "barredFrom">)[]): Read {
   const events = entries.map(({ id, event, branches, barredFrom }) => {
     const time = event.time ?? event.context.receivedAt ?? chunk.receivedAt.getTime();
-    return { id, chunk: chunk.id, time, event, branches, barredFrom };
+    return { id, chunk: chunk.id, receivedAt: chunk.receivedAt, time, event, branches, barredFrom };
   });
   return { events, room: entries.reduce((sum, { room }) => sum + room, 0) };
 }

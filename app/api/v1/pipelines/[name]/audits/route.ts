@@ -13,5 +13,6 @@ export const POST = route(
     upload: true,
     returns: ReportReceipt,
   },
-  async ({ actor, params, request }) => observeReport(actor, params.name, await readReport(request)),
+  async ({ actor, params, request }) =>
+    observeReport(actor, params.name, await readReport(request, { observing: true })),
 );
