@@ -21,7 +21,7 @@ export type Reading = {
   refusal?: Error;
 };
 
-export type ToolReport = Report &
+export type ToolReport = Omit<Report, "results"> &
   Reading & {
     /** Its digest with its companions, by which release 0.1.0 knew it. */
     formerDigest?: string;
