@@ -73,13 +73,17 @@ async function publishRequest(tx: Tx, publish: Publish): Promise<Operation | und
   if (!(await hasItsTurn(tx, publish))) return undefined;
   const tables = await tx.publishTable.findMany({
     where: { publishId: publish.id },
-    select: { name: true, withheld: true },
+    select: { name: true, withheld: true, rowsAfter: true },
   });
   const definition = await definitionAt(tx, publish.pipelineName, publish.revision);
   const change = changeOf(
     { definition, target: publish.target, version: versionOf(publish) },
-    tables as { name: string; withheld: Withheld[] }[],
+    tables.map(({ name, withheld }) => ({ name, withheld: withheld as Withheld[] })),
   );
+  for (const table of change.tables) {
+    const rows = tables.find(({ name }) => name === table.name)?.rowsAfter ?? null;
+    if (rows !== null) table.auditedRows = Number(rows);
+  }
   return { ...change, id: newId(), kind: "publish", base: publish.storeBase as Opaque };
 }
 

@@ -55,6 +55,16 @@ async function leaveOthersTables(
   throw conflict("table_owned", `\`${table}\` belongs to the pipeline \`${owner}\`, so ${kind} it there.`);
 }
 
+/** Oldest first, so that the last word on a table that was adopted twice is the newer. */
+async function adoptedTables({ storeName, target }: Target): Promise<[string, string][]> {
+  const tables = await db().publishTable.findMany({
+    where: { publish: { storeName, target, origin: "adoption", liveSeq: { not: null } } },
+    select: { name: true, publish: { select: { branch: true } } },
+    orderBy: { publish: { liveSeq: "asc" } },
+  });
+  return tables.map(({ name, publish }) => [name, publish.branch]);
+}
+
 async function createAdoption(
   tx: Tx,
   actor: Actor,
@@ -143,9 +153,10 @@ export async function handOver(
     throw conflict("not_needed", `Store \`${storeName}\` works on existing tables as they are.`);
 
   const publishId = newId();
+  const adopted = await adoptedTables(where);
   const wanted = await leaveOthersTables(kind, where, await tablesToHandOver(kind, where));
   const { plan, version } = await store
-    .planHandover({ kind, publishId, target, tables: wanted })
+    .planHandover({ kind, publishId, target, tables: wanted, adopted })
     .catch((error: unknown) => Promise.reject(storeFault(error, "read the target", storeName)));
   if (dryRun || plan.tables.length === 0) return { ...plan, applied: false, publishId: null };
   const problems = plan.tables

@@ -185,7 +185,7 @@ export async function submitPublish(actor: Actor, id: string, submission: Submis
     );
   const definition = await presentDefinition(publish);
   const version = await outwait(
-    () => store.seal(branchOf(publish), (table) => isNeeded(definition, table), declared),
+    () => store.seal(branchOf(publish), (table) => isNeeded(definition, table), declared, definition),
     (progress) => reportProgress(publish, progress),
   ).catch((error: unknown) => Promise.reject(storeFault(error, "seal the branch", publish.storeName)));
 

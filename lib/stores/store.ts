@@ -42,7 +42,11 @@ export type Version = {
 /** A row of a delta that goes to quarantine, by its `Delta.rowId`, and the checks that it failed. */
 export type Withheld = { row: string; checks: string[] };
 
-export type ChangedTable = Omit<TableDefinition, "checks"> & { withheld?: Withheld[] };
+export type ChangedTable = Omit<TableDefinition, "checks"> & {
+  /** How many rows the audit counted in the version. */
+  auditedRows?: number;
+  withheld?: Withheld[];
+};
 
 /** A version, and what publishing it would change. */
 export type Change = {
@@ -209,7 +213,12 @@ export type Store = StoreInfo & {
    * `needed` tells the tables that will be published or read from those that may be left out.
    * `declared` is the version that the pipeline named, where it must.
    */
-  seal(branch: Branch, needed: (table: string) => boolean, declared?: string): Promise<Version>;
+  seal(
+    branch: Branch,
+    needed: (table: string) => boolean,
+    declared?: string,
+    definition?: Definition,
+  ): Promise<Version>;
   inspect(change: Change, pipeline: string): Promise<TableInspection[]>;
   engine(change: Change): Engine;
   /** For a store that takes deltas: tries them out, where no consumer sees it. */
@@ -241,6 +250,8 @@ export type HandoverRequest = {
   publishId: string;
   target: string;
   tables: string[];
+  /** For an eject: each table that was adopted, and the id of the version that holds it as it was then. */
+  adopted?: [table: string, version: string][];
 };
 
 /** One kind of store. */

@@ -60,7 +60,9 @@ test("existing tables and views come under the gate and leave it, with their gra
   const last = await pipeline.publish(load);
   await handOver(pipeline, "eject");
   expect(await kindsIn("finance")).toEqual(["customers:r", "doubled:r", "orders:r", "total:r"]);
-  await writer.sql("UPDATE finance.orders SET id = 6; ALTER TABLE finance.orders ADD mine int");
+  await expect(writer.sql("UPDATE finance.orders SET id = 6")).rejects.toThrow(/orders_id_fkey/);
+  await writer.sql(`INSERT INTO finance.customers VALUES (6);
+    UPDATE finance.orders SET id = 6; ALTER TABLE finance.orders ADD mine int`);
   expect(await summary()).toEqual([6, 10, 5]);
   await expect(pipeline.rollBack(last)).rejects.toThrow(/ejected/);
 
@@ -87,7 +89,7 @@ test.each([
   expect(await kindsIn(pipeline.target)).toContain("orders:r");
 });
 
-test("ejecting keeps a padded column, and an emptied table", async () => {
+test("ejecting after a rollback keeps an emptied table", async () => {
   const pipeline = await gate.pipeline({
     missingTables: "keep",
     tables: [{ name: "orders", key: ["id"] }, { name: "items" }],
@@ -101,5 +103,5 @@ test("ejecting keeps a padded column, and an emptied table", async () => {
   await handOver(pipeline, "eject");
   expect(
     await pipeline.read("INSERT INTO items VALUES (9); SELECT orders.*, items.id AS item FROM orders, items"),
-  ).toEqual([{ id: 1, extra: null, item: 9 }]);
+  ).toEqual([{ id: 1, item: 9 }]);
 });

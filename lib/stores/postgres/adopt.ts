@@ -1,64 +1,34 @@
 import { listNames } from "@/lib/platform/text";
 import type { Operation, Version } from "../store";
 import type { HandoverPlan, StoreProblem } from "../views";
-import { currentRole, type Dependent, dependentsOf, findSchema, type Relation } from "./catalog";
-import type { PostgresConfig } from "./config";
+import { adoptionProblems } from "./adoptable";
+import { currentRole, type Dependent, dependentsOf, partitionsOf, type Relation } from "./catalog";
+import { type PostgresConfig, reviewersOf } from "./config";
 import { type Session, select } from "./connection";
 import { repoint, repointProblems } from "./dependents";
-import { grantSelect, grantsOn } from "./grants";
+import { freezeTable } from "./freeze";
+import { createOwnSchema, type Grant, grantSelect, grantsOn } from "./grants";
 import { recordServed, slotsIn } from "./ledger";
 import { qualified, quote, typed } from "./names";
+import { forgetAdoption, recordNote } from "./notes";
 import { Refusal, type Steps } from "./operation";
 import { defineView, shapeView } from "./stable-view";
 import { replaceWithView } from "./swap";
-import {
-  copyRelation,
-  dropForeignKeys,
-  foreignKeysOf,
-  moveTable,
-  openToReviewers,
-  whyNotMovable,
-} from "./take-over";
+import { copyRelation, moveTable } from "./take-over";
 
 type Candidate = { relation: Relation; dependents: Dependent[]; problems: StoreProblem[] };
-
-async function ownProblems(session: Session, relation: Relation): Promise<StoreProblem[]> {
-  const us = typed(await currentRole(session));
-  const { name, schema, kind, owner } = relation;
-  if (!relation.canAlter)
-    return [{ message: `\`${name}\` belongs to \`${owner}\`.`, fix: `GRANT ${typed(owner)} TO ${us};` }];
-  if (!(await findSchema(session, schema))?.canCreate) {
-    const fix = `GRANT USAGE, CREATE ON SCHEMA ${typed(schema)} TO ${us};`;
-    return [{ message: `Tidegate cannot create views in \`${schema}\`.`, fix }];
-  }
-  const reason =
-    kind === "view" || kind === "materialized view" ? undefined : await whyNotMovable(session, relation);
-  return reason ? [{ message: `\`${name}\` cannot become a sealed table: ${reason}.` }] : [];
-}
 
 async function survey(session: Session, target: string, names: readonly string[]) {
   const slots = await slotsIn(session, target, names);
   const relations = [...slots.values()].flatMap((slot) => (slot.kind === "foreign" ? [slot.relation] : []));
-  // What is adopted along with a relation stops depending on it: views are copied, foreign keys go.
-  const leaving = new Set<string>();
-  for (const relation of relations) {
-    const [own] = await select<{ descriptions: string[] }>(
-      session,
-      `SELECT pg_describe_object('pg_class'::regclass, $1, 0) ||
-              ARRAY(SELECT pg_describe_object('pg_constraint'::regclass, oid, 0) FROM pg_constraint
-                    WHERE conrelid = $1 AND contype = 'f') AS descriptions`,
-      [relation.oid],
-    );
-    for (const description of own?.descriptions ?? []) leaving.add(description);
-  }
-
+  const together = new Set(relations.map(({ oid }) => oid));
   const candidates: Candidate[] = [];
   for (const relation of relations) {
     // A view is replaced in place, so its dependents never notice.
     const all = relation.kind === "view" ? [] : await dependentsOf(session, relation);
-    const dependents = all.filter(({ description }) => !leaving.has(description));
+    const dependents = all.filter(({ view }) => view && !together.has(view.oid));
     const problems = [
-      ...(await ownProblems(session, relation)),
+      ...(await adoptionProblems(session, relation, together)),
       ...(await repointProblems(session, relation, dependents)),
     ];
     candidates.push({ relation, dependents, problems });
@@ -68,12 +38,15 @@ async function survey(session: Session, target: string, names: readonly string[]
 
 async function describeSteps(session: Session, { relation, dependents }: Candidate): Promise<string[]> {
   const grantees = [...new Set((await grantsOn(session, relation.oid)).map(({ grantee }) => grantee))];
-  const keys = (await foreignKeysOf(session, relation)).map(({ name }) => name);
+  const partitions = (await partitionsOf(session, relation)).map(({ name }) => name);
   return [
     relation.kind === "table"
-      ? "Move the table, with its rows and indexes, into the first version"
-      : `Copy the rows that this ${relation.kind} shows now into the first version, and discard its query`,
-    ...(keys.length > 0 ? [`Drop its foreign keys: ${listNames(keys)}`] : []),
+      ? "Move the table, with its rows, keys and indexes, into the first version"
+      : `Store the rows that this ${relation.kind} shows now as the first version, and set its query aside. ` +
+        "From then on only a publish changes them",
+    ...(partitions.length > 0
+      ? [`Take its partitions along, to be read through it: ${listNames(partitions)}`]
+      : []),
     `Serve it as the read-only view \`${typed(relation.schema, relation.name)}\``,
     ...(grantees.length > 0 ? [`Keep the grants to ${grantees.join(", ")}`] : []),
     ...dependents.flatMap(({ description, view }) => (view ? [`Point the ${description} at it`] : [])),
@@ -111,11 +84,44 @@ async function adoptable(session: Session, { target, tables }: Operation): Promi
   return candidates;
 }
 
+/** What eject will need, and the first version will not tell. */
+async function noteAdoption(session: Session, relation: Relation, version: string): Promise<string[]> {
+  const { oid, schema, name, kind, owner, options } = relation;
+  const [view] = await select<{ query: string | null }>(session, "SELECT pg_get_viewdef($1::oid) AS query", [
+    oid,
+  ]);
+  const partitionGrants: Record<string, Grant[]> = {};
+  for (const partition of await partitionsOf(session, relation))
+    partitionGrants[partition.name] = await grantsOn(session, partition.oid);
+  const query = view?.query?.trim().replace(/;$/, "") ?? null;
+  const adopted = { schema, kind, owner, options, query, partitionGrants };
+  return [forgetAdoption(schema, name), recordNote(version, name, { adopted })];
+}
+
+/** The writer and the reviewer may read the first version only if they could read the table. */
+async function keepReviewers(
+  session: Session,
+  config: PostgresConfig,
+  { oid, schema, name }: Relation,
+  version: string,
+): Promise<string[]> {
+  const readers = await select<{ role: string }>(
+    session,
+    `SELECT role FROM unnest($1::name[]) role
+     WHERE has_table_privilege(role, $2::oid, 'SELECT') AND has_schema_privilege(role, $3, 'USAGE')`,
+    [reviewersOf(config), oid, schema],
+  );
+  return readers.flatMap(({ role }) => [
+    `GRANT USAGE ON SCHEMA ${quote(version)} TO ${quote(role)}`,
+    ...grantSelect(qualified(version, name), [quote(role)]),
+  ]);
+}
+
 export function adoptSteps(config: PostgresConfig, operation: Operation): Steps {
   const schema = operation.version.id;
   return {
     async prepare(session) {
-      await session.query(`CREATE SCHEMA ${quote(schema)}`);
+      await createOwnSchema(session, schema);
       for (const { relation } of await adoptable(session, operation)) {
         if (relation.kind !== "table") await copyRelation(session, relation, schema, { fromBranch: false });
       }
@@ -136,7 +142,6 @@ export function adoptSteps(config: PostgresConfig, operation: Operation): Steps 
             ...grantSelect(sql, relation.owner === us ? [] : [quote(relation.owner)]),
           );
         } else if (relation.kind === "table") {
-          vacate.unshift(...(await dropForeignKeys(session, relation)));
           vacate.push(...(await moveTable(session, relation, schema)));
           serve.push(...(await replaceWithView(session, relation, shape, schema)));
         } else {
@@ -145,12 +150,18 @@ export function adoptSteps(config: PostgresConfig, operation: Operation): Steps 
           serve.push(...(await replaceWithView(session, relation, shape, schema)));
           discard.push(qualified(relation.schema, aside));
         }
-        serve.push(recordServed(relation.schema, relation.name, schema));
+        for (const { name } of [relation, ...(await partitionsOf(session, relation))])
+          serve.push(...freezeTable(qualified(schema, name)));
+        serve.push(
+          recordServed(relation.schema, relation.name, schema),
+          ...(await noteAdoption(session, relation, schema)),
+          ...(await keepReviewers(session, config, relation, schema)),
+        );
       }
       const dependents = candidates.flatMap((candidate) => candidate.dependents);
       serve.push(...(await repoint(session, dependents)));
       const drop = discard.length > 0 ? [`DROP MATERIALIZED VIEW ${discard.join(", ")}`] : [];
-      return { statements: [...vacate, ...serve, ...drop, ...openToReviewers(config, schema)], receipt: {} };
+      return { statements: [...vacate, ...serve, ...drop], receipt: {} };
     },
   };
 }

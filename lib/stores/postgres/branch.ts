@@ -1,11 +1,16 @@
 import type { Definition } from "@/lib/pipelines/definition";
+import { conflict } from "@/lib/platform/errors";
+import { listNames } from "@/lib/platform/text";
 import type { Branch } from "../store";
-import { findSchema, isNeededOutside, type Relation } from "./catalog";
+import { currentRole, findSchema, isNeededOutside, type Relation } from "./catalog";
 import type { PostgresConfig } from "./config";
 import { execute, inTransaction, lockName, type Session, select } from "./connection";
 import { imagesSchema } from "./delta/load";
+import { createOwnSchema, defaultGrantees } from "./grants";
 import { ensureLedger, slotsIn } from "./ledger";
-import { literal, qualified, quote, versionSchema } from "./names";
+import { literal, qualified, quote, typed, versionSchema } from "./names";
+import { readableColumns, readersOfCopy } from "./narrowing";
+import { forgetNotes } from "./notes";
 
 /** A copy for the writer to carry on with: rows, indexes, defaults, and counters where they stood. */
 async function copyForWriter(
@@ -50,6 +55,18 @@ async function copyForWriter(
   ]);
 }
 
+async function refuseHiddenColumns(session: Session, writer: string, view: Relation): Promise<void> {
+  const readable = await readableColumns(session, writer, view);
+  const hidden = view.columns.map(({ name }) => name).filter((name) => !readable.includes(name));
+  if (hidden.length === 0) return;
+  const table = typed(view.schema, view.name);
+  throw conflict(
+    "cannot_copy",
+    `\`start: copy\` would show \`${writer}\` what it may not read in \`${table}\`: ${listNames(hidden)}. ` +
+      `Use a delta such as \`load: upsert\`, or run: GRANT SELECT ON ${table} TO ${typed(writer)};`,
+  );
+}
+
 export function openBranch(config: PostgresConfig, branch: Branch, definition: Definition): Promise<void> {
   return inTransaction(config, async (session) => {
     await ensureLedger(session);
@@ -58,15 +75,26 @@ export function openBranch(config: PostgresConfig, branch: Branch, definition: D
       return;
 
     const { writerRole } = config;
-    await execute(session, [
-      `CREATE SCHEMA ${quote(branch.name)}`,
-      ...(writerRole ? [`GRANT USAGE, CREATE ON SCHEMA ${quote(branch.name)} TO ${quote(writerRole)}`] : []),
-    ]);
+    const schema = quote(branch.name);
+    await createOwnSchema(session, branch.name);
+    if (writerRole) await session.query(`GRANT USAGE, CREATE ON SCHEMA ${schema} TO ${quote(writerRole)}`);
+    // A new table gets the grants that it would get in the target, so that the writer has them to
+    // revoke. They open nothing here, since their holders may not use the schema.
+    const role = writerRole ?? (await currentRole(session));
+    const readers = await defaultGrantees(session, { role, schema: branch.target, privilege: "SELECT" });
+    if (readers.length > 0) {
+      await session.query(
+        `ALTER DEFAULT PRIVILEGES FOR ROLE ${quote(role)} IN SCHEMA ${schema} GRANT SELECT ON TABLES TO ${readers}`,
+      );
+    }
+
     const copied = definition.tables.filter(({ start }) => start === "copy").map(({ name }) => name);
     if (copied.length === 0) return;
     for (const slot of (await slotsIn(session, branch.target, copied)).values()) {
-      if (slot.kind === "served" && slot.table)
-        await copyForWriter(session, slot.table, branch.name, writerRole);
+      if (slot.kind !== "served" || !slot.table) continue;
+      await refuseHiddenColumns(session, role, slot.view);
+      await copyForWriter(session, slot.table, branch.name, writerRole);
+      await execute(session, await readersOfCopy(session, slot.view, branch.name, readers));
     }
   });
 }
@@ -80,9 +108,12 @@ export async function dropUnlessNeeded(session: Session, schema: string): Promis
 
 export function releaseBranch(config: PostgresConfig, branch: Branch): Promise<boolean> {
   return inTransaction(config, async (session) => {
+    await ensureLedger(session);
     await lockName(session, branch.id);
     const branchDropped = branch.attached || (await dropUnlessNeeded(session, branch.name));
     const imagesDropped = await dropUnlessNeeded(session, imagesSchema(versionSchema(branch.id)));
-    return (await dropUnlessNeeded(session, versionSchema(branch.id))) && branchDropped && imagesDropped;
+    const versionDropped = await dropUnlessNeeded(session, versionSchema(branch.id));
+    if (versionDropped) await session.query(forgetNotes(versionSchema(branch.id)));
+    return versionDropped && branchDropped && imagesDropped;
   });
 }

@@ -14,6 +14,23 @@ export type Relation = {
   columns: Column[];
 };
 
+/** SQL for the oids of a table and its partitions. `$1` is its oid. */
+export const FAMILY = "(SELECT $1::oid UNION SELECT relid FROM pg_partition_tree($1::oid::regclass))";
+
+export type Partition = { oid: number; name: string; parent: string; bound: string; key: string | null };
+
+/** A table's partitions, each after its parent. */
+export function partitionsOf(session: Session, { oid }: Pick<Relation, "oid">): Promise<Partition[]> {
+  return select<Partition>(
+    session,
+    `SELECT c.oid, c.relname AS name, p.relname AS parent, pg_get_expr(c.relpartbound, c.oid) AS bound,
+            pg_get_partkeydef(c.oid) AS key
+     FROM pg_partition_tree($1::oid::regclass) JOIN pg_class c ON c.oid = relid JOIN pg_class p ON p.oid = parentrelid
+     WHERE level > 0 ORDER BY level, c.relname`,
+    [oid],
+  );
+}
+
 /** The tables and views of a schema: all of them, or those with these names. */
 export function relationsIn(
   session: Session,

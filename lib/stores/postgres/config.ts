@@ -62,6 +62,10 @@ export function addressOf(config: PostgresConfig): {
   };
 }
 
+export function writesAsTidegate(config: PostgresConfig): boolean {
+  return config.writerRole === undefined || config.writerRole === addressOf(config).user;
+}
+
 /** The roles that may read a sealed version. */
 export function reviewersOf({ writerRole, reviewerRole }: PostgresConfig): string[] {
   return [writerRole, reviewerRole].filter((role) => role !== undefined);

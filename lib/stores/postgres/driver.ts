@@ -1,29 +1,31 @@
 import type { Definition } from "@/lib/pipelines/definition";
-import type { Driver, Operation, Store } from "../store";
+import type { Driver, Operation, Outcome, Store } from "../store";
 import type { Guarantees } from "../views";
 import { adoptSteps, planAdoption } from "./adopt";
 import { attachSchema, listSchemas } from "./attach";
 import { openBranch, releaseBranch } from "./branch";
 import { findBypasses } from "./bypass";
-import { addressOf, keepSecrets, PostgresConfig, redact } from "./config";
+import { addressOf, keepSecrets, PostgresConfig, redact, writesAsTidegate } from "./config";
 import { inTransaction, retrying, type Session } from "./connection";
 import { whyOverlapped } from "./delta/overlap";
 import { quarantineName } from "./delta/quarantine";
 import { rehearseDeltas } from "./delta/rehearse";
-import { ejectSteps, planEjection } from "./eject";
+import { ejectTables, planEjection } from "./eject";
 import { postgresEngine } from "./engine";
 import { exploreTarget } from "./explore";
+import { freezeEarlierVersions } from "./freeze";
 import { ensureLedger } from "./ledger";
 import { branchSchema, isOurSchema, MAX_NAME_BYTES, typed, versionSchema } from "./names";
-import { applyOperation, resolveOperation, type Steps } from "./operation";
+import { applyOperation, resolveOperation } from "./operation";
 import { testConnection } from "./privileges";
 import { sealBranch } from "./seal";
 import { Head, inspectTables, publishSteps, readHead, rollbackSteps } from "./steps";
 
 function guaranteesOf(config: PostgresConfig): Guarantees {
-  const sealedVersion = config.writerRole !== undefined && config.writerRole !== addressOf(config).user;
+  const sealedVersion = !writesAsTidegate(config);
   const sharedRole =
-    "Pipelines write as Tidegate's own role, so they could change a sealed version. Give the store a separate writerRole.";
+    "Pipelines write as Tidegate's own role. A write to a sealed table fails, and one that was altered is not " +
+    "published, but that role can still alter or drop what is live. Give the store a separate writerRole.";
   return {
     atomicTables: true,
     sealedVersion,
@@ -50,16 +52,16 @@ function objections({ target = "", tables }: Definition): string[] {
   ];
 }
 
-function stepsOf(config: PostgresConfig, operation: Operation): Steps {
+function apply(config: PostgresConfig, operation: Operation): Promise<Outcome> {
   switch (operation.kind) {
     case "publish":
-      return publishSteps(config, operation);
+      return applyOperation(config, operation, publishSteps(config, operation));
     case "rollback":
-      return rollbackSteps(config, operation);
+      return applyOperation(config, operation, rollbackSteps(config, operation));
     case "adopt":
-      return adoptSteps(config, operation);
+      return applyOperation(config, operation, adoptSteps(config, operation));
     case "eject":
-      return ejectSteps(config, operation);
+      return ejectTables(config, operation);
   }
 }
 
@@ -80,26 +82,28 @@ function connect(config: PostgresConfig): Store {
     head: (target) => ask((session) => readHead(session, target)),
     open: (branch, definition) => retrying(() => openBranch(config, branch, definition)).then(() => ({})),
     attach: (branch, definition) => ask((session) => attachSchema(session, config, branch, definition)),
-    seal: (branch, needed) => retrying(() => sealBranch(config, branch, needed)),
+    seal: (branch, needed, _declared, definition) =>
+      retrying(() => sealBranch(config, branch, needed, definition)),
     inspect: (change, pipeline) => ask((session) => inspectTables(session, change, pipeline)),
     rehearse: (change) => ask((session) => rehearseDeltas(session, change)),
     overlap: (change, base) => ask((session) => whyOverlapped(session, change, Head.parse(base).lastChange)),
     engine: (change) => postgresEngine(config, change),
-    apply: (operation) => applyOperation(config, operation, stepsOf(config, operation)),
+    apply: (operation) => apply(config, operation),
     resolve: (operation) => resolveOperation(config, operation),
     release: (branch) => releaseBranch(config, branch),
-    branches: () => ask(listSchemas),
+    async branches() {
+      await freezeEarlierVersions(config);
+      return ask(listSchemas);
+    },
     bypasses: (target, tables) => ask((session) => findBypasses(session, target, tables)),
     explore: (target) => exploreTarget(config, target),
-    planHandover: ({ kind, publishId, target, tables }) =>
+    planHandover: ({ kind, publishId, target, tables, adopted = [] }) =>
       inTransaction(config, async (session) => {
         await ensureLedger(session);
         const id = versionSchema(publishId);
         if (kind === "adopt") return planAdoption(session, target, tables, id);
-        return {
-          plan: await planEjection(session, config, target, tables),
-          version: { id, tables: [], ref: {} },
-        };
+        const version = { id, tables: [], ref: { adopted } };
+        return { plan: await planEjection(session, config, target, tables, version), version };
       }),
   };
 }

@@ -1,4 +1,4 @@
-import { type Session, select } from "./connection";
+import { execute, type Session, select } from "./connection";
 import { literal, quote } from "./names";
 
 /** `grantee` is SQL: a quoted role, or PUBLIC. */
@@ -38,6 +38,24 @@ export async function defaultGrantees(
   return rows.map(({ grantee }) => grantee);
 }
 
+/** Makes a schema that only we may use, whatever our default privileges say. */
+export async function createOwnSchema(session: Session, schema: string): Promise<void> {
+  await session.query(`CREATE SCHEMA ${quote(schema)}`);
+  const others = await select<{ grantee: string }>(
+    session,
+    `SELECT ${GRANTEE} AS grantee FROM pg_namespace, aclexplode(nspacl) acl
+     WHERE nspname = $1 AND acl.grantee <> nspowner`,
+    [schema],
+  );
+  const grantees = others.map(({ grantee }) => grantee);
+  await execute(session, revokeAll(`SCHEMA ${quote(schema)}`, grantees));
+}
+
+export function grantAgain(relation: string, { grantee, privilege, column, grantable }: Grant): string {
+  const what = column === null ? privilege : `${privilege} (${quote(column)})`;
+  return `GRANT ${what} ON ${relation} TO ${grantee}${grantable ? " WITH GRANT OPTION" : ""}`;
+}
+
 export function revokeAll(relation: string, grantees: readonly string[]): string[] {
   const distinct = [...new Set(grantees)];
   return distinct.length > 0 ? [`REVOKE ALL ON ${relation} FROM ${distinct.join(", ")} CASCADE`] : [];
@@ -55,12 +73,7 @@ export async function carryOver(
 ): Promise<string[]> {
   const kept = ({ column }: { column: string | null }): boolean =>
     column === null || to.columns.includes(column);
-  const grants = (await grantsOn(session, from.oid))
-    .filter(kept)
-    .map(({ grantee, privilege, column, grantable }) => {
-      const what = column === null ? privilege : `${privilege} (${quote(column)})`;
-      return `GRANT ${what} ON ${to.sql} TO ${grantee}${grantable ? " WITH GRANT OPTION" : ""}`;
-    });
+  const grants = (await grantsOn(session, from.oid)).filter(kept).map((grant) => grantAgain(to.sql, grant));
   const comments = await select<{ column: string | null; text: string }>(
     session,
     `SELECT a.attname AS column, d.description AS text

@@ -39,6 +39,13 @@ export const LEDGER_STEPS: readonly string[] = [
   // 0.1.0 made this much and kept no count, so this step alone must be harmless to repeat.
   CREATE_LEDGER,
   CREATE_GUARD,
+  `CREATE TABLE tidegate.notes (version text, name text, note jsonb NOT NULL, PRIMARY KEY (version, name));
+   CREATE FUNCTION tidegate.refuse_write() RETURNS trigger LANGUAGE plpgsql AS $$
+   BEGIN
+     RAISE insufficient_privilege USING
+       MESSAGE = pg_catalog.format('%I.%I is sealed, and cannot be written to', TG_TABLE_SCHEMA, TG_TABLE_NAME),
+       HINT = 'Open a new publish in Tidegate, and write to its branch.';
+   END $$`,
 ];
 
 async function stepsTaken(session: Session): Promise<number> {

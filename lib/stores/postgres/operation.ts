@@ -35,6 +35,8 @@ export class Refusal extends Error {
 }
 
 export type Steps = {
+  /** Slow work that is committed ahead of the operation, and that no consumer sees. */
+  stage?(): Promise<void>;
   /** Slow work that keeps no reader waiting. */
   prepare?(session: Session): Promise<void>;
   /** The statements that need exclusive locks. Asked for again before each try. */
@@ -96,6 +98,7 @@ export async function applyOperation(
   let mayHaveCommitted = false;
 
   const transact = async (session: Session): Promise<Outcome> => {
+    await steps.stage?.();
     if (operation.kind === "eject")
       await yieldToOldSnapshots(
         session,

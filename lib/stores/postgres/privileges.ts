@@ -4,6 +4,7 @@ import { addressOf, type PostgresConfig, reviewersOf } from "./config";
 import { inTransaction, type Session, select } from "./connection";
 import { toGainPrivileges, toJoinRole } from "./membership";
 import { typed } from "./names";
+import { publicationProblems } from "./publications";
 
 const OLDEST_VERSION = 13;
 
@@ -68,7 +69,7 @@ async function findProblems(session: Session, config: PostgresConfig): Promise<S
       });
     }
   }
-  return problems;
+  return [...problems, ...(await publicationProblems(session))];
 }
 
 export async function testConnection(config: PostgresConfig): Promise<StoreProblem[]> {

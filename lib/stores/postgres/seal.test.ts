@@ -35,8 +35,8 @@ const LEAKS = {
     ["DELETE FROM $O.parent"],
   ],
   "a cascading foreign key": [
-    "CREATE TABLE $O.parent (id int PRIMARY KEY); INSERT INTO $O.parent VALUES (1), (2); CREATE TABLE orders (id int REFERENCES $O.parent ON DELETE CASCADE); INSERT INTO orders VALUES (1), (2)",
-    ["DELETE FROM $O.parent"],
+    "CREATE TABLE parent (id int PRIMARY KEY); INSERT INTO parent VALUES (1), (2); CREATE TABLE orders (id int REFERENCES parent ON DELETE CASCADE); INSERT INTO orders VALUES (1), (2)",
+    ["DELETE FROM $V.parent", "DELETE FROM $B.parent"],
   ],
   "a domain on the branch": [
     "CREATE DOMAIN id AS int; CREATE TYPE mood AS ENUM ('ok'); CREATE TABLE orders (id id, mood mood); INSERT INTO orders VALUES (1, 'ok'), (2, 'ok')",
@@ -102,17 +102,12 @@ test("a sealed table keeps its indexes, and survives a crash of the warehouse", 
 
 test("a view's functions never run with Tidegate's rights", async () => {
   const pipeline = await gate.pipeline();
-  await pipeline.publish("CREATE VIEW orders AS SELECT current_user::text AS id");
-  expect(await pipeline.ids()).toEqual([gate.warehouse.writer.name]);
-
-  const publish = await pipeline.open();
-  await pipeline.write(
-    publish,
-    "CREATE VIEW orders AS SELECT set_config('role', 'none', true) || current_user AS id",
-  );
-  await expect(pipeline.act(publish, "submit")).rejects.toThrow(
-    /409.*Cannot seal `orders`.*security-restricted/,
-  );
+  const { version } = await pipeline.publish(orders(1));
+  const load = pipeline.load(`
+    CREATE FUNCTION unseal() RETURNS int LANGUAGE plpgsql AS $$ BEGIN DROP SCHEMA ${version} CASCADE; RETURN 2; END $$;
+    CREATE VIEW orders AS SELECT unseal() AS id`);
+  await expect(load).rejects.toThrow(/409.*Cannot seal `orders`: must be owner/);
+  expect(await pipeline.ids()).toEqual([1]);
 });
 
 test("a branch that cannot be sealed is left as it was, and can be submitted once it is put right", async () => {

@@ -10,8 +10,10 @@ import { lastChange } from "./delta/overlap";
 import { type Padding, publishDeltas } from "./delta/publish";
 import { undoDeltas } from "./delta/undo";
 import { FormerView } from "./former-view";
+import { whyNotAsSealed } from "./freeze";
 import { ensureLedger, servedVersions } from "./ledger";
 import { typed } from "./names";
+import { narrowPublished } from "./narrowing";
 import { findReceipt, Refusal, type Steps } from "./operation";
 import { expectServed, inspectSwaps, pointViews } from "./swap";
 
@@ -67,6 +69,8 @@ export function publishSteps(
   let filled: Padding[] = [];
   return {
     async prepare(session) {
+      const changed = await whyNotAsSealed(session, config, operation);
+      if (changed) throw new Refusal("lasting", changed);
       const keepWaiting = (cause: string) => Promise.reject(new StoreBusy(cause));
       filled = await publishDeltas(session, config, operation, base.lastChange, keepWaiting);
     },
@@ -74,6 +78,7 @@ export function publishSteps(
       const served = await expectServed(session, swaps, (name) => expected.get(name) ?? null);
       const versions = new Map(swaps.tables.map(({ name }) => [name, operation.version.id]));
       const { statements, views } = await pointViews(session, config, swaps, versions);
+      statements.push(...(await narrowPublished(session, operation)));
       return { statements, receipt: { served, views, filled } };
     },
   };

@@ -1,16 +1,14 @@
-import { currentRole, type Relation, relationsIn } from "./catalog";
+import { currentRole, FAMILY, type Relation, relationsIn } from "./catalog";
 import { type PostgresConfig, reviewersOf } from "./config";
 import { execute, type Session, select } from "./connection";
+import { advanceCounters, fittingsOf, fitWherePossible } from "./fittings";
 import { grantSelect, grantsOn, revokeAll } from "./grants";
 import { qualified, quote } from "./names";
 
 // Two ways to bring a relation into a version's schema, beyond the reach of whoever made it. A
-// revoked grant or a trigger would not do, since the owner can undo either.
+// revoked grant or a trigger alone would not do, since the owner can undo either.
 
-/** A table and its partitions. `$1` is its oid. */
-const FAMILY = "(SELECT $1::oid UNION SELECT relid FROM pg_partition_tree($1::oid::regclass))";
-
-/** Why moving this table would leave a way to change it, or would change what it shows. */
+/** Why moving this table would leave a way to change it. */
 export async function whyNotMovable(session: Session, relation: Relation): Promise<string | undefined> {
   if (relation.kind !== "table") return `it is a ${relation.kind}`;
   if (relation.isPartition) return "it is a partition of another table";
@@ -22,10 +20,7 @@ export async function whyNotMovable(session: Session, relation: Relation): Promi
        (c.relnamespace <> to_regnamespace(quote_ident($2)), 'a partition of it lies in another schema'),
        (c.relkind = 'r' AND NOT c.relispartition
           AND EXISTS (SELECT FROM pg_inherits WHERE c.oid IN (inhrelid, inhparent)), 'it takes part in inheritance'),
-       (c.relrowsecurity OR EXISTS (SELECT FROM pg_policy WHERE polrelid = c.oid), 'it has row-level security'),
-       (c.reloftype <> 0, 'it is a typed table'),
-       (EXISTS (SELECT FROM pg_rewrite WHERE ev_class = c.oid), 'it has a rule'),
-       (EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND NOT tgisinternal), 'it has a trigger')
+       (c.reloftype <> 0, 'it is a typed table')
      ) test (holds, reason)
      WHERE c.oid IN ${FAMILY} AND holds LIMIT 1`,
     [relation.oid, relation.schema],
@@ -61,24 +56,6 @@ export async function leansOnWriter(session: Session, relation: Relation): Promi
   return found.length > 0;
 }
 
-/** A cascading foreign key would let a delete elsewhere reach sealed rows. */
-export function foreignKeysOf(
-  session: Session,
-  relation: Relation,
-): Promise<{ name: string; table: string }[]> {
-  return select(
-    session,
-    `SELECT conname AS name, conrelid::regclass::text AS table FROM pg_constraint
-     WHERE conrelid IN ${FAMILY} AND contype = 'f' AND conparentid = 0`,
-    [relation.oid],
-  );
-}
-
-export async function dropForeignKeys(session: Session, relation: Relation): Promise<string[]> {
-  const keys = await foreignKeysOf(session, relation);
-  return keys.map(({ name, table }) => `ALTER TABLE ${table} DROP CONSTRAINT ${quote(name)}`);
-}
-
 /** Statements that move a table and its partitions to `schema`, with a new owner and no other grant. */
 export async function moveTable(
   session: Session,
@@ -102,6 +79,19 @@ export async function moveTable(
       // An unlogged table comes back empty after a crash.
       ...(isUnlogged ? [`ALTER TABLE ${moved} SET LOGGED`] : []),
       ...(owner ? [`ALTER TABLE ${moved} OWNER TO ${quote(owner)}`] : []),
+    );
+  }
+  // Statistics have a schema and an owner of their own, and would stay behind.
+  const statistics = await select<{ from: string; name: string }>(
+    session,
+    `SELECT stxnamespace::regnamespace::text AS from, stxname AS name FROM pg_statistic_ext
+     WHERE stxrelid IN ${FAMILY} AND pg_has_role(stxowner, 'USAGE')`,
+    [relation.oid],
+  );
+  for (const { from, name } of statistics) {
+    statements.push(
+      `ALTER STATISTICS ${from}.${quote(name)} SET SCHEMA ${quote(schema)}`,
+      `ALTER STATISTICS ${qualified(schema, name)} OWNER TO ${owner ? quote(owner) : "CURRENT_USER"}`,
     );
   }
   return statements;
@@ -128,17 +118,16 @@ async function lastingColumns(
     .join(", ");
 }
 
-/** B-tree indexes on plain columns, so that a copy is as quick to read as its source. */
-async function plainIndexes(session: Session, relation: Relation, copy: string): Promise<string[]> {
-  const indexes = await select<{ columns: string }>(
-    session,
-    `SELECT (SELECT string_agg(pg_get_indexdef(i.indexrelid, position, false), ', ' ORDER BY position)
-             FROM generate_series(1, i.indnkeyatts) position) AS columns
-     FROM pg_index i JOIN pg_class c ON c.oid = i.indexrelid JOIN pg_am am ON am.oid = c.relam
-     WHERE i.indrelid = $1 AND i.indexprs IS NULL AND i.indpred IS NULL AND am.amname = 'btree'`,
-    [relation.oid],
+/** Keys, indexes, defaults and the like, but for what would run the writer's code with our rights. */
+async function fitCopy(session: Session, relation: Relation, schema: string): Promise<void> {
+  const fittings = (await fittingsOf(session, relation, schema)).filter(
+    ({ kind, runsOwnCode, needsSchema }) =>
+      !["partitioning", "generated", "foreign key"].includes(kind) &&
+      !needsSchema &&
+      (kind === "column" || !runsOwnCode),
   );
-  return indexes.map(({ columns }) => `CREATE INDEX ON ${copy} (${columns})`);
+  await fitWherePossible(session, fittings);
+  await advanceCounters(session, { schema, name: relation.name }, [relation]);
 }
 
 /** Copies what a relation shows now into a plain table in `schema`. */
@@ -167,9 +156,11 @@ export async function copyRelation(
   ];
   const isAnothers = relation.canAlter && relation.owner !== (await currentRole(session));
   await execute(session, [
+    // Rows that a policy would hide are then an error, and not a smaller copy.
+    "SET LOCAL row_security = off",
     ...(isAnothers ? asOwner : [`CREATE TABLE ${copy} AS ${read}`]),
-    ...(await plainIndexes(session, relation, copy)),
   ]);
+  await fitCopy(session, relation, schema);
   // Default privileges may have handed the copy to others.
   for (const { oid } of await relationsIn(session, schema, [relation.name])) {
     const grantees = (await grantsOn(session, oid)).map(({ grantee }) => grantee);
