@@ -10,11 +10,13 @@ function bounds(parts: [string, string | number | undefined][], joiner: string):
     .join(joiner);
 }
 
-const between = ({ min, max }: { min?: string | number; max?: string | number }) =>
+type Bounds = { min?: string | number; max?: string | number; strictMin?: boolean; strictMax?: boolean };
+
+const between = ({ min, max, strictMin, strictMax }: Bounds) =>
   bounds(
     [
-      ["at least", min],
-      ["at most", max],
+      [strictMin ? "above" : "at least", min],
+      [strictMax ? "below" : "at most", max],
     ],
     " and ",
   );

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Duration } from "@/lib/platform/duration";
+import { ecmaFault } from "./ecma-pattern";
 
 /** The name of a table or a column, exactly as the store has it. */
 export const Identifier = z.string().min(1).max(255);
@@ -79,13 +80,28 @@ export const Check = z.discriminatedUnion("type", [
       type: z.literal("range").describe("Every value is within bounds."),
       ...columnCheck,
       ...bounds(Bound),
+      strictMin: z.boolean().optional().describe("`true` makes `min` itself fail."),
+      strictMax: z.boolean().optional().describe("`true` makes `max` itself fail."),
     })
     .superRefine(bounded),
-  z.strictObject({
-    type: z.literal("pattern").describe("Every value matches a regular expression."),
-    ...columnCheck,
-    regex: z.string().min(1).max(10_000).describe("In the store's syntax. Anchor it with ^ and $."),
-  }),
+  z
+    .strictObject({
+      type: z.literal("pattern").describe("Every value matches a regular expression."),
+      ...columnCheck,
+      regex: z
+        .string()
+        .min(1)
+        .max(10_000)
+        .describe("In the store's syntax, by default. Anchor it with ^ and $."),
+      syntax: z
+        .enum(["store", "ecma"])
+        .optional()
+        .describe("`ecma` reads it as ECMA-262 does, on every store."),
+    })
+    .superRefine(({ regex, syntax }, context) => {
+      const message = syntax === "ecma" && ecmaFault(regex);
+      if (message) context.addIssue({ code: "custom", path: ["regex"], message });
+    }),
   z.strictObject({
     type: z.literal("expression").describe("A SQL condition is false for no row."),
     ...rowCheck,

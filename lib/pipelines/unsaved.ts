@@ -14,7 +14,19 @@ const HARMLESS = {
   table: ["key", "sensitive", "columns", "checks"],
   check: [
     ...["type", "name", "severity", "stage", "tolerance", "column", "columns", "nullsEqual", "values"],
-    ...["min", "max", "regex", "within", "maxDrop", "maxGrowth", "function", "metric"],
+    ...[
+      "min",
+      "max",
+      "strictMin",
+      "strictMax",
+      "regex",
+      "syntax",
+      "within",
+      "maxDrop",
+      "maxGrowth",
+      "function",
+      "metric",
+    ],
   ],
 };
 

@@ -1,22 +1,31 @@
 import { isDeepStrictEqual } from "node:util";
 import type { z } from "zod";
 import { Check, Identifier } from "@/lib/pipelines/checks";
+import { MOST_COLUMNS, PromisedColumn } from "@/lib/pipelines/columns";
 import { TableDefinition } from "@/lib/pipelines/definition";
 import { Duration } from "@/lib/platform/duration";
 import { invalid } from "@/lib/platform/errors";
 import { formatPath } from "@/lib/platform/validate";
-import { type CheckInput, type Rule, refuse, type Translation, Untranslatable } from "./rule";
+import { type CheckInput, type Note, type Rule, refuse, type Translation, Untranslatable } from "./rule";
 
 const MAX_CHECKS = 500;
 const MAX_SENSITIVE = 2000;
 
-type Table = { name: string; key?: string[]; sensitive?: string[]; checks?: CheckInput[] };
+type Table = {
+  name: string;
+  key?: string[];
+  sensitive?: string[];
+  columns?: PromisedColumn[];
+  checks?: CheckInput[];
+};
 export type Untranslated = { label: string; reason: string };
 export type Assembly = {
   tables: Table[];
   freshness?: string;
   translated: number;
   untranslated: Untranslated[];
+  /** For each way in which translations differ from their rules, the labels of those rules. */
+  differences: Map<string, string[]>;
 };
 
 function ensure(schema: z.ZodType, value: unknown): void {
@@ -36,8 +45,24 @@ function addCheck(table: Table, given: CheckInput): void {
   table.checks = [...checks, check];
 }
 
+function addColumn(table: Table, column: PromisedColumn): void {
+  ensure(PromisedColumn, column);
+  table.columns ??= [];
+  const known = table.columns.find(({ name }) => name === column.name);
+  if (!known) {
+    if (table.columns.length >= MOST_COLUMNS)
+      refuse(`its table already has the ${MOST_COLUMNS} columns that one may list`);
+    table.columns.push(column);
+  } else if (column.type) {
+    if (known.type && known.type !== column.type) refuse(`another rule has made this column ${known.type}`);
+    known.type = column.type;
+  }
+}
+
 function addToTable(table: Table, translation: Exclude<Translation, { freshness: string }>): void {
   if ("type" in translation) addCheck(table, translation);
+  else if ("check" in translation) addCheck(table, translation.check);
+  else if ("columns" in translation) for (const column of translation.columns) addColumn(table, column);
   else if ("sensitive" in translation) {
     ensure(Identifier, translation.sensitive);
     table.sensitive ??= [];
@@ -57,22 +82,34 @@ function addToTable(table: Table, translation: Exclude<Translation, { freshness:
 export function assemble(names: readonly string[], rules: readonly Rule[]): Assembly {
   // Listing the keys fixes their order in the file.
   const tables = new Map<string, Table>(
-    names.map((name) => [name, { name, key: undefined, sensitive: undefined }]),
+    names.map((name) => [name, { name, key: undefined, sensitive: undefined, columns: undefined }]),
   );
-  const assembly: Assembly = { tables: [...tables.values()], translated: 0, untranslated: [] };
-  const apply = (rule: Rule): void => {
-    const translation = rule.translate();
+  const assembly: Assembly = {
+    tables: [...tables.values()],
+    translated: 0,
+    untranslated: [],
+    differences: new Map(),
+  };
+  const apply = (rule: Rule, note: Note): void => {
+    const translation = rule.translate(note);
     if ("freshness" in translation) {
       ensure(Duration, translation.freshness);
       if (assembly.freshness)
         refuse(`a pipeline has one \`freshness\`, and it is already ${assembly.freshness}`);
       assembly.freshness = translation.freshness;
-    } else addToTable(tables.get(rule.table ?? "") ?? refuse("it belongs to no table"), translation);
+    } else {
+      const table = tables.get(("check" in translation ? translation.table : rule.table) ?? "");
+      addToTable(table ?? refuse("it belongs to no table"), translation);
+    }
   };
   for (const rule of rules) {
     try {
-      apply(rule);
+      const notes = new Set<string>();
+      apply(rule, (difference) => notes.add(difference));
       assembly.translated += 1;
+      for (const note of notes) {
+        if (!assembly.differences.get(note)?.push(rule.label)) assembly.differences.set(note, [rule.label]);
+      }
     } catch (error) {
       if (!(error instanceof Untranslatable)) throw error;
       assembly.untranslated.push({ label: rule.label, reason: error.message });

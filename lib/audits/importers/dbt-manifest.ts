@@ -1,7 +1,9 @@
+import { listNames } from "@/lib/platform/text";
 import { isManifest, kindOf, RELATIONS, tableOf as tableOfNode, testedNode } from "../reports/dbt-manifest";
 import { asList, asText, field, sortedBy, spell } from "../reports/loose";
 import {
   constraintRules,
+  contractRules,
   freshnessRules,
   isEphemeral,
   NOT_PUBLISHED,
@@ -9,8 +11,18 @@ import {
   writtenName,
 } from "./dbt-model";
 import { type DbtTest, recordOf, referredTable, settingsOf, translateDbtTest } from "./dbt-test";
-import { type CheckInput, type Importer, type Rule, refuse, refused } from "./rule";
+import {
+  type CheckInput,
+  type Importer,
+  type Note,
+  type Rule,
+  refuse,
+  refused,
+  type Translation,
+} from "./rule";
 import { quoted } from "./sql";
+
+const NAMESAKE = "a table in another schema has the same name";
 
 const nodesOf = (manifest: unknown, key: string): [string, unknown][] =>
   sortedBy(Object.entries(recordOf(field(manifest, key))), ([id]) => id);
@@ -26,17 +38,20 @@ function singularTest(node: unknown, tableOf: DbtTest["tableOf"]): CheckInput {
   return { type: "sql", name: asText(field(node, "name")) ?? undefined, query: query.trim(), severity };
 }
 
-function genericTest(node: unknown, tableOf: DbtTest["tableOf"]): CheckInput {
+function genericTest(node: unknown, tableOf: DbtTest["tableOf"], note: Note): Translation {
   const metadata = field(node, "test_metadata");
   const name = asText(field(node, "name"));
-  return translateDbtTest({
-    type: [field(metadata, "namespace"), field(metadata, "name")].filter(Boolean).map(spell).join("."),
-    // A name that dbt made up can be longer than a check's may be.
-    name: name && name.length <= 200 ? name : undefined,
-    kwargs: recordOf(field(metadata, "kwargs")),
-    config: recordOf(field(node, "config")),
-    tableOf,
-  });
+  return translateDbtTest(
+    {
+      type: [field(metadata, "namespace"), field(metadata, "name")].filter(Boolean).map(spell).join("."),
+      // A name that dbt made up can be longer than a check's may be.
+      name: name && name.length <= 200 ? name : undefined,
+      kwargs: recordOf(field(metadata, "kwargs")),
+      config: recordOf(field(node, "config")),
+      tableOf,
+    },
+    note,
+  );
 }
 
 export const dbtManifest: Importer = {
@@ -46,12 +61,23 @@ export const dbtManifest: Importer = {
   read(manifest) {
     const nodes = nodesOf(manifest, "nodes");
     const models = nodes.filter(([id]) => RELATIONS.includes(kindOf(id)));
-    const tables = new Map(
-      models.filter(([, model]) => !isEphemeral(model)).map(([id]) => [id, tableOfNode(manifest, id)]),
+    const built = models.filter(([, model]) => !isEphemeral(model));
+    // A pipeline knows a table by its name alone, so of several with one name only the first is taken.
+    const firstOfName = new Map(built.toReversed().map(([id]) => [tableOfNode(manifest, id), id]));
+    const tables = new Map(built.map(([id]) => [id, tableOfNode(manifest, id)]));
+    const namesakes = [...tables].flatMap(([id, table]) => (firstOfName.get(table) === id ? [] : id));
+    for (const id of namesakes) tables.delete(id);
+    const isLatest = (model: unknown) =>
+      spell(field(model, "version")) === spell(field(model, "latest_version"));
+    const idsByName = new Map(
+      [...models, ...models.filter(([, model]) => isLatest(model))].map(([id, model]) => [
+        field(model, "name"),
+        id,
+      ]),
     );
-    const idsByName = new Map(models.map(([id, model]) => [field(model, "name"), id]));
     const tableOf = (model: string): string => {
       const id = idsByName.get(model);
+      if (id && namesakes.includes(id)) refuse(`it reads \`${model}\`, and ${NAMESAKE}`);
       return id ? (tables.get(id) ?? refuse(`it reads \`${model}\`, which is ephemeral`)) : model;
     };
 
@@ -59,10 +85,18 @@ export const dbtManifest: Importer = {
       const isGeneric = field(node, "test_metadata", "name") !== undefined;
       const parents = asList(field(node, "depends_on", "nodes")).map(spell);
       const tested =
-        testedNode(node) ?? (isGeneric ? "" : (parents.findLast((parent) => tables.has(parent)) ?? ""));
+        testedNode(node) ??
+        (isGeneric
+          ? ""
+          : (parents.findLast((parent) => tables.has(parent) || namesakes.includes(parent)) ?? ""));
       const table = tables.get(tested);
       if (table)
-        return { table, label: id, translate: () => (isGeneric ? genericTest : singularTest)(node, tableOf) };
+        return {
+          table,
+          label: id,
+          translate: (note) => (isGeneric ? genericTest(node, tableOf, note) : singularTest(node, tableOf)),
+        };
+      if (namesakes.includes(tested)) return refused(null, id, NAMESAKE);
       if (kindOf(tested) === "source") return refused(null, id, NOT_PUBLISHED.source);
       const ephemeral = isEphemeral(field(manifest, "nodes", tested));
       return refused(
@@ -74,13 +108,23 @@ export const dbtManifest: Importer = {
     const constraints = [...tables].flatMap(([id, table]) => {
       const model = field(manifest, "nodes", id);
       return [
+        ...contractRules(model, Object.values(recordOf(field(model, "columns"))), table),
         ...constraintRules(model, { table, tableOf, place: table, column: null }),
         ...Object.entries(recordOf(field(model, "columns"))).flatMap(([name, column]) =>
           constraintRules(column, { table, tableOf, place: `${table}.${name}`, column: writtenName(column) }),
         ),
       ];
     });
+    const schemas = [...new Set(built.flatMap(([, model]) => asText(field(model, "schema")) ?? []))];
     return {
+      notes: [
+        ...(schemas.length > 1
+          ? [
+              `Its models are in the schemas ${listNames(schemas)}, and a pipeline has one target. Keep that one's tables.`,
+            ]
+          : []),
+        ...namesakes.map((id) => `${id} was left out with its contract, since ${NAMESAKE}.`),
+      ],
       name: asText(field(manifest, "metadata", "project_name")),
       tables: [...tables.values()],
       rules: [

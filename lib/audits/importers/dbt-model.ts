@@ -1,6 +1,16 @@
 import { asText, field, oneOrMany, spell } from "../reports/loose";
+import { logicalTypeOf } from "./column-types";
 import { columnName, type DbtTest, recordOf, referredTable } from "./dbt-test";
-import { Arguments, type Rule, refuse, refused, type Translation } from "./rule";
+import {
+  Arguments,
+  columnRules,
+  flagOf,
+  type Note,
+  type Rule,
+  refuse,
+  refused,
+  type Translation,
+} from "./rule";
 import { expression } from "./sql";
 
 // What schema files and manifests write alike.
@@ -16,15 +26,40 @@ export const isEphemeral = (model: unknown): boolean =>
 /** A column's name as dbt would put it in SQL. */
 export function writtenName(column: unknown): string {
   const name = spell(field(column, "name") ?? "");
-  return field(column, "quote") === true ? `"${name}"` : name;
+  return flagOf(field(column, "quote")) ? `"${name}"` : name;
+}
+
+/** The columns of a model whose contract is enforced. Elsewhere a `data_type` only documents. */
+export function contractRules(model: unknown, columns: unknown[], table: string): Rule[] {
+  const enforced = field(model, "config", "contract", "enforced") ?? field(model, "contract", "enforced");
+  if (flagOf(enforced ?? false) === false) return [];
+  if (!flagOf(enforced))
+    return [refused(table, `${table}, contract`, "its `enforced` is neither true nor false")];
+  return columns.flatMap((column) => {
+    const written = asText(field(column, "data_type")) ?? "";
+    const typeOf = (note: Note) => {
+      note("dbt also refuses another type of the same logical type, and a column that is not listed");
+      return logicalTypeOf(written) ?? refuse(`no logical type is known for \`${written}\``);
+    };
+    const label = `${table}.${spell(field(column, "name"))}`;
+    return columnRules(
+      { table, label, name: () => columnName(writtenName(column)) },
+      written ? typeOf : undefined,
+    );
+  });
+}
+
+/** A manifest gives every constraint its lists, even those that are empty. */
+function argumentsOf(constraint: unknown): Arguments {
+  const given = Object.entries(recordOf(constraint)).filter(([, value]) => oneOrMany(value).length > 0);
+  return new Arguments(Object.fromEntries(given), ["name", "warn_unenforced", "warn_unsupported"]);
 }
 
 function translateConstraint(
-  constraint: unknown,
+  args: Arguments,
   column: string | null,
   tableOf: DbtTest["tableOf"],
 ): Translation {
-  const args = new Arguments(recordOf(constraint));
   const columns = (column ? [column] : oneOrMany(args.any("columns"))).map(columnName);
   const [first = "", second] = columns;
   switch (args.text("type")) {
@@ -54,7 +89,12 @@ export function constraintRules(
   return oneOrMany(field(owner, "constraints")).map((constraint) => ({
     table: at.table,
     label: `${at.place}, constraint ${asText(field(constraint, "type")) ?? "with no type"}`,
-    translate: () => translateConstraint(constraint, at.column, at.tableOf),
+    translate() {
+      const args = argumentsOf(constraint);
+      const translation = translateConstraint(args, at.column, at.tableOf);
+      args.finish();
+      return translation;
+    },
   }));
 }
 

@@ -1,6 +1,8 @@
+import { listNames } from "@/lib/platform/text";
 import { asList, asText, field, isRecord, oneOrMany, spell } from "../reports/loose";
 import {
   constraintRules,
+  contractRules,
   freshnessRules,
   isEphemeral,
   NOT_PUBLISHED,
@@ -8,7 +10,7 @@ import {
   writtenName,
 } from "./dbt-model";
 import { type DbtTest, recordOf, translateDbtTest } from "./dbt-test";
-import { type Importer, type Rule, refused } from "./rule";
+import { flagOf, type Importer, namedList, type Rule, refused } from "./rule";
 
 const TABLE_KINDS = ["models", "seeds", "snapshots"];
 /** Before `config:` and `arguments:` existed, these stood among a test's arguments. */
@@ -40,13 +42,22 @@ function ownRules(owner: unknown, at: Place): Rule[] {
   const tests = ["tests", "data_tests"].flatMap((key) => oneOrMany(field(owner, key)));
   const rules = tests.map((entry): Rule => {
     const test = readTest(entry, at);
-    return { table: at.table, label: `${at.place}, ${test.type}`, translate: () => translateDbtTest(test) };
+    return {
+      table: at.table,
+      label: `${at.place}, ${test.type}`,
+      translate: (note) => translateDbtTest(test, note),
+    };
   });
   return [...constraintRules(owner, at), ...rules];
 }
 
 function rulesOf(model: unknown, table: string, tableOf: Place["tableOf"]): Rule[] {
-  const onColumns = oneOrMany(field(model, "columns")).flatMap((column) =>
+  // A version's columns also hold an entry that says which of the model's it includes.
+  const listed = oneOrMany(field(model, "columns")).filter(
+    (column) => !(field(column, "include") ?? field(column, "exclude")),
+  );
+  const columns = namedList(listed, `The \`columns\` of \`${table}\``);
+  const onColumns = columns.flatMap((column) =>
     ownRules(column, {
       table,
       tableOf,
@@ -54,7 +65,11 @@ function rulesOf(model: unknown, table: string, tableOf: Place["tableOf"]): Rule
       column: writtenName(column),
     }),
   );
-  return [...onColumns, ...ownRules(model, { table, tableOf, place: table, column: null })];
+  return [
+    ...contractRules(model, columns, table),
+    ...onColumns,
+    ...ownRules(model, { table, tableOf, place: table, column: null }),
+  ];
 }
 
 const allRefused = (rules: Rule[], reason: string): Rule[] =>
@@ -72,7 +87,7 @@ export const dbtSchema: Importer = {
     const tableOf = (model: string): string => aliases.get(model) ?? model;
     const whyNoTable = (model: unknown): string | undefined => {
       if (isEphemeral(model)) return NOT_PUBLISHED.ephemeral;
-      if (field(model, "config", "enabled") === false) return "its model is disabled";
+      if (flagOf(field(model, "config", "enabled")) === false) return "its model is disabled";
       return field(model, "versions")
         ? "each version of its model has its own table. Import the manifest"
         : undefined;
@@ -95,7 +110,14 @@ export const dbtSchema: Importer = {
         ];
       }),
     ]);
+    const undecided = models.filter(
+      (model) =>
+        (field(model, "config", "contract") ?? field(model, "contract")) === undefined &&
+        asList(field(model, "columns")).some((column) => field(column, "data_type")),
+    );
+    const note = `No contract is enforced here for ${listNames(undecided.map(nameOf), 3)}, so no \`data_type\` was imported. If dbt_project.yml enforces one, import the manifest.`;
     return {
+      notes: undecided.length > 0 ? [note] : [],
       tables: models.filter((model) => !whyNoTable(model)).map((model) => tableOf(nameOf(model))),
       rules: [...ofModels, ...ofSources, ...asList(field(content, "unit_tests")).map(unitTestRule)],
     };

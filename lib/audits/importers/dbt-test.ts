@@ -1,6 +1,6 @@
 import { asText, isRecord } from "../reports/loose";
-import { translateExpectation } from "./expectations";
-import { Arguments, type CheckInput, isGiven, lookUp, refuse } from "./rule";
+import { type Expected, promiseOnlyIf, translateExpectation } from "./expectations";
+import { Arguments, type CheckInput, isGiven, lookUp, type Note, refuse } from "./rule";
 import { allOf, type Bounds, expression, listOf, quoted, rangeCheck } from "./sql";
 
 /** A generic test, from a schema file or a manifest. */
@@ -16,6 +16,7 @@ export type DbtTest = {
 
 const REF = /^ref\(\s*(?:['"][^'"]+['"]\s*,\s*)?['"]([^'"]+)['"]\s*\)$/;
 const DEFAULT_THRESHOLDS = { error_if: ["!=0", ">0"], warn_if: ["!=0", ">0"], fail_calc: ["count(*)"] };
+const FAILS_ON_NOTHING = "it fails on a column with no values, which dbt passes";
 const DATE_PARTS: Record<string, string> = { second: "s", minute: "m", hour: "h", day: "d", week: "w" };
 
 /** dbt pastes a column's name into SQL, where Postgres folds it to lower case unless it is in quotes. */
@@ -49,7 +50,7 @@ export function settingsOf(config: DbtTest["config"]): Pick<CheckInput, "where" 
   return { where: args.optionalText("where"), severity: warns ? "warn" : undefined };
 }
 
-type Given = { args: Arguments; column(): string; table(key: string): string };
+type Given = { args: Arguments; column(): string; table(key: string): string; note: Note };
 
 function valuesOf(args: Arguments, key: string): (string | number | boolean)[] {
   const values = args.scalars(key);
@@ -116,35 +117,44 @@ const TESTS: Record<string, (given: Given) => CheckInput> = {
     column: column(),
     min: 1,
   }),
-  "dbt_utils.not_constant": ({ column }) => ({
-    type: "aggregate",
-    function: "count_distinct",
-    column: column(),
-    min: 2,
-  }),
+  "dbt_utils.not_constant": ({ column, note }) => {
+    note(FAILS_ON_NOTHING);
+    return { type: "aggregate", function: "count_distinct", column: column(), min: 2 };
+  },
   "dbt_utils.equal_rowcount": ({ table }) => ({ type: "reconcile", to: table("compare_model") }),
-  "dbt_utils.recency": ({ args }) => ({
-    type: "freshness",
-    column: columnName(args.text("field")),
-    within: `${args.number("interval")}${lookUp(DATE_PARTS, args.text("datepart")) ?? refuse("its `datepart` has no fixed length")}`,
-  }),
+  "dbt_utils.recency": ({ args, note }) => {
+    note("it leaves out times in the future, which dbt takes for the newest");
+    const unit = lookUp(DATE_PARTS, args.text("datepart")) ?? refuse("its `datepart` has no fixed length");
+    return {
+      type: "freshness",
+      column: columnName(args.text("field")),
+      within: `${args.number("interval")}${unit}`,
+    };
+  },
 };
 
-function fromDbtExpectations(type: string, { args, column }: Given): CheckInput {
+function fromDbtExpectations(type: string, { args, column, note }: Given): Expected {
   const check = translateExpectation(type, {
     args,
+    note,
     column: (key) => (key ? columnName(args.text(key)) : column()),
     columns: (key) => args.scalars(key).map(columnName),
     bounds: () => boundsOf(args, args.flag("strictly")),
     writeBound: String,
+    // The package pastes it between quotes in SQL.
+    regex: () => args.text("regex").replaceAll("''", "'"),
+    nullFailsSet: true,
   });
+  if (!("type" in check)) return check;
+  if (check.type === "aggregate" && check.function !== "count_distinct") note(FAILS_ON_NOTHING);
   return { ...check, where: allOf(check.where, args.optionalText("row_condition")) };
 }
 
-export function translateDbtTest({ type, name, kwargs, config, tableOf }: DbtTest): CheckInput {
+export function translateDbtTest({ type, name, kwargs, config, tableOf }: DbtTest, note: Note): Expected {
   const args = new Arguments(kwargs, ["model", "column_name"]);
   const given: Given = {
     args,
+    note,
     column: () => columnName(args.any("column_name")),
     table: (key) => referredTable(args.text(key), tableOf),
   };
@@ -155,8 +165,9 @@ export function translateDbtTest({ type, name, kwargs, config, tableOf }: DbtTes
   args.finish();
   // A manifest holds the `fail_calc` that this macro sets for itself.
   const { where, severity } = settingsOf(
-    check.type === "reconcile" ? { ...config, fail_calc: null } : config,
+    type === "dbt_utils.equal_rowcount" ? { ...config, fail_calc: null } : config,
   );
+  if (!("type" in check)) return promiseOnlyIf(severity !== "warn", check);
   return { ...check, name, where: allOf(check.where, where), severity };
 }
 

@@ -1,19 +1,29 @@
-import { type Arguments, type CheckInput, lookUp, refuse } from "./rule";
+import type { PromisedColumn } from "@/lib/pipelines/columns";
+import { type Arguments, type CheckInput, lookUp, type Note, refuse } from "./rule";
 import { type Bounds, expression, listOf, quoted, rangeCheck, rowCountCheck, within } from "./sql";
 
 /** Great Expectations and the dbt_expectations package share names, and differ in these ways. */
 export type Expectation = {
   args: Arguments;
+  note: Note;
   /** The column that an argument names. */
   column(key?: string): string;
   columns(key: string): string[];
   bounds(): Bounds;
+  regex(): string;
+  /** Whether NULL is outside every set of values. */
+  nullFailsSet?: boolean;
   writeBound?: (bound: string | number) => string;
   /** Whether a pair with one NULL is unexpected, unless `ignore_row_if` leaves it out. */
   nullFailsPair?: boolean;
 };
 
-type Translate = (expectation: Expectation) => CheckInput;
+export type Expected = CheckInput | { columns: PromisedColumn[] };
+
+type Translate = (expectation: Expectation) => Expected;
+
+export const promiseOnlyIf = (blocks: boolean, columns: Expected): Expected =>
+  blocks ? columns : refuse("it only warns, and a column that is missing from `columns` always blocks");
 
 function aggregate(name: "sum" | "avg" | "min" | "max" | "count_distinct"): Translate {
   return ({ column, bounds, writeBound }) => {
@@ -29,11 +39,19 @@ const refuseIgnoring = (rows: string): never =>
 const exactly = (args: Arguments): Bounds => ({ min: args.number("value"), max: args.number("value") });
 const length = (column: string): string => `length(${quoted(column)})`;
 
-const inSet: Translate = ({ args, column }) => ({
-  type: "accepted_values",
-  column: column(),
-  values: args.scalars("value_set"),
-});
+const inSet: Translate = ({ args, column, nullFailsSet }) => {
+  const values = args.scalars("value_set");
+  return nullFailsSet
+    ? expression(`coalesce(${quoted(column())} IN (${listOf(values)}), false)`)
+    : { type: "accepted_values", column: column(), values };
+};
+
+const present = (names: string[]): Expected => ({ columns: names.map((name) => ({ name })) });
+
+const columnsOfSet: Translate = ({ args, columns, note }) => {
+  if (args.flag("exact_match", true)) note("a column that it does not list is allowed");
+  return present(columns(args.any("column_set") ? "column_set" : "column_list"));
+};
 
 function pair({ args, column, nullFailsPair }: Expectation, operator: "=" | ">" | ">="): CheckInput {
   const [a, b] = [quoted(column("column_A")), quoted(column("column_B"))];
@@ -68,11 +86,17 @@ const EXPECTATIONS: Record<string, Translate> = {
     expression(`${quoted(column())} NOT IN (${listOf(args.scalars("value_set"))})`),
   expect_column_values_to_be_between: ({ column, bounds, writeBound }) =>
     rangeCheck(column(), bounds(), writeBound),
-  expect_column_values_to_match_regex: ({ args, column }) => ({
+  expect_column_values_to_match_regex: ({ column, regex }) => ({
     type: "pattern",
     column: column(),
-    regex: args.text("regex"),
+    regex: regex(),
   }),
+  expect_column_to_exist: ({ column }) => present([column()]),
+  expect_table_columns_to_match_set: columnsOfSet,
+  expect_table_columns_to_match_ordered_list: ({ columns, note }) => {
+    note("the columns may be in any order, with others among them");
+    return present(columns("column_list"));
+  },
   expect_column_value_lengths_to_be_between: ({ column, bounds, writeBound }) =>
     expression(within(length(column()), bounds(), writeBound)),
   expect_column_value_lengths_to_equal: ({ args, column }) =>
@@ -89,10 +113,11 @@ const EXPECTATIONS: Record<string, Translate> = {
   expect_column_unique_value_count_to_be_between: aggregate("count_distinct"),
 };
 
-const ABOUT_SCHEMA = /_to_exist$|^expect_table_column|_of_type$|_in_type_list$/;
+const ABOUT_TYPE = /_of_type$|_in_type_list$/;
 
-export function translateExpectation(type: string, expectation: Expectation): CheckInput {
-  if (ABOUT_SCHEMA.test(type)) refuse("it is about the table's columns, which `schemaChanges` guards");
+export function translateExpectation(type: string, expectation: Expectation): Expected {
+  if (ABOUT_TYPE.test(type))
+    refuse("it names one engine's own type. Give the column a logical one in `columns`");
   const translate = lookUp(EXPECTATIONS, type.toLowerCase());
   return translate ? translate(expectation) : refuse("no check is equivalent to it");
 }

@@ -13,14 +13,19 @@ const isPlain = (value: unknown): value is string | number | boolean =>
 const comparison = (column: string, operator: string, value: string): string =>
   `${quoted(column)} ${operator === "==" ? "=" : operator} ${value}`;
 
-function fromText(condition: string): string {
+function fromText(condition: string, isPandas: boolean): string {
   const [, own, pandas, notNull, operator = "", number, double, single] = CONDITION.exec(condition) ?? [];
   const column =
     own ??
     pandas ??
     refuse("its `row_condition` is text, and more than one comparison of a column with a value");
   if (notNull) return `${quoted(column)} IS NOT NULL`;
-  return comparison(column, operator, number ?? literal(double ?? single ?? ""));
+  // To pandas, a missing value is unequal to any other.
+  return comparison(
+    column,
+    isPandas && operator === "!=" ? "IS DISTINCT FROM" : operator,
+    number ?? literal(double ?? single ?? ""),
+  );
 }
 
 function fromTree(condition: unknown): string {
@@ -45,7 +50,7 @@ function fromTree(condition: unknown): string {
 }
 
 /** A `row_condition` as SQL. It is text in older suites, and a tree in newer ones. */
-export function whereOf(condition: unknown): string | undefined {
+export function whereOf(condition: unknown, isPandas: boolean): string | undefined {
   if (condition === undefined || condition === "") return undefined;
-  return typeof condition === "string" ? fromText(asText(condition) ?? "") : fromTree(condition);
+  return typeof condition === "string" ? fromText(asText(condition) ?? "", isPandas) : fromTree(condition);
 }

@@ -1,8 +1,8 @@
 import { expectationType, onlyWarns } from "../reports/gx";
 import { asList, asText, field, isRecord } from "../reports/loose";
-import { translateExpectation } from "./expectations";
+import { type Expected, promiseOnlyIf, translateExpectation } from "./expectations";
 import { whereOf } from "./gx-condition";
-import { Arguments, type CheckInput, type Importer, refuse } from "./rule";
+import { Arguments, type CheckInput, type Importer, type Note, refuse } from "./rule";
 import { allOf, quoted, share } from "./sql";
 
 const HARMLESS = [
@@ -15,7 +15,18 @@ const HARMLESS = [
 ];
 const MAX_NAME = 200;
 
-function translate(config: unknown, table: string): CheckInput {
+/** On a database, Great Expectations too hands a pattern to the engine as it is. */
+function regexOf(args: Arguments): string {
+  const regex = args.text("regex");
+  const hasBoundary = regex.match(/\\./g)?.some((part) => part.toLowerCase() === "\\b");
+  return hasBoundary
+    ? refuse(
+        "its `\\b` is a word boundary in Python and a backspace in Postgres. Write a `pattern` with `syntax: ecma`",
+      )
+    : regex;
+}
+
+function translate(config: unknown, table: string, note: Note): Expected {
   const type = expectationType(config) ?? refuse("it has no type");
   const kwargs = field(config, "kwargs");
   const args = new Arguments(isRecord(kwargs) ? kwargs : {}, HARMLESS);
@@ -40,9 +51,18 @@ function translate(config: unknown, table: string): CheckInput {
       strictMin: args.flag("strict_min"),
       strictMax: args.flag("strict_max"),
     }),
+    regex: () => regexOf(args),
     nullFailsPair: true,
+    note,
   });
-  const condition = allOf(check.where, whereOf(args.any("row_condition")));
+  if (!("type" in check)) {
+    args.finish();
+    return promiseOnlyIf(!settings.severity, check);
+  }
+  const condition = allOf(
+    check.where,
+    whereOf(args.any("row_condition"), args.any("condition_parser") === "pandas"),
+  );
   const tolerance = share(1 - (args.number("mostly") ?? 1)) || undefined;
   const column = args.optionalText("column");
   args.finish();
@@ -66,7 +86,7 @@ export const gxSuite: Importer = {
       return {
         table,
         label: `expectations[${index}], ${expectationType(config) ?? "unnamed"}${column ? ` on ${column}` : ""}`,
-        translate: () => translate(config, table),
+        translate: (note: Note) => translate(config, table, note),
       };
     });
     const guess = `A suite names no table, so it was taken to be \`${table}\`. Pass --table if it is another.`;

@@ -136,7 +136,7 @@ test.skipIf(!corpus)(
         ? Object.keys(content.nodes).filter((id) => id.startsWith("test.")).length
         : count(content);
       // These also hold rules that stand in no list, such as `required` and a source's freshness.
-      if (content.kind || content.nodes || content.sources) {
+      if (content.kind || content.nodes || content.sources || String(bytes).includes("enforced: true")) {
         expect(translated + untranslated.length, label).toBeGreaterThanOrEqual(given);
       } else expect(translated + untranslated.length, label).toBe(given);
     }

@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { Document, isScalar, LineCounter, visit, YAMLError } from "yaml";
 import { parsePipelineFile } from "@/lib/pipelines/file";
 import { invalid, messageOf } from "@/lib/platform/errors";
-import { decodeText, plural, storable, truncate } from "@/lib/platform/text";
+import { decodeText, listNames, plural, storable, truncate } from "@/lib/platform/text";
 import { contentOf, explainYamlFault, parseYaml, YamlLimitError } from "@/lib/platform/yaml";
 import { parseToolJson } from "../reports/json-file";
 import { assemble, type Untranslated } from "./assemble";
@@ -85,7 +85,7 @@ function render(definition: object, summary: string[]): string {
 /** Turns other tools' definitions into one pipeline file. */
 export function importDefinitions(files: ImportFile[], options: ImportOptions = {}): Imported {
   const sources = files.flatMap((file) => readSources(file, options.table));
-  const { tables, freshness, translated, untranslated } = assemble(
+  const { tables, freshness, translated, untranslated, differences } = assemble(
     sources.flatMap((source) => source.tables),
     sources.flatMap((source) => source.rules),
   );
@@ -98,6 +98,7 @@ export function importDefinitions(files: ImportFile[], options: ImportOptions = 
       ? []
       : ["Add `store` and `target`: without them the pipeline is only observed, and no check runs."]),
     ...sources.flatMap(({ notes }) => notes ?? []),
+    ...[...differences].map(([difference, labels]) => `Differs: ${listNames(labels, 3)}: ${difference}.`),
     ...untranslated.map(({ label, reason }) => `Not translated: ${label}: ${reason}.`),
   ].map(oneLine);
   const text = render({ name, store, target, freshness, tables }, summary);

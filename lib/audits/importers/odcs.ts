@@ -1,131 +1,112 @@
 import { invalid } from "@/lib/platform/errors";
-import { asList, asNumber, asText, field, oneOrMany, spell } from "../reports/loose";
+import { asNumber, asText, field, oneOrMany, spell } from "../reports/loose";
 import { recordOf } from "./dbt-test";
-import { type Element, translateQuality } from "./odcs-quality";
-import { Arguments, type Importer, lookUp, type Rule, refuse, refused, type Translation } from "./rule";
-import { expression, quoted, rangeCheck, within } from "./sql";
+import { KEYS } from "./odcs-keys";
+import { translateOption, typeOfProperty } from "./odcs-property";
+import { translateQuality } from "./odcs-quality";
+import { columnOf, type Element, physical, propertiesOf, translateRelationship } from "./odcs-references";
+import { slaRules } from "./odcs-sla";
+import {
+  Arguments,
+  columnRules,
+  flagOf,
+  type Importer,
+  isGiven,
+  namedList,
+  type Rule,
+  refuse,
+  refused,
+} from "./rule";
 
-const SENSITIVE = ["restricted", "confidential", "sensitive", "secret", "pii"];
-const UNITS = /^(?:(s)(?:ec(?:ond)?s?)?|(m)in(?:ute)?s?|(h)(?:r|our)?s?|(d)(?:ays?)?|(w)(?:eeks?)?)$/;
+const SENSITIVE = /(?<![a-z]|no[nt]?[-_ ])(restricted|confidential|sensitive|secret|pii)/i;
+const OPEN = /^(public|internal)$/i;
 
-const physical = (element: unknown): string =>
-  spell(field(element, "physicalName") ?? field(element, "name") ?? "unnamed");
-const propertiesOf = (element: unknown): unknown[] => asList(field(element, "properties"));
+type Contract = { objects: unknown[]; hasTimestamps: boolean };
 
-function find(elements: unknown[], name: string): unknown {
-  return elements.find((element) =>
-    ["id", "name", "physicalName"].some((key) => field(element, key) === name),
+const fieldsOf = (element: unknown): unknown[] => [
+  ...propertiesOf(element),
+  ...oneOrMany(field(element, "items")),
+];
+
+/** A sample shows a column whole, so one sensitive field inside it is enough. */
+const isSensitive = (element: unknown): boolean =>
+  SENSITIVE.test(spell(field(element, "classification"))) || fieldsOf(element).some(isSensitive);
+
+function unknownKeys(element: unknown, known: string[], place: string): Rule[] {
+  return Object.keys(recordOf(element))
+    .filter((key) => !known.includes(key))
+    .map((key) => refused(null, `${place}, ${key}`, "it is not a key of the standard in that place"));
+}
+
+function propertyRules(
+  property: unknown,
+  table: string,
+  column: string,
+  place: string,
+  contract: Contract,
+): Rule[] {
+  const isTyped = ["logicalType", "physicalType"].some((key) => asText(field(property, key)));
+  const rules = columnRules(
+    { table, label: place, name: () => column },
+    isTyped ? (note) => typeOfProperty(property, contract.hasTimestamps, note) : undefined,
   );
-}
-
-/** `table.column`, or `schema/table/properties/column`, by logical name or id. */
-function resolve(objects: unknown[], reference: unknown): { table: string; column: string } {
-  const text = asText(reference) ?? "";
-  const [, table, column] =
-    /^\/?schema\/([^/]+)\/properties\/([^/]+)$/.exec(text) ?? /^([^./#]+)\.([^./#]+)$/.exec(text) ?? [];
-  if (!table || !column) return refuse(`\`${text}\` is not a column of this contract`);
-  const object = find(objects, table);
-  const property = find(propertiesOf(object), column);
-  return { table: object ? physical(object) : table, column: property ? physical(property) : column };
-}
-
-function translateRelationship(
-  relationship: unknown,
-  { table, column }: Element,
-  objects: unknown[],
-): Translation {
-  const ends = (key: string) => oneOrMany(field(relationship, key)).map((end) => resolve(objects, end));
-  const from = column ? [column] : ends("from").map((end) => end.column);
-  const to = ends("to");
-  const [parent] = to;
-  if (!parent || from.length !== to.length) return refuse("its `from` and `to` do not pair up");
-  if (to.length === 1)
-    return { type: "relationships", column: from[0] ?? "", to: parent.table, field: parent.column };
-  const filled = from.map((name) => `child.${quoted(name)} IS NOT NULL`);
-  const equal = to.map((end, at) => `parent.${quoted(end.column)} = child.${quoted(from[at] ?? "")}`);
-  const match = `SELECT 1 FROM ${quoted(parent.table)} AS parent WHERE ${equal.join(" AND ")}`;
-  const orphan = [...filled, `NOT EXISTS (${match})`].join(" AND ");
-  return { type: "sql", query: `SELECT child.* FROM ${quoted(table)} AS child WHERE ${orphan}` };
-}
-
-function translateOption(key: string, options: Arguments, column: string): Translation {
-  const [min, max] = [undefined, undefined];
-  const length = `length(${quoted(column)})`;
-  // In version 3.0, `exclusiveMinimum` is a flag on `minimum`. Since 3.1 it is a bound of its own.
-  const strict = (flag: string): boolean => options.any(flag) === true;
-  const translate = lookUp<() => Translation>(
-    {
-      minimum: () =>
-        rangeCheck(column, { min: options.bound(key), max, strictMin: strict("exclusiveMinimum") }),
-      maximum: () =>
-        rangeCheck(column, { min, max: options.bound(key), strictMax: strict("exclusiveMaximum") }),
-      exclusiveMinimum: () => rangeCheck(column, { min: options.bound(key), max, strictMin: true }),
-      exclusiveMaximum: () => rangeCheck(column, { min, max: options.bound(key), strictMax: true }),
-      minLength: () => expression(within(length, { min: options.number(key), max })),
-      maxLength: () => expression(within(length, { min, max: options.number(key) })),
-      multipleOf: () => expression(`CAST(${quoted(column)} AS decimal(38, 12)) % ${options.number(key)} = 0`),
-      pattern: () => ({ type: "pattern", column, regex: options.text(key) }),
-    },
-    key,
-  );
-  return translate ? translate() : refuse("no check is equivalent to it");
-}
-
-/** The rules of an object or a property, with those of whatever it holds. */
-function rulesOf(element: unknown, at: Element, place: string, objects: unknown[]): Rule[] {
-  const { table, column } = at;
-  const rules: Rule[] = [];
   const add = (what: string, translate: Rule["translate"]) =>
     rules.push({ table, label: `${place}, ${what}`, translate });
 
-  const key = propertiesOf(element)
-    .filter((property) => field(property, "primaryKey") === true)
-    .toSorted(
-      (a, b) =>
-        (asNumber(field(a, "primaryKeyPosition")) ?? 0) - (asNumber(field(b, "primaryKeyPosition")) ?? 0),
+  for (const key of ["primaryKey", "required", "unique"]) {
+    const flag = flagOf(field(property, key) ?? false);
+    if (flag === undefined) add(key, () => refuse("it is neither true nor false"));
+    else if (flag && key !== "primaryKey")
+      add(key, () => ({ type: key === "unique" ? key : "not_null", column }));
+  }
+  const classification = field(property, "classification");
+  if (isSensitive(property)) add("classification", () => ({ sensitive: column }));
+  else if (isGiven(classification) && !OPEN.test(spell(classification))) {
+    add("classification", () =>
+      refuse(
+        `\`${spell(classification)}\` does not tell whether it is sensitive. If it is, add it to \`sensitive\``,
+      ),
     );
+  }
+  const options = recordOf(field(property, "logicalTypeOptions"));
+  for (const [option, value] of Object.entries(options)) {
+    if (option.startsWith("exclusive") && typeof value === "boolean") continue;
+    add(`logicalTypeOptions.${option}`, () =>
+      translateOption(option, new Arguments(options), column, property),
+    );
+  }
+  return rules;
+}
+
+/** The rules of an object or a property, with those of whatever it holds. */
+function rulesOf(element: unknown, at: Element, place: string, contract: Contract): Rule[] {
+  const { table, column } = at;
+  const rules = [
+    ...unknownKeys(element, column ? KEYS.property : KEYS.object, place),
+    ...(column ? propertyRules(element, table, column, place, contract) : []),
+  ];
+  const add = (what: string, translate: Rule["translate"]) =>
+    rules.push({ table, label: `${place}, ${what}`, translate });
+
+  const position = (property: unknown): number => asNumber(field(property, "primaryKeyPosition")) ?? 0;
+  const key = namedList(field(element, "properties"), `The \`properties\` of \`${place}\``)
+    .filter((property) => flagOf(field(property, "primaryKey")))
+    .toSorted((a, b) => position(a) - position(b));
   if (key.length > 0)
     add("primaryKey", () => (column ? refuse("it is a key inside a column") : { key: key.map(physical) }));
-  if (column) {
-    if (field(element, "required") === true) add("required", () => ({ type: "not_null", column }));
-    if (field(element, "unique") === true) add("unique", () => ({ type: "unique", column }));
-    const classification = asText(field(element, "classification"))?.toLowerCase() ?? "";
-    if (SENSITIVE.includes(classification)) add("classification", () => ({ sensitive: column }));
-    const options = recordOf(field(element, "logicalTypeOptions"));
-    for (const [option, value] of Object.entries(options)) {
-      if (option.startsWith("exclusive") && typeof value === "boolean") continue;
-      add(`logicalTypeOptions.${option}`, () => translateOption(option, new Arguments(options), column));
-    }
-  }
   for (const [index, quality] of oneOrMany(field(element, "quality")).entries()) {
     const kind = ["name", "metric", "rule", "type"].map((name) => asText(field(quality, name))).find(Boolean);
-    add(`quality[${index}]${kind ? ` ${kind}` : ""}`, () => translateQuality(quality, at));
+    add(`quality[${index}]${kind ? ` ${kind}` : ""}`, (note) => translateQuality(quality, at, note));
   }
   for (const [index, relationship] of oneOrMany(field(element, "relationships")).entries()) {
-    add(`relationships[${index}]`, () => translateRelationship(relationship, at, objects));
+    add(`relationships[${index}]`, () => translateRelationship(relationship, at, contract.objects));
   }
 
-  const inner = [...propertiesOf(element), ...oneOrMany(field(element, "items"))].flatMap((property) =>
-    rulesOf(property, { table, column: physical(property) }, `${place}.${physical(property)}`, objects),
+  const inner = fieldsOf(element).flatMap((property) =>
+    rulesOf(property, { ...at, column: physical(property) }, `${place}.${physical(property)}`, contract),
   );
   const nested = ({ label }: Rule) => refused(table, label, "it is about a field inside a column");
   return [...rules, ...(column ? inner.map(nested) : inner)];
-}
-
-function slaRule(sla: unknown, index: number): Rule {
-  const property = asText(field(sla, "property")) ?? "unnamed";
-  const translate = (): Translation => {
-    if (!["latency", "ly", "freshness"].includes(property.toLowerCase()))
-      refuse("no check or setting holds this promise");
-    const unit = UNITS.exec(asText(field(sla, "unit"))?.toLowerCase() ?? "")
-      ?.slice(1)
-      .find(Boolean);
-    const value = asNumber(field(sla, "value"));
-    return unit && value
-      ? { freshness: `${value}${unit}` }
-      : refuse("it needs a number, and a unit from seconds to weeks");
-  };
-  return { table: null, label: `slaProperties[${index}], ${property}`, translate };
 }
 
 export const odcs: Importer = {
@@ -137,17 +118,29 @@ export const odcs: Importer = {
     if (!/^v?3(\.|$)/.test(version)) {
       throw invalid(`${label} has the \`apiVersion\` ${version}. Tidegate reads version 3 of the standard.`);
     }
-    const objects = oneOrMany(field(contract, "schema"));
+    const objects = namedList(field(contract, "schema"), `The \`schema\` of ${label}`);
+    const hasTimestamps = /^v?3\.[1-9]/.test(version);
     const rules = [
-      ...objects.flatMap((object) =>
-        rulesOf(object, { table: physical(object), column: null }, physical(object), objects),
+      ...objects.flatMap((object) => {
+        const at = {
+          table: physical(object),
+          column: null,
+          columnOf: (name: string) => columnOf(object, name),
+        };
+        return rulesOf(object, at, at.table, { objects, hasTimestamps });
+      }),
+      ...oneOrMany(field(contract, "slaProperties")).flatMap((sla, index) =>
+        slaRules(sla, index, contract, objects),
       ),
-      ...oneOrMany(field(contract, "slaProperties")).map(slaRule),
     ];
     if (objects.length + rules.length === 0) {
       throw invalid(`${label} has no \`schema\` and no \`slaProperties\`, so there is nothing to import.`);
     }
     const name = asText(field(contract, "name")) ?? asText(field(contract, "dataProduct"));
-    return { name, tables: objects.map(physical), rules };
+    return {
+      name,
+      tables: objects.map(physical),
+      rules: [...rules, ...unknownKeys(contract, KEYS.contract, "the contract")],
+    };
   },
 };

@@ -1,11 +1,24 @@
 import type { z } from "zod";
 import type { Check } from "@/lib/pipelines/checks";
+import type { LogicalType, PromisedColumn } from "@/lib/pipelines/columns";
+import { invalid } from "@/lib/platform/errors";
 import { listNames } from "@/lib/platform/text";
+import { field, oneOrMany } from "../reports/loose";
 
 export type CheckInput = z.input<typeof Check>;
 
 /** What a rule becomes: a check, or a setting of its table or of the pipeline. */
-export type Translation = CheckInput | { key: string[] } | { sensitive: string } | { freshness: string };
+export type Translation =
+  | CheckInput
+  /** For a rule that tells its table only once it is read. */
+  | { table: string; check: CheckInput }
+  | { columns: PromisedColumn[] }
+  | { key: string[] }
+  | { sensitive: string }
+  | { freshness: string };
+
+/** Says how a translation differs from its rule. */
+export type Note = (difference: string) => void;
 
 /** One thing that a source file demands of the data. */
 export type Rule = {
@@ -13,7 +26,7 @@ export type Rule = {
   /** Lets a person find it in the source. */
   label: string;
   /** Throws `Untranslatable` where no check would mean the same. */
-  translate(): Translation;
+  translate(note: Note): Translation;
 };
 
 export type Source = { name?: string | null; tables: string[]; rules: Rule[]; notes?: string[] };
@@ -36,6 +49,30 @@ export function refused(table: string | null, label: string, reason: string): Ru
 }
 
 export const isGiven = (value: unknown): boolean => value !== undefined && value !== null;
+
+/** A column must be there even if its type has no translation, so those are two rules. */
+export function columnRules(
+  { table, label, name }: { table: string; label: string; name(): string },
+  typeOf?: (note: Note) => LogicalType,
+): Rule[] {
+  const present: Rule = { table, label, translate: () => ({ columns: [{ name: name() }] }) };
+  if (!typeOf) return [present];
+  const translate = (note: Note) => ({ columns: [{ name: name(), type: typeOf(note) }] });
+  return [present, { table, label: `${label}, type`, translate }];
+}
+
+/** The tools' own parsers follow YAML 1.1, where `yes` and `on` are true. */
+export function flagOf(value: unknown): boolean | undefined {
+  if (typeof value !== "string") return typeof value === "boolean" ? value : undefined;
+  return /^(true|yes|on)$/i.test(value) || (/^(false|no|off)$/i.test(value) ? false : undefined);
+}
+
+/** Read in any other shape, a list would lose the rules inside it. */
+export function namedList(value: unknown, what: string): unknown[] {
+  const entries = oneOrMany(value);
+  if (entries.every((entry) => isGiven(field(entry, "name") ?? field(entry, "physicalName")))) return entries;
+  throw invalid(`${what} must be a list in which each entry has a \`name\`.`);
+}
 
 /** A rule's arguments. Any that was given and never read would change its meaning unnoticed, so it is refused. */
 export class Arguments {
@@ -78,8 +115,7 @@ export class Arguments {
   }
 
   flag(key: string, fallback = false): boolean {
-    const value = this.any(key) ?? fallback;
-    return typeof value === "boolean" ? value : refuse(`it needs \`${key}\` as true or false`);
+    return flagOf(this.any(key) ?? fallback) ?? refuse(`it needs \`${key}\` as true or false`);
   }
 
   /** NULL is left out, since it fails only `not_null`. */

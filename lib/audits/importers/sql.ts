@@ -1,3 +1,4 @@
+import { ecmaFault } from "@/lib/pipelines/ecma-pattern";
 import { type CheckInput, refuse } from "./rule";
 
 type Bound = string | number | undefined;
@@ -28,7 +29,7 @@ export function within(
   return sides.length > 0 ? sides.join(" AND ") : refuse("it has no bound, so it cannot fail");
 }
 
-/** A `range` includes its bounds, so one that does not needs an expression. */
+/** Bounds that are SQL need an expression. */
 export function rangeCheck(
   column: string,
   bounds: Bounds,
@@ -37,7 +38,22 @@ export function rangeCheck(
   const { min, max, strictMin, strictMax } = bounds;
   const isSql = write && [min, max].some((bound) => typeof bound === "string");
   const sql = within(quoted(column), bounds, write);
-  return strictMin || strictMax || isSql ? expression(sql) : { type: "range", column, min, max };
+  if (isSql) return expression(sql);
+  const strict = (isStrict: boolean | undefined, bound: Bound) =>
+    (isStrict && bound !== undefined) || undefined;
+  return {
+    type: "range",
+    column,
+    min,
+    max,
+    strictMin: strict(strictMin, min),
+    strictMax: strict(strictMax, max),
+  };
+}
+
+export function ecmaPattern(column: string, regex: string): CheckInput {
+  const fault = ecmaFault(regex);
+  return fault ? refuse(`its pattern ${fault}`) : { type: "pattern", column, regex, syntax: "ecma" };
 }
 
 /** A count is whole, so a strict bound is the next number. */

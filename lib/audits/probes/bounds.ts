@@ -1,6 +1,11 @@
 import type { Scope } from "./probe";
 
-export type Bounds = { min?: string | number; max?: string | number };
+export type Bounds = {
+  min?: string | number;
+  max?: string | number;
+  strictMin?: boolean;
+  strictMax?: boolean;
+};
 
 const NUMERAL = "^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]{1,2})?$";
 
@@ -26,10 +31,10 @@ export function isNoNumber({ engine: { dialect } }: Scope, expression: string, t
 /** The condition that an expression of some type lies outside bounds. What is no number meets none. */
 export function outside(scope: Scope, expression: string, type: string, bounds: Bounds): string {
   const { dialect } = scope.engine;
-  const { min, max } = bounds;
+  const { min, max, strictMin, strictMax } = bounds;
   const beyond = (value: string, literal: (bound: string | number) => string): string[] => [
-    ...(min === undefined ? [] : [`${value} < ${literal(min)}`]),
-    ...(max === undefined ? [] : [`${value} > ${literal(max)}`]),
+    ...(min === undefined ? [] : [`${value} ${strictMin ? "<=" : "<"} ${literal(min)}`]),
+    ...(max === undefined ? [] : [`${value} ${strictMax ? ">=" : ">"} ${literal(max)}`]),
   ];
   if (dialect.kindOf(type) === "text") {
     // One stray word is enough to make text of a CSV file's numbers.

@@ -1,4 +1,5 @@
 import type { CheckOf } from "@/lib/pipelines/checks";
+import { fromEcma } from "@/lib/pipelines/ecma-pattern";
 import { plural } from "@/lib/platform/text";
 import { areNumbers, outside } from "./bounds";
 import { enclose, filteredBy, type Measure, type Probe, passIf, percent, type Scope } from "./probe";
@@ -85,8 +86,11 @@ export function acceptedValues(check: CheckOf<"accepted_values">, scope: Scope):
 }
 
 export function range(check: CheckOf<"range">, scope: Scope): Probe {
-  const { column, min, max } = check;
-  const sides = [min !== undefined && `below ${min}`, max !== undefined && `above ${max}`].filter(Boolean);
+  const { column, min, max, strictMin, strictMax } = check;
+  const sides = [
+    min !== undefined && `${strictMin ? "at or " : ""}below ${min}`,
+    max !== undefined && `${strictMax ? "at or " : ""}above ${max}`,
+  ].filter(Boolean);
   const failing = outside(scope, scope.column(column), scope.typeOf(column), check);
   const { kind } = scope.engine.dialect.valueType(scope.typeOf(column));
   const orNone = areNumbers(check) && (kind === "float" || kind === "text") ? ", or not a number" : "";
@@ -94,7 +98,9 @@ export function range(check: CheckOf<"range">, scope: Scope): Probe {
 }
 
 export function pattern(check: CheckOf<"pattern">, scope: Scope): Probe {
-  const matches = scope.engine.dialect.matches(scope.column(check.column), check.regex);
+  const { dialect } = scope.engine;
+  const regex = check.syntax === "ecma" ? fromEcma(check.regex, dialect.regexFlavor) : check.regex;
+  const matches = dialect.matches(scope.column(check.column), regex);
   return rowsWhere(check, scope, `NOT (${matches})`, `whose \`${check.column}\` does not match the pattern`);
 }
 

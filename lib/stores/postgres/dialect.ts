@@ -40,6 +40,7 @@ export const dialect: Dialect = {
   // A quoted constant takes the column's type, but 0.5 must stay a number beside an integer.
   literal: (value, columnType) =>
     typeof value === "number" && NUMERIC_TYPE.test(columnType) ? `(${value})` : literal(String(value)),
+  regexFlavor: { end: "$" },
   matches: (expression, regex) => `(${expression})::text ~ ${literal(regex)}`,
   isAhead: (expression, type, seconds) =>
     /^date$|without time zone$/.test(type)

@@ -9,6 +9,7 @@ import type { Engine } from "@/lib/stores/store";
 import type { Column } from "@/lib/stores/views";
 import { testLimits } from "../lake-files";
 import { CASES } from "./checks";
+import { matchesOn } from "./patterns";
 
 /** An engine that holds the dirty data, with the target `main`. */
 export type Subject = {
@@ -73,6 +74,7 @@ export async function observe({ engine, columns, live }: Subject) {
         ({ kind, column }) => `${table.name}.${column} ${kind}`,
       ),
     ),
+    matches: await matchesOn(engine),
     diffs: await Promise.all(diffs),
   };
 }

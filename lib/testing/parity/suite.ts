@@ -14,6 +14,7 @@ import { createDatabase, sql } from "../postgres";
 import { CASES } from "./checks";
 import { DIRTY } from "./data";
 import { type Observed, observe, type Subject } from "./observe";
+import { MATCHES } from "./patterns";
 
 /** For a lake whose tables are pinned as `sealed` and as `live`. */
 export function lakeSubject(config: EngineConfig, lake: Lake): Subject {
@@ -106,6 +107,8 @@ export function describeParity(subjects: Record<string, () => Promise<Subject>>)
     test("give the same result, message, sample and reads for every check", () => {
       expect(other.results, other.errors.join("\n")).toEqual(postgres.results);
     });
+    test("match a pattern of ECMA-262 as JavaScript does", () =>
+      expect([postgres.matches, other.matches]).toEqual([MATCHES, MATCHES]));
     test("find the same schema changes", () => expect(other.schemaChanges).toEqual(postgres.schemaChanges));
     test("give the same diff", () => expect(other.diffs).toEqual(postgres.diffs));
   });

@@ -19,6 +19,7 @@ export const dialect: Dialect = {
   literal: (value, type) =>
     kindOf(type) === "number" && isNumeral(String(value)) ? `(${value})` : text(String(value)),
   asText,
+  regexFlavor: { end: "$", wordBoundary: "\\b" },
   // As in Postgres, a dot also matches a line break.
   matches: (expression, regex) => `regexp_matches(CAST(${expression} AS varchar), ${text(regex)}, 's')`,
   isAhead: (expression, _, seconds) =>

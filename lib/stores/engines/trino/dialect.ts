@@ -57,6 +57,7 @@ export const dialect: Dialect = {
   // Trino 434 can count the false rows too when a filter is a bare boolean column.
   filter: (condition) => `CASE WHEN ${condition} THEN 1 ELSE 0 END = 1`,
   isMissingTable: (error) => error instanceof MissingTable,
+  regexFlavor: { end: "\\z" },
   // As in Postgres, a dot also matches a line break.
   matches: (expression, regex) => `regexp_like(CAST(${expression} AS varchar), ${text(`(?s)${regex}`)})`,
   isAhead: (expression, _, seconds) =>
