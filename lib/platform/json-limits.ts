@@ -59,7 +59,7 @@ export function checkJsonLimits(text: string, what: string, limits: JsonLimits, 
 }
 
 /** Python writes NaN and Infinity bare, which JSON does not allow. */
-export function nullNonFinite(text: string): string {
+function replaceNonFinite(text: string, replacement: (word: string) => string): string {
   const token = /"|-?Infinity|NaN/g;
   const parts: string[] = [];
   let copied = 0;
@@ -69,9 +69,15 @@ export function nullNonFinite(text: string): string {
       const before = text.slice(copied, match.index);
       // Two with nothing to part them are no JSON anyway, and the limit on values has not counted them.
       if (copied > 0 && !/[,[{]/.test(before)) break;
-      parts.push(before + "null".padEnd(match[0].length));
+      parts.push(before + replacement(match[0]));
       copied = token.lastIndex;
     }
   }
   return parts.join("") + text.slice(copied);
 }
+
+export const nullNonFinite = (text: string): string =>
+  replaceNonFinite(text, (word) => "null".padEnd(word.length));
+
+/** For where null would mean something else, such as no bound. */
+export const quoteNonFinite = (text: string): string => replaceNonFinite(text, (word) => `"${word}"`);

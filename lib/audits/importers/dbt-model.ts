@@ -36,16 +36,14 @@ export function contractRules(model: unknown, columns: unknown[], table: string)
   if (!flagOf(enforced))
     return [refused(table, `${table}, contract`, "its `enforced` is neither true nor false")];
   return columns.flatMap((column) => {
-    const written = asText(field(column, "data_type")) ?? "";
+    const written = asText(field(column, "data_type"));
     const typeOf = (note: Note) => {
       note("dbt also refuses another type of the same logical type, and a column that is not listed");
+      if (!written) return refuse("it has no `data_type`");
       return logicalTypeOf(written) ?? refuse(`no logical type is known for \`${written}\``);
     };
     const label = `${table}.${spell(field(column, "name"))}`;
-    return columnRules(
-      { table, label, name: () => columnName(writtenName(column)) },
-      written ? typeOf : undefined,
-    );
+    return columnRules({ table, label, name: () => columnName(writtenName(column)) }, typeOf);
   });
 }
 

@@ -191,3 +191,14 @@ test("two models with one name in different schemas do not share their checks", 
   };
   expect(reasons({ nodes })).toEqual([expect.stringMatching(/another schema/)]);
 });
+
+test("a bound that is no finite number is not taken for an absent one, and one in quotes is a number", () => {
+  const between = (bounds) =>
+    `{"name": "t", "expectations": [{"type": "expect_column_values_to_be_between", "kwargs": {"column": "a", ${bounds}}}]}`;
+  const read = (text) => importDefinitions([{ label: "f", bytes: Buffer.from(text) }]);
+  expect(read(between('"min_value": 1, "max_value": NaN')).translated).toBe(0);
+  expect(read(`# YAML\n${between('"min_value": .inf, "max_value": 1')}`).translated).toBe(0);
+  expect(parse(read(between('"min_value": "1.5", "max_value": Infinity')).text).tables[0].checks).toEqual([
+    { type: "range", column: "a", min: 1.5 },
+  ]);
+});

@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import { Document, isScalar, LineCounter, visit, YAMLError } from "yaml";
 import { parsePipelineFile } from "@/lib/pipelines/file";
 import { invalid, messageOf } from "@/lib/platform/errors";
+import { quoteNonFinite } from "@/lib/platform/json-limits";
 import { decodeText, listNames, plural, storable, truncate } from "@/lib/platform/text";
 import { contentOf, explainYamlFault, parseYaml, YamlLimitError } from "@/lib/platform/yaml";
 import { parseToolJson } from "../reports/json-file";
@@ -25,16 +26,19 @@ export type Imported = {
   summary: string[];
 };
 
+const spellNonFinite = (_: string, value: unknown): unknown =>
+  typeof value === "number" && !Number.isFinite(value) ? String(value) : value;
+
 function documentsOf({ label, bytes }: ImportFile): unknown[] {
   const text = decodeText(bytes, label).replace(/\r\n?/g, "\n");
-  if (/^\s*\{\s*"/.test(text)) return [parseToolJson(text, label)];
+  if (/^\s*\{\s*"/.test(text)) return [parseToolJson(quoteNonFinite(text), label)];
   const lines = new LineCounter();
   try {
     return parseYaml(text, lines).flatMap((document) => {
       if (document.errors[0]) throw document.errors[0];
       const content = contentOf(document);
       // Importers read JSON's values, and YAML has more, such as times and sets.
-      return content === null ? [] : [JSON.parse(JSON.stringify(content))];
+      return content === null ? [] : [JSON.parse(JSON.stringify(content, spellNonFinite))];
     });
   } catch (error) {
     if (error instanceof YamlLimitError) throw invalid(`${label} is ${error.message}.`);
@@ -59,6 +63,8 @@ function readSources(file: ImportFile, table: string | undefined): Source[] {
 function pipelineName(wish: string): string {
   return (
     wish
+      .normalize("NFKD")
+      .replace(/\p{M}/gu, "")
       .replace(/[^\w.-]+/g, "_")
       .replace(/^[_.-]+/, "")
       .slice(0, 100) || "imported"

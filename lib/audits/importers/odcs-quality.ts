@@ -2,7 +2,7 @@ import { asText, field, oneOrMany } from "../reports/loose";
 import { recordOf } from "./dbt-test";
 import { KEYS } from "./odcs-keys";
 import type { Element } from "./odcs-references";
-import { Arguments, type CheckInput, isGiven, type Note, refuse } from "./rule";
+import { Arguments, type CheckInput, isGiven, type Note, refuse, unquoted } from "./rule";
 import {
   type Bounds,
   ecmaPattern,
@@ -27,7 +27,7 @@ function limitOf(rule: Arguments): Limit | undefined {
   };
   const two = (key: string, outside: boolean): Limit[] => {
     if (rule.any(key) === undefined) return [];
-    const [min, max, ...more] = rule.scalars(key);
+    const [min, max, ...more] = rule.scalars(key).map(unquoted);
     if (typeof min !== "number" || typeof max !== "number" || more.length > 0 || min >= max)
       return refuse(`\`${key}\` needs two numbers, with the smaller first`);
     // The standard defines it as `mustBeGreaterThan` with `mustBeLessThan`.

@@ -3,7 +3,7 @@ import type { Check } from "@/lib/pipelines/checks";
 import type { LogicalType, PromisedColumn } from "@/lib/pipelines/columns";
 import { invalid } from "@/lib/platform/errors";
 import { listNames } from "@/lib/platform/text";
-import { field, oneOrMany } from "../reports/loose";
+import { field, oneOrMany, spell } from "../reports/loose";
 
 export type CheckInput = z.input<typeof Check>;
 
@@ -105,13 +105,16 @@ export class Arguments {
   }
 
   number(key: string): number | undefined {
-    const value = this.any(key);
+    const value = unquoted(this.any(key));
     if (value === undefined) return undefined;
     return typeof value === "number" ? exact(value) : refuse(`it needs \`${key}\` as a number`);
   }
 
   bound(key: string): string | number | undefined {
-    return typeof this.any(key) === "string" ? this.text(key) : this.number(key);
+    const value = unquoted(this.any(key));
+    if (value === (/max/i.test(key) ? "Infinity" : "-Infinity")) return undefined;
+    if (/^-?(nan|infinity)$/i.test(spell(value))) refuse(`\`${key}\` is ${value}, which no value can meet`);
+    return typeof value === "string" ? this.text(key) : this.number(key);
   }
 
   flag(key: string, fallback = false): boolean {
@@ -132,6 +135,12 @@ export class Arguments {
     if (this.unread.size > 0) refuse(`no check has an equivalent of ${listNames([...this.unread])}`);
   }
 }
+
+/** A number in quotes, unless it needs them to keep its digits or its leading zeros. */
+export const unquoted = (value: unknown): unknown =>
+  typeof value === "string" && /^-?(0|[1-9]\d*)(\.\d+)?$/.test(value) && value.length <= 15
+    ? Number(value)
+    : value;
 
 function exact(number: number): number {
   if (Math.abs(number) <= Number.MAX_SAFE_INTEGER) return number;

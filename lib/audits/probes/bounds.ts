@@ -9,6 +9,8 @@ export type Bounds = {
 
 const NUMERAL = "^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]{1,2})?$";
 
+const YEAR_LAST = /^\d\d?[-/.]\d\d?[-/.]\d+/;
+
 const boundsOf = ({ min, max }: Bounds): (string | number)[] =>
   [min, max].filter((bound) => bound !== undefined);
 
@@ -46,6 +48,12 @@ export function outside(scope: Scope, expression: string, type: string, bounds: 
       const numerically = beyond(`CAST(${expression} AS double precision)`, (bound) => `(${Number(bound)})`);
       return `CASE WHEN ${dialect.matches(expression, NUMERAL)} THEN ${numerically.join(" OR ")} ELSE ${expression} IS NOT NULL END`;
     }
+  }
+  const [isTime, isText] = [dialect.kindOf(type) === "time", dialect.kindOf(type) === "text"];
+  for (const bound of boundsOf(bounds).map(String)) {
+    if (isTime && YEAR_LAST.test(bound))
+      throw new Error(`engines differ on which part of ${bound} is the month. Write it as YYYY-MM-DD`);
+    if (!isText && /^nan$/i.test(bound)) throw new Error("NaN is no bound");
   }
   const sides = beyond(expression, (bound) => dialect.literal(bound, type));
   return [...sides, isNoNumber(scope, expression, type, bounds)].filter(Boolean).join(" OR ");

@@ -82,6 +82,8 @@ const REFUNDS: Case[] = [
 const READINGS: Case[] = [
   [{ type: "range", column: "level", min: 0 }, "fail 3"],
   [{ type: "range", column: "level", max: 100 }, "fail 3"],
+  [{ type: "range", column: "level", max: "NaN" }, "error -"],
+  [{ type: "range", column: "day", min: "01/02/2019" }, "error -"],
   [{ type: "range", column: "spelt", min: "-2", max: "100" }, "fail 2"],
   [{ type: "aggregate", function: "sum", column: "level", min: 0 }, "fail -"],
   [{ type: "aggregate", function: "min", column: "level", min: 0, where: "spelt <> '-1.5'" }, "fail -"],
