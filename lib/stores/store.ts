@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import type { TableRead } from "@/lib/audits/results";
 import type { Definition, TableDefinition } from "@/lib/pipelines/definition";
+import type { RegexFlavor } from "@/lib/pipelines/ecma-pattern";
 import type { ValueType } from "./value-types";
 import type { Column, Guarantees, HandoverPlan, HookFile, StoreProblem } from "./views";
 
@@ -134,6 +135,7 @@ export type Dialect = {
   asText(expression: string, columnType: string): string;
   /** Whether a value, as text, holds a match of a regular expression. NULL for NULL. */
   matches(expression: string, regex: string): string;
+  regexFlavor: RegexFlavor;
   /** A call for the largest value, where the engine's own `max` would pass over NaN. */
   max?(expression: string, columnType: string): string;
   /** The list for an `IN`, where the engine has a faster form than the constants as they are. */
