@@ -3,6 +3,7 @@ import type { PublishView } from "@/lib/publishes/views";
 import { spawnTidegate, type TidegateProcess } from "@/lib/testing/process";
 import { startReceiver } from "@/lib/testing/receiver";
 import { completeSample, findPublish, listRoutes, sampleAddresses } from "./harness/addresses";
+import { withBadDays, withBadParameters, withBadSegments } from "./harness/bad-addresses";
 import { axeFaults, DESKTOP, PHONE, show, sidewaysScroll, watchLoading } from "./harness/inspect";
 import { test as base, expect } from "./harness/test";
 
@@ -62,6 +63,7 @@ test("the sample leads from the overview to an incident, a check and each figure
     await page.getByRole("button", { name: "Acknowledge" }).click();
     await expect(timeline).toContainText("acknowledged it");
     await page.getByLabel("Assignee").selectOption({ label: "Test admin" });
+    await page.getByRole("button", { name: "Assign", exact: true }).click();
     await expect(timeline).toContainText("assigned it to Test admin");
     await page.getByLabel("Note", { exact: true }).fill("Waiting for the <billing> sync.");
     await page.getByRole("button", { name: "Add note" }).click();
@@ -108,10 +110,12 @@ test("the sample leads from the overview to an incident, a check and each figure
   });
 });
 
+let addresses: Record<string, string[]>;
+
 test("axe finds no serious fault on any page, and none scrolls sideways at 390 px", async ({ page, api }) => {
   const receiver = await startReceiver();
   const additions = await completeSample(api, receiver.url).finally(receiver.stop);
-  const addresses = await sampleAddresses(api, additions);
+  addresses = await sampleAddresses(api, additions);
   const routes = listRoutes();
   expect(routes).toEqual(expect.arrayContaining(Object.keys(addresses)));
   const unlisted = routes.filter((route) => route.includes("[") && !addresses[route]);
@@ -121,6 +125,31 @@ test("axe finds no serious fault on any page, and none scrolls sideways at 390 p
   for (const address of [...routes.flatMap((route) => addresses[route] ?? route), "/no-such-page"]) {
     await test.step(address, () => expectSound(page, address, loaded));
   }
+});
+
+test("no address crashes a page, or makes the server fail", async ({ page }) => {
+  const faults: string[] = [];
+  page.on("pageerror", ({ message }) => faults.push(`${page.url()}: ${message}`));
+  page.on("response", (reply) => reply.status() >= 500 && faults.push(`${reply.url()}: ${reply.status()}`));
+  const loaded = watchLoading(page);
+  const crash = page.getByText("This page could not be shown");
+  for (const route of listRoutes()) {
+    const [address = route] = addresses[route] ?? [];
+    const days = route === "/reliability" ? withBadDays(route) : [];
+    for (const bad of [...withBadSegments(route), ...withBadParameters(address), ...days]) {
+      // Loading each page once is enough, since it follows its address from then on.
+      const isThere = new URL(bad, "http://tidegate.test").pathname === new URL(page.url()).pathname;
+      if (!isThere || (await crash.isVisible())) await page.goto(bad);
+      else
+        await page.evaluate(async (next) => {
+          history.replaceState(null, "", next);
+          await new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)));
+        }, bad);
+      await loaded();
+      if (await crash.isVisible()) faults.push(`${bad}: ${await page.locator("main").innerText()}`);
+    }
+  }
+  expect(faults).toEqual([]);
 });
 
 test("a dead link leads on, and a lost server is said once until it is back", async ({ page }) => {

@@ -2,6 +2,7 @@
 
 import Link from "next/link";
 import type { ReactNode } from "react";
+import { PipelineLink } from "@/components/reliability/links";
 import { SampleBadge } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
 import { formatDuration } from "@/components/ui/format";
@@ -30,7 +31,7 @@ function IncidentRow({ incident, open }: { incident: IncidentView; open: boolean
   const waited = secondsToAcknowledge(incident);
   return (
     <Tr>
-      <Td className="wrap-anywhere min-w-44">
+      <Td className="wrap-anywhere sm:min-w-44">
         <span className="flex flex-wrap items-center gap-x-2 gap-y-0.5">
           <Link href={incidentHref(incident.id)} className="name-link">
             {titleOf(incident)}
@@ -42,8 +43,9 @@ function IncidentRow({ incident, open }: { incident: IncidentView; open: boolean
           <Prose text={summaryOf(incident)} />
         </span>
       </Td>
-      <Td secondary className="text-muted">
-        {incident.owner}
+      <Td className="wrap-anywhere min-w-24">
+        <PipelineLink pipeline={incident.pipeline} sample={false} />
+        <span className="text-muted max-sm:hidden">{incident.owner}</span>
       </Td>
       <Td secondary>{incident.assignee?.name ?? <span className="text-muted">Nobody</span>}</Td>
       {!open && (
@@ -71,7 +73,7 @@ export function IncidentList({ filter, label, empty }: IncidentListProps) {
   const head = (
     <>
       <Th>Incident</Th>
-      <Th secondary>Owner</Th>
+      <Th>Pipeline</Th>
       <Th secondary>Assignee</Th>
       {!open && (
         <>

@@ -50,24 +50,36 @@ export function CloseByHand({ incident }: Props) {
   );
 }
 
+/** Arrow keys change a select at each person passed, so choosing alone assigns nobody. */
 export function Assign({ incident: { id, assignee } }: Props) {
   const assign = useResponse(id, "assign");
+  const [draft, setDraft] = useState<string>();
   const people = useAssignees().data?.items ?? [];
   const hasLeft = assignee && !people.some((person) => person.id === assignee.id);
+  const saved = assignee?.id ?? "";
+  const chosen = draft ?? saved;
   return (
-    <Field label="Assignee" error={assign.error?.message}>
-      <Select
-        value={(assign.isPending ? assign.variables.assignee : assignee?.id) ?? ""}
-        onChange={({ target }) => assign.mutate({ assignee: target.value || null })}
-      >
-        <option value="">Nobody</option>
-        {(hasLeft ? [assignee, ...people] : people).map((person) => (
-          <option key={person.id} value={person.id}>
-            {person.name}
-          </option>
-        ))}
-      </Select>
-    </Field>
+    <form
+      className="space-y-2"
+      onSubmit={(event) => {
+        event.preventDefault();
+        assign.mutate({ assignee: chosen || null }, { onSuccess: () => setDraft(undefined) });
+      }}
+    >
+      <Field label="Assignee" error={assign.error?.message}>
+        <Select value={chosen} onChange={({ target }) => setDraft(target.value)}>
+          <option value="">Nobody</option>
+          {(hasLeft ? [assignee, ...people] : people).map((person) => (
+            <option key={person.id} value={person.id}>
+              {person.name}
+            </option>
+          ))}
+        </Select>
+      </Field>
+      <Button type="submit" size="sm" busy={assign.isPending} disabled={chosen === saved}>
+        {chosen || !saved ? "Assign" : "Unassign"}
+      </Button>
+    </form>
   );
 }
 

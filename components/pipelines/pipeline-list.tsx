@@ -16,15 +16,16 @@ import { Table, Td, Th, Tr } from "@/components/ui/table";
 import { useUrlState } from "@/components/ui/url-state";
 import { type PipelineSummary, pipelineHref, usePipelines } from "@/lib/client/pipelines";
 import { publishHref } from "@/lib/client/publishes";
-import { type FreshnessView, useFreshness } from "@/lib/client/reliability";
+import { type FreshnessView, useFreshness, useOpenTrouble } from "@/lib/client/reliability";
 import { NewPipelineButton } from "./admin-actions";
 import { Freshness } from "./freshness";
+import { Trouble } from "./trouble";
 
-function summarize(pipelines: PipelineSummary[], lags: FreshnessView[]): string {
+function summarize(pipelines: PipelineSummary[], lags: FreshnessView[], troubled: number): string {
   if (pipelines.length === 0) return "No pipeline is defined.";
   const blocked = pipelines.filter(({ recent }) => recent[0]?.state === "blocked").length;
   const late = lags.filter((lag) => lag.late).length;
-  return `${plural(pipelines.length, "pipeline")}: ${blocked || "none"} blocked, ${late || "none"} late.`;
+  return `${plural(pipelines.length, "pipeline")}: ${blocked || "none"} blocked, ${late || "none"} late, ${troubled || "none"} with an open incident.`;
 }
 
 function matches({ name, owner, store, target, tags }: PipelineSummary, search: string): boolean {
@@ -58,11 +59,12 @@ function PipelineRow({ pipeline }: { pipeline: PipelineSummary }) {
   return (
     <Tr>
       <Td>
-        <div className="flex flex-wrap items-center gap-x-2">
+        <div className="flex flex-wrap items-center gap-x-2 gap-y-1">
           <Link href={pipelineHref(pipeline.name)} className="name-link">
             {pipeline.name}
           </Link>
           {pipeline.sample && <SampleBadge />}
+          <Trouble pipeline={pipeline.name} />
         </div>
         <p className="text-muted text-xs max-sm:hidden">
           {pipeline.store ? `${pipeline.target} in ${pipeline.store}` : "Observed only"}
@@ -130,6 +132,7 @@ function PipelineTable({ pipelines, csv }: { pipelines: PipelineSummary[]; csv: 
 export function PipelineList() {
   const query = usePipelines();
   const lags = useFreshness({}).data?.items;
+  const troubles = useOpenTrouble().data?.items;
   const [search, setSearch] = useUrlState("q");
   const [initialSearch] = useState(search);
   const matching = (pipelines: PipelineSummary[]) =>
@@ -139,7 +142,7 @@ export function PipelineList() {
     <>
       <PageHeader
         title="Pipelines"
-        description={query.data && lags ? summarize(query.data, lags) : "\u00a0"}
+        description={query.data && lags && troubles ? summarize(query.data, lags, troubles.length) : "\u00a0"}
         actions={
           <>
             <div>

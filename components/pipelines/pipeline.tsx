@@ -6,6 +6,7 @@ import { PublishList } from "@/components/approvals/publish-list";
 import { TogetherLinks } from "@/components/approvals/together/link";
 import { Bypasses } from "@/components/hygiene/bypasses";
 import { PipelineRuns } from "@/components/lineage/pipeline-runs";
+import { DEFAULT_RANGE } from "@/components/reliability/window";
 import { ObservedResults } from "@/components/reports/observed-results";
 import { UnfinishedPlans } from "@/components/rollback/unfinished-plans";
 import { Badge, SampleBadge } from "@/components/ui/badge";
@@ -22,7 +23,9 @@ import { EditButtons } from "./admin-actions";
 import { PipelineDefinition } from "./definition";
 import { DryRuns } from "./dry-runs";
 import { Freshness } from "./freshness";
+import { PassRates } from "./pass-rates";
 import { Revisions } from "./revisions";
+import { Trouble } from "./trouble";
 
 function Stat({ label, children }: { label: string; children: ReactNode }) {
   return (
@@ -47,6 +50,12 @@ function Stats({ pipeline }: { pipeline: PipelineView }) {
           <Stat label="Approval">{pipeline.approval === "auto" ? "Automatic" : "Manual"}</Stat>
         </>
       )}
+      <Stat label="Incidents">
+        <Trouble pipeline={pipeline.name} otherwise="None open" />
+      </Stat>
+      <Stat label={`Pass rates, last ${DEFAULT_RANGE} days`}>
+        <PassRates pipeline={pipeline.name} />
+      </Stat>
       <Stat label="Owner">{pipeline.owner ?? "No owner"}</Stat>
       {pipeline.tier !== null && <Stat label="Tier">{pipeline.tier}</Stat>}
       {pipeline.tags.length > 0 && <Stat label="Tags">{pipeline.tags.join(", ")}</Stat>}

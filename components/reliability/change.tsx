@@ -12,13 +12,14 @@ export function Change({ metric, now, before, brief }: ChangeProps) {
   if (past.number === null)
     return brief ? null : <span className="text-muted text-xs">No data the period before</span>;
 
-  const same = present.text === past.text;
+  const same = present.number === past.number;
+  const slightly = present.text === past.text ? " slightly" : "";
   const rose = present.number > past.number;
   const better = rose === (metric.better === "higher");
   const Icon = same ? Equal : rose ? ArrowUp : ArrowDown;
   const words = same
     ? "Same as the period before"
-    : `${rose ? "Up" : "Down"} from ${past.text} the period before`;
+    : `${rose ? "Up" : "Down"}${slightly} from ${past.text} the period before`;
   return (
     <span
       title={`${words} (${past.basis})`}

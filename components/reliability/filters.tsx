@@ -1,9 +1,51 @@
 "use client";
 
+import { useState } from "react";
 import { Input, Select } from "@/components/ui/field";
 import { setUrlParams } from "@/components/ui/url-state";
 import { PipelineFilters } from "./pipeline-filters";
-import { DEFAULT_RANGE, RANGES, type Window } from "./window";
+import { ALL_DAYS, DEFAULT_RANGE, isDay, RANGES, type Window } from "./window";
+
+function faultOf({ first, last }: Window): string | undefined {
+  if (!isDay(first) || !isDay(last)) return "Give two whole dates.";
+  return first > last ? "The first day is after the last." : undefined;
+}
+
+/** A date passes through other dates as it is typed, so the fields keep what was typed, and the address follows. */
+function ChosenDays(shown: Window) {
+  const [typed, setTyped] = useState<Window>();
+  const days = typed ?? shown;
+  const fault = faultOf(days);
+
+  function change(next: Window) {
+    setTyped(next);
+    if (!faultOf(next)) setUrlParams({ from: next.first, to: next.last });
+  }
+
+  const dayInput = (end: keyof Window, label: string) => (
+    <span className="w-36">
+      <Input
+        type="date"
+        aria-label={label}
+        aria-invalid={fault !== undefined}
+        min={ALL_DAYS.first}
+        max={ALL_DAYS.last}
+        value={days[end]}
+        onChange={({ target }) => change({ ...days, [end]: target.value })}
+        onBlur={() => !fault && setTyped(undefined)}
+      />
+    </span>
+  );
+  return (
+    <>
+      {dayInput("first", "First day")}
+      {dayInput("last", "Last day")}
+      <span aria-live="polite" className="text-danger text-xs">
+        {fault}
+      </span>
+    </>
+  );
+}
 
 type FiltersProps = Window & { range: number | null };
 
@@ -12,17 +54,6 @@ export function Filters({ first, last, range }: FiltersProps) {
     if (days === "") setUrlParams({ days: null, from: first, to: last });
     else setUrlParams({ days: Number(days) === DEFAULT_RANGE ? null : days, from: null, to: null });
   }
-
-  const dayInput = (param: "from" | "to", label: string, day: string) => (
-    <span className="w-36">
-      <Input
-        type="date"
-        aria-label={label}
-        value={day}
-        onChange={({ target }) => target.value && setUrlParams({ [param]: target.value })}
-      />
-    </span>
-  );
 
   return (
     <>
@@ -35,8 +66,7 @@ export function Filters({ first, last, range }: FiltersProps) {
         ))}
         <option value="">Chosen days</option>
       </Select>
-      {range === null && dayInput("from", "First day", first)}
-      {range === null && dayInput("to", "Last day", last)}
+      {range === null && <ChosenDays first={first} last={last} />}
     </>
   );
 }

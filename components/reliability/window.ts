@@ -4,8 +4,11 @@ export const DEFAULT_RANGE = 30;
 /** Whole days of the viewer's calendar, as `2026-03-27`. Both ends are inside. */
 export type Window = { first: string; last: string };
 
-const isDay = (text: string | null): text is string =>
-  text !== null && /^\d{4}-\d\d-\d\d$/.test(text) && !Number.isNaN(Date.parse(text));
+/** A year that is being typed passes through 0002, 0020 and 0202, which no one means. */
+export const ALL_DAYS: Window = { first: "1970-01-01", last: "2199-12-31" };
+
+export const isDay = (text: string | null): text is string =>
+  text !== null && text >= ALL_DAYS.first && text <= ALL_DAYS.last && dayOf(midnight(text)) === text;
 
 /** By the calendar, since a day does not always have 24 hours. */
 export function midnight(day: string, daysLater = 0): Date {

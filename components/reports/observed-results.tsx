@@ -11,16 +11,8 @@ import { Table, Td, Th, Tr } from "@/components/ui/table";
 import { useUrlState } from "@/components/ui/url-state";
 import { pipelineHref } from "@/lib/client/pipelines";
 import { useObservedResults } from "@/lib/client/reports";
+import { toolName } from "./tools";
 import { UploadReport } from "./upload-report";
-
-const TOOLS: Record<string, string> = {
-  dbt_freshness: "dbt freshness",
-  gx: "Great Expectations",
-  openlineage: "OpenLineage",
-  glue: "Glue",
-  databricks: "Databricks",
-  tidegate: "Other",
-};
 
 export function ObservedResults({ pipeline }: { pipeline: string }) {
   const path = pipelineHref(pipeline);
@@ -78,7 +70,7 @@ export function ObservedResults({ pipeline }: { pipeline: string }) {
                   <Td numeric secondary>
                     {result.failedRows?.toLocaleString("en-US")}
                   </Td>
-                  <Td secondary>{TOOLS[result.format] ?? result.format}</Td>
+                  <Td secondary>{toolName(result.format)}</Td>
                   <Td secondary>
                     <RelativeTime time={result.at} />
                   </Td>

@@ -2,11 +2,32 @@
 
 import { Upload } from "lucide-react";
 import { useState } from "react";
+import { ResultCounts } from "@/components/approvals/result-counts";
 import { Button } from "@/components/ui/button";
-import { ConfirmDialog } from "@/components/ui/dialog";
+import { ConfirmDialog, Dialog, DialogFooter } from "@/components/ui/dialog";
 import { Field, Input } from "@/components/ui/field";
+import { plural } from "@/components/ui/format";
 import { useHasRole } from "@/lib/client/me";
-import { useSendReport } from "@/lib/client/reports";
+import { type ReportReceipt, useSendReport } from "@/lib/client/reports";
+import { toolName } from "./tools";
+
+function Receipt({ receipt: { format, counts }, onClose }: { receipt: ReportReceipt; onClose: () => void }) {
+  const total = Object.values(counts).reduce((sum, count) => sum + count, 0);
+  return (
+    <Dialog
+      title="Results received"
+      description={`${plural(total, "check")} from ${toolName(format)}. A file that is sent again counts once.`}
+      onClose={onClose}
+    >
+      <ResultCounts counts={{ ...counts, missing: 0 }} />
+      <DialogFooter>
+        <Button variant="primary" onClick={onClose}>
+          Done
+        </Button>
+      </DialogFooter>
+    </Dialog>
+  );
+}
 
 /** `effect` tells what the results will do once they are in. */
 export function UploadReport({ path, effect }: { path: string; effect: string }) {
@@ -19,6 +40,7 @@ export function UploadReport({ path, effect }: { path: string; effect: string })
       <Button size="sm" icon={Upload} onClick={() => setFiles([])}>
         Upload results
       </Button>
+      {!files && send.data && <Receipt receipt={send.data} onClose={send.reset} />}
       {files && (
         <ConfirmDialog
           title="Upload a tool's results"

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { formatPercent, formatRelative } from "./format";
+import { formatDuration, formatPercent, formatRelative } from "./format";
 
 test.each([
   [0, 0, "no data"],
@@ -13,6 +13,22 @@ test.each([
 });
 
 test.each([
+  [0.25, "250 ms"],
+  [90, "90 s"],
+  [150, "2 min 30 s"],
+  [3599.6, "1 h"],
+  [9000, "2 h 30 min"],
+  [10_790, "3 h"],
+  [86_400, "24 h"],
+  [259_190, "3 d"],
+  [273_600, "3 d 4 h"],
+])("%d seconds read as %s", (seconds, text) => {
+  expect(formatDuration(seconds)).toBe(text);
+});
+
+test.each([
+  ["2026-03-27T09:30:00Z", "2 h 30 min ago"],
+  ["2026-03-27T11:54:40Z", "5 min ago"],
   ["2026-03-27T12:00:03Z", "just now"],
   ["2026-03-27T11:59:20Z", "40 s ago"],
   ["2026-03-27T03:00:00Z", "9 h ago"],

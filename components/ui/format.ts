@@ -1,6 +1,6 @@
+import { describeDuration } from "@/lib/client/duration";
+
 const MINUTE = 60;
-const HOUR = 3600;
-const DAY = 86_400;
 
 export function formatNumber(value: number): string {
   return value.toLocaleString("en-US", { maximumFractionDigits: 2 });
@@ -20,13 +20,14 @@ export function formatPercent(part: number, whole: number): string {
   return `${percent.toLocaleString("en-US", { maximumFractionDigits: 1 })}%`;
 }
 
-/** "40 s", "9 h", "3 d": the same units as in the server's sentences. */
+/** As in the server's sentences: "40 s", "2 h 30 min". */
 export function formatDuration(seconds: number): string {
-  if (seconds > 0 && seconds < 1) return `${Math.round(seconds * 1000)} ms`;
-  if (seconds < 2 * MINUTE) return `${Math.round(seconds)} s`;
-  if (seconds < 2 * HOUR) return `${Math.round(seconds / MINUTE)} min`;
-  if (seconds < 3 * DAY) return `${Math.round(seconds / HOUR)} h`;
-  return `${Math.round(seconds / DAY)} d`;
+  return seconds > 0 && seconds < 1 ? `${Math.round(seconds * 1000)} ms` : describeDuration(seconds * 1000);
+}
+
+/** For what the clock moves on. It is drawn again too seldom to count seconds for long. */
+export function formatAge(seconds: number): string {
+  return formatDuration(seconds < 2 * MINUTE ? seconds : Math.round(seconds / MINUTE) * MINUTE);
 }
 
 export function secondsSince(time: string, now: number): number {
@@ -36,7 +37,7 @@ export function secondsSince(time: string, now: number): number {
 export function formatRelative(time: string, now: number): string {
   const seconds = secondsSince(time, now);
   if (Math.abs(seconds) < 10) return "just now";
-  return seconds > 0 ? `${formatDuration(seconds)} ago` : `in ${formatDuration(-seconds)}`;
+  return seconds > 0 ? `${formatAge(seconds)} ago` : `in ${formatAge(-seconds)}`;
 }
 
 /** In the viewer's time zone, which it names. */

@@ -1,7 +1,7 @@
 "use client";
 
 import { useEffect, useReducer } from "react";
-import { formatDuration, formatExact, formatRelative, secondsSince } from "./format";
+import { formatAge, formatExact, formatRelative, secondsSince } from "./format";
 
 const TICK_MS = 10_000;
 
@@ -20,7 +20,7 @@ export function RelativeTime({ time, age }: { time: string; age?: boolean }) {
   const now = useNow();
   return (
     <time dateTime={time} title={formatExact(time)} className="whitespace-nowrap">
-      {age ? formatDuration(Math.max(0, secondsSince(time, now))) : formatRelative(time, now)}
+      {age ? formatAge(Math.max(0, secondsSince(time, now))) : formatRelative(time, now)}
     </time>
   );
 }

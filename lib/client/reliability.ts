@@ -9,6 +9,7 @@ import type {
   FreshnessView,
   GroupBy,
   GroupReliability,
+  OpenTrouble,
   PublishTimeView,
   ReliabilityView,
   TableCoverage,
@@ -58,6 +59,8 @@ export const useFreshness = (scope: Scope) => useApi<Page<FreshnessView>>("/reli
 
 export const useLag = (pipeline: string) =>
   useFreshness({}).data?.items.find((lag) => lag.pipeline === pipeline);
+
+export const useOpenTrouble = () => useApi<Page<OpenTrouble>>("/reliability/open");
 
 export const useCoverage = (scope: Scope) =>
   useApi<Page<TableCoverage>>("/reliability/coverage", scope, costly);

@@ -3,6 +3,7 @@ import type { ReportReceipt } from "@/lib/audits/results";
 import { api, useAction, usePagedList } from "./http";
 
 export { TAKES_RESULTS } from "@/lib/publishes/states";
+export type { ReportReceipt };
 
 export function useObservedResults(pipelinePath: string, passed?: boolean) {
   return usePagedList<ObservedResultView>(`${pipelinePath}/results`, { passed });

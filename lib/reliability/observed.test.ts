@@ -243,3 +243,13 @@ test("a failure from the future that is sent again counts once", async () => {
   await tell("fail", ahead);
   expect(await incidents()).toMatchObject([{ state: "ended" }]);
 });
+
+test("a pipeline's failing checks are those that have not passed since", async () => {
+  const { name, report } = await observed();
+  const open = async () => (await tidegate.api.get(`/reliability/open?pipeline=${name}`)).items;
+  await report(dbtRun(1, { [UNIQUE]: "fail", [UNIT]: "fail", [NOT_NULL]: "fail" }), MANIFEST);
+  await report(dbtRun(2, { [UNIQUE]: "fail", [UNIT]: "pass" }), MANIFEST);
+  expect(await open()).toEqual([{ pipeline: name, openIncidents: 2, failingChecks: 2 }]);
+  await report(dbtRun(3, { [UNIQUE]: "pass", [NOT_NULL]: "pass" }), MANIFEST);
+  expect(await open()).toEqual([]);
+});

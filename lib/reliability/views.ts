@@ -95,6 +95,14 @@ export const CountedResultView = z.object({
 });
 export type CountedResultView = z.infer<typeof CountedResultView>;
 
+export const OpenTrouble = z.object({
+  pipeline: z.string(),
+  openIncidents: z.number(),
+  /** Checks whose latest result outside a publish is a failure. */
+  failingChecks: z.number(),
+});
+export type OpenTrouble = z.infer<typeof OpenTrouble>;
+
 export const IncidentView = z.object({
   id: z.string(),
   kind: z.enum(["gated", "observed", "bypass"]),

@@ -1,0 +1,36 @@
+"use client";
+
+import { CircleX, Siren } from "lucide-react";
+import Link from "next/link";
+import { Badge } from "@/components/ui/badge";
+import { plural } from "@/components/ui/format";
+import { queryString } from "@/lib/client/http";
+import { useOpenTrouble } from "@/lib/client/reliability";
+
+/** A pipeline's failing checks and open incidents, as a link to those. With none it shows `otherwise`, if given. */
+export function Trouble({ pipeline, otherwise }: { pipeline: string; otherwise?: string }) {
+  const all = useOpenTrouble().data?.items;
+  const trouble = all?.find((one) => one.pipeline === pipeline);
+  const href = `/incidents${queryString({ pipeline })}`;
+  if (!trouble) {
+    return otherwise ? (
+      <Link href={href} className="link">
+        {all ? otherwise : "See incidents"}
+      </Link>
+    ) : null;
+  }
+  return (
+    <Link href={href} prefetch={false} className="inline-flex flex-wrap gap-1 rounded-full align-middle">
+      {trouble.failingChecks > 0 && (
+        <Badge tone="danger">
+          <CircleX aria-hidden className="-ml-0.5 size-3" />
+          {plural(trouble.failingChecks, "failing check")}
+        </Badge>
+      )}{" "}
+      <Badge tone="danger">
+        <Siren aria-hidden className="-ml-0.5 size-3" />
+        {plural(trouble.openIncidents, "open incident")}
+      </Badge>
+    </Link>
+  );
+}

@@ -1,0 +1,1 @@
+export { describeDuration } from "@/lib/platform/describe-duration";
