@@ -1,7 +1,7 @@
 import type { Definition } from "@/lib/pipelines/definition";
+import { MASK } from "@/lib/platform/quoted";
 
-/** Stands in a sample for a value that must not be shown. A NULL stays NULL. */
-export const MASK = "••••";
+export { MASK };
 
 export type Masking = {
   /** Whether any value from the data may be kept. */
@@ -22,6 +22,7 @@ export function maskingOf({ samples, tables }: Pick<Definition, "samples" | "tab
   };
 }
 
+/** A NULL stays NULL. */
 export function maskRows(
   { columns, rows }: { columns: readonly string[]; rows: readonly (string | null)[][] },
   isMasked: (column: string) => boolean,

@@ -1,10 +1,9 @@
-import { mentions } from "@/lib/lineage/events/sensitive";
 import type { Check } from "@/lib/pipelines/checks";
 import { storable, truncate } from "@/lib/platform/text";
 import type { SealedTable } from "@/lib/stores/store";
 import { type Masking, maskRows } from "./masking";
 import type { Query } from "./probes/measure";
-import type { NewResult, Sample } from "./results";
+import type { Sample } from "./results";
 
 const SAMPLE_ROWS = 10;
 const SAMPLE_VALUE_LENGTH = 200;
@@ -36,23 +35,4 @@ export async function takeSample(
     value === null ? null : storable(truncate(value, SAMPLE_VALUE_LENGTH));
   const rows = maskRows(taken, (column) => masking.isMasked(table.name, column));
   return { columns: taken.columns, rows: rows.map((row) => row.map(shorten)) };
-}
-
-/** Another tool's result, less whatever may quote a value that this pipeline does not keep. */
-export function maskReported(result: NewResult, masking: Masking): NewResult {
-  if (!isDiscreet(masking)) return result;
-  // Tools name tables in their own ways, so a sensitive name counts in any table.
-  const isMasked = (text: string): boolean => mentions(text, masking.sensitive());
-  const { name, column, status, sample, message } = result;
-  // A rule on one column may still compare it with another, and then names that one too.
-  if (masking.samples && column && !isMasked(`${column} ${name} ${message}`) && status !== "error") {
-    return { ...result, sample: sample && { ...sample, rows: maskRows(sample, isMasked) } };
-  }
-  const withheld = "The tool's message is withheld, since it may quote a value. See its own log.";
-  return {
-    ...result,
-    sample: undefined,
-    value: null,
-    message: message && status !== "pass" ? withheld : null,
-  };
 }

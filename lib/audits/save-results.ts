@@ -1,9 +1,32 @@
+import { holdMarks, Sensitivity } from "@/lib/pipelines/sensitivity";
 import type { Tx } from "@/lib/platform/db";
 import { storableJson } from "@/lib/platform/text";
+import { eraseFromResults } from "./erase-results";
+import { isDiscreetOrigin, maskResults } from "./mask-results";
+import { type Origin, originSql } from "./origin";
 import type { NewResult } from "./results";
 
+type Audit = { origin: Origin; isReported: boolean; publishId: string | null };
+
+/** By the marks as they stand now, since a column may have been marked while the checks ran. */
+async function masked(tx: Tx, auditId: string, results: readonly NewResult[]): Promise<NewResult[]> {
+  await holdMarks(tx);
+  const sensitivity = await Sensitivity.read(tx);
+  const [{ origin, isReported, publishId }] = await tx.$queryRawUnsafe<[Audit]>(
+    `SELECT ${originSql("a.pipeline")} AS origin, a.kind = 'reported' AS "isReported", p.id AS "publishId"
+     FROM audits a LEFT JOIN publishes p ON p.id = a.publish_id WHERE a.id = $1`,
+    auditId,
+  );
+  // What a tool reported before the submit could not yet be known to be about a renamed column.
+  if (!isReported && isDiscreetOrigin(sensitivity, origin)) {
+    await eraseFromResults(tx, sensitivity, "a.publish_id = $1 AND a.kind = 'reported'", publishId);
+  }
+  return maskResults(sensitivity, { ...origin, isReported, isStored: false }, results);
+}
+
 /** One statement with one parameter: `createMany` takes some 40 KB of memory for each row. */
-export async function saveResults(tx: Tx, auditId: string, results: readonly NewResult[]): Promise<void> {
+export async function saveResults(tx: Tx, auditId: string, found: readonly NewResult[]): Promise<void> {
+  const results = await masked(tx, auditId, found);
   const now = new Date();
   const rows = results.map(({ table, column, failedRows, totalRows, reads, at = now, ...result }) => ({
     ...result,

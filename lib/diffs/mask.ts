@@ -1,16 +1,22 @@
-import { MASK, type Masking, maskRows } from "@/lib/audits/masking";
+import { maskRows } from "@/lib/audits/masking";
+import type { Discretion } from "@/lib/pipelines/sensitivity";
+import { MASK } from "@/lib/platform/quoted";
 import type { ColumnProfile, Comparison, RowSample } from "./views";
 
-/** Takes out every value that a definition keeps from view. Counts stay. */
-export function maskComparison(comparison: Comparison, table: string, masking: Masking): Comparison {
-  const isMasked = (column: string): boolean => masking.isMasked(table, column);
+/** The columns of each of the two versions. */
+export const versionsIn = ({ columns }: Comparison): string[][] =>
+  (["before", "after"] as const).map((side) => columns.filter((one) => one[side]).map(({ name }) => name));
+
+/** Takes out every value that must be kept from view. Counts stay. */
+export function maskComparison(comparison: Comparison, discretion: Discretion): Comparison {
+  const isMasked = (column: string): boolean => discretion.sensitive.includes(column.toLowerCase());
   const mask = (column: string, value: string | null) => (value !== null && isMasked(column) ? MASK : value);
   const maskSample = (sample: RowSample): RowSample => ({ ...sample, rows: maskRows(sample, isMasked) });
   const maskProfile = (column: string, profile: ColumnProfile | null) =>
     profile && {
       ...profile,
-      min: masking.samples ? mask(column, profile.min) : null,
-      max: masking.samples ? mask(column, profile.max) : null,
+      min: discretion.samples ? mask(column, profile.min) : null,
+      max: discretion.samples ? mask(column, profile.max) : null,
     };
   const { key, columns, samples } = comparison;
   return {
@@ -22,7 +28,7 @@ export function maskComparison(comparison: Comparison, table: string, masking: M
       after: maskProfile(column.name, column.after),
     })),
     samples:
-      samples && masking.samples
+      samples && discretion.samples
         ? {
             added: maskSample(samples.added),
             removed: maskSample(samples.removed),

@@ -1,20 +1,23 @@
 import { changeOf } from "@/lib/audits/audit-version";
-import { maskingOf } from "@/lib/audits/masking";
-import type { Prisma, Publish, PublishTable } from "@/lib/generated/prisma/client";
+import { marksOn, originOfPublish } from "@/lib/audits/origin";
+import type { DiffState, Publish, PublishTable, TableDiff } from "@/lib/generated/prisma/client";
 import { definitionOf, findPipeline } from "@/lib/pipelines/pipelines";
-import { db, json } from "@/lib/platform/db";
+import { holdMarks, Sensitivity } from "@/lib/pipelines/sensitivity";
+import { db, json, type Tx, transaction } from "@/lib/platform/db";
 import { durationMs } from "@/lib/platform/duration";
 import { messageOf } from "@/lib/platform/errors";
 import { handle, type JobHandler } from "@/lib/platform/jobs";
 import { storable, truncate } from "@/lib/platform/text";
+import { discreetText } from "@/lib/publishes/discretion";
 import { subjectOf } from "@/lib/publishes/records";
 import type { Column } from "@/lib/stores/views";
 import { compareTable, type TableVersions } from "./compare";
-import { maskComparison } from "./mask";
+import { maskComparison, versionsIn } from "./mask";
 import { type Reader, readerOf } from "./reader";
 import { diffJob } from "./schedule";
+import type { Comparison } from "./views";
 
-type Ending = Pick<Prisma.TableDiffUpdateManyMutationInput, "state" | "reason" | "result">;
+type Ending = { state: DiffState; reason?: string; comparison?: Comparison };
 
 const VERSION_GONE = "This version is no longer kept, so there is nothing to compare.";
 const BASE_GONE =
@@ -30,27 +33,36 @@ async function whyGone(reader: Reader, { after }: TableVersions): Promise<string
 
 async function diffTable(publish: Publish, table: PublishTable, signal: AbortSignal): Promise<Ending> {
   if (publish.releasedAt) return { state: "gone", reason: VERSION_GONE };
-  const today = async () => definitionOf(await findPipeline(db(), publish.pipelineName));
+  const today = definitionOf(await findPipeline(db(), publish.pipelineName));
   const subject = await subjectOf(publish);
   const { definition, store } = subject;
   const engine = store.engine(changeOf(subject));
-  const reader = readerOf(engine, { timeoutMs: durationMs((await today()).checkTimeout), signal });
+  const reader = readerOf(engine, { timeoutMs: durationMs(today.checkTimeout), signal });
   const versions: TableVersions = {
     before: table.sqlBefore ? { sql: table.sqlBefore, columns: table.columnsBefore as Column[] } : null,
     after: { sql: engine.table(table.name), columns: table.columnsAfter as Column[] },
     key: definition.tables.find(({ name }) => name === table.name)?.key,
   };
   try {
-    const comparison = await compareTable(reader, versions, definition);
-    // A column stays hidden if either the audit's revision or today's says so.
-    const masked = [definition, await today()]
-      .map(maskingOf)
-      .reduce((result, masking) => maskComparison(result, table.name, masking), comparison);
-    return { state: "done", result: json(masked) };
+    return { state: "done", comparison: await compareTable(reader, versions, definition) };
   } catch (error) {
     if (!engine.dialect.isMissingTable(error)) throw error;
     return { state: "gone", reason: await whyGone(reader, versions) };
   }
+}
+
+/** By the marks as they stand now, since a column may have been marked while the diff ran. */
+async function masked(tx: Tx, diff: TableDiff, comparison: Comparison): Promise<Comparison> {
+  const sensitivity = await Sensitivity.read(tx);
+  const marks = marksOn(sensitivity, await originOfPublish(tx, diff.publishId), diff.tableName);
+  const discretion = await sensitivity.discretionOf(marks, versionsIn(comparison));
+  if (!discretion.isUncertain) return maskComparison(comparison, discretion);
+  const note =
+    "A column that is listed as `sensitive` is absent and may go by another name, so no value is shown.";
+  return maskComparison(
+    { ...comparison, notes: [...comparison.notes, note] },
+    { ...discretion, samples: false },
+  );
 }
 
 async function runDiff({ diffId }: { diffId: string }, shutdown: AbortSignal): Promise<void> {
@@ -65,7 +77,18 @@ async function runDiff({ diffId }: { diffId: string }, shutdown: AbortSignal): P
     const cause = storable(truncate(messageOf(error), 1000)).replace(/\.$/, "");
     return { state: "failed", reason: `The diff could not run: ${cause}.` };
   });
-  await db().tableDiff.updateMany({ where, data: { ...ending, finishedAt: new Date() } });
+  await transaction(async (tx) => {
+    await holdMarks(tx);
+    if (!(await tx.tableDiff.count({ where }))) return;
+    const { state, reason, comparison } = ending;
+    const data = {
+      state,
+      reason: reason && (await discreetText(tx, diff.publishId, reason)),
+      result: comparison && json(await masked(tx, diff, comparison)),
+      finishedAt: new Date(),
+    };
+    await tx.tableDiff.updateMany({ where, data });
+  });
 }
 
 export const diffJobs: JobHandler[] = [handle(diffJob, runDiff)];

@@ -1,9 +1,6 @@
-import { maskingOf } from "@/lib/audits/masking";
 import type { Publish } from "@/lib/generated/prisma/client";
-import { definitionOf, findPipeline } from "@/lib/pipelines/pipelines";
 import { db } from "@/lib/platform/db";
 import { findPublish, withPublish } from "@/lib/publishes/records";
-import { maskComparison } from "./mask";
 import { startDiffs } from "./schedule";
 import { Comparison, type DiffView } from "./views";
 
@@ -23,8 +20,6 @@ export async function showDiff(publishId: string): Promise<DiffView> {
   }
 
   const diffs = await db().tableDiff.findMany({ where: { publishId }, orderBy: { tableName: "asc" } });
-  // Masked again, so that marking a column sensitive also hides it in earlier diffs.
-  const masking = maskingOf(definitionOf(await findPipeline(db(), publish.pipelineName)));
   return {
     unavailable: diffs.length === 0 ? "The audit read no table, so there is nothing to compare." : null,
     tables: diffs.map(({ tableName, state, reason, result, samplesExpired, startedAt, finishedAt }) => ({
@@ -34,7 +29,7 @@ export async function showDiff(publishId: string): Promise<DiffView> {
       samplesExpired,
       startedAt: startedAt?.toISOString() ?? null,
       finishedAt: finishedAt?.toISOString() ?? null,
-      comparison: result ? maskComparison(Comparison.parse(result), tableName, masking) : null,
+      comparison: result ? Comparison.parse(result) : null,
     })),
   };
 }

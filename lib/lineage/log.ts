@@ -8,7 +8,7 @@ import { parseEvent } from "./events/parse";
 import { withoutSecrets } from "./events/redact";
 import { branchesIn } from "./projection/branches";
 import { topicsOf } from "./projection/topics";
-import { eventShower } from "./shown";
+import { withoutSensitive } from "./sensitive";
 
 /** What the projection needs of an event. `room` is about how many bytes that takes. */
 export type Parsed = { event: LineageEvent; branches: string[]; room: number };
@@ -104,9 +104,13 @@ export async function packChunk(
       barredFrom,
     };
   });
-  const body = await (end > PACK_IN_PLACE_BYTES ? compress : brotliCompressSync)(texts, PACKING);
+  const body = await packTexts(texts);
   const namesBranch = entries.some(({ branches }) => branches.length > 0);
   return [JSON.stringify(index), body, `{${topicsOf(entries)}}`, namesBranch];
+}
+
+export async function packTexts(texts: Buffer): Promise<Buffer> {
+  return (texts.length > PACK_IN_PLACE_BYTES ? compress : brotliCompressSync)(texts, PACKING);
 }
 
 export function unpackChunk(body: Uint8Array): Promise<Buffer> {
@@ -119,7 +123,7 @@ export async function appendEvents(tx: Tx, sender: string, events: readonly obje
   await tx.$executeRawUnsafe(APPEND, ...(await packChunk(entries)));
 }
 
-export type Place = { chunkId: bigint; start: number; length: number };
+export type Place = { chunkId: bigint; nodeId: string; start: number; length: number };
 
 /** Each of these rows of `lineage_events` with its event, as it may be shown. One that has just expired is left out. */
 export async function readLogged<Row extends Place>(
@@ -127,13 +131,19 @@ export async function readLogged<Row extends Place>(
   rows: readonly Row[],
 ): Promise<(Row & { receivedAt: Date; event: unknown })[]> {
   const chunks = await tx.lineageChunk.findMany({ where: { id: { in: rows.map((row) => row.chunkId) } } });
-  const show = await eventShower(tx);
   const found = new Map<Row, { receivedAt: Date; event: unknown }>();
   for (const { id, body, receivedAt } of chunks) {
     const bytes = await unpackChunk(body);
-    for (const row of rows.filter(({ chunkId }) => chunkId === id)) {
-      const text = bytes.toString("utf8", row.start, row.start + row.length);
-      found.set(row, { receivedAt, event: show(parseLoggedJson(text)) });
+    const logged = rows
+      .filter(({ chunkId }) => chunkId === id)
+      .map((row) => ({
+        row,
+        nodeId: row.nodeId,
+        text: bytes.toString("utf8", row.start, row.start + row.length),
+      }));
+    // A column may have been marked since, and the log not yet cleaned of it.
+    for (const { row, text } of await withoutSensitive(tx, logged)) {
+      found.set(row, { receivedAt, event: parseLoggedJson(text) });
     }
   }
   return rows.flatMap((row) => {

@@ -1,12 +1,12 @@
-import { maskingOf } from "@/lib/audits/masking";
 import { profileTable } from "@/lib/diffs/profile";
 import { type Reader, readerOf } from "@/lib/diffs/reader";
 import { db } from "@/lib/platform/db";
 import { AppError, conflict, messageOf, notFound } from "@/lib/platform/errors";
 import type { Page } from "@/lib/platform/paging";
+import { withoutQuoted } from "@/lib/platform/quoted";
 import { loadStore } from "@/lib/stores/stores";
 import type { Suggestions, TargetTable } from "./edit-views";
-import { definitionOf } from "./pipelines";
+import { Sensitivity } from "./sensitivity";
 import { hasFewValues, type ProfiledColumn, suggestChecks } from "./suggest";
 
 /** A person is waiting, and a publish of the table may have to wait too. */
@@ -16,7 +16,8 @@ const LONGEST_ACCEPTED_VALUE = 100;
 function explain(what: string): (error: unknown) => never {
   return (error) => {
     if (error instanceof AppError) throw error;
-    throw conflict("store_unreadable", `Cannot read ${what}: ${messageOf(error).replace(/\.$/, "")}.`);
+    const cause = withoutQuoted(messageOf(error)).replace(/\.$/, "");
+    throw conflict("store_unreadable", `Cannot read ${what}: ${cause}.`);
   };
 }
 
@@ -68,10 +69,12 @@ export async function suggestForTable(
   const { tables, engine } = await explore(storeName, target);
   const found = tables.find(({ name }) => name === table);
   if (!found) throw notFound(`\`${target}\` has no table named \`${table}\`.`);
-  const pipelines = await db().pipeline.findMany({ where: { storeName, target } });
-  const maskings = pipelines.map((pipeline) => maskingOf(definitionOf(pipeline)));
-  const mayShow = (column: string) =>
-    maskings.every(({ samples, isMasked }) => samples && !isMasked(table, column));
+  const sensitivity = await Sensitivity.read(db());
+  const { samples, sensitive, isUncertain } = await sensitivity.discretionOf(
+    sensitivity.at({ store: storeName, target, table }),
+    [found.columns.map(({ name }) => name)],
+  );
+  const mayShow = (column: string) => samples && !isUncertain && !sensitive.includes(column.toLowerCase());
 
   const reader = readerOf(engine, { timeoutMs: PROFILE_TIMEOUT_MS, signal });
   const sql = engine.table(table);

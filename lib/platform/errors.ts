@@ -1,3 +1,5 @@
+import { markedMessage } from "./quoted";
+
 /** A failure that the caller caused or can act on. Its message is safe to show. */
 export class AppError extends Error {
   constructor(
@@ -22,5 +24,5 @@ export const unavailable = (message: string, retryAfterSeconds = 2): AppError =>
 export function messageOf(error: unknown): string {
   // Node reports a refused connection to a name with several addresses as an error with no message.
   if (error instanceof AggregateError && !error.message) return messageOf(error.errors[0]);
-  return error instanceof Error ? error.message : String(error);
+  return error instanceof Error ? markedMessage(error) : String(error);
 }

@@ -1,10 +1,15 @@
 import { pino, stdSerializers } from "pino";
+import { messageOf } from "./errors";
+import { withoutQuoted } from "./quoted";
 
 function serializeError(error: unknown): unknown {
   if (!(error instanceof Error)) return error;
   // Drivers attach their client, and so its password, to errors: keep the known fields alone.
   const { type, message, stack } = stdSerializers.err(error);
-  return { type, message, stack };
+  // Whether a quoted value is sensitive is not known here, so the log takes none.
+  const cause = withoutQuoted(messageOf(error));
+  const clean = (text: string): string => withoutQuoted(text.replace(error.message, () => cause));
+  return { type, message: clean(message), stack: clean(stack) };
 }
 
 export const log = pino(

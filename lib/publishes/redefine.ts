@@ -3,9 +3,11 @@ import type { Publish } from "@/lib/generated/prisma/client";
 import type { Definition } from "@/lib/pipelines/definition";
 import { saveDefinition } from "@/lib/pipelines/pipelines";
 import { refuseIfOvertaken } from "@/lib/pipelines/revisions";
+import type { Marker } from "@/lib/pipelines/sensitivity";
 import { lockName, type Tx, transaction } from "@/lib/platform/db";
 import { conflict, invalid } from "@/lib/platform/errors";
 import { plural } from "@/lib/platform/text";
+import { eraseNewlyMarked } from "./erase";
 import { startAudit } from "./judge";
 import { lockTarget } from "./records";
 import type { State } from "./states";
@@ -72,6 +74,7 @@ export async function applyDefinition(
     for (const publish of undecided.filter(({ state }) => state === "pending" || state === "auditing")) {
       await auditAfterRedefinition(tx, actor, publish);
     }
+    await eraseNewlyMarked(tx, definition, earlier?.definition as Marker | undefined);
   });
   await blockUnshared(pipelineName);
 }

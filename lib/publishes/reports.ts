@@ -1,20 +1,16 @@
 import { logAction } from "@/lib/access/action-log";
 import type { Actor } from "@/lib/access/actor";
-import { maskingOf } from "@/lib/audits/masking";
 import type { ToolReport } from "@/lib/audits/reports/format";
 import { countStatuses, type ReportReceipt } from "@/lib/audits/results";
-import { maskReported } from "@/lib/audits/samples";
 import { saveResults } from "@/lib/audits/save-results";
 import type { Publish } from "@/lib/generated/prisma/client";
-import type { Definition } from "@/lib/pipelines/definition";
-import { definitionOf, findPipeline } from "@/lib/pipelines/pipelines";
+import { findPipeline } from "@/lib/pipelines/pipelines";
 import { type Tx, transaction } from "@/lib/platform/db";
 import { conflict } from "@/lib/platform/errors";
 import { newId, sha256 } from "@/lib/platform/ids";
 import { plural, storableJson } from "@/lib/platform/text";
 import { answersOpenFailure, joinOpenFailures } from "@/lib/reliability/dbt-nodes";
 import { observeResults } from "@/lib/reliability/observed";
-import { unsavedDefinitionOf } from "./dry-run";
 import { reconsider } from "./judge";
 import { withPublish } from "./records";
 import { findTwins, lockReports, replaceTwins } from "./report-twins";
@@ -54,19 +50,13 @@ async function addManifest(tx: Tx, owner: Owner, auditId: string, report: ToolRe
   return count > 0;
 }
 
-async function saveReport(
-  tx: Tx,
-  owner: Owner,
-  report: ToolReport,
-  unsaved?: Definition,
-): Promise<ReportReceipt> {
+async function saveReport(tx: Tx, owner: Owner, report: ToolReport): Promise<ReportReceipt> {
   const id = newId();
   const digest = digestFor(owner, report.digest);
   const { format, run, cleared = [] } = report;
   const origin = { run, publishId: owner.publishId };
   const twins =
     format === "openlineage" ? (await findTwins(tx, [origin]))(origin, report.results) : undefined;
-  const masking = maskingOf(unsaved ?? definitionOf(await findPipeline(tx, owner.pipelineName)));
 
   const finishedAt = new Date();
   // A time that lay ahead would outrank every later result.
@@ -78,11 +68,7 @@ async function saveReport(
   const results = outcomes.slice(0, outcomes.length - cleared.length);
 
   await tx.audit.create({ data: { ...owner, id, kind: "reported", format, run, digest, finishedAt } });
-  await saveResults(
-    tx,
-    id,
-    results.map((result) => maskReported(result, masking)),
-  );
+  await saveResults(tx, id, results);
   if (!owner.publishId) await observeResults(tx, owner, outcomes, finishedAt);
   if (format === "dbt") await replaceTwins(tx, { ...origin, ...owner }, results);
   return receiptFor(id, report);
@@ -120,7 +106,7 @@ export function recordReport(actor: Actor, publishId: string, report: ToolReport
     }
     await lockReports(tx);
     if (repeat && !(await addManifest(tx, owner, repeat.id, report))) return repeat;
-    const receipt = repeat ?? (await saveReport(tx, owner, report, unsavedDefinitionOf(publish)));
+    const receipt = repeat ?? (await saveReport(tx, owner, report));
     const arrival = { format: report.format, checks: checksOf(report).length, audit: receipt.id };
     await takeIntoAccount(tx, actor, publish, arrival);
     return receipt;

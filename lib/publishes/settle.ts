@@ -6,6 +6,7 @@ import { conflict } from "@/lib/platform/errors";
 import { enqueue } from "@/lib/platform/jobs";
 import type { Outcome } from "@/lib/stores/store";
 import { unsettledOperation } from "./claim";
+import { discreetOutcome } from "./discretion";
 import { BY_ROW, whyStale } from "./history";
 import { overlapJob, scheduleOperation } from "./jobs";
 import { withPublish } from "./records";
@@ -152,11 +153,12 @@ export async function settle(
   tx: Tx,
   found: Publish,
   operation: Operation,
-  outcome: Outcome,
+  told: Outcome,
   actor = SYSTEM,
   note?: string,
 ): Promise<void> {
   if ((await unsettledOperation(tx, found))?.id !== operation.id) return;
+  const outcome = await discreetOutcome(tx, found.id, told);
   if (outcome.kind === "unknown") return onUnknown(tx, found, operation, outcome.cause);
 
   await closeOperation(tx, operation.id, outcome);

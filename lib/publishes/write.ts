@@ -13,6 +13,7 @@ import { outwait, StoreBusy } from "@/lib/stores/busy";
 import type { Store } from "@/lib/stores/store";
 import { loadStore } from "@/lib/stores/stores";
 import { attachBranch, checkAttachable } from "./attach";
+import { discreetText } from "./discretion";
 import { admitDefinition, unsavedDefinitionOf } from "./dry-run";
 import { currentBase, whyAppended } from "./history";
 import { startAudit } from "./judge";
@@ -187,7 +188,11 @@ export async function submitPublish(actor: Actor, id: string, submission: Submis
   const version = await outwait(
     () => store.seal(branchOf(publish), (table) => isNeeded(definition, table), declared, definition),
     (progress) => reportProgress(publish, progress),
-  ).catch((error: unknown) => Promise.reject(storeFault(error, "seal the branch", publish.storeName)));
+  ).catch(async (error: unknown) => {
+    const fault = storeFault(error, "seal the branch", publish.storeName);
+    fault.message = await discreetText(db(), id, fault.message);
+    throw fault;
+  });
 
   await withPublish(id, async (tx, current) => {
     if (isSubmitted(current)) return;

@@ -1,9 +1,11 @@
 import { log } from "@/lib/platform/log";
 import { migrate, type Rewrites } from "@/lib/platform/migrate";
+import { eraseLeaks } from "./erase-leaks";
 import { formerSslmode, keepStoresVerified } from "./verified-tls";
 
 const REWRITES: Rewrites = {
   "0017_verified_tls": keepStoresVerified,
+  "0022_secrets": eraseLeaks,
 };
 
 /** Brings a database of any release up to this one. */

@@ -1,5 +1,7 @@
 import pLimit from "p-limit";
 import { describeDuration } from "@/lib/platform/duration";
+import { messageOf } from "@/lib/platform/errors";
+import { causeOf, hasQuoted, withoutQuoted } from "@/lib/platform/quoted";
 import type { Engine, QueryResult } from "@/lib/stores/store";
 import { isInterruption } from "../interruption";
 import type { TableRead } from "../results";
@@ -27,8 +29,9 @@ async function discreetQuery(engine: Engine, sql: string, limits: Limits): Promi
       throw new Error(`it ran past its time limit of ${describeDuration(limits.timeoutMs)} (checkTimeout)`);
     }
     await engine.query(`SELECT 1 FROM (${sql}) AS unread LIMIT 0`, limits);
+    const cause = messageOf(error);
     throw new Error(
-      "it failed while reading rows. The store's message is withheld, since it may quote a value",
+      `it failed while reading rows: ${hasQuoted(cause) ? withoutQuoted(cause) : causeOf(cause)}`,
     );
   }
 }

@@ -1,56 +1,72 @@
+import type { Discretion } from "@/lib/pipelines/sensitivity";
+import { mentions } from "@/lib/platform/mentions";
+import { causeOf, eraseQuoted } from "@/lib/platform/quoted";
+import { OWN_NAMESPACE } from "../views";
+import { HIDDEN } from "./secret-text";
 import { type Fields, fieldsOf, isFields, listOf, textOf } from "./values";
 
-const HIDDEN = "***";
 /** What a test or a column's profile may show, since it is no value from the data. */
 const HARMLESS = new Set(
   "assertion name type column success status severity contentType nullCount distinctCount count".split(" "),
 );
 
-/** What a table's pipeline does not keep: any value, or those of some columns. */
-export type Discretion = { table: string; samples: boolean; sensitive: string[] };
+/** Only these facets hold values from the data, and most events have none of them. */
+export const mayHoldValues = (text: string): boolean => /"(?:dataQuality|test"|errorMessage")/.test(text);
 
-const wordsOf = (text: string): string =>
-  ` ${text
-    .toLowerCase()
-    .replace(/[^\p{L}\p{N}_]+/gu, " ")
-    .trim()} `;
-
-/** Whether text speaks of one of these names, in any letter case: bare, quoted, qualified or in an expression. */
-export function mentions(text: string, names: readonly string[]): boolean {
-  const words = wordsOf(text);
-  return names.some((name) => words.includes(wordsOf(name)));
+function datasetsOf(event: unknown): Fields[] {
+  const { inputs, outputs, dataset } = fieldsOf(event);
+  return [...listOf(inputs), ...listOf(outputs), ...listOf([dataset])];
 }
 
-const hideValues = (item: Fields): Fields =>
-  Object.fromEntries(Object.entries(item).map(([key, value]) => [key, HARMLESS.has(key) ? value : HIDDEN]));
+/** A dataset's name, and those of its symlinks. */
+function namesOf({ name, facets }: Fields): string {
+  const aliases = listOf(fieldsOf(fieldsOf(facets).symlinks).identifiers);
+  return [name, ...aliases.map((alias) => alias.name)].flatMap((one) => textOf(one) ?? []).join(" ");
+}
 
-/**
- * Hides, in place, the values that an event's tests and profiles took from sensitive columns. A table is
- * known by a part of the dataset's name, so a branch or an alias does not uncover it.
- */
-export function hideSensitive(event: unknown, discretions: readonly Discretion[]): void {
-  const { inputs, outputs, dataset, run } = fieldsOf(event);
-  const touched: Discretion[] = [];
-  for (const one of [...listOf(inputs), ...listOf(outputs), fieldsOf(dataset)]) {
-    const name = (textOf(one.name) ?? "").replace(/__dbt_\w+/, "");
-    const own = discretions.filter(({ table }) => mentions(name, [table]));
-    if (own.length === 0) continue;
-    touched.push(...own);
-    const isOpen = (column: unknown, text = ""): boolean =>
-      typeof column === "string" &&
-      own.every(({ samples, sensitive }) => samples && !mentions(`${column} ${text}`, sensitive));
-    for (const facets of [one.facets, one.inputFacets, one.outputFacets].map(fieldsOf)) {
-      for (const item of listOf(fieldsOf(facets.dataQualityAssertions).assertions)) {
-        if (!isOpen(item.column, JSON.stringify(item))) Object.assign(item, hideValues(item));
-      }
-      for (const [column, item] of Object.entries(
-        fieldsOf(fieldsOf(facets.dataQualityMetrics).columnMetrics),
-      )) {
-        if (isFields(item) && !isOpen(column)) Object.assign(item, hideValues(item));
-      }
+export const datasetNamesOf = (event: unknown): string[] => datasetsOf(event).map(namesOf);
+
+/** A run's error, less what may be a value. Of Tidegate's own, only the store's words can be one. */
+export function errorWithoutValues(message: string, jobNamespace: unknown): string {
+  return jobNamespace === OWN_NAMESPACE ? eraseQuoted(message) : causeOf(message);
+}
+
+function hideValues(item: Fields): void {
+  for (const key in item) if (!HARMLESS.has(key)) item[key] = HIDDEN;
+}
+
+function hideInDataset(dataset: Fields, { samples, sensitive }: Discretion): void {
+  const isOpen = (column: unknown, text = ""): boolean =>
+    typeof column === "string" && samples && !mentions(`${column} ${text}`, sensitive);
+  for (const facets of [dataset.facets, dataset.inputFacets, dataset.outputFacets].map(fieldsOf)) {
+    for (const item of listOf(fieldsOf(facets.dataQualityAssertions).assertions)) {
+      if (!isOpen(item.column, JSON.stringify(item))) hideValues(item);
+    }
+    for (const [column, item] of Object.entries(
+      fieldsOf(fieldsOf(facets.dataQualityMetrics).columnMetrics),
+    )) {
+      if (isFields(item) && !isOpen(column)) hideValues(item);
     }
   }
-  // A run's own tests name no column.
-  const tests = touched.length > 0 ? listOf(fieldsOf(fieldsOf(fieldsOf(run).facets).test).tests) : [];
-  for (const item of tests) Object.assign(item, hideValues(item));
+}
+
+/**
+ * Hides, in place, what the event of a job that touches sensitive tables took from them. `discretions` has those
+ * of its datasets that are sensitive, by `datasetNamesOf`.
+ */
+export function hideSensitive(event: unknown, discretions: ReadonlyMap<string, Discretion>): unknown {
+  for (const dataset of datasetsOf(event)) {
+    const discretion = discretions.get(namesOf(dataset));
+    if (discretion) hideInDataset(dataset, discretion);
+  }
+  // A run's own tests and its error name no column.
+  const { run, job } = fieldsOf(event);
+  const { test, errorMessage } = fieldsOf(fieldsOf(run).facets);
+  listOf(fieldsOf(test).tests).forEach(hideValues);
+  const error = fieldsOf(errorMessage);
+  for (const key of ["message", "stackTrace"]) {
+    const text = error[key];
+    if (typeof text === "string" && text) error[key] = errorWithoutValues(text, fieldsOf(job).namespace);
+  }
+  return event;
 }

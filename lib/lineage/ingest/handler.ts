@@ -10,6 +10,7 @@ import { MAX_OPEN_REQUESTS, maxBodyBytes, maxOpenBytes } from "../limits";
 import { type Entry, toEntry } from "../log";
 import { withinAuthority } from "./authority";
 import { readText } from "./body";
+import { discreetEntries } from "./discretion";
 import { type CommitListener, GroupCommit, WRITERS } from "./group-commit";
 import { Refusals } from "./refusals";
 import type { BatchReceipt, EventReceipt } from "./routes";
@@ -103,7 +104,7 @@ export class Ingest {
 
   private async storeEvent(text: string, actor: Actor): Promise<EventReceipt> {
     const sent = await inTurn(() => toEntry(text, actor.name));
-    const [entry] = (await withinAuthority(actor, [sent])) as [Entry];
+    const [entry] = (await withinAuthority(actor, await discreetEntries([sent]))) as [Entry];
     await this.commits.append([entry]);
     return { id: entry.id, doubts: entry.doubts };
   }
@@ -121,7 +122,7 @@ export class Ingest {
         this.refusals.note(actor.name, error, item);
       }
     }
-    await this.commits.append(await withinAuthority(actor, entries));
+    await this.commits.append(await withinAuthority(actor, await discreetEntries(entries)));
     const failed = failures.length;
     return {
       status: failed ? "partial_success" : "success",

@@ -40,7 +40,7 @@ function findEvents(anyOf: Prisma.Sql[], limit: number): Promise<Row[]> {
     (condition) => Prisma.sql`(SELECT * FROM lineage_events event WHERE ${condition} ${newest})`,
   );
   return db().$queryRaw`
-    SELECT event.id, chunk_id AS "chunkId", start, length, sender, event.type AS "eventType", fault,
+    SELECT event.id, chunk_id AS "chunkId", node_id AS "nodeId", start, length, sender, event.type AS "eventType", fault,
       coalesce(doubts, '[]') AS doubts, received_at AS "receivedAt", node.last_run_at AS "lastRunAt",
       CASE WHEN fault IS NOT NULL THEN 'set_aside' WHEN ${WAITING} THEN 'waiting' ELSE 'projected' END AS status,
       CASE WHEN node.id IS NOT NULL

@@ -19,3 +19,10 @@ export function facetOf(name: string, body: Fields): Facet {
   }
   return facet;
 }
+
+/** A facet's body as jsonb takes it: with no NUL and no half of a surrogate pair, in keys or values. */
+export function facetJson(body: unknown): string {
+  return JSON.stringify(body).replace(/\\(?:(u0000|ud[89a-f]..)|.)/g, (pair, barred) =>
+    barred ? "\uFFFD" : pair,
+  );
+}

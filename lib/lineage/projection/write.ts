@@ -3,10 +3,9 @@ import type { Tx } from "@/lib/platform/db";
 import { rows } from "@/lib/platform/rows";
 import { columnInputsOf, columnsOf } from "../events/facets";
 import { nodeId } from "../events/names";
-import { redact } from "../events/redact";
 import { mergeAliases } from "./aliases";
 import type { Batch } from "./batch";
-import type { Facet } from "./facet";
+import { type Facet, facetJson } from "./facet";
 
 const time = (milliseconds: string): Prisma.Sql => Prisma.raw(`to_timestamp(${milliseconds} / 1000)`);
 
@@ -157,7 +156,7 @@ async function writeFacets(tx: Tx, batch: Batch): Promise<void> {
 
   const uses = fresh.map((row) => ({ node: row.node_id, facet: batch.facets.get(row.facet_id) as Facet }));
   const facets = [...new Set(uses.map(({ facet }) => facet))];
-  const bodies = facets.map(({ id, name, body }) => ({ id, body: JSON.stringify(redact(body, name)) }));
+  const bodies = facets.map(({ id, body }) => ({ id, body: facetJson(body) }));
   const columns = facets
     .filter(({ name }) => name === "schema")
     .flatMap(({ id, body }) => columnsOf(body).map((column, position) => ({ id, position, ...column })));

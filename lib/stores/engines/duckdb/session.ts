@@ -4,6 +4,7 @@ import { join } from "node:path";
 import type { DuckDBConnection } from "@duckdb/node-api";
 import { bytesOf } from "@/lib/platform/byte-size";
 import { messageOf } from "@/lib/platform/errors";
+import { quoted } from "@/lib/platform/quoted";
 import type { Column } from "../../views";
 import { UnreadableTable } from "../lake";
 import { unlessAborted } from "../limits";
@@ -54,7 +55,9 @@ function explain(error: unknown, { memoryLimit, files }: Confinement): unknown {
   }
   const [cause = ""] = message.split(/\n+(?:LINE \d+:|Possible (?:fixes|solutions?)|The search space)/i);
   const named = [...files].reduce((named, [path, name]) => named.replaceAll(path, () => name), cause);
-  return new Error(named.replace(/\s+/g, " ").trim().replace(/\.$/, ""));
+  const words = named.replace(/\s+/g, " ").trim().replace(/\.$/, "");
+  const isAboutRows = !/^(Parser|Binder|Catalog|Permission|IO|HTTP|INTERRUPT) Error/.test(words);
+  return new Error(isAboutRows ? quoted(words) : words);
 }
 
 /** Waits for one of the process's few turns at DuckDB. */

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
+import { quoted } from "@/lib/platform/quoted";
 import { basicAuthorization, type HttpClient, HttpError, type HttpRequest, httpClient } from "../../http";
 import { isOutage } from "../../outage";
 import type { TrinoConfig } from "../config";
@@ -50,6 +51,13 @@ async function fetchPage(client: HttpClient, request: HttpRequest): Promise<Page
   return client.json(Page, request);
 }
 
+/** A failure with a place is about our SQL. Any other may quote a value. */
+function describeFailure({ message, errorName }: { message?: string | null; errorName: string }): string {
+  if (!message) return errorName;
+  const place = /^line \d+:\d+: /.exec(message)?.[0];
+  return place ? message.slice(place.length) : quoted(message, errorName);
+}
+
 /** Runs a statement to its end. One that is given up, for any reason, is cancelled on the server. */
 export async function runStatement(
   config: TrinoConfig,
@@ -62,8 +70,7 @@ export async function runStatement(
   try {
     while (true) {
       // A failure arrives with status 200, and would otherwise look like no rows. Its place is in our SQL.
-      if (page.error)
-        throw new Error((page.error.message ?? page.error.errorName).replace(/^line \d+:\d+: /, ""));
+      if (page.error) throw new Error(describeFailure(page.error));
       result.columns = page.columns ?? result.columns;
       if (result.rows.length + (page.data?.length ?? 0) > MOST_ROWS) throw tooManyRows();
       result.rows.push(...(page.data ?? []));
