@@ -36,7 +36,7 @@ test("the editor keeps unsaved text however it is left, and warns of a rule that
   await expect(page.getByText("nobody can meet this rule")).toBeVisible();
 
   await page.getByRole("link", { name: "Edit" }).click();
-  await expect(yaml).toHaveValue(/excludeSubmitter|count: 3/);
+  await expect(yaml).toHaveValue(/count: 3/);
   await expect(page.getByText("Your unsaved text is back")).toBeHidden();
   await yaml.fill("name: billing\n");
   await button(page, "Cancel").click();

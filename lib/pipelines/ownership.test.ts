@@ -148,6 +148,7 @@ describe("a shared table", () => {
     const { owner, guest } = await pair({ approval: "auto" }, { approval: "auto" });
     expect((await guest.load(orders(1))).state).toBe("published");
     await owner.define({ approval: "manual" });
+    expect((await show(guest)).hold).toContain(owner.name);
     expect(await guest.load(orders(2))).toMatchObject({
       state: "pending",
       hold: expect.stringMatching(/shared/),

@@ -71,8 +71,7 @@ export async function standingsOf(
   if (!row || !target) return [];
   const store = storeInfo(row);
   const datasets = tables.map((table) => store.dataset(target, table).name);
-  const rows = await tx.$queryRaw<{ pipelineName: string; name: string; owns: boolean }[]>`
-    SELECT pipeline AS "pipelineName", name, owns FROM pipeline_tables WHERE dataset_name = ANY(${datasets}::text[])`;
+  const rows = await tx.pipelineTable.findMany({ where: { datasetName: { in: datasets } } });
   if (rows.every(({ pipelineName }) => pipelineName === name)) return [];
 
   const pipelines = await tx.pipeline.findMany({
@@ -108,8 +107,10 @@ export async function markOwners(tx: Tx, standings: readonly Standing[]): Promis
   const agreed = standings.filter(({ kind }) => kind === "owner" || kind === "guest");
   for (const [pipelineName, owned] of groupBy(agreed, ({ owner }) => owner)) {
     const tables = owned.map(({ table }) => table);
-    await tx.$executeRaw`
-      UPDATE pipeline_tables SET owns = true WHERE pipeline = ${pipelineName} AND name = ANY(${tables}::text[])`;
+    await tx.pipelineTable.updateMany({
+      where: { pipelineName, name: { in: tables } },
+      data: { owns: true },
+    });
   }
 }
 

@@ -63,10 +63,12 @@ export async function getPipeline(name: string): Promise<PipelineView> {
   ]);
   const definition = definitionOf(pipeline);
   const policy = await policyOf(db(), definition);
+  const warnings = await warningsOf(db(), pipeline, policy);
   return {
     ...(summary as PipelineSummary),
+    hold: pipeline.hold ?? (warnings.some((warning) => warning === policy.hold) ? null : policy.hold),
     definition,
-    warnings: await warningsOf(db(), pipeline, policy),
+    warnings,
     shared: policy.standings.flatMap(({ kind, table, owner, partners }) =>
       kind === "disputed" || kind === "barred" || partners.length === 0
         ? []

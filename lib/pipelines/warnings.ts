@@ -19,33 +19,29 @@ async function earlierTarget(tx: Tx, { name, storeName, target }: Pipeline): Pro
   ];
 }
 
-async function unknownApprovers(tx: Tx, { approvers }: Definition): Promise<string[]> {
-  const named = approvers?.users ?? [];
-  if (named.length === 0) return [];
-  const users = await tx.user.findMany({ where: { email: { in: named }, deactivatedAt: null } });
-  const unknown = named.filter((address) => !users.some(({ email }) => email === address));
-  return unknown.length > 0 ? [`approvers: no active user has the address ${listNames(unknown)}.`] : [];
-}
-
-async function unmeetable(tx: Tx, { name }: Definition, rule: Rule): Promise<string[]> {
+/** One line for a rule, since an unknown address is often why it cannot be met. */
+async function faultsOfRule(tx: Tx, { name }: Definition, rule: Rule): Promise<string[]> {
   const able = await tx.user.count({ where: usersOf(rule) });
-  if (able >= rule.count) return [];
-  const whose =
-    rule.pipeline === name ? "this rule" : `the rule of \`${rule.pipeline}\`, which shares a table`;
+  const users = await tx.user.findMany({ where: { email: { in: rule.users }, deactivatedAt: null } });
+  const unknown = rule.users.filter((address) => !users.some(({ email }) => email === address));
+  const ofUnknown = unknown.length > 0 && `no active user has the address ${listNames(unknown)}`;
+  const isOwn = rule.pipeline === name;
+  if (able >= rule.count) return ofUnknown && isOwn ? [`approvers: ${ofUnknown}.`] : [];
+
+  const whose = isOwn ? "this rule" : `the rule of \`${rule.pipeline}\`, which shares a table`;
   const have = able === 0 ? "no user" : `only ${plural(able, "user")}`;
+  const cause = ofUnknown || "each needs the approver role";
   const groups = rule.groups.length > 0 ? " A group's members are known once they have signed in." : "";
   return [
-    `approvers: nobody can meet ${whose}. It needs ${plural(rule.count, "approval")}, and ${have} may approve. ` +
-      `Give the approver role to more of the people that it allows, or change the rule.${groups}`,
+    `approvers: nobody can meet ${whose}. It needs ${plural(rule.count, "approval")}, and ${have} may approve: ${cause}.${groups}`,
   ];
 }
 
 /** What keeps a definition's publishes from going live as its author expects. */
 export async function policyWarnings(tx: Tx, definition: Definition, { rules, standings }: Policy) {
-  const ofSharing = [whyBarred, describeDispute].flatMap((tell) => tell(definition.name, standings) ?? []);
-  const warnings = [ofSharing, await unknownApprovers(tx, definition)];
-  for (const rule of rules) warnings.push(await unmeetable(tx, definition, rule));
-  return warnings.flat();
+  const warnings = [whyBarred, describeDispute].flatMap((tell) => tell(definition.name, standings) ?? []);
+  for (const rule of rules) warnings.push(...(await faultsOfRule(tx, definition, rule)));
+  return warnings;
 }
 
 /** What a pipeline is allowed, but was probably not meant. */
