@@ -4,7 +4,7 @@ import { Prose } from "@/components/ui/prose";
 import type { Guarantees } from "@/lib/client/publishes";
 
 const WORDING: [Exclude<keyof Guarantees, "notes">, string, string][] = [
-  ["sealedVersion", "The audited version cannot change", "The writer can change data after the audit"],
+  ["sealedVersion", "The audited version cannot change", "The writer's role owns the audited version"],
   ["verifiedAudits", "Tidegate runs the checks itself", "Results are reported, not verified"],
   ["atomicTables", "All tables go live, or none", "Several tables cannot go live together"],
   ["compareAndSwap", "The store refuses a stale publish", "The store cannot refuse a stale publish"],
@@ -12,6 +12,7 @@ const WORDING: [Exclude<keyof Guarantees, "notes">, string, string][] = [
 ];
 
 const LEFT_TO_PIPELINE: Partial<Record<keyof Guarantees, string>> = {
+  sealedVersion: "The writer can change data after the audit",
   atomicTables: "Tables go live as the pipeline swaps them",
   rollback: "The pipeline makes a rollback when asked",
 };

@@ -128,6 +128,19 @@ describe("adoption", () => {
     },
   );
 
+  test.each([
+    [
+      "security label",
+      "INSERT INTO pg_seclabel VALUES ('$S.orders'::regclass, 'pg_class'::regclass, 1, 'anon', 'MASKED')",
+    ],
+    ["extension plpgsql", "ALTER EXTENSION plpgsql ADD TABLE $S.orders"],
+  ])("refuses a table that is tied to a %s", async (cause, sql) => {
+    const pipeline = await gate.pipeline();
+    await pipeline.read(`CREATE SCHEMA ${pipeline.target}; ${TABLE}`);
+    await gate.warehouse.admin.sql(filler(pipeline.target)(sql));
+    await expect(adopt(pipeline)).rejects.toThrow(cause);
+  });
+
   test("opens the first version to nobody who could not read the table", async () => {
     const { reader, writer, admin, gate: us } = gate.warehouse;
     const pipeline = await gate.pipeline({ tables: [{ name: "orders", key: ["id"], start: "copy" }] });
@@ -180,6 +193,23 @@ describe("the seal", () => {
     await pipeline.publish(REFUSED_EVERYWHERE["a trigger"][0]);
     expect(await pipeline.ids()).toHaveLength(100);
   });
+});
+
+test("an attached schema keeps its triggers, and shows the writer no table that it may not read", async () => {
+  const { writer, reader, admin, gate: us } = gate.warehouse;
+  const pipeline = await gate.pipeline();
+  await writer.sql(`CREATE SCHEMA staging; GRANT ALL ON SCHEMA staging TO ${reader.name}`);
+  await reader.sql(
+    `SET search_path = staging; ${REFUSED_EVERYWHERE["a trigger"][0]}; GRANT SELECT ON orders TO ${us.name}`,
+  );
+  const publish = await tidegate.api.post(`/pipelines/${pipeline.name}/publishes`, {
+    key: "day",
+    branch: "staging",
+  });
+  const refusal = await pipeline.act(publish, "submit").catch(String);
+  await admin.sql(refusal.match(/may not read.*(GRANT .*;)/)[1]);
+  await pipeline.approve(await pipeline.act(publish, "submit"));
+  expect(await pipeline.ids()).toHaveLength(100);
 });
 
 describe("a grant that the writer revoked", () => {

@@ -25,7 +25,8 @@ const ATTACHMENTS = `
     FROM understood u JOIN pg_depend d ON (d.refclassid, d.refobjid) = (u.classid, u.objid)
     WHERE d.deptype IN ('a', 'i') AND CASE d.classid::regclass::text
       WHEN 'pg_constraint' THEN (SELECT contype IN ('c', 'f', 'n', 'p', 'u', 'x') FROM pg_constraint WHERE oid = d.objid)
-      WHEN 'pg_trigger' THEN (SELECT tgisinternal AND tgconstraint <> 0 FROM pg_trigger WHERE oid = d.objid)
+      WHEN 'pg_trigger' THEN (SELECT tgisinternal AND tgconstraint <> 0 OR tgfoid::regproc::text = 'tidegate.refuse_write'
+                              FROM pg_trigger WHERE oid = d.objid)
       WHEN 'pg_rewrite' THEN (SELECT rulename = '_RETURN' FROM pg_rewrite WHERE oid = d.objid)
       ELSE d.classid::regclass::text IN ('pg_class', 'pg_type', 'pg_attrdef', 'pg_statistic_ext') END
   ),
@@ -55,8 +56,8 @@ const ATTACHMENTS = `
     SELECT 'security label of ' || provider, 'restricts' FROM pg_seclabel
     WHERE (classoid, objoid) = ('pg_class'::regclass, c.oid)
     UNION ALL
-    SELECT 'subscription ' || s.subname, 'acts'
-    FROM pg_subscription_rel JOIN pg_subscription s ON s.oid = srsubid WHERE srrelid = c.oid
+    SELECT pg_describe_object('pg_subscription'::regclass, srsubid, 0), 'acts' FROM pg_subscription_rel
+    WHERE srrelid = c.oid
     UNION ALL
     SELECT 'claim of ' || pg_describe_object(refclassid, refobjid, 0), 'acts' FROM pg_depend
     WHERE (classid, objid, deptype) = ('pg_class'::regclass, c.oid, 'e')

@@ -48,14 +48,18 @@ async function wayOf(
   return isInOrder && regained.length === 0 ? "move" : "rebuild";
 }
 
-/** The role that had it before, if that still exists. */
+/** The role that had it before, unless that is gone, or the table was handed to Tidegate to be adopted. */
 async function heirOf(
   session: Session,
   { writerRole }: PostgresConfig,
   adopted: Note["adopted"],
 ): Promise<string> {
-  const found = await select(session, "SELECT FROM pg_roles WHERE rolname = $1", [adopted?.owner ?? null]);
-  return adopted && found.length > 0 ? adopted.owner : (writerRole ?? currentRole(session));
+  const [former] = await select<{ name: string }>(
+    session,
+    "SELECT rolname AS name FROM pg_roles WHERE rolname = $1 AND (rolname <> current_user OR $2)",
+    [adopted?.owner ?? null, adopted?.kind === "view"],
+  );
+  return former?.name ?? writerRole ?? currentRole(session);
 }
 
 async function ownerProblems(

@@ -118,6 +118,16 @@ test.each([
   expect(await pipeline.ids("doubled")).toEqual([6]);
 });
 
+test("the plan names a publication that 0.1.0 left on the first version", async () => {
+  const { pipeline, first } = await adopted(ORDERS);
+  await gate.warehouse.admin.sql(`CREATE PUBLICATION feed FOR TABLE ${first}.orders`);
+  await pipeline.publish(load());
+  const { steps } = (await handOver(pipeline, "eject", true)).tables[0];
+  expect(steps.filter((step) => step.startsWith("Leave"))).toEqual([
+    expect.stringContaining("publication feed"),
+  ]);
+});
+
 test("a view that was published since leaves as a table, and the plan gives its first query", async () => {
   const { pipeline } = await adopted("CREATE VIEW orders AS SELECT 41 + 1 AS id");
   await pipeline.publish("CREATE TABLE orders AS SELECT 7 AS id");

@@ -1,6 +1,7 @@
 import { sha256 } from "@/lib/platform/ids";
 import type { Operation, Outcome, Version } from "../store";
 import type { HandoverPlan } from "../views";
+import { attachmentsOf } from "./attachments";
 import { dropUnlessNeeded } from "./branch";
 import { dependentsOf, findSchema, partitionsOf, type Relation, relationsIn } from "./catalog";
 import type { PostgresConfig } from "./config";
@@ -22,11 +23,15 @@ import { moveTable } from "./take-over";
 const waitingRoom = (target: string): string => versionSchema(sha256(target).slice(0, 12));
 
 async function describeSteps(session: Session, departure: Departure): Promise<string[]> {
-  const { view, way, owner, adopted, regained, obsolete } = departure;
+  const { view, way, owner, adopted, first, regained, obsolete } = departure;
   const name = typed(view.schema, view.name);
   if (way === "view") return [`Give the view \`${name}\` its own query again, and hand it to \`${owner}\``];
   const labels = (fittings: typeof regained): string => fittings.map(({ label }) => label).join(", ");
   const dependents = await dependentsOf(session, view);
+  // 0.1.0 adopted tables with such things on them, and left those on the first version.
+  const stranded = (first ? await attachmentsOf(session, first) : []).filter(
+    ({ effect }) => effect !== "depends",
+  );
   return [
     `Replace the view \`${name}\` with a plain table of its live rows, keeping its grants`,
     ...(regained.length > 0 ? [`Give it back what it had when it was adopted: ${labels(regained)}`] : []),
@@ -34,6 +39,7 @@ async function describeSteps(session: Session, departure: Departure): Promise<st
     ...(adopted?.query
       ? [`It was adopted as a ${adopted.kind}. To make that again, use this query: ${adopted.query}`]
       : []),
+    ...stranded.map(({ what }) => `Leave the ${what} on the first version. Make it again for this table`),
     `Hand the table to \`${owner}\``,
     ...dependents.flatMap(({ description, view }) => (view ? [`Point the ${description} at it`] : [])),
   ];

@@ -36,8 +36,8 @@ const FITTINGS = `
   ), col AS (
     SELECT a.*, quote_ident(a.attname) AS q, d.oid AS default_oid, pg_get_expr(d.adbin, d.adrelid) AS expression,
            (SELECT min(objid) FROM pg_depend JOIN pg_sequence ON seqrelid = objid
-            WHERE (classid, refobjid, refobjsubid) = ('pg_class'::regclass, a.attrelid, a.attnum)
-              AND deptype IN ('a', 'i')) AS sequence
+            WHERE (refclassid, refobjid, refobjsubid) = ('pg_class'::regclass, a.attrelid, a.attnum)
+              AND classid = 'pg_class'::regclass AND deptype IN ('a', 'i')) AS sequence
     FROM pg_attribute a LEFT JOIN pg_attrdef d ON (d.adrelid, d.adnum) = (a.attrelid, a.attnum)
     WHERE a.attrelid = $1 AND a.attnum > 0 AND NOT a.attisdropped
   ), index AS (
@@ -134,7 +134,8 @@ const FITTINGS = `
          ARRAY(SELECT attname::text FROM col
                WHERE col.attnum = f.attnum OR col.attnum = ANY(needs.columns)
                   OR f.kind = 'partitioning' AND EXISTS (
-                       SELECT FROM pg_depend WHERE (objid, objsubid, refobjid, deptype) = ($1, col.attnum, $1, 'i'))
+                       SELECT FROM pg_depend WHERE (classid, objid, objsubid) = ('pg_class'::regclass, $1, col.attnum)
+                         AND (refobjid, deptype) = ($1, 'i'))
                ORDER BY col.attnum IS DISTINCT FROM f.attnum) AS columns,
          coalesce(needs.code, false) AS "runsOwnCode", coalesce(needs.schema, false) AS "needsSchema"
   FROM t, fitting f, LATERAL (
@@ -143,11 +144,12 @@ const FITTINGS = `
              SELECT FROM pg_depend e WHERE (e.classid, e.objid, e.deptype) = (d.refclassid, d.refobjid, 'e'))) AS code,
            bool_or(d.deptype = 'n' AND d.refobjid <> t.oid AND d.refobjid NOT IN (SELECT sequence FROM col WHERE sequence > 0)
                    AND (pg_identify_object(d.refclassid, d.refobjid, 0)).schema = t.relnamespace::regnamespace::text) AS schema
-    FROM pg_depend d
-    WHERE (d.classid, d.objid) IN ((f.classid::oid, f.objid),
-                                   ('pg_class'::regclass::oid, (SELECT indexrelid FROM index WHERE constraint_oid = f.objid)))
-       -- Before Postgres 15, it is a generated column that depends on others, and not its expression.
-       OR f.kind = 'generated' AND (d.classid, d.objid, d.objsubid) = ('pg_class'::regclass, t.oid, f.attnum)
+    FROM (VALUES
+      (f.classid::oid, f.objid, 0),
+      ('pg_class'::regclass, (SELECT indexrelid FROM index WHERE constraint_oid = f.objid), 0),
+      -- Before Postgres 15, it is a generated column that depends on others, and not its expression.
+      ('pg_class'::regclass, t.oid, CASE f.kind WHEN 'generated' THEN f.attnum END)
+    ) part (classid, objid, objsubid) JOIN pg_depend d USING (classid, objid, objsubid)
   ) needs
   ORDER BY f.place, f.label`;
 
@@ -179,8 +181,8 @@ export function countersOf(session: Session, table: string): Promise<Counter[]> 
             atttypid::regtype IN ('smallint', 'integer', 'bigint', 'numeric') AS "isNumber"
      FROM pg_depend JOIN pg_sequence ON seqrelid = objid JOIN pg_class c ON c.oid = objid
      JOIN pg_attribute ON (attrelid, attnum) = (refobjid, refobjsubid)
-     WHERE (classid, refobjid) = ('pg_class'::regclass, $1::regclass) AND deptype IN ('a', 'i')
-       AND has_sequence_privilege(seqrelid, 'SELECT')`,
+     WHERE (classid, refclassid, refobjid) = ('pg_class'::regclass, 'pg_class'::regclass, $1::regclass)
+       AND deptype IN ('a', 'i') AND has_sequence_privilege(seqrelid, 'SELECT')`,
     [table],
   );
 }

@@ -53,6 +53,9 @@ function misfit(table: string, { label, removal }: Fitting, cause: string): Refu
   );
 }
 
+/** A view through which the owner, who has no right to the version, reads the rows to copy. */
+const ROWS = "tidegate live rows";
+
 /** Runs SQL that puts a fitting on `table`, and blames the fitting if it fails. */
 async function fit(
   session: Session,
@@ -103,9 +106,6 @@ async function createAndFill(
   const stored = columns.flatMap((column) => (generated(column.name) ? [] : quote(column.name)));
   await fit(session, name, partitioning, `INSERT INTO ${table} (${stored}) SELECT ${stored} FROM ${rows}`);
 }
-
-/** A view through which the owner, who has no right to the version, reads the rows to copy. */
-const ROWS = "tidegate live rows";
 
 const IN_CREATE_TABLE_OR_LAST: Fitting["kind"][] = ["partitioning", "generated", "foreign key"];
 

@@ -136,3 +136,21 @@ test("start: copy carries on a table's rows, keys and counters", async () => {
     [1, 2, 3].map((id) => ({ id, n: id, twice: id * 2 })),
   );
 });
+
+test("the writer's comments reach consumers, from tables and views, and replace none of the target's", async () => {
+  const pipeline = await gate.pipeline();
+  const comments = async () =>
+    Object.values(
+      (
+        await pipeline.read(
+          "SELECT obj_description('orders'::regclass), col_description('orders'::regclass, 1)",
+        )
+      )[0],
+    );
+  await pipeline.publish("CREATE VIEW orders AS SELECT 1 AS id; COMMENT ON VIEW orders IS 'All orders'");
+  expect(await comments()).toEqual(["All orders", null]);
+  await pipeline.publish(
+    `${orders(1)}; COMMENT ON TABLE orders IS 'Other'; COMMENT ON COLUMN orders.id IS 'The key'`,
+  );
+  expect(await comments()).toEqual(["All orders", "The key"]);
+});

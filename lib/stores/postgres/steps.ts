@@ -2,6 +2,7 @@ import { z } from "zod";
 import { StoreBusy } from "../busy";
 import type { Change, Opaque, Operation, TableInspection } from "../store";
 import { currentRole, findSchema } from "./catalog";
+import { commentViews } from "./comments";
 import type { PostgresConfig } from "./config";
 import type { Session } from "./connection";
 import { inspectDeltas } from "./delta/inspect";
@@ -78,7 +79,10 @@ export function publishSteps(
       const served = await expectServed(session, swaps, (name) => expected.get(name) ?? null);
       const versions = new Map(swaps.tables.map(({ name }) => [name, operation.version.id]));
       const { statements, views } = await pointViews(session, config, swaps, versions);
-      statements.push(...(await narrowPublished(session, operation)));
+      statements.push(
+        ...(await narrowPublished(session, operation)),
+        ...(await commentViews(session, swaps)),
+      );
       return { statements, receipt: { served, views, filled } };
     },
   };
