@@ -10,11 +10,12 @@ import { handle, type JobHandler } from "@/lib/platform/jobs";
 import { storable, truncate } from "@/lib/platform/text";
 import { discreetText } from "@/lib/publishes/discretion";
 import { subjectOf } from "@/lib/publishes/records";
+import { StoreBusy } from "@/lib/stores/busy";
 import type { Column } from "@/lib/stores/views";
 import { compareTable, type TableVersions } from "./compare";
 import { maskComparison, versionsIn } from "./mask";
 import { type Reader, readerOf } from "./reader";
-import { diffJob } from "./schedule";
+import { type DiffOrder, diffJob, postponeDiff } from "./schedule";
 import type { Comparison } from "./views";
 
 type Ending = { state: DiffState; reason?: string; comparison?: Comparison };
@@ -31,13 +32,20 @@ async function whyGone(reader: Reader, { after }: TableVersions): Promise<string
   return hasVersion ? BASE_GONE : VERSION_GONE;
 }
 
-async function diffTable(publish: Publish, table: PublishTable, signal: AbortSignal): Promise<Ending> {
+/** Gives nothing if it has been put off. */
+async function diffTable(
+  order: DiffOrder,
+  publish: Publish,
+  table: PublishTable,
+  signal: AbortSignal,
+): Promise<Ending | undefined> {
   if (publish.releasedAt) return { state: "gone", reason: VERSION_GONE };
   const today = definitionOf(await findPipeline(db(), publish.pipelineName));
   const subject = await subjectOf(publish);
   const { definition, store } = subject;
   const engine = store.engine(changeOf(subject));
-  const reader = readerOf(engine, { timeoutMs: durationMs(today.checkTimeout), signal });
+  const timeoutMs = durationMs(today.checkTimeout);
+  const reader = readerOf(engine, { timeoutMs, signal });
   const versions: TableVersions = {
     before: table.sqlBefore ? { sql: table.sqlBefore, columns: table.columnsBefore as Column[] } : null,
     after: { sql: engine.table(table.name), columns: table.columnsAfter as Column[] },
@@ -46,6 +54,8 @@ async function diffTable(publish: Publish, table: PublishTable, signal: AbortSig
   try {
     return { state: "done", comparison: await compareTable(reader, versions, definition) };
   } catch (error) {
+    if (error instanceof StoreBusy && (await transaction((tx) => postponeDiff(tx, order, timeoutMs))))
+      return undefined;
     if (!engine.dialect.isMissingTable(error)) throw error;
     return { state: "gone", reason: await whyGone(reader, versions) };
   }
@@ -65,18 +75,21 @@ async function masked(tx: Tx, diff: TableDiff, comparison: Comparison): Promise<
   );
 }
 
-async function runDiff({ diffId }: { diffId: string }, shutdown: AbortSignal): Promise<void> {
+async function runDiff(order: DiffOrder, shutdown: AbortSignal): Promise<void> {
   // A new audit deletes the row, and with it this job's right to record anything.
-  const where = { id: diffId, state: "running" } as const;
+  const where = { id: order.diffId, state: "running" } as const;
   const diff = await db().tableDiff.findFirst({ where, include: { table: { include: { publish: true } } } });
   if (!diff) return;
   await db().tableDiff.updateMany({ where, data: { startedAt: new Date() } });
-  const ending = await diffTable(diff.table.publish, diff.table, shutdown).catch((error: unknown): Ending => {
-    // A shutdown says nothing about the tables: the queue tries again.
-    shutdown.throwIfAborted();
-    const cause = storable(truncate(messageOf(error), 1000)).replace(/\.$/, "");
-    return { state: "failed", reason: `The diff could not run: ${cause}.` };
-  });
+  const ending = await diffTable(order, diff.table.publish, diff.table, shutdown).catch(
+    (error: unknown): Ending => {
+      // A shutdown says nothing about the tables: the queue tries again.
+      shutdown.throwIfAborted();
+      const cause = storable(truncate(messageOf(error), 1000)).replace(/\.$/, "");
+      return { state: "failed", reason: `The diff could not run: ${cause}.` };
+    },
+  );
+  if (!ending) return;
   await transaction(async (tx) => {
     await holdMarks(tx);
     if (!(await tx.tableDiff.count({ where }))) return;
