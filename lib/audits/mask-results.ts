@@ -2,7 +2,7 @@ import { type Discretion, hidesAnything, type Mark, type Sensitivity } from "@/l
 import { mentions } from "@/lib/platform/mentions";
 import { eraseQuoted, withoutQuoted } from "@/lib/platform/quoted";
 import { maskRows } from "./masking";
-import { allMarksOn, columnsOf, marksOn, type Origin, tablesOf } from "./origin";
+import { columnsOf, marksOn, type Origin, tablesOf } from "./origin";
 import type { NewResult } from "./results";
 
 export type Maskable = Pick<
@@ -126,4 +126,4 @@ export async function maskResults<Result extends Maskable>(
 
 /** Whether a store's errors about this origin's tables must not quote a value. */
 export const isDiscreetOrigin = (sensitivity: Sensitivity, origin: Origin): boolean =>
-  allMarksOn(sensitivity, origin).length > 0;
+  [...tablesOf(origin), ""].some((table) => marksOn(sensitivity, origin, table).length > 0);

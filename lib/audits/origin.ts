@@ -50,5 +50,9 @@ export function marksOn(sensitivity: Sensitivity, origin: Origin, table: string)
   ];
 }
 
-export const allMarksOn = (sensitivity: Sensitivity, origin: Origin): Mark[] =>
-  tablesOf(origin).flatMap((table) => marksOn(sensitivity, origin, table));
+export function lacksSensitiveColumn(sensitivity: Sensitivity, origin: Origin): boolean {
+  return (origin.sealed ?? []).some(({ name, columns }) => {
+    const present = new Set(columns.map((column) => column.name.toLowerCase()));
+    return marksOn(sensitivity, origin, name).some((mark) => mark.columns.some((one) => !present.has(one)));
+  });
+}

@@ -1,27 +1,35 @@
+import { eraseFromLogSince } from "@/lib/lineage/erase";
+import { redactText } from "@/lib/lineage/events/secret-text";
 import { holdMarks, Sensitivity } from "@/lib/pipelines/sensitivity";
 import type { Tx } from "@/lib/platform/db";
 import { storableJson } from "@/lib/platform/text";
 import { eraseFromResults } from "./erase-results";
-import { isDiscreetOrigin, maskResults } from "./mask-results";
-import { type Origin, originSql } from "./origin";
+import { maskResults } from "./mask-results";
+import { lacksSensitiveColumn, type Origin, originSql } from "./origin";
 import type { NewResult } from "./results";
 
-type Audit = { origin: Origin; isReported: boolean; publishId: string | null };
+type Audit = { origin: Origin; isReported: boolean; publish: { id: string; createdAt: string } | null };
 
 /** By the marks as they stand now, since a column may have been marked while the checks ran. */
 async function masked(tx: Tx, auditId: string, results: readonly NewResult[]): Promise<NewResult[]> {
   await holdMarks(tx);
   const sensitivity = await Sensitivity.read(tx);
-  const [{ origin, isReported, publishId }] = await tx.$queryRawUnsafe<[Audit]>(
-    `SELECT ${originSql("a.pipeline")} AS origin, a.kind = 'reported' AS "isReported", p.id AS "publishId"
+  const [{ origin, isReported, publish }] = await tx.$queryRawUnsafe<[Audit]>(
+    `SELECT ${originSql("a.pipeline")} AS origin, a.kind = 'reported' AS "isReported",
+       CASE WHEN p.id IS NOT NULL THEN json_build_object('id', p.id, 'createdAt', p.created_at) END AS publish
      FROM audits a LEFT JOIN publishes p ON p.id = a.publish_id WHERE a.id = $1`,
     auditId,
   );
   // What a tool reported before the submit could not yet be known to be about a renamed column.
-  if (!isReported && isDiscreetOrigin(sensitivity, origin)) {
-    await eraseFromResults(tx, sensitivity, "a.publish_id = $1 AND a.kind = 'reported'", publishId);
+  if (publish && !isReported && lacksSensitiveColumn(sensitivity, origin)) {
+    await eraseFromResults(tx, sensitivity, "a.publish_id = $1 AND a.kind = 'reported'", publish.id);
+    await eraseFromLogSince(tx, new Date(publish.createdAt));
   }
-  return maskResults(sensitivity, { ...origin, isReported, isStored: false }, results);
+  // A tool's error often repeats the statement that failed, with its credentials.
+  const safe = results.map((one) =>
+    isReported && one.message ? { ...one, message: redactText(one.message) } : one,
+  );
+  return maskResults(sensitivity, { ...origin, isReported, isStored: false }, safe);
 }
 
 /** One statement with one parameter: `createMany` takes some 40 KB of memory for each row. */

@@ -1,5 +1,7 @@
-import { beforeAll, expect, test } from "vitest";
+import { beforeAll, expect, test, vi } from "vitest";
+import { withProjectionLock } from "@/lib/lineage/projection/project";
 import { newId } from "@/lib/platform/ids";
+import { log } from "@/lib/platform/log";
 import { tablesHolding } from "@/lib/testing/dump";
 import { withWarehouse } from "@/lib/testing/gate";
 import { projected, runEvent } from "@/lib/testing/lineage";
@@ -56,9 +58,11 @@ test("a renamed sensitive column stays masked, in that publish and in later ones
   await pipeline.write(open, make(`'Lviv' AS city, '${email}'::varchar AS contact`));
   const results = [{ name: "a", column: "contact", status: "warn", message: `Found ${email}` }];
   await tidegate.api.post(`/publishes/${open.id}/audits`, { results });
+  const inputFacets = { dataQualityMetrics: { columnMetrics: { contact: { max: email } } } };
+  await tidegate.api.post("/lineage", runEvent("profile", [{ name: pipeline.table, inputFacets }], []));
   const later = await pipeline.act(open, "submit");
   expect(JSON.stringify(await diffOf(later))).toContain("Lviv");
-  expect(await holding(email)).toEqual([]);
+  await expect.poll(() => holding(email), { timeout: 30_000 }).toEqual([]);
 
   // The list now names only the new column, while the live table still has the old one.
   await pipeline.mark("contact");
@@ -127,6 +131,59 @@ test("an audit that is running when another pipeline marks the column keeps none
   expect(audited.results.find(({ sample }) => sample).sample.rows).toEqual([["1", MASK, "Kyiv"]]);
   await diffOf(audited);
   expect(await holding(pipeline.email)).toEqual([]);
+});
+
+test("a diff that is under way when its column is marked keeps none of it, nor does one with samples off", async () => {
+  const pipeline = await people({}, { approval: "auto" });
+  const published = await pipeline.publish(pipeline.make());
+  const lock = await connect(gate.warehouse.admin.url);
+  await lock.query(`BEGIN; LOCK tidegate_${published.id}.${pipeline.table}`);
+  await tidegate.api.get(`/publishes/${published.id}/diff`);
+  await pipeline.mark("email");
+  await lock.end();
+  expect(JSON.stringify(await diffOf(published))).toContain("Kyiv");
+  expect(await holding(pipeline.email)).toEqual([]);
+
+  await pipeline.define({ samples: false, otherTables: "publish", tables: [] });
+  expect(JSON.stringify(await diffOf(published))).not.toContain("Kyiv");
+});
+
+test("a run's error keeps no value though only its start names the table, and a tool's message no secret", async () => {
+  const { name, table, email } = await people(SENSITIVE);
+  const facets = { errorMessage: { message: `KeyError: ${email}`, stackTrace: `in load(${email})` } };
+  await withProjectionLock(async () => {
+    await tidegate.api.post(
+      "/lineage",
+      runEvent(table, [table], [], { eventType: "START", run: { runId: "r" } }),
+    );
+    await tidegate.api.post(
+      "/lineage",
+      runEvent(table, [], [], { eventType: "FAIL", run: { runId: "r", facets } }),
+    );
+  });
+  await projected(tidegate.api);
+  expect(await holding(email)).toEqual([]);
+  expect(await tidegate.api.get(`/run?namespace=jobs&job=${table}&runId=r`)).toMatchObject({
+    error: `KeyError: ${MASK}`,
+  });
+
+  const results = [
+    { name: "a", column: "city", status: "fail", message: "COPY t SECRET_ACCESS_KEY 'hunter2Xy'" },
+  ];
+  await tidegate.api.post(`/pipelines/${name}/audits`, { results });
+  expect(await holding("SECRET_ACCESS_KEY '***'")).toEqual(["results"]);
+});
+
+test("the server's log quotes no value", async () => {
+  const error = await gate.warehouse.admin
+    .sql("SELECT v::int FROM unnest('{kim}'::text[]) v")
+    .catch((one) => one);
+  const write = vi.spyOn(process.stderr, "write").mockReturnValue(true);
+  log.error({ err: error }, "a fault");
+  const [[line]] = write.mock.calls;
+  write.mockRestore();
+  expect(line).toContain("invalid input syntax for type integer");
+  expect(line).not.toContain("kim");
 });
 
 test("another pipeline's checks and reports keep no value of a sensitive table", async () => {
@@ -211,7 +268,7 @@ test("a seal that fails names its cause and no value", async () => {
   expect(refusal).not.toContain(pipeline.email);
 });
 
-test("the editor suggests no values of a renamed sensitive column", async () => {
+test("the editor suggests no values of a renamed sensitive column, nor of a view on it", async () => {
   const pipeline = await people(SENSITIVE);
   const rows = (column) =>
     `CREATE TABLE ${pipeline.table} AS
@@ -224,4 +281,8 @@ test("the editor suggests no values of a renamed sensitive column", async () => 
   );
   expect(suggested).toContain("Kyiv");
   expect(suggested).not.toContain(pipeline.email);
+
+  await gate.warehouse.gate.sql(`CREATE VIEW ${target}.who AS SELECT contact AS who FROM ${target}.${table}`);
+  const ofView = await tidegate.api.post("/stores/warehouse/suggestions", { target, table: "who" });
+  expect(JSON.stringify(ofView)).not.toContain(pipeline.email);
 });

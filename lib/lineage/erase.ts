@@ -44,11 +44,17 @@ const erasureJob: Job<{ after: string }> = {
 /** Longer than any request takes from reading the marks to storing its events. */
 const STRAGGLER_MS = 60_000;
 
+/** Cleans the log, in the background, of the events that have arrived since this time. */
+export async function eraseFromLogSince(tx: Tx, since: Date, delayMs = 0): Promise<void> {
+  const where = { receivedAt: { lt: new Date(since.getTime() - STRAGGLER_MS) } };
+  const before = await tx.lineageChunk.findFirst({ where, orderBy: { id: "desc" }, select: { id: true } });
+  await enqueue(tx, erasureJob, { after: String(before?.id ?? 0) }, { delayMs });
+}
+
 /** The log may be large, so it is cleaned in the background. Until then, events are masked as they are read. */
-export async function scheduleLogErasure(tx: Tx): Promise<void> {
-  const { _max } = await tx.lineageChunk.aggregate({ _max: { id: true } });
+export async function eraseFromLog(tx: Tx): Promise<void> {
   await enqueue(tx, erasureJob, { after: "-1" });
-  await enqueue(tx, erasureJob, { after: String(_max.id ?? 0) }, { delayMs: STRAGGLER_MS });
+  await eraseFromLogSince(tx, new Date(), STRAGGLER_MS);
 }
 
 /** One page at a time, so that neither the projection nor a worker is held for long. */

@@ -4,8 +4,8 @@ import { parseLoggedJson } from "./events/json";
 import { rewriteEvent } from "./events/rewrite";
 import { datasetNamesOf, hideSensitive, mayHoldValues } from "./events/sensitive";
 
-/** An event's text, and the id of its job. */
-export type EventText = { text: string; nodeId: string };
+/** An event's text, the id of its job, and the datasets of its run that the graph may not know yet. */
+export type EventText = { text: string; nodeId: string; runDatasets?: string[] };
 
 /** Those of these jobs that are known to touch a sensitive table. A run's last event often names no dataset. */
 export async function jobsWithSensitiveData(
@@ -35,13 +35,11 @@ export async function withoutSensitive<Event extends EventText>(
   const masked = new Map<Event, Event>();
   for (const event of suspects) {
     const discretions = new Map<string, Discretion>();
-    for (const name of datasetNamesOf(parseLoggedJson(event.text))) {
+    for (const name of [...datasetNamesOf(parseLoggedJson(event.text)), ...(event.runDatasets ?? [])]) {
       const marks = sensitivity.named(name);
       if (marks.length > 0) discretions.set(name, await sensitivity.discretionOf(marks));
     }
-    // The job's next event may come before this one is in the graph.
-    if (discretions.size > 0) jobs.add(event.nodeId);
-    if (!jobs.has(event.nodeId)) continue;
+    if (discretions.size === 0 && !jobs.has(event.nodeId)) continue;
     const text = rewriteEvent(event.text, (value) => hideSensitive(value, discretions));
     if (text !== event.text) masked.set(event, { ...event, text });
   }

@@ -4,9 +4,10 @@ import { db } from "@/lib/platform/db";
 import { AppError, conflict, messageOf, notFound } from "@/lib/platform/errors";
 import type { Page } from "@/lib/platform/paging";
 import { withoutQuoted } from "@/lib/platform/quoted";
+import type { QueryResult } from "@/lib/stores/store";
 import { loadStore } from "@/lib/stores/stores";
 import type { Suggestions, TargetTable } from "./edit-views";
-import { Sensitivity } from "./sensitivity";
+import { type Place, Sensitivity } from "./sensitivity";
 import { hasFewValues, type ProfiledColumn, suggestChecks } from "./suggest";
 
 /** A person is waiting, and a publish of the table may have to wait too. */
@@ -61,6 +62,26 @@ async function lookCloser(reader: Reader, from: string, column: ProfiledColumn, 
   return isWhole ? { values } : {};
 }
 
+/** Which columns of a table may have their values shown. */
+async function showable(
+  place: Place,
+  columns: string[],
+  reads: QueryResult["reads"],
+): Promise<(column: string) => boolean> {
+  const sensitivity = await Sensitivity.read(db());
+  const own = sensitivity.at(place);
+  // A view can show another table's columns under any name, and a quarantine is named after its table.
+  const sources = [
+    ...reads.flatMap((read) => sensitivity.at({ ...read, store: place.store })),
+    ...sensitivity.marks.filter(
+      ({ target, table }) => target === place.target && place.table === `${table}_quarantine`,
+    ),
+  ];
+  const { samples, sensitive, isUncertain } = await sensitivity.discretionOf(own, [columns]);
+  const isOpen = samples && !isUncertain && sources.every((mark) => own.includes(mark));
+  return (column) => isOpen && !sensitive.includes(column.toLowerCase());
+}
+
 export async function suggestForTable(
   storeName: string,
   { target, table }: { target: string; table: string },
@@ -69,17 +90,13 @@ export async function suggestForTable(
   const { tables, engine } = await explore(storeName, target);
   const found = tables.find(({ name }) => name === table);
   if (!found) throw notFound(`\`${target}\` has no table named \`${table}\`.`);
-  const sensitivity = await Sensitivity.read(db());
-  const { samples, sensitive, isUncertain } = await sensitivity.discretionOf(
-    sensitivity.at({ store: storeName, target, table }),
-    [found.columns.map(({ name }) => name)],
-  );
-  const mayShow = (column: string) => samples && !isUncertain && !sensitive.includes(column.toLowerCase());
-
-  const reader = readerOf(engine, { timeoutMs: PROFILE_TIMEOUT_MS, signal });
+  const limits = { timeoutMs: PROFILE_TIMEOUT_MS, signal };
+  const reader = readerOf(engine, limits);
   const sql = engine.table(table);
   const suggest = async (): Promise<Suggestions> => {
     const { rows, columns } = await profileTable(reader, { sql, columns: found.columns });
+    const { reads } = await engine.query(`SELECT * FROM ${sql} AS probed LIMIT 0`, limits);
+    const mayShow = await showable({ store: storeName, target, table }, [...columns.keys()], reads);
     const profiled: ProfiledColumn[] = [];
     for (const [name, profile] of columns) {
       const column = { ...profile, name, kind: reader.dialect.kindOf(profile.type) };

@@ -34,7 +34,8 @@ export const hidesAnything = ({ samples, sensitive }: Discretion): boolean =>
 const lower = (name: string): string => name.toLowerCase();
 
 export function marksOf({ name: pipeline, store, target, samples = true, tables = [] }: Marker): Mark[] {
-  return tables
+  // With no table listed, `samples: false` still covers whatever the pipeline publishes.
+  return (tables.length > 0 ? tables : [{ name: "" }])
     .map(({ name, sensitive = [] }) => {
       return { pipeline, store, target, table: name, samples, columns: sensitive.map(lower) };
     })

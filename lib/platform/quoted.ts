@@ -29,6 +29,7 @@ const CAUSE = new RegExp(
     String.raw`permission denied for (?:table|view|schema|sequence|function) \w+`,
     "canceling statement due to \\w+ timeout",
     "deadlock detected",
+    "[Cc]onnection (?:refused|reset)|timed out|[Oo]ut of memory|[Nn]o space left on device",
     "(?:Conversion|Invalid Input|Out of Range) Error",
     String.raw`\b[A-Z][A-Za-z]{1,60}(?:Error|Exception)(?=:)`,
   ].join("|"),

@@ -1,6 +1,6 @@
 import { eraseFromResults } from "@/lib/audits/erase-results";
 import { eraseFromDiffs } from "@/lib/diffs/erase";
-import { scheduleLogErasure } from "@/lib/lineage/erase";
+import { eraseFromLog } from "@/lib/lineage/erase";
 import { lockMarks, type Mark, type Marker, marksOf, Sensitivity } from "@/lib/pipelines/sensitivity";
 import type { Tx } from "@/lib/platform/db";
 import { eraseQuoted, UNMARKED_LEAD } from "@/lib/platform/quoted";
@@ -72,5 +72,5 @@ export async function eraseNewlyMarked(
   if (marks.length === 0) return;
   await lockMarks(tx);
   await eraseMarked(tx, await Sensitivity.read(tx), marks);
-  await scheduleLogErasure(tx);
+  await eraseFromLog(tx);
 }

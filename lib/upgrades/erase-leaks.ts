@@ -77,6 +77,8 @@ async function rewriteWholeLog(sql: Sql, rewrite: LogRewrite): Promise<void> {
 export async function eraseLeaks(client: pg.ClientBase): Promise<void> {
   const sql = sqlOf(client);
   for (const place of TEXTS) await rewriteTexts(sql, place, redactText);
+  const ofTools = "audit_id IN (SELECT id FROM audits WHERE kind = 'reported')";
+  await rewriteTexts(sql, { table: "results", column: "message" }, redactText, ofTools);
   for (const place of JSONS) {
     await rewriteTexts(sql, place, (text) => (eventMayHoldSecret(text) ? rewriteEvent(text, redact) : text));
   }

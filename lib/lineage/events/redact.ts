@@ -7,7 +7,7 @@ const ENVIRONMENT_KEY = /^environment[-_]?(variables|properties)$/i;
 /** An environment, or an escape that may disguise a hint. */
 const NEEDS_A_LOOK = /"environment|\\u00[2-7]|\\\//i;
 /** Maps whose keys are the user's column names, where `password` is a name and no secret. */
-const COLUMN_MAPS = new Set(["fields", "columnMetrics"]);
+const COLUMN_MAPS = new Set(["fields", "columns", "columnMetrics"]);
 const LABELS = new Set(["name", "_producer", "_schemaURL"]);
 
 /** `["--password", "X"]` in a command, or `["spark.password", "X"]` as a pair. */
@@ -42,7 +42,7 @@ function hide(value: unknown, key: string, isSecret: boolean): unknown {
     return isChanged ? Object.fromEntries(entries) : value;
   }
   if (typeof value === "number") return isSecret ? HIDDEN : value;
-  if (typeof value !== "string" || value === "") return value;
+  if (typeof value !== "string" || /^(?:true|false|)$/i.test(value)) return value;
   return isSecret && PLACEHOLDER.exec(value.slice(0, 200))?.[0] !== value ? HIDDEN : redactText(value);
 }
 
