@@ -152,12 +152,18 @@ class Client:
         """Gives up a publish that has not been approved."""
         return self._post(publish, "abandon", {"reason": reason[:1000]})
 
-    def confirm(self, publish: Publish, *, failed: str | None = None) -> Publish:
-        """Reports that the change in `publish.awaiting` was made or, with a reason in `failed`, was not."""
+    def confirm(self, publish: Publish, *, rollback: bool = False, failed: str | None = None) -> Publish:
+        """Reports that the publish, or its `rollback`, was made or, with a reason in `failed`, was not."""
         if not publish.awaiting:
             raise TidegateError(f"{publish}, and awaits no change. Swap only once `awaiting` is set.")
+        operation = "rollback" if rollback else "publish"
+        if publish.awaiting.operation != operation:
+            raise TidegateError(
+                f"{publish}, and awaits its {publish.awaiting.operation}. "
+                f"Make that change, and confirm it with `rollback={not rollback}`."
+            )
         refusal = {} if failed is None else {"applied": False, "reason": failed}
-        body = {"version": publish.version, "operation": publish.awaiting.operation, **refusal}
+        body = {"version": publish.version, "operation": operation, **refusal}
         return self._post(publish, "confirm", body)
 
     def swap(self, pipeline: str, swap: Swap) -> Publish | None:
@@ -231,7 +237,8 @@ class Client:
     def _swap(self, publish: Publish, swap: Swap) -> Publish:
         # A swap can fail after its change took effect, so an error here confirms nothing either way.
         swap(publish)
-        return self.confirm(publish)
+        is_rollback = publish.awaiting is not None and publish.awaiting.operation == "rollback"
+        return self.confirm(publish, rollback=is_rollback)
 
     def _follow(self, publish: Publish, wait: bool, timeout: float | None, swap: Swap | None) -> Publish:
         through = (*_IN_PROGRESS, "pending", "unknown") if wait else _IN_PROGRESS
