@@ -1,6 +1,6 @@
 import { SYSTEM } from "@/lib/access/actor";
 import { bareTable, groupBy } from "@/lib/audits/reports/loose";
-import { resultOfAssertion } from "@/lib/audits/reports/openlineage";
+import { repeatFinder, resultOfAssertion } from "@/lib/audits/reports/openlineage";
 import { tidyResults } from "@/lib/audits/reports/parse";
 import type { NewResult } from "@/lib/audits/results";
 import type { Publish } from "@/lib/generated/prisma/client";
@@ -9,8 +9,9 @@ import type { Tx } from "@/lib/platform/db";
 import { sha256 } from "@/lib/platform/ids";
 import { noLaterThanArrival } from "@/lib/reliability/arrival";
 import { observeResults } from "@/lib/reliability/observed";
+import { isFailure } from "./gate";
 import { lockTarget } from "./records";
-import { findTwins, lockReports } from "./report-twins";
+import { findTwins, lockReports, type Origin, ofSameRun } from "./report-twins";
 import { takeIntoAccount, takesResults } from "./reports";
 
 /** What one run asserted of one dataset. The id comes from those two, so a repeat finds its audit. */
@@ -74,12 +75,30 @@ async function auditsOf(
     for (const result of tidyResults(assertions.map((found) => resultOfAssertion(found, table, at)))) {
       // What comes after the decision is kept, but cannot change the evidence that was decided on.
       const blocking =
-        !publish || takesResults(publish) || (result.status === "fail" && unsent.has(publish.id));
+        result.blocking &&
+        (!publish || takesResults(publish) || (isFailure(result) && unsent.has(publish.id)));
       if (!earlier.has(outcomeKey(result))) audit.results.push({ ...result, blocking });
     }
     audits.set(id, audit);
   }
   return [...audits.values()];
+}
+
+/** Gives a function that says whether another run of the same branch or invocation has reported a test in its other form. */
+async function findRepeats(
+  tx: Tx,
+  audits: readonly RunAudit[],
+): Promise<(origin: Origin, result: NewResult) => boolean> {
+  const stored = await tx.result.findMany({
+    where: { audit: ofSameRun("openlineage", audits) },
+    select: { name: true, status: true, type: true, audit: { select: { run: true, publishId: true } } },
+  });
+  const isRepeat = repeatFinder();
+  for (const { audit, ...result } of stored) isRepeat(audit.publishId ?? audit.run ?? "", result);
+  return ({ publishId, run }, result) => {
+    const scope = publishId ?? run;
+    return scope !== null && isRepeat(scope, result);
+  };
 }
 
 /**
@@ -92,6 +111,7 @@ export async function recordAssertions(tx: Tx, reported: readonly ReportedAssert
   const dated = noLaterThanArrival(reported, ({ dataset }) => dataset.id);
   const audits = await auditsOf(tx, dated, publishes);
   const twinsOf = await findTwins(tx, audits);
+  const isRepeat = await findRepeats(tx, audits);
   const stored = await tx.result.findMany({
     where: { auditId: { in: audits.map(({ id }) => id) } },
     select: { auditId: true, name: true, status: true },
@@ -99,7 +119,9 @@ export async function recordAssertions(tx: Tx, reported: readonly ReportedAssert
   const kept = new Set(stored.map((result) => result.auditId + outcomeKey(result)));
   const arrivals = audits.map(({ results, ...audit }) => {
     const twins = twinsOf(audit, results);
-    const unseen = results.filter((result) => !kept.has(audit.id + outcomeKey(result)));
+    const unseen = results.filter(
+      (result) => !kept.has(audit.id + outcomeKey(result)) && !isRepeat(audit, result),
+    );
     return {
       audit,
       fresh: unseen.filter((result) => !twins.has(result)),

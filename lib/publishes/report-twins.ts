@@ -13,7 +13,7 @@ export type Origin = { run: string | null; publishId: string | null };
 /** Take it after any target's lock. Without it, twins that arrive together would miss each other. */
 export const lockReports = (tx: Tx): Promise<void> => lockName(tx, "reported results");
 
-function ofSameRun(format: string, origins: readonly Origin[]): Prisma.AuditWhereInput {
+export function ofSameRun(format: string, origins: readonly Origin[]): Prisma.AuditWhereInput {
   const runs = origins.flatMap(({ run }) => run ?? []);
   const publishes = origins.flatMap(({ publishId }) => publishId ?? []);
   return { format, OR: [{ run: { in: runs } }, { publishId: { in: publishes } }] };

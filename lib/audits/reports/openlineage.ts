@@ -1,5 +1,6 @@
 import { readEvent } from "@/lib/lineage/events/event";
-import { type Assertion, assertionsOf, invocationOf } from "@/lib/lineage/events/facets";
+import { type Assertion, assertionsOf, invocationOf, RUN_TEST } from "@/lib/lineage/events/facets";
+import { unplacedTests } from "@/lib/lineage/events/tests";
 import { invalid, messageOf } from "@/lib/platform/errors";
 import { sha256 } from "@/lib/platform/ids";
 import type { NewResult } from "../results";
@@ -7,16 +8,33 @@ import { type Format, noAudit } from "./format";
 import { checkResultCount } from "./limits";
 import { bareTable, field, oneOrMany } from "./loose";
 
-export function resultOfAssertion(found: Assertion, table: string, at: Date | undefined): NewResult {
-  const { assertion, name, column = null, success, severity } = found;
+export function resultOfAssertion(found: Assertion, table: string | null, at: Date | undefined): NewResult {
+  const { assertion, name, column = null, success, severity, undecided } = found;
+  const isLenient = severity === "warn" || severity === "warning";
   return {
     name: name ?? (column ? `${assertion}_${column}` : assertion),
     table,
     column,
     type: assertion,
-    status: success ? "pass" : severity === "warn" || severity === "warning" ? "warn" : "fail",
-    blocking: true,
+    status: undecided ?? (success ? "pass" : isLenient ? "warn" : "fail"),
+    blocking: !(undecided && isLenient),
     at,
+  };
+}
+
+type Outcome = { name: string; status: string; type: string };
+
+/**
+ * dbt-ol reports a singular test twice, in two runs: as an assertion, and as a test with no type.
+ * Gives a function that is told each result of one invocation or branch, and says if it is such a repeat.
+ */
+export function repeatFinder(): (scope: string, result: Outcome) => boolean {
+  const seen = new Set<string>();
+  return (scope, { name, status, type }) => {
+    const keyAs = (isTest: boolean): string => JSON.stringify([scope, name, status, isTest]);
+    if (seen.has(keyAs(type !== RUN_TEST))) return true;
+    seen.add(keyAs(type === RUN_TEST));
+    return false;
   };
 }
 
@@ -43,11 +61,11 @@ export const openLineage: Format = {
       const at = time === undefined ? undefined : new Date(time);
       // A digest, so that a long name is not repeated for each assertion.
       const origin = sha256(JSON.stringify([job?.name, run?.runId ?? time]));
-      for (const dataset of [...inputs, ...outputs, ...(event.dataset ? [event.dataset] : [])]) {
-        const place = sha256(JSON.stringify([origin, dataset.namespace, dataset.name]));
-        const table = bareTable(dataset.name);
+      for (const dataset of [...inputs, ...outputs, ...(event.dataset ? [event.dataset] : []), undefined]) {
+        const place = sha256(JSON.stringify([origin, dataset?.namespace, dataset?.name]));
+        const table = dataset ? bareTable(dataset.name) : null;
         const repeats = new Map<string, number>();
-        for (const assertion of assertionsOf(dataset)) {
+        for (const assertion of dataset ? assertionsOf(dataset) : unplacedTests(event)) {
           const key = place + JSON.stringify(assertion);
           repeats.set(key, (repeats.get(key) ?? 0) + 1);
           if (seen.has(key + repeats.get(key))) continue;
@@ -57,7 +75,9 @@ export const openLineage: Format = {
         }
       }
     }
-    if (results.length === 0) throw noAudit(label, "no dataset in it has a `dataQualityAssertions` facet");
-    return { run: firstRun ?? null, results };
+    if (results.length === 0)
+      throw noAudit(label, "no dataset in it has a `dataQualityAssertions` facet, and no run a `test` facet");
+    const isRepeat = repeatFinder();
+    return { run: firstRun ?? null, results: results.filter((result) => !isRepeat(label, result)) };
   },
 };

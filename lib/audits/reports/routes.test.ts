@@ -133,7 +133,7 @@ test("no page or export shows what an assertion or a profile took from a sensiti
     for (const kept of ["age 212", '"max":212', '"nullCount":7']) expect(text).toContain(kept);
   }
   const publish = await api.get(`/publishes/${id}`);
-  expect(publish.results).toHaveLength(3);
+  expect(publish.results).toHaveLength(4);
   expect(JSON.stringify(publish)).not.toContain(SECRET);
 });
 

@@ -1,7 +1,9 @@
 import { invalid } from "@/lib/platform/errors";
 import { truncate } from "@/lib/platform/text";
 import { type Context, contextOf } from "./context";
-import { clean, type Name } from "./names";
+import type { Assertion } from "./facets";
+import { clean, type Name, normalRunId, UUID } from "./names";
+import { placeTests } from "./tests";
 import { type Fields, fieldsOf, isFields, nameOf, textOf, timeOf } from "./values";
 
 export type Facets = ReadonlyMap<string, Fields>;
@@ -11,6 +13,8 @@ export type EventDataset = Name & {
   facets: Facets;
   /** What is true of this run's read or write: `inputFacets` or `outputFacets`. */
   runFacets: Facets;
+  /** The tests of the run's `test` facet that are about it. */
+  tests?: Assertion[];
 };
 
 /** What can be understood of an event. Its names are clean; its facets are as sent, secrets included. */
@@ -39,7 +43,6 @@ const EVENT_KEYS = new Set([
   "dataset",
   "tidegate",
 ]);
-const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 const MAX_DOUBTS = 20;
 const NO_FACETS: Facets = new Map();
 
@@ -51,6 +54,7 @@ const WELL_FORMED = new Map<string, (facet: Fields) => boolean>([
   ["columnLineage", ({ fields }) => fields == null || isFields(fields)],
   ["symlinks", ({ identifiers }) => identifiers == null || Array.isArray(identifiers)],
   ["dataQualityAssertions", ({ assertions }) => Array.isArray(assertions)],
+  ["test", ({ tests }) => tests == null || Array.isArray(tests)],
   ["nominalTime", ({ nominalStartTime }) => timeOf(nominalStartTime) !== undefined],
   ["parent", namesRun],
   ["ownership", ({ owners }) => owners == null || Array.isArray(owners)],
@@ -112,9 +116,6 @@ function readDatasets(event: Fields, role: "input" | "output", doubt: Doubt): Ev
   return [];
 }
 
-/** A UUID is the same in either case. Any other id is opaque. */
-export const normalRunId = (id: string): string => (UUID.test(id) ? id.toLowerCase() : id);
-
 function readRun(value: unknown, doubt: Doubt): LineageEvent["run"] {
   if (value == null) return undefined;
   const runId = textOf(fieldsOf(value).runId);
@@ -148,7 +149,7 @@ export function readEvent(event: unknown): LineageEvent {
     if (!EVENT_KEYS.has(key)) doubt(`\`${key}\` is not a field of an event, so it was not read.`);
   if (!event.schemaURL) doubt("schemaURL is missing.");
 
-  return {
+  return placeTests({
     type: type && EVENT_TYPES.has(type) ? type : "OTHER",
     time,
     job: jobName && { ...jobName, facets: readFacets(fieldsOf(event.job).facets, "job.facets", doubt) },
@@ -158,5 +159,5 @@ export function readEvent(event: unknown): LineageEvent {
     dataset,
     context: contextOf(event),
     doubts,
-  };
+  });
 }

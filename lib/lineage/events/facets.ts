@@ -1,5 +1,5 @@
-import { type EventDataset, type Facets, type LineageEvent, normalRunId } from "./event";
-import type { Name } from "./names";
+import type { EventDataset, Facets, LineageEvent } from "./event";
+import { type Name, normalRunId } from "./names";
 import { type Fields, fieldsOf, listOf, nameOf, textOf } from "./values";
 
 export type RunName = { job: Name; runId: string };
@@ -105,10 +105,15 @@ export type Assertion = {
   column?: string;
   success: boolean;
   severity?: string;
+  /** Set for a run's test that neither passed nor failed. */
+  undecided?: "skipped" | "error";
 };
 
+/** The type of a run's test that gives none. */
+export const RUN_TEST = "test";
+
 /** Tools put assertions under `facets`, `inputFacets` or both, so the second place adds only what is new. */
-export function assertionsOf({ facets, runFacets }: EventDataset): Assertion[] {
+export function assertionsOf({ facets, runFacets, tests = [] }: EventDataset): Assertion[] {
   const [first = [], second = []] = [runFacets, facets].map((place) =>
     listOf(place.get("dataQualityAssertions")?.assertions).map((item) => ({
       assertion: textOf(item.assertion) ?? "assertion",
@@ -119,5 +124,5 @@ export function assertionsOf({ facets, runFacets }: EventDataset): Assertion[] {
     })),
   );
   const seen = new Set(first.map((assertion) => JSON.stringify(assertion)));
-  return first.concat(second.filter((assertion) => !seen.has(JSON.stringify(assertion))));
+  return [...first, ...second.filter((assertion) => !seen.has(JSON.stringify(assertion))), ...tests];
 }

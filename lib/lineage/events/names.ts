@@ -24,5 +24,10 @@ export const nameKey = (type: NodeType, { namespace, name }: Name): string =>
 
 export const nodeId = (type: NodeType, name: Name): string => digest(nameKey(type, name));
 
+export const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
+
+/** A UUID is the same in either case. Any other id is opaque. */
+export const normalRunId = (id: string): string => (UUID.test(id) ? id.toLowerCase() : id);
+
 /** One run id under two jobs is two runs. */
 export const runKey = (jobId: string, runId: string): string => digest(`run\0${jobId}\0${runId}`);

@@ -4,6 +4,7 @@ import { assertionsOf } from "../events/facets";
 import { digest } from "../events/names";
 import type { Entry } from "../log";
 import { branchesIn } from "../projection/branches";
+import { placeArrivingTests } from "../unplaced-tests";
 
 /** The branches on whose tables an event has assertions. */
 function assertedBranches({ event: { inputs, outputs, dataset } }: Entry): string[] {
@@ -18,6 +19,7 @@ function assertedBranches({ event: { inputs, outputs, dataset } }: Entry): strin
  * taken, since one token often sends all of a scheduler's events.
  */
 export async function withinAuthority(actor: Actor, entries: Entry[]): Promise<Entry[]> {
+  await placeArrivingTests(db(), entries);
   if (actor.kind !== "pipeline_token") return entries;
   const asserted = entries.map(assertedBranches);
   const branches = asserted.flat();

@@ -3,8 +3,7 @@ import { SYSTEM } from "@/lib/access/actor";
 import { ADMIN_TOKEN } from "@/lib/access/authenticate";
 import { Prisma } from "@/lib/generated/prisma/client";
 import { db } from "@/lib/platform/db";
-import { normalRunId } from "../events/event";
-import { runKey } from "../events/names";
+import { normalRunId, runKey } from "../events/names";
 
 export const containing = (text: string): string => `%${text.replace(/[\\%_]/g, "\\$&")}%`;
 

@@ -140,12 +140,13 @@ export class Batch {
 
   private addEvent(at: Logged): void {
     const { job: named, run, inputs, outputs, dataset } = at.event;
-    if (dataset) this.addDataset(dataset, STANDING.reported, undefined, at);
+    if (dataset && !run) this.addDataset(dataset, STANDING.reported, undefined, at);
     if (!named) return;
 
     const job = this.node("job", this.branches.job(named), STANDING.reported, at);
     this.addFacets(job, named.facets, at);
     const runId = run && this.addRun(job, run.runId, run.facets, at);
+    if (dataset && run) this.addDataset(dataset, STANDING.reported, runId, at);
     if (job.name !== named.name) this.eventKeys.push({ id: at.id, node: job.id, run: runId });
     if (!run && inputs.length + outputs.length) job.declared = latest(job.declared, at.time);
 

@@ -5,6 +5,7 @@ import { log } from "@/lib/platform/log";
 import { truncate } from "@/lib/platform/text";
 import { clean, type Name } from "../events/names";
 import { fieldsOf } from "../events/values";
+import { placeLoggedTests } from "../unplaced-tests";
 import { Batch, type Logged, type ReportedAssertions } from "./batch";
 import { Branches } from "./branches";
 import { type Handover, takeEvents } from "./queue";
@@ -80,6 +81,7 @@ export async function projectBatch(listener?: AssertionListener, handover?: Hand
     await tx.$executeRaw`
       SELECT set_config('synchronous_commit', 'off', true), set_config('enable_seqscan', 'off', true)`;
     const events = await takeEvents(tx, handover, (id, error) => setAside(tx, id, error));
+    await placeLoggedTests(tx, events);
     const branches = await Branches.find(
       tx,
       events.flatMap((logged) => logged.branches),

@@ -24,8 +24,8 @@ export function topicsOf(entries: readonly { event: LineageEvent; branches: stri
     const parent = run && ancestorsOf(run.facets).parent;
     if (parent) topics.add(topic("child of", parent.job.name));
     const judgedOrAliased = inputs.filter(
-      ({ facets, runFacets }) =>
-        run?.facets.has("test") ||
+      ({ facets, runFacets, tests }) =>
+        tests ||
         facets.has("symlinks") ||
         facets.has("dataQualityAssertions") ||
         runFacets.has("dataQualityAssertions"),
