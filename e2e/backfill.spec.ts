@@ -43,7 +43,9 @@ test("waiting days are approved together, each on its own evidence, and the wate
   await dialog.getByRole("button", { name: "Approve and publish" }).click();
 
   const outcome = page.getByRole("region", { name: "Your approvals" });
-  await expect(outcome.getByRole("listitem").filter({ hasText: "2026-03-03" })).toContainText("Blocked");
+  await expect(
+    outcome.getByRole("listitem").filter({ has: page.getByRole("link", { name: "2026-03-03" }) }),
+  ).toContainText("Blocked");
   await expect(page.getByRole("region", { name: "Waiting for approval" })).toContainText("past 2026-03-03");
   expect([await liveDays(), await watermark()]).toEqual([["2026-03-01", "2026-03-02"], "2026-03-02"]);
 

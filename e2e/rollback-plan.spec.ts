@@ -44,9 +44,15 @@ test("a bad publish feeds two pipelines: the planner names both, and running it 
       ({ amount }) => amount,
     );
 
-  await loadDay("monday", 100);
+  const first = await loadDay("monday", 100);
   const bad = await loadDay("tuesday", -1);
   expect(await amounts()).toEqual([-1, -1, -1]);
+
+  await page.goto(`/publishes/${first}`);
+  await page.getByRole("link", { name: "Plan a rollback" }).click();
+  await expect(page.getByText("facts: Is left empty")).toHaveCount(3);
+  await page.getByRole("button", { name: "Run plan" }).click();
+  await expect(page.getByRole("dialog")).toContainText(/This leaves .*revenue\.facts.* empty/);
 
   await page.goto(`/publishes/${bad}`);
   await page.getByRole("link", { name: "Plan a rollback" }).click();
@@ -55,6 +61,7 @@ test("a bad publish feeds two pipelines: the planner names both, and running it 
   await expect(steps.nth(1)).toContainText("Roll back orders / tuesday");
   for (const name of readers)
     await expect(steps.filter({ hasText: `Roll back ${name} / tuesday` })).toContainText(`team-${name}`);
+  await expect(page.getByText("facts: Returns to monday")).toHaveCount(3);
   await expect(page.getByText("not atomic together")).toBeVisible();
 
   await page.getByRole("button", { name: "Run plan" }).click();

@@ -80,7 +80,7 @@ export function Steps<Step extends PlanStep>({ steps, status }: { steps: Step[];
                 </Link>
                 {step.returns.map(({ table, ...effect }) => (
                   <p key={table} className="wrap-anywhere text-muted">
-                    <Code>{table}</Code> <TableReturn {...effect} />
+                    <Code>{table}</Code>: <TableReturn {...effect} />
                   </p>
                 ))}
               </Td>

@@ -3,20 +3,20 @@ import { Prose } from "@/components/ui/prose";
 import { type PublishRef, publishHref } from "@/lib/client/publishes";
 import { describeReturn } from "@/lib/client/rollback-plans";
 
-/** What a rollback makes of a table, to follow its name. */
+/** What a rollback makes of a table. */
 export function TableReturn({ to, leftEmpty }: { to: PublishRef | null; leftEmpty: boolean }) {
+  if (to && !leftEmpty)
+    return (
+      <span>
+        Returns to{" "}
+        <Link href={publishHref(to.id)} className="link">
+          {to.key}
+        </Link>
+      </span>
+    );
   return (
     <span className={leftEmpty ? "font-medium text-danger" : undefined}>
-      {to && !leftEmpty ? (
-        <>
-          returns to{" "}
-          <Link href={publishHref(to.id)} className="link">
-            {to.key}
-          </Link>
-        </>
-      ) : (
-        <Prose text={describeReturn(to, leftEmpty)} />
-      )}
+      <Prose text={describeReturn(to, leftEmpty).replace(/^./, (first) => first.toUpperCase())} />
     </span>
   );
 }

@@ -1,6 +1,7 @@
 import { databaseNow, db, transaction } from "@/lib/platform/db";
 import { describeDuration, durationMs } from "@/lib/platform/duration";
 import type { Chore } from "@/lib/platform/jobs";
+import { warningsOf } from "@/lib/publishes/warnings";
 import { forgetOldDeliveries } from "./deliveries";
 import { alertLateness } from "./late";
 import { aboutPublish, nameOf, untouched } from "./publishes";
@@ -24,11 +25,12 @@ export async function alertLongWaits(): Promise<void> {
   });
   for (const publish of waiting) {
     const waitedMs = now.getTime() - publish.stateAt.getTime();
+    const warnings = (await warningsOf(db(), publish)).map(({ text }) => text);
     const notice: Notice = {
       kind: "waiting_too_long",
       cause: [publish.id, publish.auditId],
       title: `Still waiting for approval: ${nameOf(publish)}`,
-      detail: `It has waited ${describeDuration(waitedMs)} for a person to approve or reject it.`,
+      detail: `It has waited ${describeDuration(waitedMs)} for a person to approve or reject it. ${warnings.join(" ")}`,
       ...(await untouched(db(), publish, now)),
       ...aboutPublish(publish),
     };
