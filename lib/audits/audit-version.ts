@@ -2,12 +2,13 @@ import type { Definition, TableDefinition } from "@/lib/pipelines/definition";
 import { durationMs } from "@/lib/platform/duration";
 import { messageOf } from "@/lib/platform/errors";
 import { listNames } from "@/lib/platform/text";
-import type { Change, Store, TableInspection, Version, Withheld } from "@/lib/stores/store";
+import type { Change, Rehearsal, Store, TableInspection, Version, Withheld } from "@/lib/stores/store";
 import type { Column } from "@/lib/stores/views";
 import type { History } from "./anomaly/probe";
 import { isInterruption } from "./interruption";
 import { maskingOf } from "./masking";
 import { type AuditPlan, type PlannedCheck, planAudit } from "./plan";
+import { isChecked, quarantineChecks, withQuarantine } from "./rehearsal";
 import type { NewResult, SchemaChange } from "./results";
 import { type CheckedTable, type CheckRun, runChecks } from "./run-checks";
 import { absentSensitive } from "./samples";
@@ -23,7 +24,7 @@ export type AuditSubject = {
   target: string;
   version: Version;
   history: History;
-};
+} & Pick<Change, "isUntried">;
 
 export type AuditWatch = Pick<CheckRun, "signal" | "onResult">;
 
@@ -35,6 +36,7 @@ export type AuditedTable = {
   columnsBefore: Column[] | null;
   columnsAfter: Column[];
   sqlBefore: string | null;
+  sqlAfter?: string;
   schemaChanges: SchemaChange[];
   withheld: Withheld[];
 };
@@ -51,12 +53,18 @@ function obstacle(
 }
 
 export function changeOf(
-  { definition, target, version }: Pick<AuditSubject, "definition" | "target" | "version">,
+  {
+    definition,
+    target,
+    version,
+    isUntried,
+  }: Pick<AuditSubject, "definition" | "target" | "version" | "isUntried">,
   audited: readonly Quarantined[] = [],
 ): Change {
   return {
     target,
     version,
+    isUntried,
     tables: planAudit(definition, version).tables.map(({ checks: _, ...table }) => ({
       ...table,
       withheld: audited.find(({ name }) => name === table.name)?.withheld,
@@ -110,6 +118,9 @@ function maskingWarnings({ definition }: AuditSubject, { table }: CheckedTable):
   return [{ name, table: table.name, type: name, status: "warn", blocking: false, counted: false, message }];
 }
 
+const sealedColumns = ({ version }: AuditSubject, table: string): Column[] =>
+  version.tables.find(({ name }) => name === table)?.columns ?? [];
+
 function check(
   subject: AuditSubject,
   inspections: readonly TableInspection[],
@@ -125,12 +136,14 @@ function check(
   const toCheck = inspections
     .filter(({ name }) => only(name))
     .map(({ name, live, delta }) => ({
-      table: subject.version.tables.find((table) => table.name === name) ?? { name, columns: [] },
+      table: { name, columns: delta?.columns ?? sealedColumns(subject, name) },
       live,
       delta,
       checks: checks.filter(({ table }) => table === name),
     }));
-  return runChecks(toCheck, { ...subject, ...watch, loaded, engine: subject.store.engine(change) });
+  const engine = subject.store.engine(change);
+  const table = (name: string) => loaded.find((one) => one.name === name)?.delta?.rows ?? engine.table(name);
+  return runChecks(toCheck, { ...subject, ...watch, loaded, engine: { ...engine, table } });
 }
 
 /** Runs some checks alone, on the tables that they belong to. */
@@ -162,26 +175,36 @@ async function auditTables(subject: AuditSubject, watch: AuditWatch): Promise<Au
   const { store, definition, target, version } = subject;
   const plan = planAudit(definition, version);
   if (version.isDeclared) return { tables: plan.tables.map(unseenTable), results: [] };
-  const inspections = await store.inspect(changeOf(subject), definition.name);
+  const { inspections, fault, replaced, sifted, isUntried } = await rehearse(subject, plan, watch);
+  const quarantining = isUntried ? [] : quarantineChecks(definition, plan.checks);
   const { dialect, query } = readerOf(subject, changeOf(subject), watch);
   const audited: Audited = {
     tables: [],
-    results: [...missingTables(subject, plan), ...inspections.flatMap(storeObstacles)],
+    results: [
+      ...storeObstacles({ name: null, obstacles: fault ? [fault] : [] }),
+      ...missingTables(subject, plan),
+      ...inspections.flatMap(storeObstacles),
+    ],
   };
-  for (const checked of await check(subject, inspections, plan.checks, watch)) {
-    const { table, live, delta, rows, gainedNulls, withheld } = checked;
-    const { name, columns } = table;
+  for (const checked of await check({ ...subject, isUntried }, inspections, plan.checks, watch)) {
+    const { table, live, delta, rows, gainedNulls } = checked;
+    const { name } = table;
+    const columns = sealedColumns(subject, name);
+    const written = sifted.find((one) => one.table.name === name);
+    const { withheld } = written ?? checked;
+    const copy = Object.hasOwn(replaced, name) ? replaced[name] : undefined;
     const changes = compareSchemas(live?.columns ?? columns, columns, gainedNulls);
     const readersOf = (column: string) => describeReaders(store.dataset(target, name), column);
     const planned = plan.tables.find((one) => one.name === name);
     audited.tables.push({
       name,
       load: planned?.load ?? "swap",
-      rowsBefore: rows.before,
-      rowsAfter: rows.after,
+      rowsBefore: copy ? Number((await query(`SELECT count(*) FROM ${copy}`)).rows[0]?.[0]) : rows.before,
+      rowsAfter: rows.after + (written?.withheld.length ?? 0),
       columnsBefore: live?.columns ?? null,
       columnsAfter: columns,
-      sqlBefore: delta ? null : (live?.sql ?? null),
+      sqlBefore: (delta ? copy : live?.sql) ?? null,
+      sqlAfter: delta?.rows,
       withheld,
       schemaChanges: changes,
     });
@@ -192,15 +215,16 @@ async function auditTables(subject: AuditSubject, watch: AuditWatch): Promise<Au
         dialect,
         readersOf,
       )),
-      ...(planned ? await contractResults(planned, columns, { dialect, query }) : []),
-      ...checked.results,
+      ...(planned ? await contractResults(planned, table.columns, { dialect, query }) : []),
+      ...withQuarantine(checked.results, quarantining, written?.results),
       ...maskingWarnings(subject, checked),
     );
   }
-  const canRehearse =
-    inspections.some(({ delta }) => delta) && inspections.every(({ obstacles }) => obstacles.length === 0);
-  const { tables, results } = canRehearse ? await rehearse(subject, audited, watch) : audited;
-  return { tables, results: [...results, ...(await volumeResults(subject, tables, watch))] };
+  const { tables, results } = audited;
+  return {
+    tables,
+    results: [...results, ...(await volumeResults({ ...subject, isUntried }, tables, watch))],
+  };
 }
 
 async function volumeResults(subject: AuditSubject, tables: AuditedTable[], watch: AuditWatch) {
@@ -241,24 +265,39 @@ async function deltaVolumes(
   return results;
 }
 
-/** Adds what only a trial of the deltas can tell: the rows that they replace, and whether their tables take them. */
+/** `sifted` are the tables with a quarantine, as their rows were before the trial. */
+type Trial = Rehearsal & { inspections: TableInspection[]; sifted: CheckedTable[]; isUntried: boolean };
+
+/** Tries a version's deltas on their live tables, if it has any and nothing is in their way. */
 async function rehearse(
   subject: AuditSubject,
-  { tables, results }: Audited,
+  { checks }: AuditPlan,
   { signal }: AuditWatch,
-): Promise<Audited> {
-  const change = changeOf(subject, tables);
-  const { replaced = {}, fault = null } = (await subject.store.rehearse?.(change)) ?? {};
-  const limits = { timeoutMs: durationMs(subject.definition.checkTimeout), signal };
-  const withReplaced = async (table: AuditedTable): Promise<AuditedTable> => {
-    const sqlBefore = Object.hasOwn(replaced, table.name) && replaced[table.name];
-    if (!sqlBefore) return table;
-    const { rows } = await subject.store.engine(change).query(`SELECT count(*) FROM ${sqlBefore}`, limits);
-    return { ...table, sqlBefore, rowsBefore: Number(rows[0]?.[0]) };
-  };
+): Promise<Trial> {
+  const { store, definition } = subject;
+  const written = { ...subject, isUntried: true };
+  const inspections = await store.inspect(changeOf(written), definition.name);
+  const untried = { inspections, replaced: {}, fault: null, sifted: [], isUntried: true };
+  const canTry =
+    inspections.some(({ delta }) => delta) && inspections.every(({ obstacles }) => obstacles.length === 0);
+  if (!store.rehearse || !canTry) return untried;
+
+  const sifting = quarantineChecks(definition, checks);
+  const sifted = await check(written, inspections, sifting, { signal }, (name) =>
+    sifting.some(({ table }) => table === name),
+  );
+  const change = changeOf(
+    subject,
+    sifted.map(({ table, withheld }) => ({ name: table.name, withheld })),
+  );
+  signal.throwIfAborted();
+  const rehearsal = await store.rehearse(change, (column) => isChecked(checks, column));
+  if (rehearsal.fault) return { ...untried, ...rehearsal };
   return {
-    tables: await Promise.all(tables.map(withReplaced)),
-    results: [...storeObstacles({ name: null, obstacles: fault ? [fault] : [] }), ...results],
+    ...rehearsal,
+    inspections: await store.inspect(change, definition.name),
+    sifted,
+    isUntried: false,
   };
 }
 
@@ -299,9 +338,15 @@ export async function recheck(
     wanted.some((one) => one.table === table && one.name === name);
   const checks = plan.checks.filter(({ table, name }) => isWanted(table, name));
   const deltas = plan.tables.filter((table) => isWanted(table.name, volumeName(table)));
-  const inspections = await store.inspect(changeOf(subject), definition.name);
+  const inspections = await store.inspect(changeOf(subject, audited), definition.name);
+  // An audit by 0.1.0 left no tried rows, and the sealed ones include those that go to quarantine.
+  const isTried = ({ table }: PlannedCheck) =>
+    inspections.some(({ name, delta }) => name === table && delta?.isStored);
   return [
-    ...(await checkSome(subject, inspections, checks, watch)),
+    ...withQuarantine(
+      await checkSome(subject, inspections, checks, watch),
+      quarantineChecks(definition, checks).filter(isTried),
+    ),
     ...(await deltaVolumes(subject, deltas, audited, watch)),
   ];
 }

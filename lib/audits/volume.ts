@@ -36,9 +36,9 @@ const limitsItsOwnDrop = ({ checks }: TableDefinition): boolean =>
 /** A load that writes half as many rows as it replaces cannot halve its table, which spares counting that. */
 export function mayLoseHalf(table: TableDefinition, { rowsBefore, rowsAfter, withheld }: Load): boolean {
   if (table.load === "upsert" || table.load === "append") return false;
-  // A table's own check counts the rows that go to quarantine as if they stayed.
+  if (limitsItsOwnDrop(table)) return false;
   if (withheld.length > 0) return true;
-  if (limitsItsOwnDrop(table) || rowsBefore === null || rowsAfter === null) return false;
+  if (rowsBefore === null || rowsAfter === null) return false;
   return !(rowsAfter * 2 >= rowsBefore);
 }
 

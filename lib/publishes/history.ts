@@ -59,12 +59,12 @@ export async function whyStale(tx: Tx, publish: Publish): Promise<string | undef
 /** Why a key cannot be appended: its rows are in the table already. */
 export async function whyAppended(
   tx: Tx,
-  { pipelineName, key, storeName, target }: Publish,
+  { pipelineName, key, storeName, site, target }: Publish,
 ): Promise<string | undefined> {
   const live = await tx.publishTable.findFirst({
     where: {
       load: "append",
-      publish: { pipelineName, key, storeName, target, state: { in: ["published", "rolling_back"] } },
+      publish: { pipelineName, key, storeName, site, target, state: { in: ["published", "rolling_back"] } },
     },
     select: { name: true },
   });
@@ -73,18 +73,25 @@ export async function whyAppended(
     : undefined;
 }
 
-/** The blocking checks of the current audit that read a table which may have changed since. */
+/**
+ * The blocking checks of the current audit that read a table which may have changed since: by one of our
+ * operations or, where the publish waited for a person, by whoever else writes to its deltas' tables.
+ */
 export async function outdatedChecks(
   tx: Tx,
-  { id, auditId, storeName }: Publish,
+  { id, auditId, storeName, target }: Publish,
 ): Promise<{ table: string | null; name: string }[]> {
   return tx.$queryRaw`
     SELECT table_name AS "table", name FROM results
     JOIN audits ON audits.id = audit_id
-    WHERE audit_id = ${auditId} AND blocking AND EXISTS (
+    WHERE audit_id = ${auditId} AND blocking AND (EXISTS (
       SELECT FROM jsonb_array_elements(reads) AS read
       JOIN operations o ON o.store = ${storeName} AND o.target = read->>'target' AND read->>'table' = ANY(o.tables)
-      WHERE o.publish_id <> ${id} AND o.state <> 'refused' AND coalesce(o.settled_at >= audits.started_at, true))`;
+      WHERE o.publish_id <> ${id} AND o.state <> 'refused' AND coalesce(o.settled_at >= audits.started_at, true))
+    OR EXISTS (SELECT FROM approvals WHERE publish_id = ${id}) AND EXISTS (
+      SELECT FROM jsonb_array_elements(reads) AS read
+      JOIN publish_tables t ON t.publish_id = ${id} AND t.name = read->>'table'
+      WHERE read->>'target' = ${target} AND t.load = ANY(${BY_ROW})))`;
 }
 
 /** Of these tables, the ones that no pipeline publishes, and that therefore have no version. */

@@ -39,7 +39,11 @@ export async function askGate(tx: Tx, publish: Publish): Promise<Judgement> {
     omit: { sample: true, anomaly: true, reads: true, message: true },
   });
   const waivers = await tx.waiver.findMany({ where: { publishId: publish.id } });
-  const evidence = evidenceOf({ ...publish, version: versionOf(publish).id }, results, waivers);
+  // What a delta replaces, and how it is stored, can change from one audit to the next under the same base.
+  const hasTrial =
+    (await tx.publishTable.count({ where: { publishId: publish.id, sqlAfter: { not: null } } })) > 0;
+  const version = versionOf(publish).id + (hasTrial ? ` ${publish.auditId}` : "");
+  const evidence = evidenceOf({ ...publish, version }, results, waivers);
   const approvals = await countApprovals(tx, { ...publish, evidence }, policy.rules);
   const now = await databaseNow(tx);
   const verdict: Verdict = policy.refusal

@@ -24,7 +24,7 @@ async function weighRecheck(
   operation: Operation,
   results: NewResult[],
 ): Promise<boolean> {
-  const note = `${listNames(results.map(({ name }) => name))} ran again, after a change to a table that was read.`;
+  const note = `${listNames(results.map(({ name }) => name))} ran again, since a table that was read may have changed.`;
   const failures = results.filter(({ status }) => status !== "pass");
   // They run before each try, and a long wait must not fill the timeline.
   if (failures.length > 0 || !operation.waitingSince) {

@@ -56,6 +56,8 @@ export type Change = {
   tables: ChangedTable[];
   /** For checks that run afterwards: its deltas are in their tables already. */
   isPublished?: boolean;
+  /** Its deltas are to be read as the branch holds them, and not as an earlier `rehearse` stored them. */
+  isUntried?: boolean;
 };
 
 export type Operation = Change & { id: string } & (
@@ -104,6 +106,12 @@ export type TableInspection = {
 };
 
 export type Delta = {
+  /** SQL for its rows. After `rehearse`, they are as the live table would store them, less those that are withheld. */
+  rows: string;
+  /** The columns of `rows`. After `rehearse`, those of the live table too, in its types. */
+  columns: Column[];
+  /** Whether `rows` are as `rehearse`, or the publish, stored them. */
+  isStored: boolean;
   /** SQL for the table as it would be after the publish. With `near`, it may leave out the live rows that have none of those values. */
   after(near?: { columns: string[]; values: string }): string;
   /** SQL that tells a row of the version by its content. */
@@ -223,13 +231,18 @@ export type Store = StoreInfo & {
   ): Promise<Version>;
   inspect(change: Change, pipeline: string): Promise<TableInspection[]>;
   engine(change: Change): Engine;
-  /** For a store that takes deltas: tries them out, where no consumer sees it. */
-  rehearse?(change: Change): Promise<Rehearsal>;
+  /**
+   * For a store that takes deltas: tries them out, where no consumer sees it. `apply` refuses them as `moved` if
+   * they then replace other rows, or are stored otherwise in a column that they have or that `isChecked`.
+   */
+  rehearse?(change: Change, isChecked: (column: string) => boolean): Promise<Rehearsal>;
   /** For a store that takes deltas: why `apply` would refuse these as `moved`. */
   overlap?(change: Change, base: Opaque): Promise<string | undefined>;
   apply(operation: Operation, watch: Watch): Promise<Outcome>;
   /** Learns what became of an operation. Once this says `refused`, a late `apply` can do nothing. */
   resolve(operation: Operation): Promise<Outcome>;
+  /** Whether an operation took effect here. Unlike `resolve`, it changes nothing. */
+  hasReceipt?(operationId: string): Promise<boolean>;
   /**
    * Removes what Tidegate made for a publish, and never harms what the target shows. False if something
    * in the store still depends on it. A rollback may count on its own version and the one before it.

@@ -5,7 +5,7 @@ import type { Branch } from "../store";
 import { currentRole, findSchema, isNeededOutside, type Relation } from "./catalog";
 import type { PostgresConfig } from "./config";
 import { execute, inTransaction, lockName, type Session, select } from "./connection";
-import { imagesSchema } from "./delta/load";
+import { imagesSchema } from "./delta/images";
 import { createOwnSchema, defaultGrantees } from "./grants";
 import { ensureLedger, slotsIn } from "./ledger";
 import { literal, qualified, quote, typed, versionSchema } from "./names";

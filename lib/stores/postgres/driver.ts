@@ -16,7 +16,7 @@ import { exploreTarget } from "./explore";
 import { freezeEarlierVersions } from "./freeze";
 import { ensureLedger } from "./ledger";
 import { branchSchema, isOurSchema, MAX_NAME_BYTES, typed, versionSchema } from "./names";
-import { applyOperation, resolveOperation } from "./operation";
+import { applyOperation, findReceipt, resolveOperation } from "./operation";
 import { testConnection } from "./privileges";
 import { sealBranch } from "./seal";
 import { Head, inspectTables, publishSteps, readHead, rollbackSteps } from "./steps";
@@ -85,11 +85,16 @@ function connect(config: PostgresConfig): Store {
     seal: (branch, needed, _declared, definition) =>
       retrying(() => sealBranch(config, branch, needed, definition)),
     inspect: (change, pipeline) => ask((session) => inspectTables(session, change, pipeline)),
-    rehearse: (change) => ask((session) => rehearseDeltas(session, change)),
+    rehearse: (change, isChecked) => ask((session) => rehearseDeltas(session, change, isChecked)),
     overlap: (change, base) => ask((session) => whyOverlapped(session, change, Head.parse(base).lastChange)),
     engine: (change) => postgresEngine(config, change),
     apply: (operation) => apply(config, operation),
     resolve: (operation) => resolveOperation(config, operation),
+    hasReceipt: (id) =>
+      ask(async (session) => {
+        await ensureLedger(session);
+        return (await findReceipt(session, id)) !== undefined;
+      }),
     release: (branch) => releaseBranch(config, branch),
     async branches() {
       await freezeEarlierVersions(config);

@@ -4,6 +4,7 @@ import { describeDuration } from "@/lib/platform/duration";
 import type { Change, Engine, QueryResult } from "../store";
 import type { PostgresConfig } from "./config";
 import { QUERY_CANCELED, retrying, type Session, select, sqlState, withSession } from "./connection";
+import { imagesSchema } from "./delta/images";
 import { dialect } from "./dialect";
 import { isOurSchema, qualified, quote } from "./names";
 
@@ -31,7 +32,8 @@ async function tablesRead(session: Session): Promise<TableRead[]> {
   return reads.filter(({ target }) => !isOurSchema(target));
 }
 
-export function postgresEngine(config: PostgresConfig, { target, version }: Change): Engine {
+export function postgresEngine(config: PostgresConfig, { target, version, isUntried }: Change): Engine {
+  const schemas = [...(isUntried ? [] : [imagesSchema(version.id)]), version.id, target];
   const run = async (
     session: Session,
     text: string,
@@ -40,7 +42,7 @@ export function postgresEngine(config: PostgresConfig, { target, version }: Chan
     const [, setup] = (await session.query(
       `BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY;
        SELECT pg_catalog.pg_backend_pid() AS pid;
-       SET LOCAL search_path = ${quote(version.id)}, ${quote(target)}, pg_temp;
+       SET LOCAL search_path = ${schemas.map(quote)}, pg_temp;
        SET LOCAL random_page_cost = 1.1;
        SET LOCAL jit = off;
        SET LOCAL lock_timeout = '1s';

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { StoreBusy } from "../busy";
 import type { Change, Opaque, Operation, TableInspection } from "../store";
 import { currentRole, findSchema } from "./catalog";
 import { commentViews } from "./comments";
@@ -8,7 +7,8 @@ import type { Session } from "./connection";
 import { inspectDeltas } from "./delta/inspect";
 import { isDelta } from "./delta/load";
 import { lastChange } from "./delta/overlap";
-import { type Padding, publishDeltas } from "./delta/publish";
+import type { Padding } from "./delta/padding";
+import { publishDeltas } from "./delta/publish";
 import { undoDeltas } from "./delta/undo";
 import { FormerView } from "./former-view";
 import { whyNotAsSealed } from "./freeze";
@@ -72,8 +72,7 @@ export function publishSteps(
     async prepare(session) {
       const changed = await whyNotAsSealed(session, config, operation);
       if (changed) throw new Refusal("lasting", changed);
-      const keepWaiting = (cause: string) => Promise.reject(new StoreBusy(cause));
-      filled = await publishDeltas(session, config, operation, base.lastChange, keepWaiting);
+      filled = await publishDeltas(session, config, operation, base.lastChange);
     },
     async finish(session) {
       const served = await expectServed(session, swaps, (name) => expected.get(name) ?? null);

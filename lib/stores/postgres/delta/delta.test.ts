@@ -1,40 +1,21 @@
 import { expect, test } from "vitest";
 import type { DefinitionInput } from "@/lib/pipelines/definition";
 import type { PublishView } from "@/lib/publishes/views";
-import { type TestPipeline, withWarehouse } from "@/lib/testing/gate";
+import { blockers, contents, existingOrders, rows, type TableInput } from "@/lib/testing/deltas";
+import { withWarehouse } from "@/lib/testing/gate";
 import { withTidegate } from "@/lib/testing/tidegate";
 
 const tidegate = withTidegate();
 const gate = withWarehouse(tidegate);
 
-type Table = NonNullable<DefinitionInput["tables"]>[number];
-
-const ordersOf = (table: Omit<Table, "name">, rest: Partial<DefinitionInput> = {}) =>
+const ordersOf = (table: TableInput, rest: Partial<DefinitionInput> = {}) =>
   gate.pipeline({ tables: [{ name: "orders", ...table }], ...rest });
 
-const rows = (columns: string, values: string, table = "orders") =>
-  `CREATE TABLE ${table} (${columns}) AS VALUES ${values};`;
-
-const contents = async (pipeline: TestPipeline, table = "orders") =>
-  (await pipeline.read(`SELECT t::text AS row FROM ${table} t ORDER BY 1`)).map(({ row }) => row);
-
-const blockers = ({ results }: PublishView) =>
-  results
-    .filter(({ blocks }) => blocks)
-    .map(({ name, message }) => `${name}: ${message}`)
-    .join("\n");
-
-/** Makes the target as a team would have had it before the gate. */
-async function existing({ target, read }: TestPipeline, sql: string) {
-  await gate.warehouse.writer.sql(`CREATE SCHEMA ${target}`);
-  await read(sql);
-}
-
 test("an upsert goes into an existing table, and a rollback restores its rows exactly", async () => {
-  const pipeline = await ordersOf({ key: ["id"], load: "upsert" });
   const { reader } = gate.warehouse;
-  await existing(
-    pipeline,
+  const pipeline = await existingOrders(
+    gate,
+    { load: "upsert" },
     `CREATE TABLE orders (id bigint PRIMARY KEY, price numeric CHECK (price >= 0), note text DEFAULT 'none',
                           doubled numeric GENERATED ALWAYS AS (price * 2) STORED, edits int NOT NULL DEFAULT 0);
      CREATE TABLE lines (order_id bigint REFERENCES orders ON DELETE CASCADE);
@@ -42,8 +23,9 @@ test("an upsert goes into an existing table, and a rollback restores its rows ex
      CREATE TRIGGER count_edit BEFORE UPDATE ON orders FOR EACH ROW EXECUTE FUNCTION count_edit();
      INSERT INTO orders (id, price, note) VALUES (1, 1.50, 'kept'), (2, 2.0, 'kept');
      INSERT INTO lines VALUES (2);
-     GRANT USAGE ON SCHEMA ${pipeline.target} TO ${reader.name}; GRANT SELECT ON orders TO ${reader.name}`,
+     GRANT SELECT ON orders TO ${reader.name}`,
   );
+  await pipeline.read(`GRANT USAGE ON SCHEMA ${pipeline.target} TO ${reader.name}`);
   const before = await contents(pipeline);
 
   expect(blockers(await pipeline.load(rows("id, price", "(2, -1.0)")))).toContain("orders_price_check");
@@ -176,14 +158,14 @@ test("tables of different modes go live together, judged as they would be afterw
   expect(await all()).toEqual([[1, 2], [10, 20], [2]]);
 });
 
-test("a delta can add a column, which a rollback leaves empty and no later delta must fill", async () => {
+test("a delta can add a column, which a rollback removes and no later delta must fill", async () => {
   const pipeline = await ordersOf({ key: ["id"], load: "upsert" }, { approval: "auto" });
   await pipeline.publish(rows("id", "(1)"));
   const wider = await pipeline.publish(rows("id, note", "(1, 'a'), (2, 'b')"));
   expect(await contents(pipeline)).toEqual(["(1,a)", "(2,b)"]);
   await pipeline.rollBack(wider);
   await pipeline.publish(rows("id", "(3)"));
-  expect(await contents(pipeline)).toEqual(["(1,)", "(3,)"]);
+  expect(await contents(pipeline)).toEqual(["(1)", "(3)"]);
 });
 
 test("rows within the tolerance go to quarantine, and beyond it the batch is blocked", async () => {

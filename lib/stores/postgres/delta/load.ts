@@ -1,10 +1,10 @@
-import { sha256 } from "@/lib/platform/ids";
 import type { Change, ChangedTable } from "../../store";
 import type { Column } from "../../views";
 import { type Relation, relationsIn } from "../catalog";
 import { type Session, select } from "../connection";
 import { type Slot, slotsIn } from "../ledger";
 import { literal, qualified, quote } from "../names";
+import { losesValues, widensInPlace } from "./casts";
 
 export type LiveColumn = Column & {
   /** Takes a value of its own when a row leaves it out. */
@@ -13,6 +13,10 @@ export type LiveColumn = Column & {
   isAlwaysIdentity: boolean;
   /** Added for a publish that is not live, so a delta without it drops nothing. */
   isPadding: boolean;
+  /** Its default is a new number or id each time. */
+  isCounter: boolean;
+  /** The type that it has now, if the publish must widen it to `type`. */
+  narrowType?: string;
 };
 
 /** One table's delta, beside the real table that it goes into. */
@@ -37,16 +41,7 @@ export function scopeOf({ load, key = [], partitionBy = [] }: ChangedTable): str
   return load === "partition" ? partitionBy : [];
 }
 
-export const imagesSchema = (version: string): string => `${version}_images`;
-
-/** Copies of live rows: those that the audit saw it would replace, those it did replace, and those it wrote. */
-export type Image = "audited" | "before" | "after";
-
-export const imageName = (table: string, image: Image): string => `${image}_${sha256(table).slice(0, 16)}`;
-
-export function imageSql({ version, name }: Pick<Load, "version" | "name">, image: Image): string {
-  return qualified(imagesSchema(version), imageName(name, image));
-}
+export const deletesRows = ({ load }: ChangedTable): boolean => load === "partition" || load === "replace";
 
 export const rowId = (alias: string): string => `md5(ROW(${alias}.*)::text)`;
 
@@ -80,6 +75,9 @@ async function liveColumnsOf(session: Session, table: Relation): Promise<LiveCol
     session,
     `SELECT attname AS name, atthasdef OR attidentity <> '' AS "hasDefault", attgenerated <> '' AS "isGenerated",
             attidentity = 'a' AS "isAlwaysIdentity",
+            attidentity <> '' OR EXISTS (
+              SELECT FROM pg_attrdef WHERE (adrelid, adnum) = (attrelid, attnum)
+                AND pg_get_expr(adbin, adrelid) ~ '(nextval|uuid\\w*)\\(') AS "isCounter",
             EXISTS (SELECT FROM tidegate.padding WHERE (target, name, column_name) = ($2, $3, attname::text)) AS "isPadding"
      FROM pg_attribute WHERE attrelid = $1 AND attnum > 0 AND NOT attisdropped ORDER BY attnum`,
     [table.oid, table.schema, table.name],
@@ -88,6 +86,17 @@ async function liveColumnsOf(session: Session, table: Relation): Promise<LiveCol
     ...trait,
     type: table.columns.find(({ name }) => name === trait.name)?.type ?? "",
   }));
+}
+
+/** A live column takes the delta's wider type only when a value needs it. */
+async function widened(session: Session, live: LiveColumn, sealed?: Relation): Promise<LiveColumn> {
+  const own = sealed?.columns.find(({ name }) => name === live.name);
+  const mustWiden =
+    sealed &&
+    own &&
+    widensInPlace(live.type, own.type) &&
+    (await losesValues(session, sealed, own, live.type));
+  return mustWiden ? { ...live, type: own.type, narrowType: live.type } : live;
 }
 
 export function liveTableOf({ slot }: Pick<Load, "slot">): Relation | undefined {
@@ -105,17 +114,25 @@ export async function readLoads(session: Session, { target, version, tables }: C
   for (const table of deltas) {
     const slot = slots.get(table.name) ?? { kind: "free" };
     const live = liveTableOf({ slot });
-    loads.push({
-      ...table,
-      target,
-      version: version.id,
-      sealed: sealed.find(({ name }) => name === table.name),
-      slot,
-      liveColumns: live ? await liveColumnsOf(session, live) : [],
-    });
+    const own = sealed.find(({ name }) => name === table.name);
+    const liveColumns: LiveColumn[] = [];
+    for (const column of live ? await liveColumnsOf(session, live) : [])
+      liveColumns.push(await widened(session, column, own));
+    loads.push({ ...table, target, version: version.id, sealed: own, slot, liveColumns });
   }
   return loads;
 }
+
+export const namesOf = (columns: readonly Column[] = []): string[] => columns.map(({ name }) => name);
+
+/** Whether the delta has a column, rather than leave it to the table. */
+export const gives = ({ sealed }: Load, column: string): boolean => namesOf(sealed?.columns).includes(column);
+
+/** A query for the oid of a table, and those of its partitions and heirs. Unlike `pg_partition_tree`, it locks none. */
+export const familyOf = (table: string): string =>
+  `(WITH RECURSIVE family (oid) AS (
+      SELECT ${literal(table)}::regclass::oid UNION SELECT inhrelid FROM pg_inherits JOIN family ON inhparent = family.oid)
+    TABLE family)`;
 
 export function addedColumns({ sealed, liveColumns }: Load): Column[] {
   return (sealed?.columns ?? []).filter(({ name }) => !liveColumns.some((live) => live.name === name));

@@ -1,55 +1,80 @@
 import { listNames } from "@/lib/platform/text";
 import { currentRole, type Relation } from "../catalog";
-import { isPassingFault, type Session, select } from "../connection";
-import { qualified, quote, typed } from "../names";
-import { addedColumns, exists, type Load, listOf, liveTableOf, newRows, scopeOf } from "./load";
+import { type Session, select } from "../connection";
+import { toGainPrivileges } from "../membership";
+import { typed } from "../names";
+import { widens } from "../types";
+import { cascadingKeys } from "./cascades";
+import { losesValues } from "./casts";
+import { deletesRows, exists, type Load, listOf, liveTableOf, newRows, scopeOf } from "./load";
+import { reshapeObstacles } from "./reshape";
+import { sequenceObstacles } from "./sequences";
 
-async function accessObstacles(session: Session, load: Load, live: Relation): Promise<string[]> {
-  const [facts] = await select<{ canWrite: boolean; hidesRows: boolean; cascades: string[] }>(
+type Access = {
+  canWrite: boolean;
+  isSecured: boolean;
+  isAdmitted: boolean;
+  isRestricted: boolean;
+  rules: string[];
+};
+
+async function accessObstacles(session: Session, live: Relation): Promise<string[]> {
+  const [facts] = await select<Access>(
     session,
-    `SELECT (SELECT bool_and(has_table_privilege($1::oid, privilege))
+    `WITH ours AS (
+       SELECT * FROM pg_policy WHERE polrelid = $1 AND EXISTS (
+         SELECT FROM unnest(polroles) role WHERE CASE role WHEN 0 THEN true ELSE pg_has_role(role, 'USAGE') END))
+     SELECT (SELECT bool_and(has_table_privilege($1::oid, privilege))
              FROM unnest('{SELECT, INSERT, UPDATE, DELETE}'::text[]) privilege) AS "canWrite",
-            row_security_active($1::oid) AS "hidesRows",
-            ARRAY(SELECT conrelid::regclass::text FROM pg_constraint
-                  WHERE confrelid = $1 AND contype = 'f' AND confdeltype IN ('c', 'n', 'd')) AS cascades`,
+            row_security_active($1::oid) AS "isSecured",
+            EXISTS (SELECT FROM ours WHERE polpermissive AND polcmd = '*' AND pg_get_expr(polqual, polrelid) = 'true'
+                      AND coalesce(pg_get_expr(polwithcheck, polrelid), 'true') = 'true') AS "isAdmitted",
+            EXISTS (SELECT FROM ours WHERE NOT polpermissive) AS "isRestricted",
+            ARRAY(SELECT rulename::text FROM pg_rewrite WHERE ev_class = $1 AND ev_enabled IN ('O', 'A')) AS rules`,
     [live.oid],
   );
+  if (!facts) return [];
   const us = typed(await currentRole(session));
   const name = typed(live.schema, live.name);
-  const deletesRows = load.load === "partition" || load.load === "replace";
-  const added = addedColumns(load).map((column) => column.name);
+  const admit = facts.isRestricted
+    ? `ALTER ROLE ${us} BYPASSRLS;`
+    : `CREATE POLICY tidegate ON ${name} TO ${us} USING (true);`;
   return [
-    !facts?.canWrite &&
-      `Tidegate cannot write to \`${name}\`. Run: GRANT SELECT, INSERT, UPDATE, DELETE ON ${name} TO ${us};`,
-    facts?.hidesRows && `Row-level security hides rows of \`${name}\` from Tidegate.`,
-    added.length > 0 &&
-      !live.canAlter &&
-      `Only the owner of \`${name}\` can add ${listNames(added)}. Run: GRANT ${typed(live.owner)} TO ${us};`,
-    deletesRows &&
-      facts?.cascades.length &&
-      `Replacing rows of \`${name}\` would cascade to ${listNames(facts.cascades)}, which no rollback could restore. Use \`load: upsert\`.`,
+    !facts.canWrite &&
+      `Tidegate cannot write to \`${name}\`. Run: ${await toGainPrivileges(session, "SELECT, INSERT, UPDATE, DELETE", "TABLE", live.schema, live.name)}`,
+    facts.isSecured &&
+      (facts.isRestricted || !facts.isAdmitted) &&
+      `Row-level security hides rows of \`${name}\` from Tidegate. Run: ${admit}`,
+    facts.rules.length > 0 &&
+      `A rule on \`${name}\` rewrites what is written to it, which no audit can follow. Make a trigger of ${listNames(facts.rules)}.`,
   ].filter((obstacle) => typeof obstacle === "string");
 }
 
-/** A column of another type is taken only if every value comes through unchanged: what was audited is what goes live. */
-async function lossyColumns(session: Session, load: Load): Promise<string[]> {
-  const lossy: string[] = [];
-  for (const { name, type } of load.sealed?.columns ?? []) {
-    const live = load.liveColumns.find((column) => column.name === name);
-    if (!live || live.type === type) continue;
-    const there = `((${quote(name)}::${live.type})::${type})`;
-    await session.query("SAVEPOINT casting");
-    const changes = await exists(
-      session,
-      `SELECT FROM ${qualified(load.version, load.name)} WHERE ${there} IS DISTINCT FROM ${quote(name)}`,
-    ).catch((error: unknown) => (isPassingFault(error) ? Promise.reject(error) : true));
-    await session.query("ROLLBACK TO casting; RELEASE casting");
-    if (changes)
-      lossy.push(
-        `Some values of \`${name}\` (${type}) would not survive in the live column's type, ${live.type}.`,
-      );
+async function cascadeObstacles(session: Session, load: Load): Promise<string[]> {
+  const keys = deletesRows(load) ? await cascadingKeys(session, load, "delete") : [];
+  if (keys.length === 0) return [];
+  return [
+    `Replacing rows of \`${typed(load.target, load.name)}\` would cascade to ${listNames(keys.map(({ child }) => child))}, which no rollback could restore. Use \`load: upsert\`.`,
+  ];
+}
+
+/** The delta's columns whose values the live column of another type would round, cut or refuse. */
+export async function lossyColumns(session: Session, { sealed, liveColumns }: Load) {
+  const lossy: { name: string; type: string; liveType: string }[] = [];
+  for (const { name, type: liveType } of liveColumns) {
+    const own = sealed?.columns.find((column) => column.name === name);
+    if (sealed && own && (await losesValues(session, sealed, own, liveType)))
+      lossy.push({ ...own, liveType });
   }
   return lossy;
+}
+
+async function castObstacles(session: Session, load: Load): Promise<string[]> {
+  return (await lossyColumns(session, load)).map(({ name, type, liveType }) => {
+    const fault = `Some values of \`${name}\` (${type}) would not survive in the live column's type, ${liveType}.`;
+    if (!widens(liveType, type)) return fault;
+    return `${fault} Widening it can rewrite the whole table and lock its readers out, so choose the moment, run ALTER TABLE ${typed(load.target, load.name)} ALTER ${typed(name)} TYPE ${type}; and audit again.`;
+  });
 }
 
 /** Why the live table cannot take this delta, as far as the catalog and the delta's types tell. */
@@ -69,7 +94,13 @@ export async function tableObstacles(session: Session, load: Load, pipeline = "P
   const unknown = scopeOf(load).filter((column) => !load.liveColumns.some((own) => own.name === column));
   if (unknown.length > 0)
     return [`The live table lacks ${listNames(unknown)}, which \`load: ${load.load}\` goes by.`];
-  return [...(await accessObstacles(session, load, live)), ...(await lossyColumns(session, load))];
+  return [
+    ...(await accessObstacles(session, live)),
+    ...(await cascadeObstacles(session, load)),
+    ...(await reshapeObstacles(session, load, live)),
+    ...(await sequenceObstacles(session, load)),
+    ...(await castObstacles(session, load)),
+  ];
 }
 
 export const repeatedIn = (rows: string, key: readonly string[]): string =>

@@ -2,16 +2,8 @@ import type { Change } from "../../store";
 import { relationsIn } from "../catalog";
 import { type Session, select } from "../connection";
 import { qualified } from "../names";
-import {
-  exists,
-  imageName,
-  imagesSchema,
-  isReplacedBy,
-  type Load,
-  newRows,
-  readLoads,
-  scopeOf,
-} from "./load";
+import { imageName, imagesSchema } from "./images";
+import { exists, isReplacedBy, type Load, newRows, readLoads, scopeOf } from "./load";
 
 /** The number of the last delta, or rollback of one, in a target. */
 export async function lastChange(session: Session, target: string): Promise<string> {

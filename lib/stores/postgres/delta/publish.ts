@@ -1,22 +1,26 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Change } from "../../store";
 import type { PostgresConfig } from "../config";
-import { execute, inTransaction, LOCK_NOT_AVAILABLE, type Session, sqlState } from "../connection";
-import { literal, qualified, quote } from "../names";
+import { execute, inTransaction, type Session } from "../connection";
+import { literal, qualified } from "../names";
 import { Refusal } from "../operation";
 import { createTarget, firstGrants } from "../swap";
-import { addedColumns, exists, type Load, listOf, liveSql, readLoads, scopeOf } from "./load";
+import { imageSql } from "./images";
+import { exists, type Load, listOf, liveSql, readLoads, scopeOf } from "./load";
 import { tableObstacles } from "./obstacles";
 import { recordChanges, whyOverlapped } from "./overlap";
+import { dropPadding, fillPadding, type Padding } from "./padding";
 import { quarantineRows } from "./quarantine";
-import { copyReplacedRows, lockTables, writeDeltas } from "./write";
-
-/** A column of a real table that no live publish has filled: `[table, column]`. */
-export type Padding = [string, string];
-
-export function recordPadding(target: string, [table, column]: Padding): string {
-  return `INSERT INTO tidegate.padding VALUES (${[target, table, column].map(literal)}) ON CONFLICT DO NOTHING`;
-}
+import { additions, alter, alterations } from "./reshape";
+import { advanceSequences } from "./sequences";
+import { expectAuditedRows, expectReplacedRows } from "./verify";
+import {
+  copyReplacedRows,
+  lockTables,
+  rowsInScope,
+  SETTINGS_FOR_CATALOG,
+  settingsForRows,
+  writeDeltas,
+} from "./write";
 
 async function createTable(session: Session, config: PostgresConfig, load: Load): Promise<void> {
   const sealed = qualified(load.version, load.name);
@@ -38,26 +42,23 @@ async function createTable(session: Session, config: PostgresConfig, load: Load)
  * In a transaction of its own, since its lock keeps readers out and must not last as long as the
  * delta. If the publish then fails, an empty column remains, which counts as padding.
  */
-async function addColumns(
-  config: PostgresConfig,
-  load: Load,
-  keepWaiting: (cause: string) => Promise<void>,
-): Promise<void> {
-  const statements = addedColumns(load).flatMap(({ name, type }) => [
-    `ALTER TABLE ${liveSql(load)} ADD IF NOT EXISTS ${quote(name)} ${type}`,
-    recordPadding(load.target, [load.name, name]),
-  ]);
-  while (statements.length > 0) {
-    try {
-      return await inTransaction(config, (other) =>
-        execute(other, ["SET LOCAL lock_timeout = 100", ...statements]),
-      );
-    } catch (error) {
-      if (sqlState(error) !== LOCK_NOT_AVAILABLE) throw error;
-      await keepWaiting(`readers of \`${load.name}\`, to add a column`);
-      await sleep(Math.random() * 1000);
-    }
+async function reshapeTable(session: Session, config: PostgresConfig, load: Load): Promise<void> {
+  const statements = [...additions(load), ...(await alterations(session, load))];
+  if (statements.length === 0) return;
+  await inTransaction(config, async (other) => {
+    await other.query(settingsForRows(load.target));
+    await expectReplacedRows(other, load, rowsInScope(load));
+    await alter(other, load, statements);
+  });
+}
+
+async function readFitLoads(session: Session, change: Change): Promise<Load[]> {
+  const loads = await readLoads(session, change);
+  for (const load of loads) {
+    const [obstacle] = await tableObstacles(session, load);
+    if (obstacle) throw new Refusal("lasting", obstacle);
   }
+  return loads;
 }
 
 /** Writes a change's deltas in the caller's transaction. Gives the padding that they filled. */
@@ -66,40 +67,33 @@ export async function publishDeltas(
   config: PostgresConfig,
   change: Change,
   since: string,
-  keepWaiting: (cause: string) => Promise<void>,
 ): Promise<Padding[]> {
-  const found = await readLoads(session, change);
+  const found = await readFitLoads(session, change);
   if (found.length === 0) return [];
-  for (const load of found) {
-    const [obstacle] = await tableObstacles(session, load);
-    if (obstacle) throw new Refusal("lasting", obstacle);
-  }
   const overlap = await whyOverlapped(session, change, since);
   if (overlap) throw new Refusal("moved", overlap);
-  for (const load of found) {
-    await (load.slot.kind === "free"
-      ? createTable(session, config, load)
-      : addColumns(config, load, keepWaiting));
-  }
+  for (const load of found)
+    await (load.slot.kind === "free" ? createTable : reshapeTable)(session, config, load);
 
   await lockTables(session, found);
-  const loads = await readLoads(session, change);
-  for (const load of loads) await copyReplacedRows(session, load, "before");
-  await writeDeltas(session, loads, { keepImage: true });
-  for (const load of loads) await quarantineRows(session, config, load);
-  await recordChanges(session, loads);
+  // Only under the lock does the catalog stay as it is read.
+  const loads = await readFitLoads(session, change);
+  await session.query(settingsForRows(change.target));
+  for (const load of loads) {
+    await alter(session, load, await alterations(session, load));
+    await copyReplacedRows(session, load, "before");
+    await expectReplacedRows(session, load, imageSql(load, "before"));
+  }
+  await writeDeltas(session, loads);
+  for (const load of loads) await expectAuditedRows(session, load);
+  await session.query(SETTINGS_FOR_CATALOG);
 
-  const filled = loads.flatMap(({ name, liveColumns, sealed }) =>
-    liveColumns
-      .filter((live) => live.isPadding && sealed?.columns.some((own) => own.name === live.name))
-      .map((live): Padding => [name, live.name]),
-  );
-  await execute(
-    session,
-    filled.map(
-      (padding) =>
-        `DELETE FROM tidegate.padding WHERE (target, name, column_name) = (${[change.target, ...padding].map(literal)})`,
-    ),
-  );
+  for (const load of loads) {
+    await advanceSequences(session, load);
+    await quarantineRows(session, config, load);
+  }
+  await recordChanges(session, loads);
+  const filled = await fillPadding(session, loads);
+  await dropPadding(session, loads);
   return filled;
 }

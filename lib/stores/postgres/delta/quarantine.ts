@@ -3,6 +3,7 @@ import { execute, type Session, select } from "../connection";
 import { grantSelect } from "../grants";
 import { literal, qualified, quote } from "../names";
 import { type Load, rowId } from "./load";
+import { identityFixes } from "./reshape";
 
 export const quarantineName = (table: string): string => `${table}_quarantine`;
 
@@ -38,5 +39,9 @@ export async function quarantineRows(session: Session, config: PostgresConfig, l
 
 export async function clearQuarantine(session: Session, load: Load): Promise<void> {
   if (!load.withheld?.length || !(await hasQuarantine(session, load))) return;
-  await session.query(`DELETE FROM ${quarantineSql(load)} WHERE version = ${literal(load.version)}`);
+  const table = quarantineSql(load);
+  await execute(session, [
+    ...(await identityFixes(session, table)),
+    `DELETE FROM ${table} WHERE version = ${literal(load.version)}`,
+  ]);
 }

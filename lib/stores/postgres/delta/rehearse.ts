@@ -1,30 +1,69 @@
 import { messageOf } from "@/lib/platform/errors";
 import type { Change, Rehearsal } from "../../store";
 import { isPassingFault, lockName, type Session } from "../connection";
+import { quote } from "../names";
 import { Refusal } from "../operation";
-import { imageSql, liveTableOf, readLoads } from "./load";
-import { copyReplacedRows, lockTables, writeDeltas } from "./write";
+import { type Carrier, openCarrier } from "./carry";
+import { dropImage, imageSql, imagesSchema } from "./images";
+import { type Load, liveTableOf, readLoads } from "./load";
+import { alter, alterations } from "./reshape";
+import { isStoredAsWritten, keepAsStored, keepAsWritten } from "./tried";
+import { copyReplacedRows, lockTables, settingsForRows, writeDeltas } from "./write";
+
+/** Writes the deltas and takes them back. Gives the rows of each that its table did not store as written. */
+async function tryOut(session: Session, loads: readonly Load[]): Promise<Map<Load, Carrier>> {
+  const carriers = new Map<Load, Carrier>();
+  if (loads.length === 0) return carriers;
+  for (const [n, load] of loads.entries()) carriers.set(load, await openCarrier(session, load, n));
+  await session.query("SAVEPOINT trial");
+  await lockTables(session, loads);
+  for (const load of loads) await alter(session, load, await alterations(session, load));
+  await writeDeltas(session, loads);
+  for (const [load, carrier] of carriers) {
+    if (await isStoredAsWritten(session, load)) carriers.delete(load);
+    else await carrier.fill();
+  }
+  // This also lets the other writers in again.
+  await session.query("ROLLBACK TO trial");
+  return carriers;
+}
 
 /**
- * Writes the deltas and takes them back, which no reader sees. Only the live tables' own constraints
- * and triggers can tell whether they will take these rows, and that belongs in the audit.
+ * Only a live table can tell whether it takes a delta's rows, and what its defaults, generated columns
+ * and triggers make of them. No reader sees the trial.
  */
-export async function rehearseDeltas(session: Session, change: Change): Promise<Rehearsal> {
-  const loads = (await readLoads(session, change)).filter(liveTableOf);
-  const rehearsal: Rehearsal = { replaced: {}, fault: null };
+export async function rehearseDeltas(
+  session: Session,
+  change: Change,
+  isChecked: (column: string) => boolean,
+): Promise<Rehearsal> {
   await lockName(session, change.version.id);
+  const all = await readLoads(session, change);
+  const loads = all.filter(liveTableOf);
+  // If the tables are busy, that is better learned before their rows are copied.
+  await session.query("SAVEPOINT asking");
   await lockTables(session, loads);
-  await session.query("SAVEPOINT rehearsal");
+  await session.query("ROLLBACK TO asking");
+
+  await session.query(`CREATE SCHEMA IF NOT EXISTS ${quote(imagesSchema(change.version.id))}`);
+  for (const load of all)
+    for (const image of ["audited", "tried"] as const) await dropImage(session, load, image);
+  const rehearsal: Rehearsal = { replaced: {}, fault: null };
+  await session.query(`${settingsForRows(change.target)}; SAVEPOINT rehearsal`);
   try {
     for (const load of loads) await copyReplacedRows(session, load, "audited");
     rehearsal.replaced = Object.fromEntries(loads.map((load) => [load.name, imageSql(load, "audited")]));
     await session.query("SAVEPOINT rehearsal");
-    await writeDeltas(session, loads, { keepImage: false });
+    const carriers = await tryOut(session, loads);
+    for (const load of all) {
+      const carrier = carriers.get(load);
+      await (carrier ? keepAsStored(session, load, carrier, isChecked) : keepAsWritten(session, load));
+    }
   } catch (error) {
     if (!(error instanceof Refusal) && isPassingFault(error)) throw error;
     rehearsal.fault =
       error instanceof Refusal ? error.message : `The live table refuses these rows: ${messageOf(error)}.`;
+    await session.query("ROLLBACK TO rehearsal");
   }
-  await session.query("ROLLBACK TO rehearsal");
   return rehearsal;
 }

@@ -1,35 +1,37 @@
 import { plural } from "@/lib/platform/text";
 import type { Change } from "../../store";
-import { relationsIn } from "../catalog";
+import { type Relation, relationsIn } from "../catalog";
 import { execute, type Session, select } from "../connection";
-import { quote, typed } from "../names";
+import { toActAsOwner } from "../membership";
+import { literal, quote, typed } from "../names";
 import { Refusal } from "../operation";
-import {
-  imageName,
-  imageSql,
-  imagesSchema,
-  isReplacedBy,
-  type Load,
-  listOf,
-  liveSql,
-  liveTableOf,
-  readLoads,
-  sameIn,
-} from "./load";
+import { cascadingKeys, refuseIfUpdateCascades } from "./cascades";
+import { clockColumns, digestOf } from "./compare";
+import { imageName, imageSql, imagesSchema } from "./images";
+import { exists, isReplacedBy, type Load, listOf, liveSql, liveTableOf, readLoads, sameIn } from "./load";
 import { recordChanges } from "./overlap";
-import { type Padding, recordPadding } from "./publish";
+import { dropPadding, type Padding, recordPadding } from "./padding";
 import { clearQuarantine } from "./quarantine";
-import { changeAtOnce, lockTables, putRows, removeRows } from "./write";
+import { alter, identityFixes } from "./reshape";
+import { type Trigger, triggersOf, withoutTriggers } from "./triggers";
+import {
+  changeAtOnce,
+  lockTables,
+  putRows,
+  removeRows,
+  SETTINGS_FOR_CATALOG,
+  settingsForRows,
+} from "./write";
 
 /** `columns` are those that the table had at the publish, and still has. */
-type Undo = { load: Load; columns: string[] };
+type Undo = { load: Load; live: Relation; columns: string[]; triggers: Trigger[] };
 
 /** Rows are compared as text, which every type has, and which tells 1.0 from 1.00. */
 const textOf = ({ columns }: Undo, alias: string): string => `ROW(${listOf(columns, alias)})::text`;
 
 async function planUndo(session: Session, load: Load): Promise<Undo> {
-  if (!liveTableOf(load))
-    throw new Refusal("lasting", `\`${typed(load.target, load.name)}\` is no longer a real table.`);
+  const live = liveTableOf(load);
+  if (!live) throw new Refusal("lasting", `\`${typed(load.target, load.name)}\` is no longer a real table.`);
   const names = [imageName(load.name, "before"), imageName(load.name, "after")];
   const [image, ...rest] = await relationsIn(session, imagesSchema(load.version), names);
   if (!image || rest.length === 0)
@@ -37,18 +39,44 @@ async function planUndo(session: Session, load: Load): Promise<Undo> {
   const columns = load.liveColumns
     .map(({ name }) => name)
     .filter((name) => image.columns.some((own) => own.name === name));
-  return { load, columns };
+  return { load, live, columns, triggers: await triggersOf(session, load) };
 }
+
+const wasTouched = (load: Load): string =>
+  isReplacedBy(load, `(TABLE ${imageSql(load, "after")} UNION ALL TABLE ${imageSql(load, "before")})`);
 
 /** The condition that the row `live` stands where the publish wrote. Appended rows have no place but their values. */
 function wasWritten(undo: Undo): string {
   const { load } = undo;
   const after = imageSql(load, "after");
+  // A trigger may have dropped every new row of a partition that the publish emptied.
+  if (load.load === "partition") return wasTouched(load);
   if (load.load !== "append") return isReplacedBy(load, after);
   const byKey = load.key
     ? `(num_nulls(${listOf(load.key, "live")}) > 0 OR ${sameIn(load.key, "new", "live")}) AND `
     : "";
   return `EXISTS (SELECT FROM ${after} AS new WHERE ${byKey}${textOf(undo, "new")} = ${textOf(undo, "live")})`;
+}
+
+/** How many of the rows that must go hold a value that someone wrote to a column that came after the publish. */
+async function countFilledLater(session: Session, undo: Undo): Promise<number> {
+  const later = await select<{ name: string; initial: string | null }>(
+    session,
+    `SELECT attname AS name, attmissingval::text AS initial FROM pg_attribute
+     WHERE attrelid = $1 AND attnum > 0 AND NOT attisdropped AND attgenerated = '' AND attname <> ALL($2)`,
+    [undo.live.oid, undo.columns],
+  );
+  if (later.length === 0) return 0;
+  const isFilled = later.map(({ name, initial }) =>
+    initial
+      ? `ARRAY[live.${quote(name)}]::text <> ${literal(initial)}`
+      : `num_nonnulls(live.${quote(name)}) > 0`,
+  );
+  const [found] = await select<{ count: number }>(
+    session,
+    `SELECT count(*)::float8 FROM ${liveSql(undo.load)} AS live WHERE ${mustGo(undo)} AND (${isFilled.join(" OR ")})`,
+  );
+  return found?.count ?? 0;
 }
 
 async function refuseIfChanged(session: Session, undo: Undo): Promise<void> {
@@ -63,7 +91,11 @@ async function refuseIfChanged(session: Session, undo: Undo): Promise<void> {
            GROUP BY content) AS compared`,
   );
   // An earlier append may have written the very same row.
-  const changed = Math.max(found?.lost ?? 0, load.load === "append" ? 0 : (found?.foreign ?? 0));
+  const changed = Math.max(
+    found?.lost ?? 0,
+    load.load === "append" ? 0 : (found?.foreign ?? 0),
+    await countFilledLater(session, undo),
+  );
   if (changed > 0) {
     throw new Refusal(
       "lasting",
@@ -88,37 +120,12 @@ function mustGo(undo: Undo): string {
     WHERE copy <= copies)`;
 }
 
-/** A trigger that stamps each row as it is written would keep the earlier rows from coming back exactly. */
-async function rewritingTriggers(session: Session, load: Load): Promise<string[]> {
-  const live = liveTableOf(load);
-  if (!live?.canAlter) return [];
-  const ROW_BEFORE = 3;
-  const triggers = await select<{ name: string }>(
-    session,
-    "SELECT tgname AS name FROM pg_trigger WHERE tgrelid = $1 AND tgtype & $2 = $2 AND tgenabled = 'O' AND NOT tgisinternal",
-    [live.oid, ROW_BEFORE],
-  );
-  return triggers.map(({ name }) => name);
-}
-
 /** A cascade would delete rows of another table, which this publish never wrote. */
 async function refuseIfCascading(session: Session, undo: Undo): Promise<void> {
   const { load } = undo;
-  const keys = await select<{ child: string; condition: string }>(
-    session,
-    `SELECT conrelid::regclass::text AS child, string_agg(format('child.%I = live.%I', c.attname, p.attname), ' AND ') AS condition
-     FROM pg_constraint k, unnest(conkey, confkey) AS pair (child, parent), pg_attribute c, pg_attribute p
-     WHERE confrelid = $1::regclass AND contype = 'f' AND confdeltype IN ('c', 'n', 'd') AND conparentid = 0
-       AND (c.attrelid, c.attnum) = (conrelid, pair.child) AND (p.attrelid, p.attnum) = (confrelid, pair.parent)
-     GROUP BY k.oid, conrelid`,
-    [liveSql(load)],
-  );
-  for (const { child, condition } of keys) {
-    const reached = await select(
-      session,
-      `SELECT FROM ${liveSql(load)} AS live JOIN ${child} AS child ON ${condition} WHERE ${mustGo(undo)} LIMIT 1`,
-    );
-    if (reached.length > 0) {
+  for (const { child, condition } of await cascadingKeys(session, load, "delete")) {
+    const reached = `SELECT FROM ${liveSql(load)} AS live JOIN ${child} AS child ON ${condition} WHERE ${mustGo(undo)}`;
+    if (await exists(session, reached)) {
       throw new Refusal(
         "lasting",
         `Removing this publish's rows of \`${load.name}\` would cascade to rows of \`${child}\`.`,
@@ -127,44 +134,84 @@ async function refuseIfCascading(session: Session, undo: Undo): Promise<void> {
   }
 }
 
+/** Whether a table has its earlier rows again, but for the time that a trigger stamped on them. */
+async function isRestored(session: Session, undo: Undo, removed: number): Promise<boolean> {
+  const { load, columns } = undo;
+  const before = imageSql(load, "before");
+  if (load.load === "append") {
+    const [left] = await select<{ count: number }>(
+      session,
+      `SELECT count(*)::float8 FROM ${imageSql(load, "after")}`,
+    );
+    return left?.count === removed;
+  }
+  const now = `(SELECT * FROM ${liveSql(load)} AS live WHERE ${wasTouched(load)})`;
+  const stamped = undo.live.canAlter ? [] : await clockColumns(session, load, now, { rows: before, columns });
+  const compared = columns.filter((name) => !stamped.includes(name)).map(quote);
+  return (await digestOf(session, now, compared)) === (await digestOf(session, before, compared));
+}
+
+/** Writes the earlier rows with some triggers off, and gives the first table that does not take them as they were. */
+async function restore(session: Session, undos: readonly Undo[], isOff: (trigger: Trigger) => boolean) {
+  const off = undos.flatMap(({ live, triggers }) => (live.canAlter ? triggers.filter(isOff) : []));
+  const parts = undos.flatMap((undo, n) => [
+    removeRows(undo.load, mustGo(undo), n),
+    ...putRows(undo.load, imageSql(undo.load, "before"), undo.columns, n),
+  ]);
+  const loads = undos.map(({ load }) => load);
+  const writes = await withoutTriggers(session, off, () => changeAtOnce(session, loads, parts));
+  if (undos.every(({ triggers }) => triggers.length === 0)) return undefined;
+  for (const [n, undo] of undos.entries()) {
+    if (!(await isRestored(session, undo, 0 - (writes[n]?.gained ?? 0)))) return undo;
+  }
+  return undefined;
+}
+
+/** A trigger that only watches, as for an audit log, sees the rollback. One that rewrites rows is turned off for it. */
+async function restoreExactly(session: Session, undos: readonly Undo[]): Promise<void> {
+  await session.query("SAVEPOINT restoring");
+  if (!(await restore(session, undos, ({ isBeforeRow }) => isBeforeRow))) return;
+  await session.query("ROLLBACK TO restoring");
+  const altered = await restore(session, undos, () => true);
+  if (!altered) return;
+  const wayOut = altered.live.canAlter
+    ? ""
+    : ` Only its owner can turn a trigger off. Run: ${await toActAsOwner(session, altered.live)}`;
+  throw new Refusal(
+    "lasting",
+    `\`${altered.load.name}\` would not store its earlier rows as they were.${wayOut}`,
+  );
+}
+
 /** Puts back what a change's deltas replaced, in the caller's transaction. */
 export async function undoDeltas(
   session: Session,
   change: Change,
   padding: readonly Padding[],
 ): Promise<void> {
+  const found = await readLoads(session, change);
+  if (found.length === 0) return;
+  await lockTables(session, found.filter(liveTableOf));
+  const loads = await readLoads(session, change);
   const undos: Undo[] = [];
-  for (const load of await readLoads(session, change)) undos.push(await planUndo(session, load));
-  if (undos.length === 0) return;
-  const loads = undos.map(({ load }) => load);
-  await lockTables(session, loads);
+  for (const load of loads) undos.push(await planUndo(session, load));
 
-  const triggers: { table: string; name: string }[] = [];
+  await session.query(settingsForRows(change.target));
   for (const undo of undos) {
+    const { load } = undo;
     await refuseIfChanged(session, undo);
     await refuseIfCascading(session, undo);
-    for (const name of await rewritingTriggers(session, undo.load))
-      triggers.push({ table: liveSql(undo.load), name });
+    await refuseIfUpdateCascades(session, load, imageSql(load, "before"), undo.columns);
+    await alter(session, load, await identityFixes(session, liveSql(load)));
   }
-  const turn = (state: "DISABLE" | "ENABLE") =>
-    execute(
-      session,
-      triggers.map(({ table, name }) => `ALTER TABLE ${table} ${state} TRIGGER ${quote(name)}`),
-    );
+  await restoreExactly(session, undos);
+  await session.query(SETTINGS_FOR_CATALOG);
 
-  await turn("DISABLE");
-  await changeAtOnce(
-    session,
-    undos.flatMap((undo, n) => [
-      removeRows(undo.load, mustGo(undo), n),
-      ...putRows(undo.load, imageSql(undo.load, "before"), undo.columns, n),
-    ]),
-  );
-  await turn("ENABLE");
   for (const load of loads) await clearQuarantine(session, load);
   await recordChanges(session, loads);
   await execute(
     session,
     padding.map((column) => recordPadding(change.target, column)),
   );
+  await dropPadding(session, loads);
 }
