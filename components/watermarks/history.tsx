@@ -20,7 +20,7 @@ const CAUSES = {
 };
 
 function Change({ change }: { change: WatermarkChangeView }) {
-  const { name, previous, value, cause, publish, by, reason, at } = change;
+  const { name, previous, value, cause, publish, by, reason, at, formerTarget } = change;
   return (
     <Tr className="align-top">
       <Td>
@@ -36,6 +36,11 @@ function Change({ change }: { change: WatermarkChangeView }) {
         )}
         {cause !== "publish" && cause !== "rollback" && ` by ${by}`}
         {reason && <div className="text-muted">{reason}</div>}
+        {formerTarget && (
+          <div className="text-muted">
+            For an earlier target{formerTarget.target && `: ${formerTarget.target} in ${formerTarget.store}`}
+          </div>
+        )}
       </Td>
       <Td numeric className="text-muted">
         <RelativeTime time={at} />

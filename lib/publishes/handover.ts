@@ -14,6 +14,7 @@ import { currentBase } from "./history";
 import { scheduleOperation } from "./jobs";
 import { lockTarget } from "./records";
 import type { HandoverView } from "./views";
+import { presentPlace } from "./watermarks/marks";
 import { storeFault, targetOf } from "./write";
 
 // Adopting brings existing tables under the gate as a first version; ejecting lets them out again.
@@ -82,6 +83,7 @@ async function createAdoption(
   const publish = await tx.publish.create({
     data: {
       ...key,
+      site: (await presentPlace(tx, key.pipelineName)).site,
       id,
       attempt: (await tx.publish.count({ where: key })) + 1,
       origin: "adoption",

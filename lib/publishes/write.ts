@@ -22,7 +22,7 @@ import { release } from "./release";
 import type { Opening, Submission } from "./requests";
 import { allows, KEY_TAKEN } from "./states";
 import { transition, wrongState } from "./transition";
-import { readWatermarks, toMarks } from "./watermarks/marks";
+import { isSamePlace, presentPlace, readWatermarks, toMarks } from "./watermarks/marks";
 import { readProposal, refuseOtherProposal } from "./watermarks/propose";
 
 // The writer's side of a publish: open a branch, then submit it or give it up.
@@ -76,7 +76,8 @@ async function claimKey(
     orderBy: { attempt: "desc" },
   });
   // What went to a target that the pipeline has since left is not in this one.
-  const here = attempts.filter((one) => one.storeName === storeName && one.target === target);
+  const place = await presentPlace(tx, pipelineName);
+  const here = attempts.filter((one) => isSamePlace(one, place));
   const holder = dryRun ? undefined : here.find(({ state }) => KEY_TAKEN.includes(state));
   if (holder && !fresh) return { publish: holder, isNew: false };
 
@@ -98,6 +99,7 @@ async function claimKey(
       attempt,
       state: "writing",
       storeName,
+      site: place.site,
       target,
       branch: branch ?? store.branchName(pipelineName, id),
       attached: branch !== undefined,
@@ -107,7 +109,7 @@ async function claimKey(
       backfill,
       dryRun,
       unsavedDefinition: unsaved && json(unsaved),
-      handedWatermarks: toMarks(await readWatermarks(tx, pipelineName)),
+      handedWatermarks: toMarks(await readWatermarks(tx, place)),
     },
   });
   await logAction(tx, actor, {

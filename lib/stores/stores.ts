@@ -7,6 +7,7 @@ import { type Page, type PageQuery, toPage } from "@/lib/platform/paging";
 import { decrypt, encrypt } from "@/lib/platform/secrets";
 import { listNames } from "@/lib/platform/text";
 import { driverFor, StoreConfig } from "./drivers";
+import { siteOf } from "./site";
 import type { Store, StoreInfo } from "./store";
 import type { ConnectionTest, StoreView } from "./views";
 
@@ -88,7 +89,8 @@ export async function saveStore(actor: Actor, name: string, given: StoreConfig):
   }
 
   const settings = json(driver.redact(config));
-  const data = { kind: config.kind, settings, encrypted: encrypt(JSON.stringify(config)) };
+  const site = saved ? await siteOf(saved, storeInfo(saved), settings, store) : undefined;
+  const data = { kind: config.kind, settings, site, encrypted: encrypt(JSON.stringify(config)) };
   await transaction(async (tx) => {
     await tx.store.upsert({ where: { name }, create: { name, ...data }, update: data });
     await renameDatasets(tx, name, store);

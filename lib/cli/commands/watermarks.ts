@@ -47,9 +47,9 @@ async function change(pipeline: string, valuesFor: (names: string[]) => Watermar
 async function history(pipeline: string, options: Options): Promise<void> {
   const route = routeOf(pipeline) + path`/history?limit=${options.limit ?? ""}`;
   const page = await new Api().get<Page<WatermarkChangeView>>(route);
-  const rows = page.items.map(({ at, name, previous, value, cause, publish, by, reason }) => [
+  const rows = page.items.map(({ at, name, previous, value, cause, publish, by, reason, formerTarget }) => [
     at,
-    name,
+    formerTarget ? `${name} (earlier target)` : name,
     describeMove({ from: previous, to: value }),
     publish ? `${cause} of ${publish.key}` : cause,
     by,

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Prisma, Publish, WatermarkChange } from "@/lib/generated/prisma/client";
 import { definitionOf, findPipeline } from "@/lib/pipelines/pipelines";
 import type { WatermarkType } from "@/lib/pipelines/watermarks";
@@ -16,13 +17,32 @@ export function markOf({ type }: Pick<WatermarkChange, "type">, text: string | n
   return text === null ? null : { type: type as WatermarkType, text };
 }
 
-/** A pipeline's watermarks as they stand. One whose type was changed starts again as not set. */
-export async function readWatermarks(tx: Tx, pipelineName: string): Promise<Watermark[]> {
-  const declared = definitionOf(await findPipeline(tx, pipelineName)).watermarks ?? {};
+/** Watermarks say what one target holds, so a pipeline has them apart for each target that it has had. */
+export type Place = Pick<Publish, "pipelineName" | "storeName" | "site" | "target">;
+
+export const placeOf = ({ pipelineName, storeName, site, target }: Place): Place => ({
+  pipelineName,
+  storeName,
+  site,
+  target,
+});
+
+export const isSamePlace = (one: Place, other: Place): boolean =>
+  isDeepStrictEqual(placeOf(one), placeOf(other));
+
+export async function presentPlace(tx: Tx, pipelineName: string): Promise<Place> {
+  const { storeName, target } = await findPipeline(tx, pipelineName);
+  const store = storeName === null ? null : await tx.store.findUnique({ where: { name: storeName } });
+  return { pipelineName, storeName: storeName ?? "", site: store?.site ?? "", target: target ?? "" };
+}
+
+/** A place's watermarks as they stand. One whose type was changed starts again as not set. */
+export async function readWatermarks(tx: Tx, place: Place): Promise<Watermark[]> {
+  const declared = definitionOf(await findPipeline(tx, place.pipelineName)).watermarks ?? {};
   const watermarks: Watermark[] = [];
   for (const [name, type] of Object.entries(declared)) {
     const last = await tx.watermarkChange.findFirst({
-      where: { pipelineName, name },
+      where: { ...placeOf(place), name },
       orderBy: { id: "desc" },
     });
     const mark = last?.type === type ? markOf(last, last.value) : null;

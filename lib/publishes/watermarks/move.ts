@@ -7,12 +7,22 @@ import { conflict } from "@/lib/platform/errors";
 import { lockTarget } from "../records";
 import type { WatermarkEdit } from "../requests";
 import type { Transition } from "../states";
-import { markIn, markOf, parseMarks, raisedBy, readWatermarks, type Watermark } from "./marks";
+import {
+  markIn,
+  markOf,
+  type Place,
+  parseMarks,
+  placeOf,
+  presentPlace,
+  raisedBy,
+  readWatermarks,
+  type Watermark,
+} from "./marks";
 import { isPast, type Mark } from "./values";
 
 // Every way in which a watermark moves. Each holds the pipeline's target, as its publishes do.
 
-type Why = { pipelineName: string; cause: WatermarkCause; publishId?: string; reason?: string | null };
+type Why = Place & { cause: WatermarkCause; publishId?: string; reason?: string | null };
 
 async function move(tx: Tx, actor: Actor, { name, type, mark }: Watermark, to: Mark | null, why: Why) {
   const at = await databaseNow(tx);
@@ -27,22 +37,27 @@ export async function raiseWatermarks(
   publish: Publish,
   why: Pick<Why, "cause" | "reason">,
 ): Promise<void> {
-  const { id: publishId, pipelineName, proposedWatermarks } = publish;
-  for (const watermark of raisedBy(publish, await readWatermarks(tx, pipelineName))) {
+  const { id: publishId, proposedWatermarks } = publish;
+  for (const watermark of raisedBy(publish, await readWatermarks(tx, publish))) {
     const proposed = markIn(proposedWatermarks, watermark);
-    await move(tx, actor, watermark, proposed, { ...why, pipelineName, publishId });
+    await move(tx, actor, watermark, proposed, { ...why, ...placeOf(publish), publishId });
   }
 }
 
 /** A watermark that a person has since set lower stays there: its rows are still to be loaded. */
 async function restoreWatermarks(tx: Tx, actor: Actor, publish: Publish): Promise<void> {
-  const { id: publishId, pipelineName, reason } = publish;
+  const { id: publishId, reason } = publish;
   const changes = await tx.watermarkChange.findMany({ where: { publishId, cause: "publish" } });
-  for (const watermark of await readWatermarks(tx, pipelineName)) {
+  for (const watermark of await readWatermarks(tx, publish)) {
     const change = changes.find(({ name, type }) => name === watermark.name && type === watermark.type);
     const earlier = change && markOf(change, change.previous);
     if (earlier !== undefined && isPast(watermark.mark, earlier))
-      await move(tx, actor, watermark, earlier, { pipelineName, publishId, cause: "rollback", reason });
+      await move(tx, actor, watermark, earlier, {
+        ...placeOf(publish),
+        publishId,
+        cause: "rollback",
+        reason,
+      });
   }
 }
 
@@ -60,7 +75,8 @@ export function setWatermarks(actor: Actor, pipelineName: string, { values, reas
   return transaction(async (tx) => {
     const { storeName, target } = await findPipeline(tx, pipelineName);
     await lockTarget(tx, { storeName: storeName ?? "", target: target ?? pipelineName });
-    const watermarks = await readWatermarks(tx, pipelineName);
+    const place = await presentPlace(tx, pipelineName);
+    const watermarks = await readWatermarks(tx, place);
     const marks = parseMarks(values, watermarks);
     const changed = watermarks.filter(
       ({ name, mark }) => Object.hasOwn(marks, name) && marks[name]?.text !== mark?.text,
@@ -79,7 +95,7 @@ export function setWatermarks(actor: Actor, pipelineName: string, { values, reas
     }
     for (const watermark of changed) {
       const to = marks[watermark.name] ?? null;
-      await move(tx, actor, watermark, to, { pipelineName, cause: to ? "set" : "reset", reason });
+      await move(tx, actor, watermark, to, { ...place, cause: to ? "set" : "reset", reason });
     }
     await logAction(tx, actor, {
       action: "pipeline.set_watermarks",

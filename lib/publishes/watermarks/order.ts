@@ -1,7 +1,8 @@
 import { Prisma, type Publish } from "@/lib/generated/prisma/client";
 import type { Tx } from "@/lib/platform/db";
 import { IN_PROGRESS, STATES, type State } from "../states";
-import { markIn, raisedBy, readWatermarks, type Watermark } from "./marks";
+import { markIn, placeOf, raisedBy, readWatermarks, type Watermark } from "./marks";
+import { whyTablesMisfit } from "./start";
 import { isPast } from "./values";
 
 // A load starts from the watermarks that it was handed, so as a rule it takes in the rows of any
@@ -18,11 +19,11 @@ async function isBatch(tx: Tx, { id, backfill }: Publish): Promise<boolean> {
 }
 
 /** For each other key, its last attempt that proposed anything and is not live. */
-async function unpublishedBatches(tx: Tx, { pipelineName, key }: Publish) {
+async function unpublishedBatches(tx: Tx, publish: Publish) {
   const attempts = await tx.publish.findMany({
     where: {
-      pipelineName,
-      key: { not: key },
+      ...placeOf(publish),
+      key: { not: publish.key },
       state: { in: UNPUBLISHED },
       proposedWatermarks: { not: Prisma.DbNull },
     },
@@ -46,13 +47,14 @@ function isAhead(one: Proposing, other: Proposing, watermark: Watermark): boolea
 /** The batch, neither published nor skipped, that a publish would carry a watermark past. */
 export async function findGap(tx: Tx, publish: Publish): Promise<Gap | undefined> {
   if (publish.proposedWatermarks === null || !(await isBatch(tx, publish))) return undefined;
-  const { pipelineName } = publish;
-  const raised = raisedBy(publish, await readWatermarks(tx, pipelineName));
+  const raised = raisedBy(publish, await readWatermarks(tx, publish));
   if (raised.length === 0) return undefined;
   for (const batch of await unpublishedBatches(tx, publish)) {
     const passed = raisedBy(batch, raised).find((watermark) => isAhead(publish, batch, watermark));
     if (!passed) continue;
-    const attempts = await tx.publish.findMany({ where: { pipelineName, key: batch.key, dryRun: false } });
+    const attempts = await tx.publish.findMany({
+      where: { ...placeOf(publish), key: batch.key, dryRun: false },
+    });
     if (attempts.some(({ state, skippedAt }) => state === "published" || skippedAt)) continue;
     if (attempts.every((attempt) => isTakenIn(attempt, publish))) continue;
     // Two that are each ahead on one watermark would wait for each other for ever.
@@ -82,11 +84,16 @@ function driftOf(publish: Publish, watermark: Watermark, appends: boolean): stri
 
 /** Why a publish no longer starts where the watermarks stand. A person who knows that may still approve it. */
 export async function findDrift(tx: Tx, publish: Publish): Promise<Drift | undefined> {
-  if (publish.proposedWatermarks === null) return undefined;
+  const misfit = await whyTablesMisfit(tx, publish);
+  const first = misfit ? [{ reason: misfit, since: publish.createdAt }] : [];
+  if (publish.proposedWatermarks === null) return first[0];
   const appends = !publish.backfill && (await isBatch(tx, publish));
-  const drifts = (await readWatermarks(tx, publish.pipelineName)).flatMap((watermark) => {
+  const drifts = (await readWatermarks(tx, publish)).flatMap((watermark) => {
     const reason = driftOf(publish, watermark, appends);
     return reason && watermark.changedAt ? [{ reason, since: watermark.changedAt }] : [];
   });
-  return drifts.sort((one, other) => other.since.getTime() - one.since.getTime())[0];
+  const all = [...first, ...drifts].sort((one, other) => other.since.getTime() - one.since.getTime());
+  return (
+    all[0] && { reason: [...new Set([misfit, all[0].reason])].filter(Boolean).join(" "), since: all[0].since }
+  );
 }

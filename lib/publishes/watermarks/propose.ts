@@ -8,11 +8,11 @@ import type { WatermarkValues } from "./views";
 /** Null proposes nothing: it is what `max()` gives for an empty batch. */
 export async function readProposal(
   tx: Tx,
-  { pipelineName }: Publish,
+  publish: Publish,
   values: WatermarkValues = {},
 ): Promise<Marks | undefined> {
   if (Object.keys(values).length === 0) return undefined;
-  const marks = parseMarks(values, await readWatermarks(tx, pipelineName));
+  const marks = parseMarks(values, await readWatermarks(tx, publish));
   const proposed = Object.entries(marks).filter(([, mark]) => mark !== null);
   return proposed.length > 0 ? Object.fromEntries(proposed) : undefined;
 }

@@ -1,13 +1,14 @@
 import type { Publish } from "@/lib/generated/prisma/client";
-import { findPipeline } from "@/lib/pipelines/pipelines";
 import { db, snapshot, type Tx } from "@/lib/platform/db";
 import { type Page, toPage } from "@/lib/platform/paging";
 import type { WatermarkHistoryQuery } from "../requests";
 import {
   isFullLoad,
+  isSamePlace,
   type Marks,
   markIn,
   markOf,
+  presentPlace,
   raisedBy,
   readWatermarks,
   showMarks,
@@ -19,9 +20,10 @@ import type { PublishWatermarks, WatermarkChangeView, WatermarkMove, WatermarksV
 
 export function getWatermarks(pipelineName: string): Promise<WatermarksView> {
   return snapshot(async (tx) => {
-    const watermarks = await readWatermarks(tx, pipelineName);
+    const place = await presentPlace(tx, pipelineName);
+    const watermarks = await readWatermarks(tx, place);
     const underWay = await tx.publish.findMany({
-      where: { pipelineName, state: { in: ["auditing", "pending", "publishing", "unknown"] } },
+      where: { ...place, state: { in: ["auditing", "pending", "publishing", "unknown"] } },
       select: { proposedWatermarks: true },
     });
     return {
@@ -37,7 +39,7 @@ export async function listWatermarkChanges(
   pipelineName: string,
   { name, cause, cursor, limit }: WatermarkHistoryQuery,
 ): Promise<Page<WatermarkChangeView>> {
-  await findPipeline(db(), pipelineName);
+  const place = await presentPlace(db(), pipelineName);
   const rows = await db().watermarkChange.findMany({
     where: {
       pipelineName,
@@ -57,6 +59,7 @@ export async function listWatermarkChanges(
       previous: showMark(markOf(change, change.previous)),
       value: showMark(markOf(change, change.value)),
       by: change.actor,
+      formerTarget: isSamePlace(change, place) ? null : { store: change.storeName, target: change.target },
       at: change.at.toISOString(),
     })),
     next,
@@ -69,7 +72,7 @@ async function showMoves(tx: Tx, publish: Publish): Promise<WatermarkMove[]> {
     where: { publishId: publish.id, cause: { in: ["publish", "skip"] } },
   });
   const isSettled = publish.publishedAt !== null || publish.skippedAt !== null;
-  return (await readWatermarks(tx, publish.pipelineName)).flatMap((watermark) => {
+  return (await readWatermarks(tx, publish)).flatMap((watermark) => {
     const { name, mark } = watermark;
     const proposed = markIn(publish.proposedWatermarks, watermark);
     if (!proposed) return [];

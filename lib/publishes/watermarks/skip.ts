@@ -6,7 +6,7 @@ import { conflict } from "@/lib/platform/errors";
 import { withPublish } from "../records";
 import { allows, KEY_TAKEN, type State } from "../states";
 import { transition } from "../transition";
-import { raisedBy, readWatermarks } from "./marks";
+import { placeOf, raisedBy, readWatermarks } from "./marks";
 import { raiseWatermarks } from "./move";
 import { findGap } from "./order";
 
@@ -21,15 +21,15 @@ const SKIPPABLE: readonly State[] = [
 ];
 
 export async function whyNoSkip(tx: Tx, publish: Publish): Promise<string | undefined> {
-  const { id, pipelineName, key, state } = publish;
+  const { id, key, state } = publish;
   if (!SKIPPABLE.includes(state)) return `It is ${state.replace("_", " ")}.`;
   if (publish.skippedAt) return "It was skipped already.";
   if (publish.proposedWatermarks === null)
     return "It proposed no watermark, so there is nothing to move past it.";
-  if (raisedBy(publish, await readWatermarks(tx, pipelineName)).length === 0)
+  if (raisedBy(publish, await readWatermarks(tx, publish)).length === 0)
     return "The watermarks are past it already.";
   const other = await tx.publish.findFirst({
-    where: { pipelineName, key, dryRun: false, id: { not: id }, state: { in: [...KEY_TAKEN] } },
+    where: { ...placeOf(publish), key, dryRun: false, id: { not: id }, state: { in: [...KEY_TAKEN] } },
   });
   if (other) return `Attempt ${other.attempt} at the same key is ${other.state.replace("_", " ")}.`;
   return (await findGap(tx, publish))?.reason;

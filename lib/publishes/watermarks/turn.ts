@@ -5,6 +5,7 @@ import { conflict } from "@/lib/platform/errors";
 import { scheduleOperation } from "../jobs";
 import { transition } from "../transition";
 import { findDrift, findGap } from "./order";
+import { whyMisplaced } from "./start";
 
 const LOOK_AGAIN_MS = 1000;
 
@@ -13,8 +14,13 @@ export async function refuseIfOutOfTurn(tx: Tx, publish: Publish): Promise<void>
   if (gap && !gap.isClosing) throw conflict("out_of_turn", `Cannot approve this publish yet. ${gap.reason}`);
 }
 
-/** Whether the watermarks let an approved publish go live now. If not, it waits, or returns to a person. */
+/** Whether the watermarks let an approved publish go live now. If not, it waits, fails or returns to a person. */
 export async function hasItsTurn(tx: Tx, publish: Publish): Promise<boolean> {
+  const misplaced = await whyMisplaced(tx, publish);
+  if (misplaced) {
+    await transition(tx, SYSTEM, publish, "fail", { reason: misplaced });
+    return false;
+  }
   const gap = await findGap(tx, publish);
   if (gap?.isClosing) {
     await tx.publish.update({ where: { id: publish.id }, data: { progress: gap.reason } });

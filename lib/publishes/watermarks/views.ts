@@ -24,6 +24,8 @@ export const WatermarkChangeView = z.object({
   value: Value,
   cause: z.enum(["publish", "rollback", "skip", "set", "reset"]),
   publish: z.object({ id: z.string(), key: z.string() }).nullable(),
+  /** Set if it was made for another target than the pipeline's present one, or in another database. */
+  formerTarget: z.object({ store: z.string(), target: z.string() }).nullable(),
   by: z.string(),
   reason: z.string().nullable(),
   at: z.iso.datetime(),

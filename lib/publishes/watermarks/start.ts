@@ -1,0 +1,65 @@
+import type { Publish } from "@/lib/generated/prisma/client";
+import { definitionAt } from "@/lib/pipelines/pipelines";
+import type { Tx } from "@/lib/platform/db";
+import { listNames } from "@/lib/platform/text";
+import { BY_ROW } from "../history";
+import { isFullLoad, isSamePlace, type Marks, markIn, placeOf, presentPlace, readWatermarks } from "./marks";
+
+// Whether the watermarks that a load was handed speak of the tables that it goes into.
+
+/** Why a load can never go live: it starts from, or would move, the watermarks of another target. */
+export async function whyMisplaced(tx: Tx, publish: Publish): Promise<string | undefined> {
+  const wayOut = "Run the pipeline again.";
+  if (
+    publish.proposedWatermarks !== null &&
+    !isSamePlace(publish, await presentPlace(tx, publish.pipelineName))
+  )
+    return `It was written for a target, or a database, that the pipeline has since left. ${wayOut}`;
+  if (publish.backfill) return undefined;
+  // Up to 0.1.0, a new target's loads were handed the old one's watermarks.
+  const foreign = (await readWatermarks(tx, publish)).find(
+    (watermark) => watermark.changedAt === null && markIn(publish.handedWatermarks, watermark),
+  );
+  return (
+    foreign &&
+    `It starts from the \`${foreign.name}\` of another target, so \`${publish.target}\` would lack every earlier row. ${wayOut}`
+  );
+}
+
+/** The tables that a load adds to, and that had no part in the publishes that brought the watermarks so far. */
+async function newcomers(tx: Tx, publish: Publish): Promise<string[]> {
+  const live = { ...placeOf(publish), state: "published" } as const;
+  if (!(await tx.publish.findFirst({ where: live, select: { id: true } }))) return [];
+  const { tables } = await definitionAt(tx, publish.pipelineName, publish.revision);
+  const names: string[] = [];
+  for (const { name, load, start } of tables) {
+    if (!BY_ROW.includes(load) && start !== "copy") continue;
+    const isIn = (where: object) =>
+      tx.publishTable.findFirst({ where: { name, ...where }, select: { name: true } });
+    if ((await isIn({ publishId: publish.id })) && !(await isIn({ publish: live }))) names.push(name);
+  }
+  return names;
+}
+
+/** The tables that a first full load appends to, where they may be the ones that it loaded under another address. */
+async function loadedBefore(tx: Tx, publish: Publish): Promise<string[]> {
+  const { id: publishId, pipelineName, target } = publish;
+  const moved = (where: object) => tx.watermarkChange.findFirst({ where, select: { id: true } });
+  if ((await moved(placeOf(publish))) || !(await moved({ pipelineName, target }))) return [];
+  const tables = await tx.publishTable.findMany({ where: { publishId, load: "append" } });
+  return tables.flatMap(({ name, columnsBefore }) => (columnsBefore ? name : []));
+}
+
+/** Why a load may leave rows out of a table, or double them. A person who knows better may approve it. */
+export async function whyTablesMisfit(tx: Tx, publish: Publish): Promise<string | undefined> {
+  const handed = publish.handedWatermarks as Marks;
+  if (publish.backfill || Object.keys(handed).length === 0) return undefined;
+  if (isFullLoad(handed)) {
+    const tables = await loadedBefore(tx, publish);
+    if (tables.length === 0) return undefined;
+    return `The store changed, so this is a full load, and it appends to ${listNames(tables)}, which is there already. Any rows that it holds would be doubled.`;
+  }
+  const tables = await newcomers(tx, publish);
+  if (tables.length === 0) return undefined;
+  return `This pipeline has not loaded ${listNames(tables)} before, and this load starts after the watermarks, so earlier rows would be left out. Reset the watermarks, or backfill it.`;
+}
