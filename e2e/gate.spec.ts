@@ -80,15 +80,15 @@ test("a bad load is blocked, the fixed one goes live on Approve, and Roll back r
   await expect(page.getByRole("region", { name: "Timeline" })).toContainText("Prices are in cents");
 });
 
-test("Roll back says that an added column will stay, and it does", async ({ page, billing }) => {
+test("Roll back says that an added column will go, and it does", async ({ page, billing }) => {
   const earlier = await billing.liveOrders();
   const { id } = await billing.publish("day-2", { orders: 120, withCurrency: true });
   await page.goto(`/publishes/${id}`);
   await button(page, "Roll back").click();
-  await expect(page.getByRole("dialog")).toContainText("stays, as NULL: fct_orders.currency");
+  await expect(page.getByRole("dialog")).toContainText("fct_orders.currency is removed.");
   await confirmWithReason(page, "Roll back", "Wrong currency");
   await expectState(page, "Rolled back");
-  expect(await billing.liveOrders()).toEqual(earlier.map((order) => ({ ...order, currency: null })));
+  expect(await billing.liveOrders()).toEqual(earlier);
 });
 
 test("evidence that changes under an open page cannot be approved until it is reviewed", async ({

@@ -8,7 +8,7 @@ import { WatermarkEffects } from "@/components/watermarks/publish-watermarks";
 import { type PublishView, useDecision } from "@/lib/client/publishes";
 import { isLeftEmpty, plannerHref } from "@/lib/client/rollback-plans";
 import { Audience } from "./audience";
-import { StayingColumns } from "./staying-columns";
+import { ColumnEffects } from "./column-effects";
 import { TableEffects } from "./table-effects";
 
 type DecisionProps = { publish: PublishView; onClose: () => void };
@@ -52,7 +52,7 @@ export function RollbackDialog({ publish, onClose }: DecisionProps) {
       <TableEffects publish={publish}>
         {(table) => <TableReturn to={table.previous} leftEmpty={isLeftEmpty(table)} />}
       </TableEffects>
-      <StayingColumns publish={publish} />
+      <ColumnEffects publish={publish} />
       <WatermarkEffects publish={publish} undo />
       <Audience publish={publish} />
       {publish.guarantees.restsOnPipeline && (

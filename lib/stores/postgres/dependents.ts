@@ -1,7 +1,8 @@
 import type { StoreProblem } from "../views";
-import { currentRole, type Dependent, type Relation } from "./catalog";
+import type { Dependent, Relation } from "./catalog";
 import { type Session, select } from "./connection";
-import { qualified, typed } from "./names";
+import { toActAsOwner, toGainPrivileges } from "./membership";
+import { qualified } from "./names";
 import { withOptions } from "./stable-view";
 
 // A view is bound to a relation's oid, not to its name. When another relation takes the name, each
@@ -12,23 +13,24 @@ export async function repointProblems(
   relation: Relation,
   dependents: readonly Dependent[],
 ): Promise<StoreProblem[]> {
-  const us = typed(await currentRole(session));
-  return dependents.flatMap(({ description, view }) => {
+  const problems: StoreProblem[] = [];
+  for (const { description, view } of dependents) {
     const cause = `The ${description} depends on \`${relation.name}\``;
-    if (!view)
-      return [{ message: `${cause}, and only a plain view can be pointed elsewhere. Drop it first.` }];
-    if (!view.canAlter) {
-      return [
-        {
-          message: `${cause}, and belongs to \`${view.owner}\`.`,
-          fix: `GRANT ${typed(view.owner)} TO ${us};`,
-        },
-      ];
+    if (!view) {
+      problems.push({ message: `${cause}, and only a plain view can be pointed elsewhere. Drop it first.` });
+    } else if (!view.canAlter) {
+      problems.push({
+        message: `${cause}, and belongs to \`${view.owner}\`.`,
+        fix: await toActAsOwner(session, view),
+      });
+    } else if (!view.canCreate) {
+      problems.push({
+        message: `${cause}, and Tidegate cannot change views in \`${view.schema}\`.`,
+        fix: await toGainPrivileges(session, "USAGE, CREATE", "SCHEMA", view.schema),
+      });
     }
-    if (view.canCreate) return [];
-    const fix = `GRANT USAGE, CREATE ON SCHEMA ${typed(view.schema)} TO ${us};`;
-    return [{ message: `${cause}, and Tidegate cannot change views in \`${view.schema}\`.`, fix }];
-  });
+  }
+  return problems;
 }
 
 /** Statements to run once the name means the new relation. */

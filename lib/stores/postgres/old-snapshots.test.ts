@@ -129,18 +129,37 @@ describe("an eject, which leaves a table with no guard", () => {
     return { pipeline, old, read: `TABLE ${pipeline.target}.orders` };
   }
 
+  async function expectToGiveUp(pipeline, cause) {
+    await tidegate.api.put("/stores/warehouse", { ...warehouse.store, publishTimeout: "1s" });
+    await expect(handOver(pipeline, "eject")).rejects.toThrow(cause);
+    await tidegate.api.put("/stores/warehouse", { ...warehouse.store, publishTimeout: "20s" });
+  }
+
   test("waits for a snapshot from before the last publish, names it, and lets later ones read on", async () => {
     const { pipeline, old, read } = await publishAcross(warehouse.writer.url);
-    await tidegate.api.put("/stores/warehouse", { ...warehouse.store, publishTimeout: "1s" });
-    await expect(handOver(pipeline, "eject")).rejects.toThrow(`process ${old.processID}`);
-    await tidegate.api.put("/stores/warehouse", { ...warehouse.store, publishTimeout: "20s" });
+    await expectToGiveUp(pipeline, `process ${old.processID}`);
     await old.query("COMMIT");
     const later = await openSession(warehouse.writer.url, SNAPSHOT);
     await handOver(pipeline, "eject");
     expect(await answerOf(later, read)).toEqual([2]);
   });
 
-  test("has a standby cancel such a snapshot", async () => {
+  test("waits for one on a standby that reports its snapshots", async () => {
+    const report = async (feedback) => {
+      await sql(servers.onStandby(servers.url), `ALTER SYSTEM SET hot_standby_feedback = ${feedback}`);
+      await sql(servers.onStandby(servers.url), "SELECT pg_reload_conf()");
+      await expect
+        .poll(() => sql(servers.url, "SELECT backend_xmin IS NOT NULL AS feedback FROM pg_stat_replication"))
+        .toEqual([{ feedback }]);
+    };
+    await report(true);
+    onTestFinished(() => report(false));
+    const { pipeline, old, read } = await publishAcross(servers.onStandby(warehouse.writer.url));
+    await expectToGiveUp(pipeline, /here or on a standby/);
+    expect(await answerOf(old, read)).toBe(TRY_AGAIN);
+  });
+
+  test("has any other standby cancel such a snapshot", async () => {
     const { pipeline, old, read } = await publishAcross(servers.onStandby(warehouse.writer.url));
     const errors = [];
     old.on("error", ({ code }) => errors.push(code));

@@ -1,0 +1,42 @@
+"use client";
+
+import { Prose } from "@/components/ui/prose";
+import type { PublishView } from "@/lib/client/publishes";
+import { useStore } from "@/lib/client/stores";
+
+type Table = PublishView["tables"][number];
+
+function describeUndoing({ name, load, schemaChanges }: Table): string[] {
+  const isSwap = load === "swap";
+  const effects = schemaChanges.flatMap((change) => {
+    const column = `\`${name}.${change.column}\``;
+    if (change.kind === "added") return `${column} is removed.`;
+    if (!isSwap) return [];
+    if (change.kind === "dropped") return `${column} returns, with its grants and comment.`;
+    if (change.kind === "renamed") return `\`${name}.${change.to}\` is \`${change.column}\` again.`;
+    return change.kind === "retyped" ? `${column} is ${change.from} again.` : [];
+  });
+  if (!schemaChanges.some(({ kind }) => kind === "added" || kind === "renamed")) return effects;
+  return [
+    ...effects,
+    isSwap
+      ? "A view that uses the new column stops the rollback. Under one that Tidegate cannot change, the column is NULL until the next publish."
+      : "While something depends on the new column, or someone else has filled it, it stays without this version's values.",
+  ];
+}
+
+/** What a rollback in Postgres does to the columns that the publish changed. */
+export function ColumnEffects({ publish }: { publish: PublishView }) {
+  const { data: store } = useStore(publish.store);
+  if (store?.kind !== "postgres") return null;
+  return publish.tables.map((table) => {
+    const text = describeUndoing(table).join(" ");
+    return (
+      text && (
+        <p key={table.name} className="wrap-anywhere">
+          <Prose text={text} />
+        </p>
+      )
+    );
+  });
+}
