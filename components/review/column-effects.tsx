@@ -20,7 +20,7 @@ function describeUndoing({ name, load, schemaChanges }: Table): string[] {
   return [
     ...effects,
     isSwap
-      ? "A view that uses the new column stops the rollback. Under one that Tidegate cannot change, the column is NULL until the next publish."
+      ? "A view that uses the new column stops the rollback. If Tidegate may not change some other view on the table, the column stays as NULL until the next publish."
       : "While something depends on the new column, or someone else has filled it, it stays without this version's values.",
   ];
 }
