@@ -150,14 +150,3 @@ test("a snapshot from before an eject never finds the table empty", async () => 
   await ejected;
   expect([rows, await gate.warehouse.admin.sql(copies)]).toEqual([[{ id: 100 }], []]);
 });
-
-test("a table that is copied at the seal keeps its key, defaults and counters", async () => {
-  const pipeline = await gate.pipeline({ tables: [{ name: "orders", key: ["id"], start: "copy" }] });
-  await pipeline.publish(`
-    CREATE SCHEMA tools; CREATE FUNCTION tools.origin() RETURNS text LANGUAGE sql AS $$ SELECT 'shop' $$;
-    CREATE TABLE orders (id serial PRIMARY KEY, origin text DEFAULT tools.origin()); INSERT INTO orders DEFAULT VALUES`);
-  await pipeline.publish("INSERT INTO orders DEFAULT VALUES ON CONFLICT (id) DO NOTHING");
-  expect(await pipeline.read("TABLE orders ORDER BY 1")).toEqual(
-    [1, 2].map((id) => ({ id, origin: "shop" })),
-  );
-});

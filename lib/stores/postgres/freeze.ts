@@ -73,6 +73,28 @@ export async function fingerprintOf(session: Session, { oid }: Relation): Promis
   return row?.digest;
 }
 
+export async function enumLabelsOf(session: Session, { oid }: Relation): Promise<string[]> {
+  const labels = await select<{ label: string }>(
+    session,
+    `SELECT attnum || ' ' || enumlabel AS label
+     FROM pg_attribute JOIN pg_type t ON t.oid = atttypid JOIN pg_enum ON enumtypid IN (t.oid, t.typelem, t.typbasetype)
+     WHERE attrelid = $1 AND NOT attisdropped ORDER BY attnum, enumsortorder`,
+    [oid],
+  );
+  return labels.map(({ label }) => label);
+}
+
+/** A new label changes no row. */
+async function wasRelabelled(
+  session: Session,
+  table: Relation,
+  sealed: readonly string[] = [],
+): Promise<boolean> {
+  if (sealed.length === 0) return false;
+  const kept = (await enumLabelsOf(session, table)).filter((label) => sealed.includes(label));
+  return kept.join("\n") !== sealed.join("\n");
+}
+
 /** For a table that was not frozen at first: whether it has a row from after its seal, or has lost one. */
 async function wasWritten(
   session: Session,
@@ -89,22 +111,24 @@ async function wasWritten(
   return found?.isNewer === true || (audited !== undefined && Number(found?.rows) !== audited);
 }
 
-/** A writer that owns the sealed tables can still alter them. Says so if it has. */
+/** The trigger stops no change to a table's definition, so this looks for one. */
 export async function whyNotAsSealed(
   session: Session,
   config: PostgresConfig,
   { version, tables }: Change,
 ): Promise<string | undefined> {
   await freezeVersion(session, version.id);
-  if (!writesAsTidegate(config)) return undefined;
   const notes = await notesOf(session, version.id);
   const names = tables.map(({ name }) => name);
   for (const table of await relationsIn(session, version.id, names)) {
-    const sealedAs = notes.get(table.name)?.fingerprint;
+    const { fingerprint, labels } = notes.get(table.name) ?? {};
     const audited = tables.find(({ name }) => name === table.name)?.auditedRows;
-    const hasChanged = sealedAs
-      ? sealedAs !== (await fingerprintOf(session, table))
-      : await wasWritten(session, table, version.ref.xid, audited);
+    const wasAltered = async (): Promise<boolean> =>
+      fingerprint
+        ? fingerprint !== (await fingerprintOf(session, table))
+        : wasWritten(session, table, version.ref.xid, audited);
+    const hasChanged =
+      (await wasRelabelled(session, table, labels)) || (writesAsTidegate(config) && (await wasAltered()));
     if (hasChanged)
       return `\`${table.name}\` was changed after it was sealed, so it is not what was audited. Load it again.`;
   }

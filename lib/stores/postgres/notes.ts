@@ -10,6 +10,8 @@ export type Narrowing = { role: string; columns: string[] };
 export type Note = {
   /** Changes if the table is altered, or its trigger is switched off for a moment. */
   fingerprint?: string;
+  /** Those of the enums that it uses, which stay their owner's to rename. */
+  labels?: string[];
   narrowed?: Narrowing[];
   adopted?: Pick<Relation, "schema" | "kind" | "owner" | "options"> & {
     query: string | null;

@@ -106,7 +106,7 @@ test("a view's functions never run with Tidegate's rights", async () => {
   const load = pipeline.load(`
     CREATE FUNCTION unseal() RETURNS int LANGUAGE plpgsql AS $$ BEGIN DROP SCHEMA ${version} CASCADE; RETURN 2; END $$;
     CREATE VIEW orders AS SELECT unseal() AS id`);
-  await expect(load).rejects.toThrow(/409.*Cannot seal `orders`: must be owner/);
+  await expect(load).rejects.toThrow(/409.*Cannot seal `orders`.*must be owner/);
   expect(await pipeline.ids()).toEqual([1]);
 });
 
@@ -153,4 +153,40 @@ test("the writer's comments reach consumers, from tables and views, and replace 
     `${orders(1)}; COMMENT ON TABLE orders IS 'Other'; COMMENT ON COLUMN orders.id IS 'The key'`,
   );
   expect(await comments()).toEqual(["All orders", "The key"]);
+});
+
+const carriedOn = () => gate.pipeline({ tables: [{ name: "orders", key: ["id"], start: "copy" }] });
+
+test.each([
+  ["moved", "text"],
+  ["copied", "note"],
+])("a table that is %s keeps its key, defaults and counters", async (how, type) => {
+  const pipeline = await carriedOn();
+  await pipeline.publish(`
+    CREATE SCHEMA ${how}; CREATE FUNCTION ${how}.origin() RETURNS text LANGUAGE sql AS $$ SELECT 'shop' $$;
+    CREATE DOMAIN note AS text;
+    CREATE TABLE orders (id serial PRIMARY KEY, origin text DEFAULT ${how}.origin(), note ${type});
+    INSERT INTO orders DEFAULT VALUES`);
+  await pipeline.publish("INSERT INTO orders DEFAULT VALUES ON CONFLICT (id) DO NOTHING");
+  expect(await pipeline.read("SELECT id, origin FROM orders ORDER BY 1")).toEqual(
+    [1, 2].map((id) => ({ id, origin: "shop" })),
+  );
+});
+
+test("start: copy refuses a table whose generated column would stop being one", async () => {
+  const load = (await carriedOn()).load(`
+    CREATE FUNCTION twice(int) RETURNS int IMMUTABLE LANGUAGE sql AS 'SELECT $1 * 2';
+    CREATE TABLE orders (id int, total int GENERATED ALWAYS AS (twice(id)) STORED)`);
+  await expect(load).rejects.toThrow(/Cannot seal `orders`.*generated column total/);
+});
+
+test.each([
+  ["ADD VALUE 'lost' BEFORE 'paid'", "published"],
+  ["RENAME VALUE 'paid' TO 'refunded'", "failed"],
+])("a version whose enum had %s after submit is %s", async (change, state) => {
+  const pipeline = await gate.pipeline();
+  const pending = await pipeline.load(`CREATE SCHEMA ${state}; CREATE TYPE ${state}.status AS ENUM ('paid');
+    CREATE TABLE orders AS SELECT 1 AS id, 'paid'::${state}.status AS status`);
+  await pipeline.read(`ALTER TYPE ${state}.status ${change}`);
+  expect((await pipeline.approve(pending)).state).toBe(state);
 });

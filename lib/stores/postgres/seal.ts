@@ -7,7 +7,7 @@ import { findSchema, partitionsOf, type Relation, relationsIn } from "./catalog"
 import type { PostgresConfig } from "./config";
 import { execute, inTransaction, isPassingFault, lockName, type Session, select } from "./connection";
 import { fittingsOf, fitWherePossible } from "./fittings";
-import { fingerprintOf, freezeVersion } from "./freeze";
+import { enumLabelsOf, fingerprintOf, freezeVersion } from "./freeze";
 import { createOwnSchema } from "./grants";
 import { ensureLedger } from "./ledger";
 import { lockOrYield } from "./locks";
@@ -16,7 +16,14 @@ import { qualified, quote, versionSchema } from "./names";
 import { narrowGrants, narrowingsOf } from "./narrowing";
 import { firstVersionOf, type Narrowing, recordNote } from "./notes";
 import { type Use, whyNotSealable } from "./sealable";
-import { copyRelation, leansOnWriter, moveTable, openToReviewers, whyNotMovable } from "./take-over";
+import {
+  copyRelation,
+  isLostInCopy,
+  leansOnWriter,
+  moveTable,
+  openToReviewers,
+  whyNotMovable,
+} from "./take-over";
 
 type UseOf = (table: string) => Use;
 
@@ -67,6 +74,17 @@ async function canMove(session: Session, relation: Relation): Promise<boolean> {
   );
 }
 
+/** With `start: copy` the next branch is made from this version, and would take wrong rows for lack of it. */
+async function refuseLossyCopy(session: Session, relation: Relation): Promise<void> {
+  const lost = (await fittingsOf(session, relation, relation.schema)).find(isLostInCopy);
+  if (!lost) return;
+  throw cannotSeal(
+    relation,
+    `it has to be copied, which loses its ${lost.label}, and \`start: copy\` would carry on without that. ` +
+      "Keep it on a real table in the target, and use `load: upsert` or `load: replace`.",
+  );
+}
+
 async function moveTables(session: Session, tables: Relation[], schema: string, useOf: UseOf): Promise<void> {
   const isServed = ({ oid }: { oid: number }): boolean =>
     tables.some((table) => table.oid === oid && useOf(table.name) === "swap");
@@ -100,6 +118,7 @@ async function fillVersion(
   config: PostgresConfig,
   branch: Branch,
   useOf: UseOf,
+  isCarriedOn: (table: string) => boolean,
 ): Promise<void> {
   const schema = versionSchema(branch.id);
   const relations: Relation[] = [];
@@ -124,6 +143,8 @@ async function fillVersion(
     else if (use !== "none") copied.push(relation);
   }
 
+  for (const relation of copied) if (isCarriedOn(relation.name)) await refuseLossyCopy(session, relation);
+
   await createOwnSchema(session, schema);
   // Copies come first, while views can still read the tables.
   for (const relation of copied) await copyOrExplain(session, relation, schema);
@@ -135,7 +156,11 @@ async function fillVersion(
     if (useOf(table.name) === "swap") await inheritIndexes(session, branch.target, table);
     for (const { name } of [table, ...(await partitionsOf(session, table))])
       await execute(session, narrowGrants(qualified(schema, name), readers));
-    const note = { fingerprint: await fingerprintOf(session, table), narrowed: readers };
+    const note = {
+      fingerprint: await fingerprintOf(session, table),
+      labels: await enumLabelsOf(session, table),
+      narrowed: readers,
+    };
     await session.query(recordNote(schema, table.name, note));
   }
 }
@@ -168,6 +193,9 @@ export function sealBranch(
     if (definition?.otherTables === "publish") return "swap";
     return needed(name) ? "checks" : "none";
   };
+  const isCarriedOn = (name: string): boolean =>
+    !branch.attached &&
+    (definition?.tables ?? []).some((table) => table.name === name && table.start === "copy");
   return inTransaction(config, async (session) => {
     await ensureLedger(session);
     await lockName(session, branch.id);
@@ -178,7 +206,7 @@ export function sealBranch(
         `Cannot seal branch \`${branch.name}\`: its schema is gone. Open a fresh attempt.`,
       );
     }
-    await fillVersion(session, config, branch, useOf);
+    await fillVersion(session, config, branch, useOf, isCarriedOn);
     if (!branch.attached) await dropUnlessNeeded(session, branch.name);
     return describeVersion(session, schema);
   });

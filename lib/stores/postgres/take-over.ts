@@ -1,7 +1,7 @@
 import { currentRole, FAMILY, type Relation, relationsIn } from "./catalog";
 import { type PostgresConfig, reviewersOf } from "./config";
 import { execute, type Session, select } from "./connection";
-import { advanceCounters, fittingsOf, fitWherePossible } from "./fittings";
+import { advanceCounters, type Fitting, fittingsOf, fitWherePossible } from "./fittings";
 import { grantSelect, grantsOn, revokeAll } from "./grants";
 import { qualified, quote } from "./names";
 
@@ -42,11 +42,16 @@ export async function leansOnWriter(session: Session, relation: Relation): Promi
        WHERE refclassid = 'pg_class'::regclass AND refobjid IN ${FAMILY} AND deptype IN ('a', 'i')
      )
      SELECT FROM part JOIN pg_depend d USING (classid, objid)
-     WHERE d.deptype = 'n' AND (d.refclassid, d.refobjid) NOT IN (SELECT * FROM part)
+     -- Before Postgres 15, a generated column's dependencies are its own, and automatic.
+     WHERE (d.deptype = 'n' OR d.deptype = 'a' AND d.objsubid > 0) AND (d.refclassid, d.refobjid) NOT IN (SELECT * FROM part)
        AND NOT EXISTS (SELECT FROM pg_constraint
                        WHERE d.classid = 'pg_constraint'::regclass AND oid = d.objid AND contype = 'f')
-       AND CASE d.refclassid
-             WHEN 'pg_proc'::regclass THEN NOT EXISTS (
+       AND CASE
+             -- A sealed table never runs a default, so its function only has to outlast the branch.
+             WHEN d.refclassid = 'pg_proc'::regclass AND NOT EXISTS (
+               SELECT FROM pg_attrdef ad JOIN pg_attribute ON (attrelid, attnum) = (adrelid, adnum)
+               WHERE d.classid = 'pg_attrdef'::regclass AND ad.oid = d.objid AND attgenerated = ''
+             ) THEN NOT EXISTS (
                SELECT FROM pg_depend e WHERE (e.classid, e.objid, e.deptype) = (d.refclassid, d.refobjid, 'e'))
              ELSE (pg_identify_object(d.refclassid, d.refobjid, 0)).schema IN ($2, quote_ident($2))
            END
@@ -118,13 +123,16 @@ async function lastingColumns(
     .join(", ");
 }
 
-/** Keys, indexes, defaults and the like, but for what would run the writer's code with our rights. */
+/** A copy has the values of a generated column, and nothing that would run the writer's code with our rights. */
+export function isLostInCopy({ kind, runsOwnCode, needsSchema }: Fitting): boolean {
+  return (
+    kind === "generated" || (kind !== "foreign key" && needsSchema) || (kind !== "column" && runsOwnCode)
+  );
+}
+
 async function fitCopy(session: Session, relation: Relation, schema: string): Promise<void> {
   const fittings = (await fittingsOf(session, relation, schema)).filter(
-    ({ kind, runsOwnCode, needsSchema }) =>
-      !["partitioning", "generated", "foreign key"].includes(kind) &&
-      !needsSchema &&
-      (kind === "column" || !runsOwnCode),
+    (fitting) => !isLostInCopy(fitting) && fitting.kind !== "partitioning" && fitting.kind !== "foreign key",
   );
   await fitWherePossible(session, fittings);
   await advanceCounters(session, { schema, name: relation.name }, [relation]);
