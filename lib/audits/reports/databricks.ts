@@ -29,6 +29,11 @@ function progressOf(content: unknown, label: string): Progress[] {
         "flow_progress",
       ),
     }));
+  if (new Set(progress.map(({ update }) => update)).size > 1 && progress.some(({ at }) => !at)) {
+    throw invalid(
+      `${label} holds several updates, and a \`timestamp\` that cannot be read, so the newest is not known. Write the times in ISO 8601, or send one update.`,
+    );
+  }
   return sortedBy(progress, ({ at }) => at?.toISOString() ?? "");
 }
 

@@ -92,6 +92,26 @@ test.each(FILES)("a failure in the %s format is read, however it is saved", (for
   for (const [form, bytes] of savedForms(text)) expect(read(bytes), form).toEqual(read(text));
 });
 
+function twoUpdates(newer, older) {
+  const passing = { flow_progress: { data_quality: { expectations: [{ name: "a", failed_records: 0 }] } } };
+  const earlier = { ...batch, origin: { update_id: "earlier" }, timestamp: older, details: passing };
+  return JSON.stringify([{ ...batch, timestamp: newer }, earlier]);
+}
+
+test.each([
+  [1_774_598_400_000, 1_774_594_800_000],
+  ["2026-03-27 08:00:00+00", "2026-03-27 07:00:00+00"],
+  ["2026-03-27 08:00:00 UTC", "2026-03-27 07:00:00 UTC"],
+])("Databricks' newest update is found by the time %s", (newer, older) => {
+  expect(read(twoUpdates(newer, older)).results).toMatchObject([{ status: "fail", at: new Date(at) }]);
+});
+
+test("where Databricks' times cannot be read, an older update does not stand in for the newest", () => {
+  expect(outcomeOf(twoUpdates("27/03/2026 08:00", "27/03/2026 07:00"))).toMatch(
+    /several updates.*`timestamp`/,
+  );
+});
+
 test.each([
   "2026-03-27 08:00:00Z",
   "2026-03-27T13:30:00+0530",

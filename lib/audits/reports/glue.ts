@@ -19,11 +19,6 @@ const get = (value: unknown, key: string): unknown =>
 
 const evaluationsOf = (content: unknown): unknown[] => oneOrMany(field(content, "Results") ?? content);
 
-/** The API gives seconds since 1970, and the AWS CLI an ISO 8601 time. */
-function timeOf(value: unknown): Date | undefined {
-  return typeof value === "number" && value > 0 && value < 1e11 ? new Date(value * 1000) : asTime(value);
-}
-
 function readEvaluation(evaluation: unknown, label: string): NewResult[] {
   const source = get(evaluation, "DataSource");
   const table = asText(get(get(source, "GlueTable") ?? get(source, "DataQualityGlueTable"), "TableName"));
@@ -39,7 +34,7 @@ function readEvaluation(evaluation: unknown, label: string): NewResult[] {
       column: RULES_WITHOUT_COLUMN.includes(type) ? null : column,
       type,
       blocking: true,
-      at: timeOf(get(evaluation, "CompletedOn")),
+      at: asTime(get(evaluation, "CompletedOn")),
       ...(status
         ? { status, message: asText(get(entry, "EvaluationMessage")) }
         : unknownStatus("Glue", given)),

@@ -25,11 +25,13 @@ export function asCount(value: unknown): number | null {
   return Number.isSafeInteger(count) && count >= 0 ? count : null;
 }
 
-/** An ISO 8601 time. One with no zone is in UTC. */
+/** An ISO 8601 time, also as SQL prints it, or seconds or milliseconds since 1970. One with no zone is in UTC. */
 export function asTime(value: unknown): Date | undefined {
-  const [, day, clock, zone = "Z"] =
-    /^([12]\d{3}-\d\d-\d\d)[T ]([\d:.]+)(Z|[+-]\d\d:?\d\d)?$/.exec(asText(value) ?? "") ?? [];
-  const time = new Date(`${day}T${clock}${zone}`);
+  if (typeof value === "number")
+    return value > 0 && value < 1e13 ? new Date(value < 1e10 ? value * 1000 : value) : undefined;
+  const [, day, clock, hours = "+00", minutes = "00"] =
+    /^([12]\d{3}-\d\d-\d\d)[T ]([\d:.]+) ?(?:Z|UTC|([+-]\d\d):?(\d\d)?)?$/.exec(asText(value) ?? "") ?? [];
+  const time = new Date(`${day}T${clock}${hours}:${minutes}`);
   return day && !Number.isNaN(time.getTime()) ? time : undefined;
 }
 

@@ -106,10 +106,12 @@ test("one that is closed by hand stays closed through late results, and out of M
   ]);
   expect(await figures()).toMatchObject({ mttr: { count: 0 }, openIncidents: 0 });
 
-  const later = Date.now() + 60_000;
-  await send("unique", "fail", new Date(later));
-  await send("unique", "pass", new Date(later + HOUR * 1000));
-  expect(await figures()).toMatchObject({ mttr: { count: 1, meanSeconds: HOUR }, openIncidents: 0 });
+  const failedAt = new Date();
+  await send("unique", "fail", failedAt);
+  const passedAt = new Date();
+  await send("unique", "pass", passedAt);
+  const meanSeconds = (+passedAt - +failedAt) / 1000;
+  expect(await figures()).toMatchObject({ mttr: { count: 1, meanSeconds }, openIncidents: 0 });
 });
 
 test("a late failure that joins two incidents keeps the notes of both, and both links", async () => {
