@@ -7,7 +7,6 @@ import { createPerson, type Person } from "@/lib/testing/people";
 import { withTidegate } from "@/lib/testing/tidegate";
 
 const tidegate = withTidegate();
-const HOUR = 3600;
 const at = (hour) => new Date(Date.UTC(2026, 2, 1, hour));
 const get = (path) => tidegate.api.get(path);
 let onCall: Person;
