@@ -7,7 +7,7 @@ export function PlannerLinks({ publish: { id, state, origin, tables } }: { publi
   if (state !== "published" && state !== "rolled_back") return null;
   const isSuperseded = state === "published" && tables.some(({ live }) => live && live.id !== id);
   return (
-    <div className="flex flex-wrap gap-2 empty:hidden max-sm:w-full max-sm:*:grow sm:not-last:-mr-4">
+    <div className="flex flex-wrap gap-2 empty:hidden max-sm:w-full max-sm:*:grow sm:has-[+:not(:empty)]:-mr-4">
       {isSuperseded && <ButtonLink href={plannerHref(id, "return")}>Return to this version</ButtonLink>}
       {origin !== "adoption" && (
         <ButtonLink href={plannerHref(id)}>

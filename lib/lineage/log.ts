@@ -22,8 +22,10 @@ export type Entry = Parsed & {
   runId: string | undefined;
   sender: string;
   doubts: string[];
-  /** The publishes that its assertions must not reach. */
+  /** The ids of the publishes and the datasets that its assertions must not reach. */
   barredFrom?: string[];
+  /** Whom its assertions speak for. */
+  reporters?: string[];
 };
 
 /** Throws a 400 or a 413 for text that is no event. */
@@ -66,11 +68,13 @@ const decompress = promisify(brotliDecompress);
 export const APPEND = `
   WITH chunk AS (SELECT nextval('lineage_chunks_id_seq') AS id),
   fresh AS (
-    INSERT INTO lineage_events (id, chunk_id, start, length, node_id, run_id, type, sender, doubts, barred_from)
-    SELECT e.id, chunk.id, e.start, e.length, e."nodeId", e."runId", e.type, e.sender, e.doubts, e."barredFrom"
+    INSERT INTO lineage_events (id, chunk_id, start, length, node_id, run_id, type, sender, doubts, barred_from,
+      reporters)
+    SELECT e.id, chunk.id, e.start, e.length, e."nodeId", e."runId", e.type, e.sender, e.doubts, e."barredFrom",
+      e.reporters
     FROM chunk, json_to_recordset($1::text::json)
       AS e(id uuid, start int, length int, "nodeId" uuid, "runId" uuid, type text, sender text, doubts jsonb,
-        "barredFrom" text[])
+        "barredFrom" text[], reporters text[])
     ORDER BY e.id
     ON CONFLICT DO NOTHING
     RETURNING chunk_id, length),
@@ -88,7 +92,7 @@ export async function packChunk(
 ): Promise<[index: string, body: Buffer, topics: string, namesBranch: boolean]> {
   const texts = Buffer.allocUnsafe(entries.reduce((sum, { bytes }) => sum + bytes, 0));
   let end = 0;
-  const index = entries.map(({ id, text, event, nodeId, runId, sender, doubts, barredFrom }) => {
+  const index = entries.map(({ id, text, event, nodeId, runId, sender, doubts, barredFrom, reporters }) => {
     const start = end;
     end += texts.write(text, start);
     const [length, type] = [end - start, event.run && event.type];
@@ -102,6 +106,7 @@ export async function packChunk(
       sender,
       doubts: doubts.length ? doubts : undefined,
       barredFrom,
+      reporters,
     };
   });
   const body = await packTexts(texts);

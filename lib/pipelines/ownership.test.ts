@@ -81,6 +81,38 @@ describe("a second pipeline for a table", () => {
     expect(await define({ ...place, store: "outside", target: "marts" })).toBe("saved");
   });
 
+  test("is refused in a lake, unless its branch or its catalog's warehouse is another", async () => {
+    const url = "http://127.0.0.1:9/api";
+    const stores = {
+      nessie: { kind: "nessie", url, namespace: "shop" },
+      live: { kind: "iceberg", url, warehouse: "live" },
+      again: { kind: "iceberg", url, warehouse: "live" },
+      staging: { kind: "iceberg", url, warehouse: "staging" },
+    };
+    // Saving a store tests its connection, and a definition needs none.
+    await db().store.createMany({
+      data: Object.entries(stores).map(([name, settings]) => ({
+        name: `lake-${name}`,
+        kind: settings.kind,
+        settings,
+        encrypted: "",
+      })),
+    });
+    const outcomes = [];
+    for (const place of [
+      "nessie main",
+      "nessie main",
+      "nessie dev",
+      "live core",
+      "again core",
+      "staging core",
+    ]) {
+      const [store, target] = place.split(" ");
+      outcomes.push((await define({ store: `lake-${store}`, target })).split(" ")[0]);
+    }
+    expect(outcomes).toEqual(["saved", "409", "saved", "saved", "409", "saved"]);
+  });
+
   test("is refused when both are saved at once", async () => {
     const target = `target_${newId()}`;
     const outcomes = await Promise.all(Array.from({ length: 6 }, () => define({ target })));

@@ -9,6 +9,7 @@ import type { Tx } from "@/lib/platform/db";
 import { sha256 } from "@/lib/platform/ids";
 import { noLaterThanArrival } from "@/lib/reliability/arrival";
 import { observeResults } from "@/lib/reliability/observed";
+import { usualNamespace } from "@/lib/stores/namespace";
 import { isFailure } from "./gate";
 import { lockTarget } from "./records";
 import { findTwins, lockReports, type Origin, ofSameRun } from "./report-twins";
@@ -22,6 +23,7 @@ type RunAudit = {
   pipelineName: string | null;
   datasetNamespace: string;
   datasetId: string;
+  reporters: string[];
   results: NewResult[];
 };
 
@@ -53,14 +55,17 @@ async function auditsOf(
   });
   const unsent = new Set(approved.map(({ id }) => id));
   const audits = new Map<string, RunAudit>();
-  for (const { runId, eventId, invocation, dataset, publishId, assertions, at } of reported) {
+  for (const { runId, eventId, invocation, dataset, publishId, assertions, at, reporters } of reported) {
     const publish = publishes.get(publishId ?? "");
     if (publishId && !publish) continue;
     const known = tables.find(
       ({ datasetNamespace, datasetName }) =>
-        datasetNamespace === dataset.namespace && datasetName === dataset.name,
+        usualNamespace(datasetNamespace) === usualNamespace(dataset.namespace) &&
+        datasetName === dataset.name,
     );
-    const id = sha256(JSON.stringify([runId ?? eventId, dataset.id, publishId])).slice(0, 32);
+    // Outside a publish, what one sender says of a run is no repeat of what another said.
+    const sender = publish ? [] : reporters.slice(0, 1);
+    const id = sha256(JSON.stringify([runId ?? eventId, dataset.id, publishId, ...sender])).slice(0, 32);
     const audit = audits.get(id) ?? {
       id,
       run: invocation ?? null,
@@ -68,6 +73,7 @@ async function auditsOf(
       pipelineName: publish?.pipelineName ?? known?.pipelineName ?? null,
       datasetNamespace: dataset.namespace,
       datasetId: dataset.id,
+      reporters,
       results: [],
     };
     const table = publish ? (known?.name ?? bareTable(dataset.name)) : dataset.name;
@@ -117,13 +123,14 @@ export async function recordAssertions(tx: Tx, reported: readonly ReportedAssert
     select: { auditId: true, name: true, status: true },
   });
   const kept = new Set(stored.map((result) => result.auditId + outcomeKey(result)));
-  const arrivals = audits.map(({ results, ...audit }) => {
+  const arrivals = audits.map(({ results, reporters, ...audit }) => {
     const twins = twinsOf(audit, results);
     const unseen = results.filter(
       (result) => !kept.has(audit.id + outcomeKey(result)) && !isRepeat(audit, result),
     );
     return {
       audit,
+      reporters,
       fresh: unseen.filter((result) => !twins.has(result)),
       // A twin's pass still ends an incident that an assertion with no file opened.
       observed: unseen.filter((result) => !twins.has(result) || result.status === "pass"),
@@ -147,17 +154,19 @@ export async function recordAssertions(tx: Tx, reported: readonly ReportedAssert
   });
 
   const unowned = arrivals.filter(({ audit }) => !audit.publishId);
-  const byOwner = groupBy(unowned, ({ audit }) =>
-    JSON.stringify([audit.datasetNamespace, audit.pipelineName]),
+  const byOwner = groupBy(unowned, ({ audit, reporters }) =>
+    JSON.stringify([audit.datasetNamespace, audit.pipelineName, reporters]),
   );
   for (const together of byOwner.values()) {
-    const owner = together[0]?.audit;
+    const { audit: owner, reporters = [] } = together[0] ?? {};
     if (owner)
       await observeResults(
         tx,
         owner,
         together.flatMap(({ observed }) => observed),
         finishedAt,
+        // Ingest has kept everyone else's assertions from a gated table.
+        { reporters, isOwner: owner.pipelineName !== null },
       );
   }
   for (const publish of publishes.values()) {

@@ -8,7 +8,11 @@ import { datasetOfResult, withdrawFailures } from "@/lib/reliability/observed";
 // file says more, so it stands and the assertions give way, whichever came first.
 
 /** What ties results to one run of dbt: its invocation id, or else the branch that it wrote to. */
-export type Origin = { run: string | null; publishId: string | null };
+export type Origin = { run: string | null; publishId: string | null; pipelineName?: string | null };
+
+/** A pipeline's failure gives way only to its own file, or another pipeline's token could take it over and end it. */
+const givesWay = ({ pipelineName }: Origin, file: Origin): boolean =>
+  !pipelineName || pipelineName === file.pipelineName;
 
 /** Take it after any target's lock. Without it, twins that arrive together would miss each other. */
 export const lockReports = (tx: Tx): Promise<void> => lockName(tx, "reported results");
@@ -25,12 +29,13 @@ export async function findTwins(
   origins: readonly Origin[],
 ): Promise<(origin: Origin, assertions: NewResult[]) => Set<NewResult>> {
   const files = await tx.audit.findMany({ where: ofSameRun("dbt", origins), include: { results: true } });
-  return ({ run, publishId }, assertions) => {
+  return (origin, assertions) => {
+    const { run, publishId } = origin;
     // A failure on a branch must block that publish, even if its file was sent somewhere else.
     const same = files.filter((file) => (publishId ? file.publishId === publishId : run && file.run === run));
     return twinsAmong(
       assertions,
-      same.flatMap(({ results }) => results),
+      same.flatMap((file) => (givesWay(origin, file) ? file.results : [])),
     );
   };
 }
@@ -47,7 +52,12 @@ export async function replaceTwins(
     include: { audit: true },
     orderBy: { id: "asc" },
   });
-  const twins = [...twinsAmong(assertions, dbtResults)];
+  const twins = [
+    ...twinsAmong(
+      assertions.filter(({ audit }) => givesWay(audit, origin)),
+      dbtResults,
+    ),
+  ];
   if (twins.length === 0) return;
   await tx.result.deleteMany({ where: { id: { in: twins.map(({ id }) => id) } } });
   for (const twin of twins) {

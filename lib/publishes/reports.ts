@@ -1,5 +1,6 @@
 import { logAction } from "@/lib/access/action-log";
 import type { Actor } from "@/lib/access/actor";
+import { reportersOf } from "@/lib/access/reporters";
 import type { ToolReport } from "@/lib/audits/reports/format";
 import { countStatuses, type ReportReceipt } from "@/lib/audits/results";
 import { saveResults } from "@/lib/audits/save-results";
@@ -10,7 +11,7 @@ import { conflict } from "@/lib/platform/errors";
 import { newId, sha256 } from "@/lib/platform/ids";
 import { plural, storableJson } from "@/lib/platform/text";
 import { answersOpenFailure, joinOpenFailures } from "@/lib/reliability/dbt-nodes";
-import { observeResults } from "@/lib/reliability/observed";
+import { observeResults, type Sender } from "@/lib/reliability/observed";
 import { reconsider } from "./judge";
 import { withPublish } from "./records";
 import { findTwins, lockReports, replaceTwins } from "./report-twins";
@@ -50,11 +51,11 @@ async function addManifest(tx: Tx, owner: Owner, auditId: string, report: ToolRe
   return count > 0;
 }
 
-async function saveReport(tx: Tx, owner: Owner, report: ToolReport): Promise<ReportReceipt> {
+async function saveReport(tx: Tx, owner: Owner, report: ToolReport, sender?: Sender): Promise<ReportReceipt> {
   const id = newId();
   const digest = digestFor(owner, report.digest);
   const { format, run, cleared = [] } = report;
-  const origin = { run, publishId: owner.publishId };
+  const origin = { run, ...owner };
   const twins =
     format === "openlineage" ? (await findTwins(tx, [origin]))(origin, report.results) : undefined;
 
@@ -69,8 +70,8 @@ async function saveReport(tx: Tx, owner: Owner, report: ToolReport): Promise<Rep
 
   await tx.audit.create({ data: { ...owner, id, kind: "reported", format, run, digest, finishedAt } });
   await saveResults(tx, id, results);
-  if (!owner.publishId) await observeResults(tx, owner, outcomes, finishedAt);
-  if (format === "dbt") await replaceTwins(tx, { ...origin, ...owner }, results);
+  if (!owner.publishId) await observeResults(tx, owner, outcomes, finishedAt, sender);
+  if (format === "dbt") await replaceTwins(tx, origin, results);
   return receiptFor(id, report);
 }
 
@@ -114,13 +115,14 @@ export function recordReport(actor: Actor, publishId: string, report: ToolReport
 }
 
 /** Keeps a tool's results for a pipeline, with no publish to gate. */
-export function observeReport(
-  _actor: Actor,
+export async function observeReport(
+  actor: Actor,
   pipelineName: string,
   report: ToolReport,
 ): Promise<ReportReceipt> {
+  const reporters = await reportersOf(actor);
   return transaction(async (tx) => {
-    await findPipeline(tx, pipelineName);
+    const { storeName } = await findPipeline(tx, pipelineName);
     await lockReports(tx);
     const owner = { pipelineName, publishId: null };
     const repeat = await findRepeat(tx, owner, report);
@@ -130,6 +132,6 @@ export function observeReport(
     }
     if (report.refusal && !(await answersOpenFailure(tx, pipelineName, report.cleared ?? [])))
       throw report.refusal;
-    return saveReport(tx, owner, report);
+    return saveReport(tx, owner, report, { reporters, isOwner: storeName !== null });
   });
 }

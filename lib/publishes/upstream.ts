@@ -5,6 +5,7 @@ import { type Source, sourcesOf } from "@/lib/lineage/sources";
 import type { Tx } from "@/lib/platform/db";
 import { groupBy } from "@/lib/platform/group-by";
 import { datasetOfResult, subjectOf } from "@/lib/reliability/observed";
+import { findEntitled } from "@/lib/reliability/reporters";
 import type { UpstreamFault } from "./views";
 
 /** `truncated` is set if something is amiss somewhere, and the walk was cut off before it could tell where. */
@@ -48,6 +49,7 @@ export async function upstreamOf(tx: Tx, publish: Publish): Promise<Upstream> {
   );
   const open = await tx.incident.findMany({ where: { endedAt: null }, orderBy: { openedAt: "asc" } });
   const fromFiles = await fileIncidentsOn(tx, ids);
+  const isEntitled = await findEntitled(tx);
   const earliest = new Date(Math.min(...sources.map(({ from }) => from.getTime())));
   const withdrawn = await tx.publish.findMany({
     where: {
@@ -68,7 +70,9 @@ export async function upstreamOf(tx: Tx, publish: Publish): Promise<Upstream> {
       subjects.includes(subject) ||
       others.some(({ pipeline }) => pipeline === pipelineName) ||
       fromFiles.some((found) => found.incidentId === incidentId && found.datasetId === id);
-    const incident = isOwn ? undefined : open.find(isOnIt);
+    const owners = all.map(({ pipeline }) => pipeline);
+    const counts = (incident: Incident): boolean => owners.length === 0 || isEntitled(incident, owners);
+    const incident = isOwn ? undefined : open.find((one) => isOnIt(one) && counts(one));
 
     for (const { id: publishId, key, pipelineName, tables, publishedAt, rolledBackAt } of withdrawn) {
       const wroteIt = others.some(

@@ -25,6 +25,9 @@ export const subjectOf = ({ key }: ObservedDataset): string => sha256(JSON.strin
 /** Where results came from: a lineage event names a dataset in its namespace, and a file a pipeline's table. */
 export type ResultOwner = { pipelineName: string | null; datasetNamespace?: string | null };
 
+/** `reporters` begin with the sender. One who answers for a gated table ends anyone's failure there. */
+export type Sender = { reporters: readonly string[]; isOwner: boolean };
+
 export function datasetOfResult(owner: ResultOwner, table: string | null): ObservedDataset {
   const { pipelineName: pipeline, datasetNamespace: namespace } = owner;
   return {
@@ -144,7 +147,9 @@ export async function observeResults(
   owner: ResultOwner,
   results: readonly ToolResult[],
   receivedAt: Date,
+  { reporters, isOwner }: Sender = { reporters: [], isOwner: false },
 ): Promise<void> {
+  const [failedBy, passedBy] = [reporters.slice(0, 1), isOwner ? [] : reporters];
   const outcomes = results.flatMap(({ table, name, status, node, at = receivedAt }) => {
     const passed = PASSED[status];
     const subject = subjectOf(datasetOfResult(owner, table));
@@ -157,8 +162,10 @@ export async function observeResults(
       SELECT * FROM json_to_recordset(${storableJson(outcomes)}::text::json)
         AS given(subject text, "table" text, name text, node text, at timestamptz, passed boolean)),
     stored AS (
-      INSERT INTO observations (subject, pipeline, at, check_name, node, passed)
-      SELECT subject, ${owner.pipelineName}, at, name, node, passed FROM given)
+      INSERT INTO observations (subject, pipeline, at, check_name, node, passed, reporters)
+      SELECT subject, ${owner.pipelineName}, at, name, node, passed,
+        CASE WHEN passed THEN ${passedBy}::text[] ELSE ${failedBy}::text[] END
+      FROM given)
     SELECT "table", earliest
     FROM (SELECT subject, "table", min(at) AS earliest, bool_and(passed) AS passed FROM given GROUP BY 1, 2) each
     WHERE NOT passed OR EXISTS (

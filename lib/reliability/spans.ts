@@ -1,6 +1,12 @@
 import { groupBy } from "@/lib/platform/group-by";
 
-export type Outcome = { check: string; at: Date; passed: boolean };
+/** `reporters` holds who reported a failure, or whose failures a pass ends. With none, anyone. */
+export type Outcome = { check: string; at: Date; passed: boolean; reporters?: readonly string[] };
+
+/** Whether a later pass of the same check ends a failure. */
+function ends({ reporters: speaksFor = [] }: Outcome, { reporters: [reporter] = [] }: Outcome): boolean {
+  return reporter === undefined || speaksFor.length === 0 || speaksFor.includes(reporter);
+}
 
 /** An observed incident, before it is stored. */
 export type Span = {
@@ -19,16 +25,21 @@ export function spansOf(outcomes: readonly Outcome[], closings: readonly Date[] 
   const byInstant = groupBy(outcomes, ({ at }) => at.getTime());
   const closedAt = new Set(closings.map(Number));
   const spans: Span[] = [];
-  const failing = new Set<string>();
+  const failing = new Map<string, Outcome[]>();
   let open: Span | undefined;
 
   for (const instant of [...new Set([...byInstant.keys(), ...closedAt])].sort((a, b) => a - b)) {
     const together = byInstant.get(instant) ?? [];
     // Passes go first, so that a check which both passed and failed at one instant is failing.
-    for (const { check, passed } of together) if (passed) failing.delete(check);
-    for (const { check, at, passed } of together) {
-      if (passed) continue;
-      failing.add(check);
+    for (const pass of together.filter(({ passed }) => passed)) {
+      const left = failing.get(pass.check)?.filter((failure) => !ends(pass, failure)) ?? [];
+      if (left.length > 0) failing.set(pass.check, left);
+      else failing.delete(pass.check);
+    }
+    for (const failure of together.filter(({ passed }) => !passed)) {
+      const { check, at, reporters } = failure;
+      const ofOthers = failing.get(check)?.filter((other) => other.reporters?.[0] !== reporters?.[0]) ?? [];
+      failing.set(check, [...ofOthers, failure]);
       open ??= { openedAt: at, lastFailedAt: at, endedAt: null, closed: false, checks: [] };
       open.lastFailedAt = at;
       if (!open.checks.includes(check)) open.checks.push(check);

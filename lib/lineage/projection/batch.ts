@@ -27,6 +27,7 @@ export type Logged = {
   event: LineageEvent;
   branches: string[];
   barredFrom: string[] | undefined;
+  reporters: string[] | undefined;
 };
 
 export const STANDING = { mentioned: 0, reported: 1, gated: 2 } as const;
@@ -73,6 +74,7 @@ export type ReportedAssertions = {
   /** Set where the table was on a branch: the results then belong to that publish. */
   publishId: string | undefined;
   assertions: Assertion[];
+  reporters: string[];
 };
 
 /** A long batch lets requests in after this many events. */
@@ -244,10 +246,11 @@ export class Batch {
       this.link(node, this.dataset(this.branches.resolve(alias).name, STANDING.mentioned, at), at);
     }
     const assertions = assertionsOf(dataset);
-    if (assertions.length && !(publishId && at.barredFrom?.includes(publishId))) {
+    if (assertions.length && !at.barredFrom?.includes(publishId ?? node.id)) {
       const on = { id: node.id, namespace: node.namespace, name: node.name };
       this.assertions.push({
         eventId: at.id,
+        reporters: at.reporters ?? [],
         runId,
         invocation: invocationOf(at.event),
         at: new Date(at.time),

@@ -16,10 +16,22 @@ const BATCH_CHUNKS = 10_000;
 
 type Read = { events: Logged[]; room: number };
 
-function toRead(chunk: Chunk, entries: readonly (Parsed & Pick<Entry, "id" | "barredFrom">)[]): Read {
-  const events = entries.map(({ id, event, branches, barredFrom }) => {
+function toRead(
+  chunk: Chunk,
+  entries: readonly (Parsed & Pick<Entry, "id" | "barredFrom" | "reporters">)[],
+): Read {
+  const events = entries.map(({ id, event, branches, barredFrom, reporters }) => {
     const time = event.time ?? event.context.receivedAt ?? chunk.receivedAt.getTime();
-    return { id, chunk: chunk.id, receivedAt: chunk.receivedAt, time, event, branches, barredFrom };
+    return {
+      id,
+      chunk: chunk.id,
+      receivedAt: chunk.receivedAt,
+      time,
+      event,
+      branches,
+      barredFrom,
+      reporters,
+    };
   });
   return { events, room: entries.reduce((sum, { room }) => sum + room, 0) };
 }
@@ -67,14 +79,16 @@ function nextChunks(tx: Tx): Promise<Waiting[]> {
 
 type Stored = Chunk & {
   body: Uint8Array;
-  events: [id: string, start: number, length: number, barredFrom: string[] | null][] | null;
+  events:
+    | [id: string, start: number, length: number, barredFrom: string[] | null, reporters: string[] | null][]
+    | null;
 };
 
 async function fetchChunks(tx: Tx, ids: number[]): Promise<Map<number, Stored>> {
   if (!ids.length) return new Map();
   const chunks = await tx.$queryRaw<Stored[]>`
     SELECT id::float8, received_at AS "receivedAt", body, (
-      SELECT json_agg(json_build_array(id, start, length, barred_from))
+      SELECT json_agg(json_build_array(id, start, length, barred_from, reporters))
       FROM lineage_events WHERE chunk_id = chunk.id) AS events
     FROM lineage_chunks chunk WHERE chunk.id = ANY(${ids}::bigint[])`;
   return new Map(chunks.map((chunk) => [chunk.id, chunk]));
@@ -85,7 +99,7 @@ type Unreadable = (eventId: string, error: unknown) => Promise<void>;
 async function readChunk(chunk: Stored, onUnreadable: Unreadable): Promise<Read> {
   const entries: Parameters<typeof toRead>[1][number][] = [];
   let unpacking: Promise<Buffer> | undefined;
-  for (const [id, start, length, barredFrom] of chunk.events ?? []) {
+  for (const [id, start, length, barredFrom, reporters] of chunk.events ?? []) {
     try {
       unpacking ??= unpackChunk(chunk.body);
       const text = (await unpacking).toString("utf8", start, start + length);
@@ -96,6 +110,7 @@ async function readChunk(chunk: Stored, onUnreadable: Unreadable): Promise<Read>
         branches: branchesIn(text),
         room,
         barredFrom: barredFrom ?? undefined,
+        reporters: reporters ?? undefined,
       });
     } catch (error) {
       await onUnreadable(id, error);

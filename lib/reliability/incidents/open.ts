@@ -8,10 +8,13 @@ export async function listOpenTrouble(scope: Scope): Promise<OpenTrouble[]> {
   return db().$queryRaw`
     SELECT pipeline, count(*)::int AS "openIncidents", sum(failing)::int AS "failingChecks"
     FROM incidents incident, LATERAL (
-      SELECT count(*) FILTER (WHERE NOT passed) AS failing FROM (
-        SELECT DISTINCT ON (check_name) passed FROM observations
-        WHERE subject = incident.subject AND at >= opened_at AND check_name = ANY(checks)
-        ORDER BY check_name, at DESC, passed) latest) checks_now
+      SELECT count(DISTINCT check_name) AS failing FROM (
+        SELECT check_name, reporters[1] AS reporter, max(at) AS at FROM observations
+        WHERE subject = incident.subject AND at >= opened_at AND NOT passed GROUP BY 1, 2) failure
+      WHERE NOT EXISTS (
+        SELECT FROM observations
+        WHERE subject = incident.subject AND at > failure.at AND check_name = failure.check_name AND passed
+          AND (reporter IS NULL OR reporters = '{}' OR reporter = ANY(reporters)))) checks_now
     WHERE ended_at IS NULL AND pipeline IS NOT NULL AND ${inScope(timeless(scope))}
     GROUP BY 1 ORDER BY 1`;
 }

@@ -34,15 +34,20 @@ function publishEvents(incident: Incident): Promise<Event[]> {
     ORDER BY action.at DESC, action.id DESC LIMIT ${MAX_REPEATS + 1}`;
 }
 
-/** Newest first: each failure, and each pass that follows one. */
+/** Newest first: each failure, and each pass that follows one and can end it. */
 function checkEvents(incident: Incident): Promise<Event[]> {
   return db().$queryRaw`
+    WITH seen AS (
+      SELECT * FROM observations
+      WHERE subject = ${incident.subject} AND at BETWEEN ${incident.openedAt} AND ${until(incident)}::text::timestamptz),
+    failed AS (SELECT DISTINCT check_name, reporters[1] AS reporter FROM seen WHERE NOT passed)
     SELECT at, CASE WHEN passed THEN 'pass' ELSE 'fail' END AS event, check_name AS text
     FROM (
       SELECT *, lag(passed) OVER (PARTITION BY check_name ORDER BY at) AS passed_before
       FROM (
-        SELECT at, check_name, bool_and(passed) AS passed FROM observations
-        WHERE subject = ${incident.subject} AND at BETWEEN ${incident.openedAt} AND ${until(incident)}::text::timestamptz
+        SELECT at, check_name, bool_and(passed) AS passed FROM seen
+        WHERE NOT passed OR reporters = '{}' OR EXISTS (
+          SELECT FROM failed WHERE check_name = seen.check_name AND (reporter IS NULL OR reporter = ANY(seen.reporters)))
         GROUP BY 1, 2) outcome) outcome
     WHERE NOT passed OR NOT passed_before
     ORDER BY at DESC, check_name DESC LIMIT ${MAX_REPEATS + 1}`;
