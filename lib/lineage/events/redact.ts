@@ -41,7 +41,7 @@ function hide(value: unknown, key: string, isSecret: boolean): unknown {
     });
     return isChanged ? Object.fromEntries(entries) : value;
   }
-  if (typeof value === "number") return isSecret ? HIDDEN : value;
+  if (typeof value === "number") return isSecret && key !== "pass" ? HIDDEN : value;
   if (typeof value !== "string" || /^(?:true|false|)$/i.test(value)) return value;
   return isSecret && PLACEHOLDER.exec(value.slice(0, 200))?.[0] !== value ? HIDDEN : redactText(value);
 }

@@ -7,7 +7,7 @@ const SECRET_NAME =
 
 /** A name that speaks of a secret without holding it, such as `password_file` or `has_password`. */
 const ABOUT_A_SECRET =
-  /^_*(?:has|is|no|use|ask|num|max|min)_|(?<!key|secret)_id$|_(?:name|file|path|dir|type|provider|class|backend|count|length|at|on|date|time|days|enabled|required|scope|url|uri|endpoint|arn|policy|stdin|version|method|regex|column|field)s?$/;
+  /^_*(?:has|is|no|use|ask|num|max|min)_|(?<!key|secret)_id$|_(?:name|file|path|dir|type|provider|class|backend|count|length|at|on|date|time|days|enabled|required|scope|url|uri|endpoint|arn|policy|stdin|version|method|regex|column|field|status|state|level|kind|flag|by|source|reason)s?$/;
 
 const LONGEST_NAME = 200;
 

@@ -15,13 +15,14 @@ const SHAPES = [
   /(\bbearer {1,8})(?=[a-z]{0,15}[\dA-Z_.-]\w|[a-z]{16})[\w.+/=~-]+/g,
   /(\bcurl (?:[^\n]{0,200}? )?(?:-u|--user)[ =]?["']?[^\s:"']{1,128}:)(?!\$)[^\s"']+/g,
   /(\b(?:(?:mysql|mysqldump|mariadb) (?:[^\n|;&]{0,200}? )?-p|(?:sshpass|beeline|docker login) (?:[^\n|;&]{0,200}? )??-p ?|(?:sqlcmd|bcp) (?:[^\n|;&]{0,200}? )?-P ?))(?:'[^'\n]{1,256}'|"(?!\$)[^"\n]{1,256}"|[^\s"'$]+)/g,
+  /(\bA[KS]IA[A-Z\d]{16}[\s"',:]{1,8})[\w/+]{40}(?![\w/+])/g,
   /(hooks\.slack\.com\/services\/)[\w/]+/g,
   /(?<![\w-])()(?:eyJ[\w-]{8,4096}\.eyJ[\w-]{8,8192}\.[\w-]*|gh[pousr]_\w{36,}|github_pat_\w{40,}|xox[abprs]-[\w-]{20,}|dapi[\da-f]{32}|AIza[\w-]{35}|[sr]k_live_\w{20,})/g,
 ];
 
 /** One of these is in every text that holds a secret. */
 const HINT = new RegExp(
-  `${SECRET_WORD.source}|identified |bearer |private key|sig(?:nature)?=|oracle:|sqlplus |curl |mysql(?:dump)? |mariadb |beeline |docker login|sqlcmd |bcp |hooks\\.slack|eyJ|gh[pousr]_|github_pat|xox.-|dapi|AIza|k_live_`,
+  `${SECRET_WORD.source}|identified |bearer |private key|sig(?:nature)?=|oracle:|sqlplus |curl |mysql(?:dump)? |mariadb |beeline |docker login|sqlcmd |bcp |hooks\\.slack|eyJ|gh[pousr]_|github_pat|xox.-|dapi|AIza|A[KS]IA[A-Z\\d]{16}|k_live_`,
   "i",
 );
 
@@ -30,13 +31,13 @@ export const mayHoldSecret = (text: string): boolean =>
 
 const NAMES = new RegExp(`${SECRET_WORD.source}|\\bidentified (?:with \\w{1,40} )?by\\b`, "gi");
 const GLIMPSE = 200;
-const SEPARATOR = /(\\{0,3}["'`]\]?|>)?(\s{0,40})(=>|:=|==?|:(?!:)|,|)(\s{0,40})/y;
+const SEPARATOR = /(\\{0,3}["'`]\]?|>)?(\s{0,40})(=>|->(?= )|:=|==?|:(?!:)|,|)(\s{0,40})/y;
 const OPENING_QUOTE = /^([EeNnbru]?)(\\{0,3}["']|\$\$)/;
 /** What follows the closing quote of a string that only ends in a secret's name. */
 const AFTER_A_STRING = /^(?:\s|[,)]\s|\|\||$)/;
 const SCHEME = /^(?:basic|bearer|token|digest|negotiate|apikey) +/i;
 const NO_SECRET =
-  /^(?:true|false|null|none|nil|yes|no|default|str|string|text|varchar|int|integer|bigint|binary|boolean)(?![^\s,;)\]}>&"'])/i;
+  /^(?:[01]|true|false|null|none|nil|yes|no|default|str|string|text|varchar|int|integer|bigint|binary|boolean)(?![^\s,;)\]}>&"'])/i;
 const CALL = /^[a-z_][\w.]*(?:\((?:[^\s()]*\)|["'\w(][^\n]*\))|\[["'])/i;
 const COLUMN = /^[a-z_]\w*(?:\.[a-z_"`][\w"`]*)+(?![^\s,;):])/i;
 const SQL_VERB = /\b(?:select|update|delete|merge|where|join)\s/i;
@@ -95,7 +96,7 @@ function quotedValue(text: string, mention: Mention, opening: string, quote: str
 
 /** Whether `name = next` compares or assigns in SQL or in a program, so that `next` is code and no value. */
 function isCode({ name, before, next, isInSql }: Mention): boolean {
-  if (CALL.test(next)) return true;
+  if (CALL.test(next) && (isInSql || /^[a-z_]/.test(next))) return true;
   const column = COLUMN.exec(next)?.[0];
   if (column && isSecretName(column.split(".").at(-1) ?? "") && (isInSql || name.includes("."))) return true;
   // More dots than a column has: `SET fs.s3a.secret.key=…`.
@@ -107,6 +108,9 @@ function isCode({ name, before, next, isInSql }: Mention): boolean {
 function bareValue(text: string, mention: Mention): Span | undefined {
   const { name, before, sign, next, closer, isSpaced } = mention;
   if (NO_SECRET.test(next) || PLACEHOLDER.test(next)) return undefined;
+  // A count of tests, as in dbt's `PASS=12`, or a partition's folder.
+  if ((/^pass$/i.test(name) && /^\d+\b/.test(next)) || (name === "token" && before.endsWith("/")))
+    return undefined;
   const scheme = SCHEME.exec(next)?.[0] ?? "";
   if (scheme && PLACEHOLDER.test(next.slice(scheme.length))) return undefined;
   const start = mention.start + scheme.length;
@@ -120,8 +124,12 @@ function bareValue(text: string, mention: Mention): Span | undefined {
   }
   if (sign === ":") {
     // In a sentence, more words follow. In YAML, a header or a map, the value stands alone.
-    const isAlone = /^[^\s"',{}[\]]+[ \t]*(?:[\r\n"',}#]|$)/.test(next) || /^[^\s"'{[]{16}/.test(next);
-    const isValue = scheme !== "" || (isAlone && (isSpaced || closer !== "" || name.includes("-")));
+    const isAlone =
+      /^[^\s"',{}[\]]+[ \t]*(?:[\r\n"',}#]|$|(?<= )\w+: )/.test(next) || /^[^\s"'{[]{16}/.test(next);
+    const isValue =
+      scheme !== "" ||
+      (/^cookie$/i.test(name) && /^[\w-]+=/.test(next)) ||
+      (isAlone && (isSpaced || closer !== "" || name.includes("-")));
     return isValue ? upTo(/[^\s"']*[^\s"'\\,;)}]/y) : undefined;
   }
   if (sign !== "=") return undefined;
@@ -130,7 +138,7 @@ function bareValue(text: string, mention: Mention): Span | undefined {
   // A connection string's value runs to the next `;`, spaces and all.
   if (/\w;$/.test(before)) return upTo(/[^;"'\r\n]{1,256}(?=;)|[^\s;"']*[^\s;"'\\]/y);
   if (next.startsWith("(") || isCode(mention)) return undefined;
-  return upTo(/(?:(?![;&,]\w{1,40}=)[^\s"']){0,8192}[^\s"'\\,;)&]/y);
+  return upTo(/(?:(?![;&,][\w.-]{1,40}=)[^\s"']){0,8192}[^\s"'\\,;)&]/y);
 }
 
 function mentionAt(text: string, found: Span, sqlFrom: number): { end: number; mention?: Mention } {
@@ -145,6 +153,9 @@ function mentionAt(text: string, found: Span, sqlFrom: number): { end: number; m
   const isEmpty = sign !== "," && (sign === "=" ? !space && spaceAfter : sign && spaceAfter.includes("\n"));
   const at = end + whole.length;
   const next = text.slice(at, at + GLIMPSE);
+  const isInSql = sqlFrom !== -1 && sqlFrom < start;
+  // In SQL, the arrow reads a field of JSON.
+  if (sign === "->" && isInSql) return { end };
   if (!isNamed || name.endsWith(".") || (isEmpty && !/^["']/.test(next))) return { end };
   const mention = {
     name,
@@ -152,7 +163,7 @@ function mentionAt(text: string, found: Span, sqlFrom: number): { end: number; m
     sign: sign.length === 2 ? "=" : sign,
     isSpaced: space + spaceAfter !== "",
     closer,
-    isInSql: sqlFrom !== -1 && sqlFrom < start,
+    isInSql,
     start: at,
     next,
   };

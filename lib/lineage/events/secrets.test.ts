@@ -43,6 +43,8 @@ test.each([
   "jdbc:oracle:thin:etl/§@db:1521/shop",
   "https://acct.blob.core.windows.net/c?sv=1&sig=§&se=2",
   "<password>§</password>",
+  "Map(password -> §, user -> etl)",
+  "user: etl password: § host: db",
   "-----BEGIN RSA PRIVATE KEY-----§-----END RSA PRIVATE KEY-----",
 ])("only the secret goes from %s", (text) => {
   const shown = text.replaceAll("§", "***");
@@ -56,6 +58,8 @@ test.each([
   ["Server=db;Pwd={a;b c};Uid=etl", "Server=db;Pwd=***;Uid=etl"],
   ["Server=db;Password=two words;Uid=etl", "Server=db;Password=***;Uid=etl"],
   ["host=db password=my.word user=etl", "host=db password=*** user=etl"],
+  ["password=Abc(1)x user=etl", "password=*** user=etl"],
+  [`s3('b', 'AKIA${"A".repeat(16)}', '${"k".repeat(40)}')`, `s3('b', 'AKIA${"A".repeat(16)}', '***')`],
   ["cut short at password='abc", "cut short at password='***"],
 ])("an awkward secret goes whole from %s", (text, shown) => expect(redactText(text)).toBe(shown));
 
@@ -72,6 +76,9 @@ test.each([
   "struct<password:string,token:string> [password: string, id: int]",
   'FATAL: password authentication failed for user "etl"',
   "Invalid password: the account is locked. Unexpected token 'x'. A Bearer token is missing.",
+  "Done. PASS=12 WARN=0 ERROR=1",
+  "s3://bucket/token=eth/part.parquet",
+  "select credentials -> 'user', secret=0 from t where password_status = 'expired'",
   "arn:aws:secretsmanager:eu:1:secret:shop",
   "'http://db:8080','a@b.c'",
 ])("%s holds no secret", (text) => expect(redactText(text)).toBe(text));

@@ -2,6 +2,8 @@ import { mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { messageOf } from "@/lib/platform/errors";
+import { MASK, withoutQuoted } from "@/lib/platform/quoted";
 import { duckDbOver, lakeOf, linesOf, objectsOf, parquetOf, testLimits } from "@/lib/testing/lake-files";
 import type { StoredObject } from "../lake";
 import { pinnedTable } from "../names";
@@ -27,6 +29,12 @@ test("a bare name means the version's table, else the target's, which is reporte
   const counting =
     "WITH RECURSIVE n AS (SELECT 1 AS i UNION ALL SELECT i + 1 FROM n WHERE i < 3) SELECT max(i) FROM n";
   expect(await linesOf(engine, counting)).toEqual(["3"]);
+});
+
+test("an error that quotes a value can lose it and keep its cause", async () => {
+  const message = await linesOf(engine, "SELECT ('kim' || id)::int FROM orders").then(String, messageOf);
+  expect(message).toContain("kim1");
+  expect(withoutQuoted(message)).toBe(`Conversion Error: ${MASK}`);
 });
 
 test("a table or a version that is not there is told from other errors", async () => {
