@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Change, Opaque, Operation, TableInspection } from "../store";
-import { currentRole, findSchema } from "./catalog";
+import { findSchema } from "./catalog";
 import { commentViews } from "./comments";
 import type { PostgresConfig } from "./config";
 import type { Session } from "./connection";
@@ -13,7 +13,7 @@ import { undoDeltas } from "./delta/undo";
 import { FormerView } from "./former-view";
 import { whyNotAsSealed } from "./freeze";
 import { ensureLedger, servedVersions } from "./ledger";
-import { typed } from "./names";
+import { toGainPrivileges } from "./membership";
 import { narrowPublished } from "./narrowing";
 import { findReceipt, Refusal, type Steps } from "./operation";
 import { expectServed, inspectSwaps, pointViews } from "./swap";
@@ -52,7 +52,7 @@ export async function inspectTables(
     ...(await inspectDeltas(session, change, pipeline)),
   ];
   if ((await findSchema(session, change.target))?.canCreate === false) {
-    const grant = `GRANT USAGE, CREATE ON SCHEMA ${typed(change.target)} TO ${typed(await currentRole(session))};`;
+    const grant = await toGainPrivileges(session, "USAGE, CREATE", "SCHEMA", change.target);
     inspections[0]?.obstacles.push(
       `Tidegate cannot create tables and views in \`${change.target}\`. Run: ${grant}`,
     );
