@@ -146,6 +146,8 @@ export type Dialect = {
   regexFlavor: RegexFlavor;
   /** A call for the largest value, where the engine's own `max` would pass over NaN. */
   max?(expression: string, columnType: string): string;
+  /** A call for the mean, where the engine's own `avg` would round it to the column's scale. */
+  mean?(expression: string, columnType: string): string;
   /** The list for an `IN`, where the engine has a faster form than the constants as they are. */
   list?(literals: string[], columnType: string): string[];
   /** A condition for the FILTER of an aggregate, where the engine cannot be trusted with it as it is. */

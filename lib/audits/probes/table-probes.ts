@@ -99,9 +99,11 @@ export function aggregate(check: CheckOf<"aggregate">, scope: Scope, masking: Ma
   if (scope.engine.dialect.kindOf(type) === "text" && areNumbers(check)) {
     throw new Error("its column is text, which does not sort as numbers do. Correct the column");
   }
-  const call = scope.filtered(
-    check.function === "count_distinct" ? `count(DISTINCT ${column})` : `${check.function}(${column})`,
-  );
+  const special: Partial<Record<typeof check.function, string>> = {
+    count_distinct: `count(DISTINCT ${column})`,
+    avg: scope.engine.dialect.mean?.(column, type),
+  };
+  const call = scope.filtered(special[check.function] ?? `${check.function}(${column})`);
   // The engine compares, since it alone knows how to order dates and long decimals.
   const beyond = outside(scope, call, type, check);
   // `min` and `max` can pass over such a value.
@@ -116,7 +118,7 @@ export function aggregate(check: CheckOf<"aggregate">, scope: Scope, masking: Ma
     ].map(scope.measure),
     judge([measured = null, isBeyond, noNumbers = "0"]) {
       if (noNumbers !== "0") {
-        const message = `${subject} ${rule}, and it is NaN or infinite in ${plural(Number(noNumbers), "row")}.`;
+        const message = `${subject} ${rule}, and the column holds NaN or an infinity in ${plural(Number(noNumbers), "row")}.`;
         return { outcome: "failed", message };
       }
       if (measured === null) {

@@ -48,6 +48,10 @@ const ORDERS: Case[] = [
   [{ type: "row_count_change", maxGrowth: 0.5, where: "NOT paid" }, "pass -"],
   [{ type: "aggregate", function: "sum", column: "price", max: "90071992547410023.51" }, "fail -"],
   [{ type: "aggregate", function: "avg", column: "ship to", min: 4.3, max: 4.5 }, "pass -"],
+  [
+    { type: "aggregate", function: "avg", column: "price", max: 0.006, where: "price IN (0, 0.01)" },
+    "pass -",
+  ],
   [{ type: "aggregate", function: "min", column: "day", min: "2000-01-01" }, "fail -"],
   [{ type: "aggregate", function: "max", column: "at", max: "2020-01-03" }, "pass -"],
   [{ type: "aggregate", function: "sum", column: "weight", max: 1000 }, "fail -"],

@@ -52,8 +52,10 @@ export const dialect: Dialect = {
   asText,
   max: (expression, type) =>
     isFloating(type)
-      ? `max_by(${expression}, if(is_nan(${expression}), infinity(), ${expression}))`
+      ? `if(bool_or(is_nan(${expression})), CAST(nan() AS ${trinoType(type)}), max(${expression}))`
       : `max(${expression})`,
+  mean: (expression, type) =>
+    `avg(${type.startsWith("decimal") ? `CAST(${expression} AS double)` : expression})`,
   // Trino 434 can count the false rows too when a filter is a bare boolean column.
   filter: (condition) => `CASE WHEN ${condition} THEN 1 ELSE 0 END = 1`,
   isMissingTable: (error) => error instanceof MissingTable,
