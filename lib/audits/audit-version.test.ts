@@ -184,10 +184,10 @@ test("a required check is missing until it is reported", async () => {
   expect(heard.evidence).not.toBe(silent.evidence);
 });
 
-test("a column that a rollback left as padding does not count as dropped", async () => {
+test("a column that a rollback took back does not count as dropped", async () => {
   const pipeline = await gate.pipeline();
   await pipeline.publish("CREATE TABLE orders AS SELECT 1 AS id");
   await pipeline.rollBack(await pipeline.publish("CREATE TABLE orders AS SELECT 1 AS id, 2 AS extra"));
-  expect(await pipeline.read("SELECT * FROM orders")).toEqual([{ id: 1, extra: null }]);
+  expect(await pipeline.read("SELECT * FROM orders")).toEqual([{ id: 1 }]);
   expect((await pipeline.load("CREATE TABLE orders AS SELECT 2 AS id")).state).toBe("pending");
 });

@@ -6,6 +6,7 @@ import { newId } from "@/lib/platform/ids";
 import { IN_PROGRESS } from "@/lib/publishes/states";
 import type { PublishView } from "@/lib/publishes/views";
 import { ADMIN_TOKEN, testApi } from "@/lib/testing/api";
+import { parquetOf } from "@/lib/testing/lake-files";
 import { createRepository, HOOK_SECRET, type TestRepository } from "@/lib/testing/lakefs/repository";
 import { dataset, runEvent } from "@/lib/testing/lineage-events";
 import { withTidegate } from "@/lib/testing/tidegate";
@@ -229,4 +230,19 @@ test("a target or a table that lakeFS cannot have is refused by name", async () 
   await expect
     .poll(() => db().publish.count({ where: { target: "absent", releasedAt: { not: null } } }))
     .toBe(1);
+});
+
+test("a folder of no rows, or of the wrong columns, does not replace the live one", async () => {
+  const tables = [{ name: "orders", columns: [{ name: "id", type: "integer" as const }] }];
+  const { target, open } = await newPipeline({ approval: "auto", schemaChanges: "any", tables });
+  const load = async (content: string | Uint8Array, extension: string) => {
+    const publish = await open();
+    await lake.remove(publish.branch, "gold/orders/");
+    await lake.put(publish.branch, `gold/orders/part.${extension}`, content);
+    return faultsOf(await act(publish, "submit")).map(({ name }) => name);
+  };
+  expect(await load("id\n1\n", "csv")).toEqual([]);
+  expect(await load(await parquetOf("SELECT 1 AS id WHERE false"), "parquet")).toEqual(["volume"]);
+  expect(await load("id\none\n", "csv")).toEqual(["column_id"]);
+  expect(await lake.ids(target, "gold/orders")).toEqual([1]);
 });
