@@ -200,7 +200,12 @@ describe("a shared table", () => {
     expect((await guest.load(orders(2))).state).toBe("blocked");
     expect(await isLive(owner)).toBe(false);
     expect((await show(guest)).warnings).toEqual([expect.stringContaining("belongs to")]);
+    expect((await show(guest)).datasets).toEqual([]);
     expect((await owner.load(orders(3))).state).toBe("published");
+
+    await owner.define({});
+    await guest.publish(orders(4));
+    expect((await show(owner)).shared).toMatchObject([{ with: [guest.name] }]);
   });
 
   test.each(["deleted", "retargeted"])("passes to the guest when its owner is %s", async (fate) => {

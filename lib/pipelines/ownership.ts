@@ -16,6 +16,8 @@ export type Standing = {
   table: string;
   /** The other pipelines that may publish it. */
   partners: Definition[];
+  /** The other pipelines that claim it, although its owner no longer shares it with them. */
+  ousted?: string[];
 } & (
   | { kind: "owner" | "guest" | "barred"; owner: string }
   // Several claim it and none shares it: it is from before tables had owners, or its owner has left.
@@ -57,7 +59,8 @@ function standingOf(pipeline: string, table: string, claims: Claim[]): Standing[
   const owner = found.definition.name;
   const partners = others.filter(({ name }) => name === owner || found.sharedWith.includes(name));
   const kind = owner === pipeline ? "owner" : found.sharedWith.includes(pipeline) ? "guest" : "barred";
-  return [{ table, kind, owner, partners }];
+  const ousted = others.flatMap((other) => (partners.includes(other) ? [] : other.name));
+  return [{ table, kind, owner, partners, ousted }];
 }
 
 /** Leaves out the tables that no other pipeline claims. A `draft` stands in for the pipeline's saved definition. */

@@ -4,6 +4,7 @@ import { listNames } from "@/lib/platform/text";
 import type { Approvers, Rule } from "./approvers";
 import type { Definition } from "./definition";
 import { claimedTables, describeDispute, type Standing, standingsOf } from "./ownership";
+import { listedTables } from "./tables";
 
 /** Who decides on a pipeline's publishes, once the pipelines with which it shares tables have had their say. */
 export type Policy = {
@@ -62,7 +63,7 @@ export async function policyOf(
   definition: Definition,
   unclaimed: readonly string[] = [],
 ): Promise<Policy> {
-  const tables = [...(await claimedTables(tx, definition.name)), ...unclaimed];
+  const tables = [...(await claimedTables(tx, definition.name)), ...listedTables(definition), ...unclaimed];
   return policyAmong(definition, await standingsOf(tx, definition, tables));
 }
 

@@ -69,5 +69,8 @@ export async function replaceClaims(
   await markOwners(tx, before);
   const after = await standingsOf(tx, definition, await claimedTables(tx, pipelineName));
   await markOwners(tx, after);
-  await tx.pipelineTable.deleteMany({ where: { pipelineName, name: { in: barredIn(after) } } });
+  // With its claim, a pipeline that is taken off the list loses its say in the table's incidents too.
+  for (const { table, ousted = [] } of after) {
+    await tx.pipelineTable.deleteMany({ where: { pipelineName: { in: ousted }, name: table } });
+  }
 }

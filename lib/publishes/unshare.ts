@@ -1,4 +1,5 @@
 import { SYSTEM } from "@/lib/access/actor";
+import { claimedTables } from "@/lib/pipelines/ownership";
 import { definitionAt } from "@/lib/pipelines/pipelines";
 import { db } from "@/lib/platform/db";
 import { reconsider } from "./judge";
@@ -10,10 +11,9 @@ import { withPublish } from "./records";
  * those anyway, so this follows the save, and takes their targets one at a time.
  */
 export async function blockUnshared(owner: string): Promise<void> {
-  const claims = await db().pipelineTable.findMany({ where: { pipelineName: owner } });
-  const tables = { some: { datasetName: { in: claims.map(({ datasetName }) => datasetName) } } };
+  const tables = { some: { name: { in: await claimedTables(db(), owner) } } };
   const suspects = await db().publish.findMany({
-    where: { state: "pending", pipeline: { name: { not: owner }, tables } },
+    where: { state: "pending", pipelineName: { not: owner }, tables },
     select: { id: true },
   });
   for (const { id } of suspects) {
