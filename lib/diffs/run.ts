@@ -48,7 +48,7 @@ async function diffTable(
   const reader = readerOf(engine, { timeoutMs, signal });
   const versions: TableVersions = {
     before: table.sqlBefore ? { sql: table.sqlBefore, columns: table.columnsBefore as Column[] } : null,
-    after: { sql: engine.table(table.name), columns: table.columnsAfter as Column[] },
+    after: { sql: table.sqlAfter ?? engine.table(table.name), columns: table.columnsAfter as Column[] },
     key: definition.tables.find(({ name }) => name === table.name)?.key,
   };
   try {

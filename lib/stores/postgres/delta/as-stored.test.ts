@@ -215,3 +215,15 @@ test("a table that Tidegate may only write to takes a delta and its rollback, on
   await pipeline.rollBack(await pipeline.publish(delta));
   expect(await asOwner("SELECT id, total FROM orders")).toEqual([{ id: 1, total: 1 }]);
 });
+
+test("the diff shows the values that the table would store", async () => {
+  const pipeline = await existingOrders(
+    gate,
+    { load: "upsert" },
+    `${ORDERS} INSERT INTO orders VALUES (1, 1); ${trigger("fee", "BEFORE UPDATE", "NEW.total = 987654")}`,
+  );
+  const { id } = await pipeline.load(rows("id, total", "(1, 1)"));
+  await expect
+    .poll(async () => JSON.stringify(await tidegate.api.get(`/publishes/${id}/diff`)))
+    .toContain("987654");
+});
