@@ -2,6 +2,7 @@
 
 import { CalendarClock } from "lucide-react";
 import { useState } from "react";
+import { InBrowser } from "@/components/reliability/in-browser";
 import { Button } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { ConfirmDialog } from "@/components/ui/dialog";
@@ -64,10 +65,12 @@ export function TimeWindowNotice({ filter: { from, to } }: { filter: GraphFilter
     </Button>
   );
   return (
-    <Callout tone="accent" icon={CalendarClock} action={back} className="mb-3">
-      The graph as it was{from && ` from ${formatExact(from)}`}
-      {to && ` until ${formatExact(to)}`}.
-      {to && " Each node shows how the last run begun by then turned out."}
-    </Callout>
+    <InBrowser>
+      <Callout tone="accent" icon={CalendarClock} action={back} className="mb-3">
+        The graph as it was{from && ` from ${formatExact(from)}`}
+        {to && ` until ${formatExact(to)}`}.
+        {to && " Each node shows how the last run begun by then turned out."}
+      </Callout>
+    </InBrowser>
   );
 }

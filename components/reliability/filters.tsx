@@ -1,10 +1,12 @@
 "use client";
 
-import { useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import { Input, Select } from "@/components/ui/field";
 import { setUrlParams } from "@/components/ui/url-state";
 import { PipelineFilters } from "./pipeline-filters";
 import { ALL_DAYS, DEFAULT_RANGE, isDay, RANGES, type Window } from "./window";
+
+const keyOf = ({ first, last }: Window): string => `${first} ${last}`;
 
 function faultOf({ first, last }: Window): string | undefined {
   if (!isDay(first) || !isDay(last)) return "Give two whole dates.";
@@ -17,9 +19,20 @@ function ChosenDays(shown: Window) {
   const days = typed ?? shown;
   const fault = faultOf(days);
 
+  // The address follows a moment late. Only a change that was not typed here, such as a click on a chart, resets them.
+  const sent = useRef<string[]>([]);
+  const address = keyOf(shown);
+  useEffect(() => {
+    const index = sent.current.indexOf(address);
+    sent.current = index < 0 ? [] : sent.current.slice(index + 1);
+    if (index < 0) setTyped(undefined);
+  }, [address]);
+
   function change(next: Window) {
     setTyped(next);
-    if (!faultOf(next)) setUrlParams({ from: next.first, to: next.last });
+    if (faultOf(next)) return;
+    sent.current.push(keyOf(next));
+    setUrlParams({ from: next.first, to: next.last });
   }
 
   const dayInput = (end: keyof Window, label: string) => (
@@ -32,7 +45,6 @@ function ChosenDays(shown: Window) {
         max={ALL_DAYS.last}
         value={days[end]}
         onChange={({ target }) => change({ ...days, [end]: target.value })}
-        onBlur={() => !fault && setTyped(undefined)}
       />
     </span>
   );
