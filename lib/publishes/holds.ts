@@ -14,7 +14,7 @@ export const UPSTREAM = "Held by a fault upstream.";
 const CUT_OFF =
   "Its inputs lead to more datasets than the gate follows, so they were not all checked for faults.";
 const SET_ASIDE =
-  "A lineage event that may be about this branch was set aside unread. Find it under Lineage, in the ingest inspector.";
+  "A lineage event that may be about this branch was set aside unread. The ingest inspector says why.";
 
 /** The tables that would lose over half of their rows. */
 async function lossesOf(tx: Tx, { auditId }: Publish): Promise<(string | null)[]> {
