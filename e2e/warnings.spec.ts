@@ -43,7 +43,7 @@ test("a fault upstream shows wherever the publish can be approved, and a blocked
 
   await page.getByRole("link", { name: "monday" }).click();
   await expect(page.getByRole("region", { name: "Verdict" })).toContainText(fault);
-  await page.getByRole("button", { name: "Approve" }).click();
+  await page.getByRole("button", { name: "Approve", exact: true }).click();
   await expect(dialog).toContainText(fault);
 
   await page.goto(`/publishes/${blocked.id}`);
