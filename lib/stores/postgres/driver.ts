@@ -86,7 +86,7 @@ function connect(config: PostgresConfig): Store {
       retrying(() => sealBranch(config, branch, needed, definition)),
     inspect: (change, pipeline) => ask((session) => inspectTables(session, change, pipeline)),
     rehearse: (change, isChecked) => ask((session) => rehearseDeltas(session, change, isChecked)),
-    overlap: (change, base) => ask((session) => whyOverlapped(session, change, Head.parse(base).lastChange)),
+    overlap: (change, base) => ask((session) => whyOverlapped(session, change, Head.parse(base))),
     engine: (change) => postgresEngine(config, change),
     apply: (operation) => apply(config, operation),
     resolve: (operation) => resolveOperation(config, operation),

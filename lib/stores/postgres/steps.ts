@@ -6,7 +6,7 @@ import type { PostgresConfig } from "./config";
 import type { Session } from "./connection";
 import { inspectDeltas } from "./delta/inspect";
 import { isDelta } from "./delta/load";
-import { lastChange } from "./delta/overlap";
+import { DeltaBase, deltaBase } from "./delta/overlap";
 import type { Padding } from "./delta/padding";
 import { publishDeltas } from "./delta/publish";
 import { undoDeltas } from "./delta/undo";
@@ -22,7 +22,7 @@ import { expectServed, inspectSwaps, pointViews } from "./swap";
 // are slow and keep no reader out; the views are pointed last, since they are quick and do.
 
 const Served = z.array(z.tuple([z.string(), z.string().nullable()]));
-export const Head = z.object({ served: Served, lastChange: z.string() });
+export const Head = DeltaBase.extend({ served: Served });
 /** What the views showed before, and the padding that the deltas filled. */
 const Receipt = z.object({
   served: Served,
@@ -38,7 +38,7 @@ export async function readHead(session: Session, target: string): Promise<Opaque
   await ensureLedger(session);
   return {
     served: [...(await servedVersions(session, target))],
-    lastChange: await lastChange(session, target),
+    ...(await deltaBase(session, target)),
   };
 }
 
@@ -72,7 +72,7 @@ export function publishSteps(
     async prepare(session) {
       const changed = await whyNotAsSealed(session, config, operation);
       if (changed) throw new Refusal("lasting", changed);
-      filled = await publishDeltas(session, config, operation, base.lastChange);
+      filled = await publishDeltas(session, config, operation, base);
     },
     async finish(session) {
       const served = await expectServed(session, swaps, (name) => expected.get(name) ?? null);

@@ -32,6 +32,21 @@ test.each([
   expect((await pipeline.approve(again)).state).toBe("published");
 });
 
+test.each([UPSERT, PARTITION, REPLACE])(
+  "$load keeps a row that was written while the load ran",
+  async (mode) => {
+    const pipeline = await existingOrders(gate, mode, ORDERS);
+    await pipeline.define({ approval: "auto", tables: [{ name: "orders", key: ["id"], ...mode }] });
+    const loading = await pipeline.open();
+    await pipeline.write(loading, DELTA);
+    await pipeline.read("UPDATE orders SET total = 0 WHERE id = 1");
+    const stale = await pipeline.act(loading, "submit");
+    expect([stale.state, await contents(pipeline)]).toEqual(["stale", ["(1,1,0)", "(2,2,20)"]]);
+    await pipeline.approve(await pipeline.act(stale, "reaudit"));
+    expect(await contents(pipeline)).toContain("(1,1,11)");
+  },
+);
+
 test.each([UPSERT, PARTITION])("$load goes live beside a write to other rows", async (mode) => {
   const pipeline = await existingOrders(gate, mode, ORDERS);
   const waiting = await pipeline.load(DELTA);

@@ -1,18 +1,28 @@
+import { z } from "zod";
 import type { Change } from "../../store";
 import { relationsIn } from "../catalog";
 import { type Session, select } from "../connection";
-import { qualified } from "../names";
+import { literal, qualified } from "../names";
 import { imageName, imagesSchema } from "./images";
-import { exists, isReplacedBy, type Load, newRows, readLoads, scopeOf } from "./load";
+import { exists, isReplacedBy, type Load, liveSql, liveTableOf, newRows, readLoads, scopeOf } from "./load";
 
-/** The number of the last delta, or rollback of one, in a target. */
-export async function lastChange(session: Session, target: string): Promise<string> {
-  const [last] = await select<{ seq: string }>(
+/** The moment at which a branch was cut. */
+export const DeltaBase = z.object({
+  /** The number of the last delta, or rollback of one, in the target. */
+  lastChange: z.string(),
+  /** Which transactions had committed. A branch that 0.1.0 cut has none. */
+  snapshot: z.string().optional(),
+});
+export type DeltaBase = z.infer<typeof DeltaBase>;
+
+export async function deltaBase(session: Session, target: string): Promise<DeltaBase> {
+  const [base] = await select(
     session,
-    "SELECT coalesce(max(seq), 0) AS seq FROM tidegate.changes WHERE target = $1",
+    `SELECT coalesce(max(seq), 0) AS "lastChange", pg_current_snapshot()::text AS snapshot
+     FROM tidegate.changes WHERE target = $1`,
     [target],
   );
-  return last?.seq ?? "0";
+  return DeltaBase.parse(base);
 }
 
 export async function recordChanges(session: Session, loads: readonly Load[]): Promise<void> {
@@ -40,24 +50,42 @@ async function overlaps(session: Session, load: Load, version: string): Promise<
   return exists(session, touched.join(" UNION ALL "));
 }
 
-/** Why a change is stale: rows that one of its deltas would replace have been changed since `since`. */
+async function overlapsLaterDelta(session: Session, load: Load, lastChange: string): Promise<boolean> {
+  const later = await select<{ version: string }>(
+    session,
+    "SELECT DISTINCT version FROM tidegate.changes WHERE target = $1 AND name = $2 AND seq > $3",
+    [load.target, load.name, lastChange],
+  );
+  for (const { version } of later) if (await overlaps(session, load, version)) return true;
+  return false;
+}
+
+/** Whether anyone, such as an application, wrote one of the rows that it would replace after this snapshot. */
+function replacesLaterWrite(session: Session, load: Load, snapshot: string): Promise<boolean> {
+  // A row has only the low 32 bits of its transaction's id. The rest are those of the latest id that it could be.
+  const next = "(SELECT pg_snapshot_xmax(pg_current_snapshot())::text::bigint)";
+  const writer = `(${next} - ((${next} - live.xmin::text::bigint) & 4294967295))::text::xid8`;
+  return exists(
+    session,
+    `SELECT FROM ${liveSql(load)} AS live
+     WHERE ${isReplacedBy(load, newRows(load))} AND NOT pg_visible_in_snapshot(${writer}, ${literal(snapshot)})`,
+  );
+}
+
+/** Why a change is stale: rows that one of its deltas would replace have been changed since its base. */
 export async function whyOverlapped(
   session: Session,
   change: Change,
-  since: string,
+  { lastChange, snapshot }: DeltaBase,
 ): Promise<string | undefined> {
   for (const load of await readLoads(session, change)) {
     if (load.load === "append" || !load.sealed) continue;
-    const later = await select<{ version: string }>(
-      session,
-      "SELECT DISTINCT version FROM tidegate.changes WHERE target = $1 AND name = $2 AND seq > $3",
-      [load.target, load.name, since],
-    );
-    for (const { version } of later) {
-      if (!(await overlaps(session, load, version))) continue;
-      const what = { upsert: "Keys", partition: "Partitions" }[load.load as string] ?? "Rows";
-      return `${what} of \`${load.name}\` that it would replace changed after this branch was cut.`;
-    }
+    const isOvertaken =
+      (await overlapsLaterDelta(session, load, lastChange)) ||
+      (snapshot && liveTableOf(load) && (await replacesLaterWrite(session, load, snapshot)));
+    if (!isOvertaken) continue;
+    const what = { upsert: "Keys", partition: "Partitions" }[load.load as string] ?? "Rows";
+    return `${what} of \`${load.name}\` that it would replace changed after this branch was cut.`;
   }
   return undefined;
 }

@@ -7,7 +7,7 @@ import { createTarget, firstGrants } from "../swap";
 import { imageSql } from "./images";
 import { exists, type Load, listOf, liveSql, readLoads, scopeOf } from "./load";
 import { tableObstacles } from "./obstacles";
-import { recordChanges, whyOverlapped } from "./overlap";
+import { type DeltaBase, recordChanges, whyOverlapped } from "./overlap";
 import { dropPadding, fillPadding, type Padding } from "./padding";
 import { quarantineRows } from "./quarantine";
 import { additions, alter, alterations } from "./reshape";
@@ -66,11 +66,11 @@ export async function publishDeltas(
   session: Session,
   config: PostgresConfig,
   change: Change,
-  since: string,
+  base: DeltaBase,
 ): Promise<Padding[]> {
   const found = await readFitLoads(session, change);
   if (found.length === 0) return [];
-  const overlap = await whyOverlapped(session, change, since);
+  const overlap = await whyOverlapped(session, change, base);
   if (overlap) throw new Refusal("moved", overlap);
   for (const load of found)
     await (load.slot.kind === "free" ? createTable : reshapeTable)(session, config, load);
