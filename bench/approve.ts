@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { PublishView } from "@/lib/publishes/views";
+import type { PublishView } from "@/lib/model/publishes/publish";
 import { connect } from "@/lib/testing/postgres";
 import { eventSeries } from "./support/events";
 import { type Benchmark, type Figure, inTurns, median, ms, percentile, timed } from "./support/figures";

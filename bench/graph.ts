@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { chromium, type Page } from "@playwright/test";
 import { CHROMIUM_FLAGS, findChromium } from "@/e2e/harness/chromium";
-import type { GraphView } from "@/lib/lineage/views";
+import type { GraphView } from "@/lib/model/lineage/nodes";
 import { runEvent } from "@/lib/testing/lineage-events";
 import { createPerson } from "@/lib/testing/people";
 import { spawnTidegate, type TidegateProcess } from "@/lib/testing/process";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import type { ReliabilityView } from "@/lib/reliability/views";
+import type { ReliabilityView } from "@/lib/model/reliability/metrics";
 import { spawnTidegate, type TidegateProcess } from "@/lib/testing/process";
 import { type Benchmark, type Figure, inTurns, median, ms, timed } from "./support/figures";
 import { fillHistory, RESULTS_A_DAY } from "./support/history";

@@ -1,5 +1,5 @@
 import { alignColumns, note, print } from "@/lib/cli/client/terminal";
-import { startPrivatePostgres } from "@/lib/private-postgres/cluster";
+import { startPrivatePostgres } from "@/lib/platform/private-postgres/cluster";
 import { createHome, removeHome } from "@/lib/testing/home";
 import { approve } from "./approve";
 import { audit } from "./audit";

@@ -1,6 +1,6 @@
 import type { Page } from "@playwright/test";
-import type { Stats } from "@/lib/lineage/views";
-import type { PublishView } from "@/lib/publishes/views";
+import type { Stats } from "@/lib/model/lineage/nodes";
+import type { PublishView } from "@/lib/model/publishes/publish";
 import { createBilling } from "./harness/billing";
 import { expect, test } from "./harness/test";
 

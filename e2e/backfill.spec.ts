@@ -1,5 +1,5 @@
-import type { DefinitionInput } from "@/lib/pipelines/definition";
-import type { PublishView } from "@/lib/publishes/views";
+import type { DefinitionInput } from "@/lib/model/pipelines/definition";
+import type { PublishView } from "@/lib/model/publishes/publish";
 import { expect, test } from "./harness/test";
 
 test("waiting days are approved together, each on its own evidence, and the watermark passes none that is missing", async ({

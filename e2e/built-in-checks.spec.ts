@@ -1,4 +1,4 @@
-import type { PipelineView } from "@/lib/pipelines/views";
+import type { PipelineView } from "@/lib/model/pipelines/pipeline";
 import { createBilling } from "./harness/billing";
 import { expect, test } from "./harness/test";
 

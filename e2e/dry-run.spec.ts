@@ -1,5 +1,5 @@
-import type { PipelineView } from "@/lib/pipelines/views";
-import type { PublishView } from "@/lib/publishes/views";
+import type { PipelineView } from "@/lib/model/pipelines/pipeline";
+import type { PublishView } from "@/lib/model/publishes/publish";
 import { createBilling } from "./harness/billing";
 import { expect, test } from "./harness/test";
 

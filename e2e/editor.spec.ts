@@ -1,5 +1,5 @@
 import type { Page } from "@playwright/test";
-import type { PipelineView } from "@/lib/pipelines/views";
+import type { PipelineView } from "@/lib/model/pipelines/pipeline";
 import { createBilling } from "./harness/billing";
 import { expect, test } from "./harness/test";
 

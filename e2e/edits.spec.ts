@@ -1,6 +1,6 @@
 import type { Page } from "@playwright/test";
-import type { UserView } from "@/lib/access/views";
-import type { PipelineView } from "@/lib/pipelines/views";
+import type { UserView } from "@/lib/model/access/users";
+import type { PipelineView } from "@/lib/model/pipelines/pipeline";
 import { createPerson } from "@/lib/testing/people";
 import { createBilling } from "./harness/billing";
 import { expect, test } from "./harness/test";

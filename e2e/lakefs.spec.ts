@@ -1,4 +1,4 @@
-import type { PublishView } from "@/lib/publishes/views";
+import type { PublishView } from "@/lib/model/publishes/publish";
 import { createRepository } from "@/lib/testing/lakefs/repository";
 import { expect, test } from "./harness/test";
 

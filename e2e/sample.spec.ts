@@ -1,5 +1,5 @@
 import type { Locator, Page } from "@playwright/test";
-import type { PublishView } from "@/lib/publishes/views";
+import type { PublishView } from "@/lib/model/publishes/publish";
 import { spawnTidegate, type TidegateProcess } from "@/lib/testing/process";
 import { startReceiver } from "@/lib/testing/receiver";
 import { completeSample, findPublish, listRoutes, sampleAddresses } from "./harness/addresses";

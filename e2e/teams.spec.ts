@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
-import type { PipelineView } from "@/lib/pipelines/views";
-import type { PublishRecord } from "@/lib/publishes/whole-record";
+import type { PipelineView } from "@/lib/model/pipelines/pipeline";
+import type { PublishRecord } from "@/lib/publishes/read/whole-record";
 import { startNode } from "@/lib/testing/child";
 import { startProvider } from "@/lib/testing/oidc";
 import { spawnTidegate } from "@/lib/testing/process";

@@ -1,4 +1,4 @@
-import type { PublishView } from "@/lib/publishes/views";
+import type { PublishView } from "@/lib/model/publishes/publish";
 import { runEvent } from "@/lib/testing/lineage-events";
 import { expect, test } from "./harness/test";
 

@@ -10,7 +10,8 @@ import { root } from "./steps/step.mjs";
 
 // A clone with no dependencies and no npm in reach, so a line can only come from before the slow work.
 const clone = mkdtempSync(join(tmpdir(), "tidegate-"));
-for (const path of ["scripts", "lib/cli"]) cpSync(join(root, path), join(clone, path), { recursive: true });
+for (const path of ["scripts", "lib/cli", "lib/server"])
+  cpSync(join(root, path), join(clone, path), { recursive: true });
 afterAll(() => rmSync(clone, { recursive: true }));
 
 function refusal(env, nodeOptions = []) {

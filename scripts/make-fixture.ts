@@ -1,20 +1,20 @@
-// Keeps this release's populated database, which lib/backups/releases.test.ts holds later releases to.
+// Keeps this release's populated database, which lib/upkeep/backups/releases.test.ts holds later releases to.
 
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { backUp } from "@/lib/backups/backup";
+import type { PublishView } from "@/lib/model/publishes/publish";
 import { packageRoot } from "@/lib/platform/paths";
-import { visitPrivatePostgres } from "@/lib/private-postgres/cluster";
-import type { PublishView } from "@/lib/publishes/views";
+import { visitPrivatePostgres } from "@/lib/platform/private-postgres/cluster";
 import { ADMIN_TOKEN, SECRET, testApi } from "@/lib/testing/api";
 import { startChild } from "@/lib/testing/child";
 import { createHome, removeHome } from "@/lib/testing/home";
 import { createPerson, createPipelineToken } from "@/lib/testing/people";
 import { READY } from "@/lib/testing/process";
 import bundlePrograms, { API_SERVER } from "@/lib/testing/programs";
+import { backUp } from "@/lib/upkeep/backups/backup";
 import { version } from "@/package.json";
 
-const folder = join(packageRoot(), "lib", "backups", "fixtures", version);
+const folder = join(packageRoot(), "lib", "upkeep", "backups", "fixtures", version);
 const home = createHome();
 await bundlePrograms();
 const server = startChild(process.execPath, [API_SERVER, "--demo"], {

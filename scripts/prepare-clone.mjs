@@ -17,7 +17,7 @@ function stopEarly(signal) {
 async function prepareClone() {
   process.on("SIGTERM", stopEarly).on("SIGINT", stopEarly);
   if (serving) {
-    const { checkSettings } = await import("../lib/cli/settings.mjs");
+    const { checkSettings } = await import("../lib/server/settings.mjs");
     await checkSettings(process.env);
   }
   for (const step of [dependencies, prismaClient, command]) await ensure(step);

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { DefinitionInput } from "@/lib/pipelines/definition";
+import type { DefinitionInput } from "@/lib/model/pipelines/definition";
+import type { PublishView } from "@/lib/model/publishes/publish";
+import { IN_PROGRESS, type State } from "@/lib/model/publishes/states";
 import { newId } from "@/lib/platform/ids";
-import { IN_PROGRESS, type State } from "@/lib/publishes/states";
-import type { PublishView } from "@/lib/publishes/views";
 import { spawnTidegate, type TidegateProcess } from "@/lib/testing/process";
 import { createWarehouse, type Warehouse } from "@/lib/testing/warehouse";
 import { numberIn } from "./servers";

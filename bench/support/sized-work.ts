@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { stringify } from "yaml";
-import type { ReportReceipt } from "@/lib/audits/results";
-import type { GraphView, Stats } from "@/lib/lineage/views";
-import type { DraftPreview } from "@/lib/pipelines/edit-views";
+import type { ReportReceipt } from "@/lib/model/audits/results";
+import type { Page } from "@/lib/model/common/paging";
+import type { GraphView, Stats } from "@/lib/model/lineage/nodes";
+import type { DraftPreview } from "@/lib/model/pipelines/editing";
 import { newId } from "@/lib/platform/ids";
-import type { Page } from "@/lib/platform/paging";
 import { dataset, runEvent } from "@/lib/testing/lineage-events";
 import { formOf, listOf } from "@/lib/testing/oversize";
 import type { TidegateProcess } from "@/lib/testing/process";

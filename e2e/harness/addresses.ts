@@ -1,10 +1,10 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import type { InvitationView } from "@/lib/access/views";
-import type { GraphView } from "@/lib/lineage/views";
+import type { InvitationView } from "@/lib/model/access/users";
+import type { GraphView } from "@/lib/model/lineage/nodes";
+import type { PublishSummary } from "@/lib/model/publishes/publish";
+import type { PlanView, StartedPlanView } from "@/lib/model/publishes/rollback-plans";
 import { packageRoot } from "@/lib/platform/paths";
-import type { PlanView, StartedPlanView } from "@/lib/publishes/plans/views";
-import type { PublishSummary } from "@/lib/publishes/views";
 import type { TestApi } from "@/lib/testing/api";
 
 const queryString = (params: Record<string, string>) => `?${new URLSearchParams(params)}`;

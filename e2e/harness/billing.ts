@@ -1,7 +1,7 @@
 import { expect } from "@playwright/test";
-import type { DefinitionInput } from "@/lib/pipelines/definition";
-import type { State } from "@/lib/publishes/states";
-import type { PublishView } from "@/lib/publishes/views";
+import type { DefinitionInput } from "@/lib/model/pipelines/definition";
+import type { PublishView } from "@/lib/model/publishes/publish";
+import type { State } from "@/lib/model/publishes/states";
 import type { TestApi } from "@/lib/testing/api";
 import type { Warehouse } from "@/lib/testing/warehouse";
 

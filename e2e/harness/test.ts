@@ -1,5 +1,5 @@
 import { test as base, type Page } from "@playwright/test";
-import type { Role } from "@/lib/access/actor";
+import type { Role } from "@/lib/model/access/actor";
 import type { TestApi } from "@/lib/testing/api";
 import { createPerson, type Person } from "@/lib/testing/people";
 import { spawnTidegate, type TidegateProcess } from "@/lib/testing/process";

@@ -1,5 +1,5 @@
-import { json, type Tx } from "@/lib/platform/db";
-import type { Actor } from "./actor";
+import type { Actor } from "@/lib/model/access/actor";
+import { json, type Tx } from "@/lib/platform/db/client";
 
 export type LoggedAction = {
   /** `subject.verb`, such as `publish.approve` or `store.save`. */

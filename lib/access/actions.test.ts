@@ -1,13 +1,13 @@
 import { expect, test } from "vitest";
-import { db } from "@/lib/platform/db";
-import type { Page } from "@/lib/platform/paging";
+import { SYSTEM } from "@/lib/model/access/actor";
+import type { ActionView } from "@/lib/model/access/users";
+import type { Page } from "@/lib/model/common/paging";
+import { db } from "@/lib/platform/db/client";
 import { orders, withWarehouse } from "@/lib/testing/gate";
 import { createPerson } from "@/lib/testing/people";
 import { sql } from "@/lib/testing/postgres";
 import { withTidegate } from "@/lib/testing/tidegate";
 import { logAction } from "./action-log";
-import { SYSTEM } from "./actor";
-import type { ActionView } from "./views";
 
 const tidegate = withTidegate();
 const gate = withWarehouse(tidegate);

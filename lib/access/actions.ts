@@ -1,9 +1,9 @@
 import { type Action, Prisma } from "@/lib/generated/prisma/client";
-import { csvLine, toCsv } from "@/lib/platform/csv";
-import { db } from "@/lib/platform/db";
-import { attachment, streamOf } from "@/lib/platform/http";
-import { type Page, toPage } from "@/lib/platform/paging";
-import { type ActionExport, type ActionFilter, type ActionQuery, ActionView } from "./views";
+import { type ActionExport, type ActionFilter, type ActionQuery, ActionView } from "@/lib/model/access/users";
+import { csvLine, toCsv } from "@/lib/model/common/csv";
+import { type Page, toPage } from "@/lib/model/common/paging";
+import { db } from "@/lib/platform/db/client";
+import { attachment, streamOf } from "@/lib/platform/http/replies";
 
 // Reading the action log. `action-log.ts` writes it.
 

@@ -1,4 +1,4 @@
-import { type Capacity, WaitingLine } from "@/lib/platform/waiting-line";
+import { type Capacity, WaitingLine } from "@/lib/platform/http/waiting-line";
 import { bringsSignIn } from "./authenticate";
 
 /**

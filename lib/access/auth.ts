@@ -2,7 +2,7 @@ import type { BetterAuthOptions } from "better-auth";
 import { prismaAdapter } from "better-auth/adapters/prisma";
 import { betterAuth } from "better-auth/minimal";
 import { config } from "@/lib/platform/config";
-import { db } from "@/lib/platform/db";
+import { db } from "@/lib/platform/db/client";
 import { log } from "@/lib/platform/log";
 
 const SESSION_SECONDS = 14 * 24 * 3600;

@@ -1,8 +1,8 @@
 import { timingSafeEqual } from "node:crypto";
+import type { Actor } from "@/lib/model/access/actor";
+import { unauthenticated } from "@/lib/model/common/errors";
 import { config } from "@/lib/platform/config";
-import { unauthenticated } from "@/lib/platform/errors";
 import { sha256 } from "@/lib/platform/ids";
-import type { Actor } from "./actor";
 import { requireSameOrigin } from "./same-origin";
 import { authenticateStoredToken } from "./tokens";
 

@@ -1,10 +1,10 @@
 import { beforeEach, expect, test, vi } from "vitest";
+import type { InvitationView } from "@/lib/model/access/users";
 import { testApi } from "@/lib/testing/api";
 import { codeOf, createPerson, PASSWORD, trySignIn } from "@/lib/testing/people";
 import { sql } from "@/lib/testing/postgres";
 import { withTidegate } from "@/lib/testing/tidegate";
 import { issueFirstAdminLink } from "./links";
-import type { InvitationView } from "./views";
 
 vi.stubEnv("TIDEGATE_PUBLIC_URL", "https://gate.example/");
 const tidegate = withTidegate();

@@ -1,14 +1,14 @@
 import { randomBytes } from "node:crypto";
+import { type Actor, SYSTEM } from "@/lib/model/access/actor";
+import type { InvitationView, LinkUse, LinkView, NewUser, UserView } from "@/lib/model/access/users";
+import { durationMs } from "@/lib/model/common/duration";
+import { conflict, invalid, notFound } from "@/lib/model/common/errors";
 import { config } from "@/lib/platform/config";
-import { db, type Tx } from "@/lib/platform/db";
-import { durationMs } from "@/lib/platform/duration";
-import { conflict, invalid, notFound } from "@/lib/platform/errors";
+import { db, type Tx } from "@/lib/platform/db/client";
 import { newId, sha256 } from "@/lib/platform/ids";
 import { logAction } from "./action-log";
-import { type Actor, SYSTEM } from "./actor";
 import { forgetSignInAttempts } from "./throttle";
 import { changeUsers, createUser, getUser, hasAdmin, userActor } from "./users";
-import type { InvitationView, LinkUse, LinkView, NewUser, UserView } from "./views";
 
 const LINK_LIFETIME_MS = durationMs("3d");
 

@@ -1,8 +1,8 @@
 import type { z } from "zod";
-import { discardBody } from "@/lib/platform/body";
-import { errorResponse, jsonResponse } from "@/lib/platform/http";
-import { validate } from "@/lib/platform/validate";
-import { WaitingLine } from "@/lib/platform/waiting-line";
+import { validate } from "@/lib/model/common/validate";
+import { discardBody } from "@/lib/platform/http/body";
+import { errorResponse, jsonResponse } from "@/lib/platform/http/replies";
+import { WaitingLine } from "@/lib/platform/http/waiting-line";
 import { type RouteHandler, readJson } from "./route";
 import { requireSameOrigin } from "./same-origin";
 

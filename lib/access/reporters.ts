@@ -1,5 +1,5 @@
-import { db } from "@/lib/platform/db";
-import type { Actor } from "./actor";
+import type { Actor } from "@/lib/model/access/actor";
+import { db } from "@/lib/platform/db/client";
 
 /**
  * The actor's id, and then those of the tokens that it has replaced: the ones that no longer work, and had its name

@@ -1,12 +1,12 @@
 import type { z } from "zod";
-import { discardBody, readBody } from "@/lib/platform/body";
-import { forbidden } from "@/lib/platform/errors";
-import { errorResponse, jsonResponse, MEGABYTE, Reply } from "@/lib/platform/http";
+import { type Actor, hasRole, type Role } from "@/lib/model/access/actor";
+import { forbidden } from "@/lib/model/common/errors";
+import { decodeText } from "@/lib/model/common/text";
+import { MAX_NESTING, validate } from "@/lib/model/common/validate";
+import { discardBody, readBody } from "@/lib/platform/http/body";
+import { errorResponse, jsonResponse, MEGABYTE, Reply } from "@/lib/platform/http/replies";
 import { parseJson } from "@/lib/platform/json";
 import { checkJsonLimits } from "@/lib/platform/json-limits";
-import { decodeText } from "@/lib/platform/text";
-import { MAX_NESTING, validate } from "@/lib/platform/validate";
-import { type Actor, hasRole, type Role } from "./actor";
 import { Admission } from "./admission";
 import { authenticate } from "./authenticate";
 

@@ -1,10 +1,10 @@
 import { beforeAll, describe, expect, test } from "vitest";
-import { db } from "@/lib/platform/db";
+import { ROLES } from "@/lib/model/access/actor";
+import { db } from "@/lib/platform/db/client";
 import { ADMIN_TOKEN, type TestApi, testApi } from "@/lib/testing/api";
 import { listRoutes } from "@/lib/testing/file-router";
 import { createPerson, createPersonalToken, createPipelineToken } from "@/lib/testing/people";
 import { withTidegate } from "@/lib/testing/tidegate";
-import { ROLES } from "./actor";
 import type { RouteSpec } from "./route";
 
 /** Every call that needs no sign-in. */

@@ -1,5 +1,5 @@
+import { AppError } from "@/lib/model/common/errors";
 import { config } from "@/lib/platform/config";
-import { AppError } from "@/lib/platform/errors";
 
 const SAFE_METHODS = ["GET", "HEAD", "OPTIONS"];
 

@@ -1,13 +1,13 @@
 import { isAPIError } from "better-auth/api";
-import { transaction } from "@/lib/platform/db";
-import { unauthenticated, unavailable } from "@/lib/platform/errors";
-import { jsonResponse } from "@/lib/platform/http";
+import type { Actor } from "@/lib/model/access/actor";
+import type { Credentials } from "@/lib/model/access/users";
+import { unauthenticated, unavailable } from "@/lib/model/common/errors";
+import { transaction } from "@/lib/platform/db/client";
+import { jsonResponse } from "@/lib/platform/http/replies";
 import { logAction } from "./action-log";
-import type { Actor } from "./actor";
 import { auth } from "./auth";
 import { countSignInAttempt, forgetSignInAttempts } from "./throttle";
 import { userActor } from "./users";
-import type { Credentials } from "./views";
 
 /** better-auth's own reply repeats the session's token, which no script on the page should see. */
 export function replyWithCookies(headers: Headers, body: object = {}): Response {

@@ -1,6 +1,6 @@
-import { db, type Tx } from "@/lib/platform/db";
-import { describeDuration } from "@/lib/platform/duration";
-import { AppError } from "@/lib/platform/errors";
+import { describeDuration } from "@/lib/model/common/duration";
+import { AppError } from "@/lib/model/common/errors";
+import { db, type Tx } from "@/lib/platform/db/client";
 import { sha256 } from "@/lib/platform/ids";
 
 export const MAX_SIGN_IN_ATTEMPTS = 10;

@@ -1,10 +1,10 @@
 import { expect, test, vi } from "vitest";
-import type { Page } from "@/lib/platform/paging";
+import type { TokenView } from "@/lib/model/access/users";
+import type { Page } from "@/lib/model/common/paging";
 import { createPerson, createPersonalToken, createPipelineToken } from "@/lib/testing/people";
 import { sql } from "@/lib/testing/postgres";
 import { withTidegate } from "@/lib/testing/tidegate";
 import { authenticateBearer } from "./authenticate";
-import type { TokenView } from "./views";
 
 const tidegate = withTidegate();
 const newest = async () => (await tidegate.api.get<Page<TokenView>>("/tokens?limit=1")).items[0];

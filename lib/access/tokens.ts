@@ -1,13 +1,13 @@
 import { randomBytes } from "node:crypto";
 import type { PipelineToken } from "@/lib/generated/prisma/client";
-import { db, type Tx, transaction } from "@/lib/platform/db";
-import { durationMs } from "@/lib/platform/duration";
-import { forbidden, invalid, notFound, unauthenticated } from "@/lib/platform/errors";
+import { type Actor, hasRole, ROLES, type Role } from "@/lib/model/access/actor";
+import type { CreatedToken, NewPersonalToken, NewToken, TokenView } from "@/lib/model/access/users";
+import { durationMs } from "@/lib/model/common/duration";
+import { forbidden, invalid, notFound, unauthenticated } from "@/lib/model/common/errors";
+import { type Page, type PageQuery, toPage } from "@/lib/model/common/paging";
+import { db, type Tx, transaction } from "@/lib/platform/db/client";
 import { newId, sha256 } from "@/lib/platform/ids";
-import { type Page, type PageQuery, toPage } from "@/lib/platform/paging";
 import { logAction } from "./action-log";
-import { type Actor, hasRole, ROLES, type Role } from "./actor";
-import type { CreatedToken, NewPersonalToken, NewToken, TokenView } from "./views";
 
 const LAST_USE_PRECISION_MS = 60_000;
 const PERSONAL_LIFETIME_MS = durationMs("90d");

@@ -1,9 +1,9 @@
 import { beforeEach, expect, test } from "vitest";
-import type { Page } from "@/lib/platform/paging";
+import type { UserChange, UserView } from "@/lib/model/access/users";
+import type { Page } from "@/lib/model/common/paging";
 import { createPerson, trySignIn } from "@/lib/testing/people";
 import { sql } from "@/lib/testing/postgres";
 import { withTidegate } from "@/lib/testing/tidegate";
-import type { UserChange, UserView } from "./views";
 
 const tidegate = withTidegate();
 beforeEach(() => sql(tidegate.databaseUrl, "TRUNCATE users CASCADE"));

@@ -1,13 +1,19 @@
 import type { Prisma } from "@/lib/generated/prisma/client";
-import { db, lockName, type Tx, transaction } from "@/lib/platform/db";
-import { conflict, notFound } from "@/lib/platform/errors";
+import type { Actor, Role } from "@/lib/model/access/actor";
+import {
+  type MeView,
+  type NewUser,
+  RoleName,
+  type UserChange,
+  type UserView,
+} from "@/lib/model/access/users";
+import { conflict, notFound } from "@/lib/model/common/errors";
+import { type Page, type PageQuery, toPage } from "@/lib/model/common/paging";
+import { db, lockName, type Tx, transaction } from "@/lib/platform/db/client";
 import { newId } from "@/lib/platform/ids";
-import { type Page, type PageQuery, toPage } from "@/lib/platform/paging";
 import { logAction } from "./action-log";
-import type { Actor, Role } from "./actor";
 import { PROVIDER_ID } from "./oidc/settings";
 import { revokeTokens } from "./tokens";
-import { type MeView, type NewUser, RoleName, type UserChange, type UserView } from "./views";
 
 const include = { accounts: { select: { providerId: true } } } as const;
 type UserRow = Prisma.UserGetPayload<{ include: typeof include }>;

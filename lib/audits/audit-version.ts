@@ -1,22 +1,22 @@
-import type { Definition, TableDefinition } from "@/lib/pipelines/definition";
-import { durationMs } from "@/lib/platform/duration";
-import { messageOf } from "@/lib/platform/errors";
-import { listNames } from "@/lib/platform/text";
+import type { NewResult, SchemaChange } from "@/lib/model/audits/results";
+import { durationMs } from "@/lib/model/common/duration";
+import { messageOf } from "@/lib/model/common/errors";
+import { listNames } from "@/lib/model/common/text";
+import type { Definition, TableDefinition } from "@/lib/model/pipelines/definition";
+import type { Column } from "@/lib/model/stores/store";
 import type { Change, Rehearsal, Store, TableInspection, Version, Withheld } from "@/lib/stores/store";
-import type { Column } from "@/lib/stores/views";
-import type { History } from "./anomaly/probe";
+import type { History } from "./checks/anomaly/probe";
+import { type AuditPlan, type PlannedCheck, planAudit } from "./checks/plan";
+import { isChecked, quarantineChecks, withQuarantine } from "./checks/rehearsal";
+import { type CheckedTable, type CheckRun, runChecks } from "./checks/run-checks";
+import { absentSensitive } from "./checks/samples";
+import { countWholeTable, judgeVolume, mayLoseHalf, volumeName } from "./checks/volume";
 import { isInterruption } from "./interruption";
-import { maskingOf } from "./masking";
-import { type AuditPlan, type PlannedCheck, planAudit } from "./plan";
-import { isChecked, quarantineChecks, withQuarantine } from "./rehearsal";
-import type { NewResult, SchemaChange } from "./results";
-import { type CheckedTable, type CheckRun, runChecks } from "./run-checks";
-import { absentSensitive } from "./samples";
 import { compareSchemas } from "./schema/changes";
 import { contractResults } from "./schema/contract";
 import { describeReaders } from "./schema/readers";
 import { schemaResults } from "./schema/results";
-import { countWholeTable, judgeVolume, mayLoseHalf, volumeName } from "./volume";
+import { maskingOf } from "./sensitive/masking";
 
 export type AuditSubject = {
   store: Store;

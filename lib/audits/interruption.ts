@@ -1,4 +1,4 @@
-import { isPostgresAway } from "@/lib/platform/database-faults";
+import { isPostgresAway } from "@/lib/platform/db/faults";
 import { StoreBusy } from "@/lib/stores/busy";
 import { isOutage } from "@/lib/stores/outage";
 

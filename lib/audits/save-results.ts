@@ -1,12 +1,12 @@
-import { eraseFromLogSince } from "@/lib/lineage/erase";
 import { redactText } from "@/lib/lineage/events/secret-text";
+import { eraseFromLogSince } from "@/lib/lineage/log/erase";
+import type { NewResult } from "@/lib/model/audits/results";
+import { storableJson } from "@/lib/model/common/text";
 import { holdMarks, Sensitivity } from "@/lib/pipelines/sensitivity";
-import type { Tx } from "@/lib/platform/db";
-import { storableJson } from "@/lib/platform/text";
-import { eraseFromResults } from "./erase-results";
-import { maskResults } from "./mask-results";
-import { lacksSensitiveColumn, type Origin, originSql } from "./origin";
-import type { NewResult } from "./results";
+import type { Tx } from "@/lib/platform/db/client";
+import { eraseFromResults } from "./sensitive/erase-results";
+import { maskResults } from "./sensitive/mask-results";
+import { lacksSensitiveColumn, type Origin, originSql } from "./sensitive/origin";
 
 type Audit = { origin: Origin; isReported: boolean; publish: { id: string; createdAt: string } | null };
 

@@ -1,4 +1,4 @@
-import { AppError, messageOf } from "@/lib/platform/errors";
+import { AppError, messageOf } from "@/lib/model/common/errors";
 import { hasAnswered, note, printJson } from "./client/terminal";
 import { createProgram } from "./program";
 

@@ -1,12 +1,12 @@
 import { Command } from "commander";
 import { version } from "@/package.json";
+import { handoverCommand } from "./commands/adopt";
 import { applyCommand } from "./commands/apply";
 import { backfillCommand } from "./commands/backfill";
 import { backupCommand, restoreCommand } from "./commands/backup";
 import { confirmCommand, swapCommand } from "./commands/confirm";
 import { approveCommand, rejectCommand, rollbackCommand, waiveCommand } from "./commands/decide";
 import { doctorCommand } from "./commands/doctor";
-import { handoverCommand } from "./commands/handover";
 import { importCommand } from "./commands/import";
 import { lineageCommand } from "./commands/lineage";
 import { listCommand, pipelinesCommand } from "./commands/list";

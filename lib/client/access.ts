@@ -1,5 +1,5 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { REFUSALS, toRefusal } from "@/lib/access/oidc/refusals";
+import { REFUSALS, toRefusal } from "@/lib/model/access/sign-in-refusals";
 import type {
   CreatedToken,
   Credentials,
@@ -13,11 +13,11 @@ import type {
   TokenView,
   UserChange,
   UserView,
-} from "@/lib/access/views";
-import { localPath } from "@/lib/platform/local-path";
+} from "@/lib/model/access/users";
+import { localPath } from "@/lib/model/common/local-path";
 import { api, request, useAction, useApi, usePagedList } from "./http";
 
-export { MIN_PASSWORD_LENGTH, ROLES } from "@/lib/access/actor";
+export { MIN_PASSWORD_LENGTH, ROLES } from "@/lib/model/access/actor";
 export type { CreatedToken, InvitationView, LinkView, NewToken, TokenView, UserView };
 
 async function signIn(credentials: Credentials, next: string | null): Promise<void> {

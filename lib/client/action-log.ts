@@ -1,4 +1,4 @@
-import type { ActionFilter, ActionView } from "@/lib/access/views";
+import type { ActionFilter, ActionView } from "@/lib/model/access/users";
 import { POLL, queryString, usePagedList } from "./http";
 
 export type { ActionFilter, ActionView };

@@ -1,11 +1,11 @@
-import { KINDS, type Kind } from "@/lib/alerts/kinds";
+import { KINDS, type Kind } from "@/lib/model/reliability/alert-kinds";
 import type {
   DeliveryView,
   DestinationRequest,
   DestinationView,
   NewMute,
   SavedDestination,
-} from "@/lib/alerts/views";
+} from "@/lib/model/reliability/alerts";
 import { api, useAction, usePagedList } from "./http";
 
 export type { DeliveryView, DestinationRequest, DestinationView, Kind };

@@ -1,4 +1,4 @@
-import type { CheckRankings, CheckRecord, PastResult } from "@/lib/reliability/views";
+import type { CheckRankings, CheckRecord, PastResult } from "@/lib/model/reliability/metrics";
 import { POLL, queryString, useApi, usePagedList } from "./http";
 import type { Scope } from "./reliability";
 

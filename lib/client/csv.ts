@@ -1,4 +1,4 @@
-import { type Cell, toCsv } from "@/lib/platform/csv";
+import { type Cell, toCsv } from "@/lib/model/common/csv";
 
 export type { Cell };
 export type Grid = { header: readonly string[]; rows: readonly (readonly Cell[])[] };

@@ -1,9 +1,15 @@
 import { keepPreviousData, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
-import type { Draft, DraftPreview, RevisionView, Suggestions, TargetTable } from "@/lib/pipelines/edit-views";
+import type {
+  Draft,
+  DraftPreview,
+  RevisionView,
+  Suggestions,
+  TargetTable,
+} from "@/lib/model/pipelines/editing";
 import { api, type Page, queryString, useApi, usePagedList } from "./http";
 import { type Definition, type PipelineView, pipelineHref } from "./pipelines";
 
-export type { SuggestedCheck } from "@/lib/pipelines/edit-views";
+export type { SuggestedCheck } from "@/lib/model/pipelines/editing";
 export type { DraftPreview, RevisionView, Suggestions, TargetTable };
 export type Place = { store: string; target: string };
 

@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import type { DiffView } from "@/lib/diffs/views";
+import type { DiffView } from "@/lib/model/audits/diffs";
 import { api, POLL, useAction } from "./http";
 import { type PublishView, publishHref } from "./publishes";
 
@@ -10,7 +10,7 @@ export type {
   Comparison,
   RowSample,
   TableDiffView,
-} from "@/lib/diffs/views";
+} from "@/lib/model/audits/diffs";
 
 const diffPath = (id: string) => `${publishHref(id)}/diff`;
 

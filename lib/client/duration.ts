@@ -1,1 +1,1 @@
-export { describeDuration } from "@/lib/platform/describe-duration";
+export { describeDuration } from "@/lib/model/common/describe-duration";

@@ -5,8 +5,8 @@ import {
   useQuery,
   useQueryClient,
 } from "@tanstack/react-query";
-import type { MAX_PAGE_SIZE, Page } from "@/lib/platform/paging";
-import { retryPauseMs } from "@/lib/platform/retry-after";
+import type { MAX_PAGE_SIZE, Page } from "@/lib/model/common/paging";
+import { retryPauseMs } from "@/lib/model/common/retry-after";
 
 export type { Page };
 

@@ -4,10 +4,10 @@ import type {
   HygieneView,
   PastRetention,
   UnownedBranch,
-} from "@/lib/hygiene/views";
+} from "@/lib/model/upkeep/hygiene";
 import { api, useAction, useApi, usePagedList } from "./http";
 
-export { retentionOf } from "@/lib/pipelines/retention";
+export { retentionOf } from "@/lib/model/pipelines/retention";
 export type { BypassView, HygieneView };
 
 export const BRANCHES_HREF = "/settings/branches";

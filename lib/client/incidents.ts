@@ -1,5 +1,5 @@
-import type { Assignee, IncidentDetail, IncidentEvent, Suspect } from "@/lib/reliability/incidents/views";
-import type { IncidentView } from "@/lib/reliability/views";
+import type { Assignee, IncidentDetail, IncidentEvent, Suspect } from "@/lib/model/reliability/incidents";
+import type { IncidentView } from "@/lib/model/reliability/metrics";
 import { api, type Page, POLL, useAction, useApi, usePagedList } from "./http";
 import type { Scope } from "./reliability";
 

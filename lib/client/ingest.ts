@@ -1,4 +1,4 @@
-import type { EventDetail, IngestedEvent, IngestSummary, RefusalView } from "@/lib/lineage/ingest/views";
+import type { EventDetail, IngestedEvent, IngestSummary, RefusalView } from "@/lib/model/lineage/ingest";
 import { api, useAction, useApi, usePagedList } from "./http";
 
 export type { EventDetail, IngestedEvent, IngestSummary, RefusalView };

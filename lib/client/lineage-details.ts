@@ -1,3 +1,4 @@
+import type { ColumnLineageView, ColumnRef, ColumnStep } from "@/lib/model/lineage/columns";
 import type {
   DatasetAudit,
   DatasetView,
@@ -11,8 +12,7 @@ import type {
   RunEvent,
   RunQuery,
   SchemaChange,
-} from "@/lib/lineage/details/views";
-import type { ColumnLineageView, ColumnRef, ColumnStep } from "@/lib/lineage/graph/column-views";
+} from "@/lib/model/lineage/details";
 import { POLL, queryString, useApi, usePagedList } from "./http";
 import type { ImpactView, Named } from "./lineage";
 

@@ -1,5 +1,5 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import type { EdgeName, ManualEdge, SearchHit, TagView } from "@/lib/lineage/graph/views";
+import type { EdgeName, ManualEdge, SearchHit, TagView } from "@/lib/model/lineage/graph";
 import type {
   Direction,
   GraphView,
@@ -10,7 +10,7 @@ import type {
   NodeStatus,
   NodeView,
   RunView,
-} from "@/lib/lineage/views";
+} from "@/lib/model/lineage/nodes";
 import { api, type Page, POLL, queryString, useAction, useApi, usePagedList } from "./http";
 
 export type {

@@ -1,6 +1,6 @@
 import { type QueryClient, useMutation } from "@tanstack/react-query";
-import type { Role } from "@/lib/access/actor";
-import type { Restriction } from "@/lib/pipelines/views";
+import type { Role } from "@/lib/model/access/actor";
+import type { Restriction } from "@/lib/model/pipelines/pipeline";
 import { type Page, POLL, request, useApi } from "./http";
 
 export type { Role };

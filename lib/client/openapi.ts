@@ -1,7 +1,7 @@
-import type { ApiDocument } from "@/lib/openapi/views";
+import type { ApiDocument } from "@/lib/model/api/document";
 import { useApi } from "./http";
 
-export type { ApiDocument, Content, JsonSchema, Operation } from "@/lib/openapi/views";
+export type { ApiDocument, Content, JsonSchema, Operation } from "@/lib/model/api/document";
 
 export function useApiDocument() {
   return useApi<ApiDocument>("/openapi.json", {}, { refetchInterval: false });

@@ -1,10 +1,10 @@
 import { useQuery } from "@tanstack/react-query";
-import type { PipelineSummary, PipelineView } from "@/lib/pipelines/views";
-import type { HandoverView } from "@/lib/publishes/views";
+import type { PipelineSummary, PipelineView } from "@/lib/model/pipelines/pipeline";
+import type { HandoverView } from "@/lib/model/publishes/publish";
 import { api, useAction, useApi, usePagedList } from "./http";
 
-export type { Check } from "@/lib/pipelines/checks";
-export type { Definition, TableDefinition } from "@/lib/pipelines/definition";
+export type { Check } from "@/lib/model/pipelines/checks";
+export type { Definition, TableDefinition } from "@/lib/model/pipelines/definition";
 export type { HandoverView, PipelineSummary, PipelineView };
 
 export type Handover = "adopt" | "eject";

@@ -1,13 +1,13 @@
 import { useQuery } from "@tanstack/react-query";
-import { IN_PROGRESS, type State } from "@/lib/publishes/states";
-import type { PublishCounts, PublishSummary, PublishView } from "@/lib/publishes/views";
+import type { PublishCounts, PublishSummary, PublishView } from "@/lib/model/publishes/publish";
+import { IN_PROGRESS, type State } from "@/lib/model/publishes/states";
 import { api, POLL, readAllPages, useAction, useApi, usePagedList } from "./http";
 import { useHasRole, useMe } from "./me";
 
-export type { Anomaly, Counts, ResultView, Sample, SchemaChange, Status } from "@/lib/audits/results";
-export { describeDelta } from "@/lib/publishes/describe-delta";
-export type { PublishRef, PublishTableView, TimelineEntry, WaiverView } from "@/lib/publishes/views";
-export type { Column, Guarantees } from "@/lib/stores/views";
+export type { Anomaly, Counts, ResultView, Sample, SchemaChange, Status } from "@/lib/model/audits/results";
+export { describeDelta } from "@/lib/model/publishes/describe-delta";
+export type { PublishRef, PublishTableView, TimelineEntry, WaiverView } from "@/lib/model/publishes/publish";
+export type { Column, Guarantees } from "@/lib/model/stores/store";
 export type { PublishCounts, PublishSummary, PublishView, State };
 
 export type PublishFilter = {

@@ -13,10 +13,10 @@ import type {
   PublishTimeView,
   ReliabilityView,
   TableCoverage,
-} from "@/lib/reliability/views";
+} from "@/lib/model/reliability/metrics";
 import { type Page, type Params, POLL, useApi, usePagedList } from "./http";
 
-export type { Figures, Lengths, Rate, Split } from "@/lib/reliability/views";
+export type { Figures, Lengths, Rate, Split } from "@/lib/model/reliability/metrics";
 export type {
   BadLoadView,
   CalendarDay,

@@ -1,8 +1,8 @@
-import type { ObservedResultView } from "@/lib/audits/reports/views";
-import type { ReportReceipt } from "@/lib/audits/results";
+import type { ObservedResultView } from "@/lib/model/audits/reports";
+import type { ReportReceipt } from "@/lib/model/audits/results";
 import { api, useAction, usePagedList } from "./http";
 
-export { TAKES_RESULTS } from "@/lib/publishes/states";
+export { TAKES_RESULTS } from "@/lib/model/publishes/states";
 export type { ReportReceipt };
 
 export function useObservedResults(pipelinePath: string, passed?: boolean) {

@@ -5,11 +5,11 @@ import type {
   PlanSummary,
   PlanView,
   StartedPlanView,
-} from "@/lib/publishes/plans/views";
+} from "@/lib/model/publishes/rollback-plans";
 import { api, type Page, POLL, queryString, useAction, useApi } from "./http";
 import { publishHref } from "./publishes";
 
-export { describeReturn, isLeftEmpty } from "@/lib/publishes/rollback-effect";
+export { describeReturn, isLeftEmpty } from "@/lib/model/publishes/rollback-effect";
 export type { PlanMode, PlanReader, PlanStep, PlanView, StartedPlanView };
 
 export const plannerHref = (publishId: string, mode?: PlanMode): string =>

@@ -1,4 +1,4 @@
-import type { SampleView } from "@/lib/sample/views";
+import type { SampleView } from "@/lib/model/upkeep/sample";
 import { api, POLL, useAction, useApi } from "./http";
 
 export function useSample() {

@@ -1,4 +1,4 @@
-import type { StatusView } from "@/lib/monitoring/views";
+import type { StatusView } from "@/lib/model/upkeep/status";
 import { POLL, useApi } from "./http";
 
 export const RETENTION_HREF = "/settings/retention";

@@ -1,4 +1,4 @@
-import type { ConnectionTest, HookFile, StoreView } from "@/lib/stores/views";
+import type { ConnectionTest, HookFile, StoreView } from "@/lib/model/stores/store";
 import { withEdits } from "./edits";
 import { api, useAction, useApi, usePagedList } from "./http";
 

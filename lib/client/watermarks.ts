@@ -3,7 +3,7 @@ import type {
   WatermarkMove,
   WatermarksView,
   WatermarkValues,
-} from "@/lib/publishes/watermarks/views";
+} from "@/lib/model/publishes/watermarks";
 import { api, useAction, useApi, usePagedList } from "./http";
 import { pipelineHref } from "./pipelines";
 

@@ -1,1 +1,1 @@
-export { parseYaml, YamlLimitError } from "@/lib/platform/yaml";
+export { parseYaml, YamlLimitError } from "@/lib/model/common/yaml";

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { db } from "@/lib/platform/db";
+import { db } from "@/lib/platform/db/client";
 import { send } from "@/lib/testing/lineage";
 import { clearLineage } from "@/lib/testing/lineage-tables";
 import { withTidegate } from "@/lib/testing/tidegate";

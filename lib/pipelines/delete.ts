@@ -1,9 +1,9 @@
 import { logAction } from "@/lib/access/action-log";
-import type { Actor } from "@/lib/access/actor";
-import { lockName, transaction } from "@/lib/platform/db";
-import { conflict } from "@/lib/platform/errors";
+import type { Actor } from "@/lib/model/access/actor";
+import { conflict } from "@/lib/model/common/errors";
+import type { PipelineView } from "@/lib/model/pipelines/pipeline";
+import { lockName, transaction } from "@/lib/platform/db/client";
 import { getPipeline } from "./read";
-import type { PipelineView } from "./views";
 
 /** Publishes are the record of what reached production, so a pipeline that has any is kept. */
 export async function deletePipeline(actor: Actor, name: string): Promise<PipelineView> {

@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
-import type { Page } from "@/lib/platform/paging";
+import type { Page } from "@/lib/model/common/paging";
+import { Definition, type DefinitionInput } from "@/lib/model/pipelines/definition";
+import type { DraftPreview, RevisionView, Suggestions, TargetTable } from "@/lib/model/pipelines/editing";
+import { readPipelineText } from "@/lib/model/pipelines/file";
+import { formatDefinition } from "@/lib/model/pipelines/format";
 import { orders, withWarehouse } from "@/lib/testing/gate";
 import { withTidegate } from "@/lib/testing/tidegate";
-import { Definition, type DefinitionInput } from "./definition";
-import type { DraftPreview, RevisionView, Suggestions, TargetTable } from "./edit-views";
-import { readPipelineText } from "./file";
-import { formatDefinition } from "./format";
 
 const tidegate = withTidegate();
 const gate = withWarehouse(tidegate);

@@ -1,12 +1,12 @@
 import { beforeAll, expect, test, vi } from "vitest";
-import type { PlanView } from "@/lib/publishes/plans/views";
-import type { PublishView } from "@/lib/publishes/views";
+import type { DraftPreview } from "@/lib/model/pipelines/editing";
+import type { PipelineView } from "@/lib/model/pipelines/pipeline";
+import type { PublishView } from "@/lib/model/publishes/publish";
+import type { PlanView } from "@/lib/model/publishes/rollback-plans";
 import type { TestApi } from "@/lib/testing/api";
 import { orders, type TestPipeline, withWarehouse } from "@/lib/testing/gate";
 import { createPerson, type Person } from "@/lib/testing/people";
 import { withTidegate } from "@/lib/testing/tidegate";
-import type { DraftPreview } from "./edit-views";
-import type { PipelineView } from "./views";
 
 const tidegate = withTidegate();
 const gate = withWarehouse(tidegate);

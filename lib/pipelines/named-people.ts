@@ -1,10 +1,10 @@
-import type { Actor } from "@/lib/access/actor";
-import { db, type Tx } from "@/lib/platform/db";
-import { AppError } from "@/lib/platform/errors";
-import type { Page } from "@/lib/platform/paging";
+import type { Actor } from "@/lib/model/access/actor";
+import { AppError } from "@/lib/model/common/errors";
+import type { Page } from "@/lib/model/common/paging";
+import type { Restriction } from "@/lib/model/pipelines/pipeline";
+import { db, type Tx } from "@/lib/platform/db/client";
 import { definitionOf, findPipeline } from "./pipelines";
 import { describePeople, namesPeople, type Policy, policyOf, usersOf } from "./policy";
-import type { Restriction } from "./views";
 
 // Whatever weakens a gate, or changes what is live without it, is for the people whom the pipeline's rule names.
 // Any one of them is enough.

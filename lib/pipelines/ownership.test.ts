@@ -1,13 +1,13 @@
 import { beforeAll, describe, expect, test } from "vitest";
-import { db } from "@/lib/platform/db";
+import type { DefinitionInput } from "@/lib/model/pipelines/definition";
+import type { DraftPreview } from "@/lib/model/pipelines/editing";
+import type { PipelineView } from "@/lib/model/pipelines/pipeline";
+import type { PublishView } from "@/lib/model/publishes/publish";
+import { db } from "@/lib/platform/db/client";
 import { newId } from "@/lib/platform/ids";
-import type { PublishView } from "@/lib/publishes/views";
 import { orders, type TestPipeline, withWarehouse } from "@/lib/testing/gate";
 import { createPerson, type Person } from "@/lib/testing/people";
 import { withTidegate } from "@/lib/testing/tidegate";
-import type { DefinitionInput } from "./definition";
-import type { DraftPreview } from "./edit-views";
-import type { PipelineView } from "./views";
 
 const tidegate = withTidegate();
 const gate = withWarehouse(tidegate);

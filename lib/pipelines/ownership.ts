@@ -1,10 +1,10 @@
-import { lockName, type Tx } from "@/lib/platform/db";
-import { groupBy } from "@/lib/platform/group-by";
-import { listNames } from "@/lib/platform/text";
+import { groupBy } from "@/lib/model/common/group-by";
+import { listNames } from "@/lib/model/common/text";
+import { Definition } from "@/lib/model/pipelines/definition";
+import { lockName, type Tx } from "@/lib/platform/db/client";
 import { usualNamespace } from "@/lib/stores/namespace";
 import type { StoreInfo } from "@/lib/stores/store";
 import { storeInfo } from "@/lib/stores/stores";
-import { Definition } from "./definition";
 
 // A table belongs to the pipeline that claimed it first. Others publish it only while the owner's `sharedWith` names them.
 

@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
 import { logAction } from "@/lib/access/action-log";
-import type { Actor } from "@/lib/access/actor";
 import type { Pipeline } from "@/lib/generated/prisma/client";
-import { json, type Tx } from "@/lib/platform/db";
-import { invalid, notFound } from "@/lib/platform/errors";
+import type { Actor } from "@/lib/model/access/actor";
+import { invalid, notFound } from "@/lib/model/common/errors";
+import { Definition } from "@/lib/model/pipelines/definition";
+import { json, type Tx } from "@/lib/platform/db/client";
 import type { StoreInfo } from "@/lib/stores/store";
 import { storeInfo } from "@/lib/stores/stores";
-import { Definition } from "./definition";
 import { refuseOthersTables, replaceClaims } from "./tables";
 
 export async function findPipeline(tx: Tx, name: string): Promise<Pipeline> {

@@ -1,8 +1,8 @@
 import type { Prisma } from "@/lib/generated/prisma/client";
-import type { Tx } from "@/lib/platform/db";
-import { listNames } from "@/lib/platform/text";
-import type { Approvers, Rule } from "./approvers";
-import type { Definition } from "./definition";
+import { listNames } from "@/lib/model/common/text";
+import type { Approvers, Rule } from "@/lib/model/pipelines/approvers";
+import type { Definition } from "@/lib/model/pipelines/definition";
+import type { Tx } from "@/lib/platform/db/client";
 import { claimedTables, describeDispute, type Standing, standingsOf } from "./ownership";
 import { listedTables } from "./tables";
 

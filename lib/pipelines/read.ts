@@ -1,11 +1,11 @@
 import type { Pipeline } from "@/lib/generated/prisma/client";
-import { db } from "@/lib/platform/db";
-import { durationMs } from "@/lib/platform/duration";
-import { type Page, type PageQuery, toPage } from "@/lib/platform/paging";
-import type { Definition } from "./definition";
+import { durationMs } from "@/lib/model/common/duration";
+import { type Page, type PageQuery, toPage } from "@/lib/model/common/paging";
+import type { Definition } from "@/lib/model/pipelines/definition";
+import type { PipelineSummary, PipelineView } from "@/lib/model/pipelines/pipeline";
+import { db } from "@/lib/platform/db/client";
 import { definitionOf, findPipeline } from "./pipelines";
 import { policyOf } from "./policy";
-import type { PipelineSummary, PipelineView } from "./views";
 import { warningsOf } from "./warnings";
 
 const RECENT_PUBLISHES = 12;

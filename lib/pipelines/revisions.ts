@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Pipeline } from "@/lib/generated/prisma/client";
-import { db, type Tx } from "@/lib/platform/db";
-import { conflict } from "@/lib/platform/errors";
-import { type Page, type PageQuery, toPage } from "@/lib/platform/paging";
-import type { Definition } from "./definition";
-import type { RevisionView } from "./edit-views";
-import { formatDefinition } from "./format";
+import { conflict } from "@/lib/model/common/errors";
+import { type Page, type PageQuery, toPage } from "@/lib/model/common/paging";
+import type { Definition } from "@/lib/model/pipelines/definition";
+import type { RevisionView } from "@/lib/model/pipelines/editing";
+import { formatDefinition } from "@/lib/model/pipelines/format";
+import { db, type Tx } from "@/lib/platform/db/client";
 import { definitionOf, findPipeline } from "./pipelines";
 
 /** Newest first. */

@@ -1,6 +1,6 @@
 import type { Store as StoreRow } from "@/lib/generated/prisma/client";
-import { mentions } from "@/lib/platform/mentions";
-import type { Sql } from "@/lib/platform/sql";
+import { mentions } from "@/lib/model/common/mentions";
+import type { Sql } from "@/lib/platform/db/sql";
 import { usualNamespace } from "@/lib/stores/namespace";
 import type { StoreInfo } from "@/lib/stores/store";
 import { storeInfo } from "@/lib/stores/stores";

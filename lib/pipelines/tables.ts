@@ -1,7 +1,7 @@
-import type { Tx } from "@/lib/platform/db";
-import { conflict } from "@/lib/platform/errors";
+import { conflict } from "@/lib/model/common/errors";
+import type { Definition } from "@/lib/model/pipelines/definition";
+import type { Tx } from "@/lib/platform/db/client";
 import type { StoreInfo } from "@/lib/stores/store";
-import type { Definition } from "./definition";
 import { claimedTables, lockOwnership, markOwners, type Standing, standingsOf, whyBarred } from "./ownership";
 
 // A pipeline's claims on tables, each with the name that the table has in lineage.

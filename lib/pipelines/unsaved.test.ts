@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Definition } from "./definition";
+import { Definition } from "@/lib/model/pipelines/definition";
 import { keepMasking, newReach } from "./unsaved";
 
 const SQL = { type: "sql", query: "select 1 from a where x < 0" };

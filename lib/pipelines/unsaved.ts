@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Check } from "./checks";
-import type { Definition, TableDefinition } from "./definition";
+import type { Check } from "@/lib/model/pipelines/checks";
+import type { Definition, TableDefinition } from "@/lib/model/pipelines/definition";
 
 // A dry run may follow a definition that is not saved. Its checks run with the store's rights and show
 // the rows that fail, so whoever may not save a definition must gain no reach by sending one. The lists

@@ -1,8 +1,8 @@
 import type { Pipeline } from "@/lib/generated/prisma/client";
-import type { Tx } from "@/lib/platform/db";
-import { listNames, plural } from "@/lib/platform/text";
-import type { Rule } from "./approvers";
-import type { Definition } from "./definition";
+import { listNames, plural } from "@/lib/model/common/text";
+import type { Rule } from "@/lib/model/pipelines/approvers";
+import type { Definition } from "@/lib/model/pipelines/definition";
+import type { Tx } from "@/lib/platform/db/client";
 import { describeDispute, whyBarred } from "./ownership";
 import { definitionOf } from "./pipelines";
 import { type Policy, usersOf } from "./policy";

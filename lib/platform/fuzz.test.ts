@@ -1,15 +1,15 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseAllDocuments } from "yaml";
-import { parsePipelineFile } from "@/lib/pipelines/file";
+import { ByteSize, bytesOf } from "@/lib/model/common/byte-size";
+import { Duration, durationMs } from "@/lib/model/common/duration";
+import { retryPauseMs } from "@/lib/model/common/retry-after";
+import { decodeText, storable } from "@/lib/model/common/text";
+import { contentOf, parseYaml, YamlLimitError } from "@/lib/model/common/yaml";
+import { parsePipelineFile } from "@/lib/model/pipelines/file";
 import { damaged, mangled, mangledRuns, mistyped, savedForms, unlessRefused } from "@/lib/testing/files";
-import { ByteSize, bytesOf } from "./byte-size";
-import { Duration, durationMs } from "./duration";
 import { describeJsonFault } from "./json";
 import { nullNonFinite } from "./json-limits";
-import { retryPauseMs } from "./retry-after";
-import { decodeText, storable } from "./text";
-import { contentOf, parseYaml, YamlLimitError } from "./yaml";
 
 const holdsFor = <Input>(input: fc.Arbitrary<Input>, check: (input: Input) => void, runs = 300) =>
   fc.assert(fc.property(input, check), mangledRuns(runs));

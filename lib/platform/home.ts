@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
-import { messageOf } from "./errors";
+import { messageOf } from "@/lib/model/common/errors";
 
 export function homeFolder(): string {
   // A unit file or a quoted value leaves the tilde to us.

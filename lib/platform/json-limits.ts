@@ -1,4 +1,4 @@
-import { invalid, tooLarge } from "./errors";
+import { invalid, tooLarge } from "@/lib/model/common/errors";
 
 /** A parsed value takes many times the room of its text, so bytes alone do not bound memory. */
 export type JsonLimits = { nesting: number; values: number };

@@ -1,4 +1,4 @@
-import { invalid } from "./errors";
+import { invalid } from "@/lib/model/common/errors";
 import { endOfString } from "./json-limits";
 
 type Fault = { cause: string; at: number };

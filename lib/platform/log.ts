@@ -1,6 +1,6 @@
 import { pino, stdSerializers } from "pino";
-import { messageOf } from "./errors";
-import { withoutQuoted } from "./quoted";
+import { messageOf } from "@/lib/model/common/errors";
+import { withoutQuoted } from "@/lib/model/common/quoted";
 
 function serializeError(error: unknown): unknown {
   if (!(error instanceof Error)) return error;

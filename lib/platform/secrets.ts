@@ -1,6 +1,6 @@
 import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from "node:crypto";
+import { conflict } from "@/lib/model/common/errors";
 import { config } from "./config";
-import { conflict } from "./errors";
 
 const FORMAT = "v1";
 

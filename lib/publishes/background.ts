@@ -1,13 +1,13 @@
-import { db } from "@/lib/platform/db";
-import { type Chore, handle, type JobHandler } from "@/lib/platform/jobs";
-import { runAfterPublish } from "./after-publish";
-import { runAudit } from "./audit";
-import { expireWaivers } from "./decide";
-import { afterPublishJob, auditJob, operateJob, overlapJob, releaseJob } from "./jobs";
-import { operate } from "./operate";
-import { markOverlapped } from "./overlap";
-import { planJob, runPlan } from "./plans/run";
-import { removeReleased } from "./release";
+import { db } from "@/lib/platform/db/client";
+import { type Chore, handle, type JobHandler } from "@/lib/platform/jobs/jobs";
+import { runAudit } from "./gate/audit";
+import { expireWaivers } from "./gate/decisions";
+import { markOverlapped } from "./gate/overlap";
+import { runAfterPublish } from "./operations/after-publish";
+import { operate } from "./operations/operate";
+import { removeReleased } from "./operations/release";
+import { afterPublishJob, auditJob, operateJob, overlapJob, releaseJob } from "./record/jobs";
+import { planJob, runPlan } from "./rollback/run";
 
 async function storeOf({ publishId }: { publishId: string }): Promise<string | undefined> {
   return (await db().publish.findUnique({ where: { id: publishId }, select: { storeName: true } }))

@@ -1,10 +1,10 @@
-import { eraseFromResults } from "@/lib/audits/erase-results";
-import { eraseFromDiffs } from "@/lib/diffs/erase";
-import { eraseFromLog } from "@/lib/lineage/erase";
+import { eraseFromDiffs } from "@/lib/audits/diffs/erase";
+import { eraseFromResults } from "@/lib/audits/sensitive/erase-results";
+import { eraseFromLog } from "@/lib/lineage/log/erase";
+import { eraseQuoted, UNMARKED_LEAD } from "@/lib/model/common/quoted";
 import { lockMarks, type Mark, type Marker, marksOf, Sensitivity } from "@/lib/pipelines/sensitivity";
-import type { Tx } from "@/lib/platform/db";
-import { eraseQuoted, UNMARKED_LEAD } from "@/lib/platform/quoted";
-import { rewriteTexts, type Sql, type TextColumn } from "@/lib/platform/sql";
+import type { Tx } from "@/lib/platform/db/client";
+import { rewriteTexts, type Sql, type TextColumn } from "@/lib/platform/db/sql";
 
 const inJson = (table: string, column: string, key: string): TextColumn => ({
   table,

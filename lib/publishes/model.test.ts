@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import type { PublishView } from "@/lib/model/publishes/publish";
 import { testPipeline } from "@/lib/testing/gate";
 import { type Batch, LoadModel, MODES, type Mode, type Row } from "@/lib/testing/load-model";
 import { spawnTidegate, type TidegateProcess } from "@/lib/testing/process";
 import { startTripwire, type Tripwire } from "@/lib/testing/tripwire";
 import { createWarehouse, type Warehouse } from "@/lib/testing/warehouse";
-import type { PublishView } from "./views";
 
 // TIDEGATE_MODEL_STEPS=100 runs the long form, in which the server is killed too.
 const IS_LONG = process.env.TIDEGATE_MODEL_STEPS !== undefined;

@@ -1,8 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { makeSignature } from "better-auth/crypto";
-import type { Role } from "@/lib/access/actor";
+import type { Role } from "@/lib/model/access/actor";
 import { config } from "@/lib/platform/config";
-import { db } from "@/lib/platform/db";
+import { db } from "@/lib/platform/db/client";
 import { newId, sha256 } from "@/lib/platform/ids";
 import { PIPELINE_NAMES } from "./shop/pipelines";
 

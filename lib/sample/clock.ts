@@ -1,5 +1,5 @@
-import { OWN_NAMESPACE } from "@/lib/lineage/views";
-import { databaseNow, db, type Tx } from "@/lib/platform/db";
+import { OWN_NAMESPACE } from "@/lib/model/lineage/nodes";
+import { databaseNow, db, type Tx } from "@/lib/platform/db/client";
 
 /** From the real time `real` on, it was `pretend` in the sample's story. */
 export type Jump = { real: Date; pretend: Date };

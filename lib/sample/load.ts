@@ -1,5 +1,5 @@
-import type { PipelineView } from "@/lib/pipelines/views";
-import { db, transaction } from "@/lib/platform/db";
+import type { PipelineView } from "@/lib/model/pipelines/pipeline";
+import { db, transaction } from "@/lib/platform/db/client";
 import { newId } from "@/lib/platform/ids";
 import { type Caller, createCallers, removeCallers } from "./callers";
 import { Clock, moveTimesBack } from "./clock";

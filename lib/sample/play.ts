@@ -1,8 +1,8 @@
 import pg from "pg";
-import type { Page } from "@/lib/platform/paging";
-import { IN_PROGRESS, type State } from "@/lib/publishes/states";
-import type { PublishView } from "@/lib/publishes/views";
-import type { IncidentView } from "@/lib/reliability/views";
+import type { Page } from "@/lib/model/common/paging";
+import type { PublishView } from "@/lib/model/publishes/publish";
+import { IN_PROGRESS, type State } from "@/lib/model/publishes/states";
+import type { IncidentView } from "@/lib/model/reliability/metrics";
 import type { Callers } from "./callers";
 import type { Clock } from "./clock";
 import { type Datasets, newRun, runEvents } from "./events";

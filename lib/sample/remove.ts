@@ -1,8 +1,8 @@
 import { logAction } from "@/lib/access/action-log";
-import type { Actor } from "@/lib/access/actor";
-import { removeLineage } from "@/lib/lineage/maintenance";
-import { db, transaction } from "@/lib/platform/db";
-import { conflict } from "@/lib/platform/errors";
+import { removeLineage } from "@/lib/lineage/projection/maintenance";
+import type { Actor } from "@/lib/model/access/actor";
+import { conflict } from "@/lib/model/common/errors";
+import { db, transaction } from "@/lib/platform/db/client";
 import { removeCallers } from "./callers";
 import { JOB_NAMESPACE } from "./events";
 import { STORE } from "./shop/pipelines";

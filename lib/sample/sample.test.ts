@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { db } from "@/lib/platform/db";
+import { db } from "@/lib/platform/db/client";
 import { createPerson } from "@/lib/testing/people";
 import { clusterUrl, sql, urlFor } from "@/lib/testing/postgres";
 import { withTidegate } from "@/lib/testing/tidegate";

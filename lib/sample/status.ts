@@ -1,5 +1,5 @@
-import { db } from "@/lib/platform/db";
-import type { SampleView } from "./views";
+import type { SampleView } from "@/lib/model/upkeep/sample";
+import { db } from "@/lib/platform/db/client";
 
 export async function getSample(): Promise<SampleView> {
   const record = await db().sampleWarehouse.findFirst();

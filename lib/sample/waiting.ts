@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { db } from "@/lib/platform/db";
+import { db } from "@/lib/platform/db/client";
 
 const POLL_MS = 25;
 const PATIENCE_MS = 120_000;

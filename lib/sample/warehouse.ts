@@ -1,8 +1,8 @@
 import { randomBytes } from "node:crypto";
 import type pg from "pg";
 import { config } from "@/lib/platform/config";
-import { db } from "@/lib/platform/db";
-import { connect, withClient } from "@/lib/platform/postgres/connect";
+import { db } from "@/lib/platform/db/client";
+import { connect, withClient } from "@/lib/platform/db/connect";
 import { RAW_TABLES } from "./shop/raw";
 
 const ROLES = ["gate", "etl", "analyst"] as const;

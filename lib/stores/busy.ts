@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { durationMs } from "@/lib/platform/duration";
+import { durationMs } from "@/lib/model/common/duration";
 
 /**
  * Store code throws this in place of waiting. Nothing was changed, no connection or lock is kept, and

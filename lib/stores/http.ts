@@ -1,8 +1,8 @@
 import { isInteger, isSafeNumber, parse, stringify } from "lossless-json";
 import { z } from "zod";
-import { describeDuration } from "@/lib/platform/duration";
-import { messageOf } from "@/lib/platform/errors";
-import { retryPauseMs } from "@/lib/platform/retry-after";
+import { describeDuration } from "@/lib/model/common/duration";
+import { messageOf } from "@/lib/model/common/errors";
+import { retryPauseMs } from "@/lib/model/common/retry-after";
 
 const TIMEOUT_MS = 30_000;
 const MAX_REPLY_BYTES = 64 * 1024 * 1024;

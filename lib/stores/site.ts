@@ -1,5 +1,5 @@
 import type { Store as StoreRow } from "@/lib/generated/prisma/client";
-import { db } from "@/lib/platform/db";
+import { db } from "@/lib/platform/db/client";
 import { newId } from "@/lib/platform/ids";
 import type { Store, StoreInfo } from "./store";
 

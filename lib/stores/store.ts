@@ -1,9 +1,9 @@
 import type { z } from "zod";
-import type { TableRead } from "@/lib/audits/results";
-import type { Definition, TableDefinition } from "@/lib/pipelines/definition";
-import type { RegexFlavor } from "@/lib/pipelines/ecma-pattern";
+import type { TableRead } from "@/lib/model/audits/results";
+import type { Definition, TableDefinition } from "@/lib/model/pipelines/definition";
+import type { RegexFlavor } from "@/lib/model/pipelines/ecma-pattern";
+import type { Column, Guarantees, HandoverPlan, HookFile, StoreProblem } from "@/lib/model/stores/store";
 import type { ValueType } from "./value-types";
-import type { Column, Guarantees, HandoverPlan, HookFile, StoreProblem } from "./views";
 
 /** JSON that a store gives us to keep and hand back. Nothing else looks inside it. */
 export type Opaque = Record<string, unknown>;

@@ -1,15 +1,15 @@
 import { logAction } from "@/lib/access/action-log";
-import type { Actor } from "@/lib/access/actor";
 import type { Store as StoreRow } from "@/lib/generated/prisma/client";
-import { db, json, type Tx, transaction } from "@/lib/platform/db";
-import { AppError, conflict, notFound } from "@/lib/platform/errors";
-import { type Page, type PageQuery, toPage } from "@/lib/platform/paging";
+import type { Actor } from "@/lib/model/access/actor";
+import { AppError, conflict, notFound } from "@/lib/model/common/errors";
+import { type Page, type PageQuery, toPage } from "@/lib/model/common/paging";
+import { listNames } from "@/lib/model/common/text";
+import type { ConnectionTest, StoreView } from "@/lib/model/stores/store";
+import { db, json, type Tx, transaction } from "@/lib/platform/db/client";
 import { decrypt, encrypt } from "@/lib/platform/secrets";
-import { listNames } from "@/lib/platform/text";
 import { driverFor, StoreConfig } from "./drivers";
 import { siteOf } from "./site";
 import type { Store, StoreInfo } from "./store";
-import type { ConnectionTest, StoreView } from "./views";
 
 const WITH_PIPELINES = { pipelines: { select: { name: true }, orderBy: { name: "asc" } } } as const;
 

@@ -1,4 +1,4 @@
-import type { PublishView } from "@/lib/publishes/views";
+import type { PublishView } from "@/lib/model/publishes/publish";
 import type { TestApi } from "./api";
 import type { TestGate, TestPipeline } from "./gate";
 import { runEvent } from "./lineage-events";

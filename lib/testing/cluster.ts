@@ -1,4 +1,4 @@
-import { startPrivatePostgres } from "@/lib/private-postgres/cluster";
+import { startPrivatePostgres } from "@/lib/platform/private-postgres/cluster";
 import { createHome, removeHome } from "./home";
 
 const THROWAWAY = { fsync: "off", full_page_writes: "off", max_connections: "500" };

@@ -1,7 +1,7 @@
 import pg from "pg";
 import { onTestFinished } from "vitest";
-import type { DefinitionInput } from "@/lib/pipelines/definition";
-import type { PublishView } from "@/lib/publishes/views";
+import type { DefinitionInput } from "@/lib/model/pipelines/definition";
+import type { PublishView } from "@/lib/model/publishes/publish";
 import type { TestGate, TestPipeline } from "./gate";
 import type { WarehouseRole } from "./warehouse";
 

@@ -2,7 +2,7 @@ import type { IncomingMessage, RequestListener, ServerResponse } from "node:http
 import { Readable } from "node:stream";
 import { pathToFileURL } from "node:url";
 import type { RouteHandler } from "@/lib/access/route";
-import { type ApiRoute, listApiRoutes, withApiErrors } from "@/lib/cli/api-routes";
+import { type ApiRoute, listApiRoutes, withApiErrors } from "@/lib/server/api-routes";
 
 export type RouteFile = ApiRoute & { load(): Promise<Record<string, RouteHandler | undefined>> };
 

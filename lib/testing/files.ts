@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { AppError } from "@/lib/platform/errors";
+import { AppError } from "@/lib/model/common/errors";
 
 /** The same text as editors and Windows tools save it. */
 export function savedForms(text: string): [name: string, bytes: Buffer][] {

@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, expect, vi } from "vitest";
-import type { DefinitionInput } from "@/lib/pipelines/definition";
+import type { DefinitionInput } from "@/lib/model/pipelines/definition";
+import type { PublishView } from "@/lib/model/publishes/publish";
+import { IN_PROGRESS } from "@/lib/model/publishes/states";
 import { newId } from "@/lib/platform/ids";
-import { IN_PROGRESS } from "@/lib/publishes/states";
-import type { PublishView } from "@/lib/publishes/views";
 import type { TestApi } from "./api";
 import { createWarehouse, type Warehouse } from "./warehouse";
 

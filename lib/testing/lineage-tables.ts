@@ -1,5 +1,5 @@
 import { withProjectionLock } from "@/lib/lineage/projection/project";
-import { db } from "@/lib/platform/db";
+import { db } from "@/lib/platform/db/client";
 
 const LOG = ["events", "chunks", "pending", "refusals"];
 const PROJECTION =

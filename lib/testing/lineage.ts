@@ -1,6 +1,6 @@
 import { expect } from "vitest";
-import type { GraphView, Stats } from "@/lib/lineage/views";
-import { db } from "@/lib/platform/db";
+import type { GraphView, Stats } from "@/lib/model/lineage/nodes";
+import { db } from "@/lib/platform/db/client";
 import type { TestApi } from "./api";
 
 export { dataset, runEvent } from "./lineage-events";

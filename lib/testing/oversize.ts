@@ -1,5 +1,5 @@
 import { gzipSync } from "node:zlib";
-import { MEGABYTE } from "@/lib/platform/http";
+import { MEGABYTE } from "@/lib/platform/http/replies";
 import type { TestApi } from "./api";
 import { runEvent } from "./lineage-events";
 

@@ -1,11 +1,11 @@
-import type { Role } from "@/lib/access/actor";
+import type { Role } from "@/lib/model/access/actor";
 import type {
   CreatedToken,
   Credentials,
   InvitationView,
   NewPersonalToken,
   UserView,
-} from "@/lib/access/views";
+} from "@/lib/model/access/users";
 import { newId } from "@/lib/platform/ids";
 import { type TestApi, testApi } from "./api";
 

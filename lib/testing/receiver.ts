@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { createServer, type IncomingHttpHeaders } from "node:http";
-import type { AlertContent } from "@/lib/alerts/views";
+import type { AlertContent } from "@/lib/model/reliability/alerts";
 import { quietPort } from "./ports";
 
 export type Received = { path: string; headers: IncomingHttpHeaders; body: string; at: number };

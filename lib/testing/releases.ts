@@ -1,4 +1,4 @@
-import { migrate } from "@/lib/platform/migrate";
+import { migrate } from "@/lib/platform/db/migrate";
 
 const FIRST_MIGRATION_AFTER = { "0.1.0": "0017_verified_tls" };
 

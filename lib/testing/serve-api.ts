@@ -1,6 +1,7 @@
 // `tidegate serve` with no pages.
-import { serve } from "@/lib/cli/serve";
-import { messageOf } from "@/lib/platform/errors";
+
+import { messageOf } from "@/lib/model/common/errors";
+import { serve } from "@/lib/server/serve";
 import { fileRouter, type LoadRoute } from "./file-router";
 
 // In this form, the bundler takes in every route file.

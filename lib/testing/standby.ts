@@ -1,10 +1,10 @@
 import { realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { vi } from "vitest";
-import { startPrivatePostgres } from "@/lib/private-postgres/cluster";
-import { prepareDataFolder } from "@/lib/private-postgres/data-folder";
-import { runAs } from "@/lib/private-postgres/owner";
-import { startPostmaster, stopPostmaster } from "@/lib/private-postgres/postmaster";
+import { startPrivatePostgres } from "@/lib/platform/private-postgres/cluster";
+import { prepareDataFolder } from "@/lib/platform/private-postgres/data-folder";
+import { runAs } from "@/lib/platform/private-postgres/owner";
+import { startPostmaster, stopPostmaster } from "@/lib/platform/private-postgres/postmaster";
 import { createHome, removeHome } from "./home";
 import { sql } from "./postgres";
 

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll } from "vitest";
-import { startServer } from "@/lib/cli/server";
+import { startServer } from "@/lib/server/server";
 import { ADMIN_TOKEN, SECRET, type TestApi, testApi } from "./api";
 import { fileRouter } from "./file-router";
 import { createDatabase } from "./postgres";

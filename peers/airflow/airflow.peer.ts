@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { db } from "@/lib/platform/db";
+import { db } from "@/lib/platform/db/client";
 import { edgesOf } from "@/lib/testing/lineage";
 import { withTidegate } from "@/lib/testing/tidegate";
 import { createWarehouse } from "@/lib/testing/warehouse";

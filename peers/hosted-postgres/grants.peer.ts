@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { withClient } from "@/lib/platform/postgres/connect";
-import type { HandoverPlan } from "@/lib/stores/views";
+import type { HandoverPlan } from "@/lib/model/stores/store";
+import { withClient } from "@/lib/platform/db/connect";
 import { orders, type TestPipeline, testPipeline } from "@/lib/testing/gate";
 import { withTidegate } from "@/lib/testing/tidegate";
 import type { Warehouse } from "@/lib/testing/warehouse";

@@ -2,11 +2,11 @@ import { execFileSync } from "node:child_process";
 import { chownSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { vi } from "vitest";
+import { withClient } from "@/lib/platform/db/connect";
 import { newId } from "@/lib/platform/ids";
-import { withClient } from "@/lib/platform/postgres/connect";
+import { prepareDataFolder, SUPERUSER } from "@/lib/platform/private-postgres/data-folder";
+import { startPostmaster, stopPostmaster } from "@/lib/platform/private-postgres/postmaster";
 import { isRoot } from "@/lib/platform/programs";
-import { prepareDataFolder, SUPERUSER } from "@/lib/private-postgres/data-folder";
-import { startPostmaster, stopPostmaster } from "@/lib/private-postgres/postmaster";
 import { createHome, removeHome } from "@/lib/testing/home";
 import { condaPackage } from "../support/conda";
 

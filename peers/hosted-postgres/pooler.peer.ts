@@ -1,8 +1,8 @@
 import { chmodSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
+import { unprivilegedOwner } from "@/lib/platform/private-postgres/owner";
 import { apt, findOnPath, isExecutable, offerInstall } from "@/lib/platform/programs";
-import { unprivilegedOwner } from "@/lib/private-postgres/owner";
 import { SECRET } from "@/lib/testing/api";
 import { startNode } from "@/lib/testing/child";
 import { orders, testPipeline } from "@/lib/testing/gate";

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { stringify } from "yaml";
-import type { CreatedToken } from "@/lib/access/views";
+import type { CreatedToken } from "@/lib/model/access/users";
 import { startChild } from "@/lib/testing/child";
 import { startReceiver } from "@/lib/testing/receiver";
 import { withTidegate } from "@/lib/testing/tidegate";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect } from "vitest";
-import type { PublishView } from "@/lib/publishes/views";
+import type { PublishView } from "@/lib/model/publishes/publish";
 import { ADMIN_TOKEN } from "@/lib/testing/api";
 import { type Finished, runProgram, runTidegate } from "./programs";
 

@@ -1,8 +1,8 @@
 import { expect } from "vitest";
-import type { IngestedEvent } from "@/lib/lineage/ingest/views";
-import type { RunView } from "@/lib/lineage/views";
-import { db } from "@/lib/platform/db";
-import type { Page } from "@/lib/platform/paging";
+import type { Page } from "@/lib/model/common/paging";
+import type { IngestedEvent } from "@/lib/model/lineage/ingest";
+import type { RunView } from "@/lib/model/lineage/nodes";
+import { db } from "@/lib/platform/db/client";
 import type { TestApi } from "@/lib/testing/api";
 import { projected } from "@/lib/testing/lineage";
 import { createPipelineToken } from "@/lib/testing/people";

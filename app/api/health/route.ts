@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { publicRoute } from "@/lib/access/public-route";
-import { db } from "@/lib/platform/db";
-import { unavailable } from "@/lib/platform/errors";
+import { unavailable } from "@/lib/model/common/errors";
+import { db } from "@/lib/platform/db/client";
 
 export const dynamic = "force-dynamic";
 

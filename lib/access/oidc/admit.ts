@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Tx } from "@/lib/platform/db";
+import type { Actor, Role } from "@/lib/model/access/actor";
+import type { Refusal } from "@/lib/model/access/sign-in-refusals";
+import { Email, type UserView } from "@/lib/model/access/users";
+import { truncate } from "@/lib/model/common/text";
+import type { Tx } from "@/lib/platform/db/client";
 import { newId } from "@/lib/platform/ids";
-import { truncate } from "@/lib/platform/text";
 import { logAction } from "../action-log";
-import type { Actor, Role } from "../actor";
 import { changeUsers, createUser, endAccess, getUser, hasAdmin, setRole, userActor } from "../users";
-import { Email, type UserView } from "../views";
 import type { Identity } from "./provider";
-import type { Refusal } from "./refusals";
 import { type OidcSettings, PROVIDER_ID, roleOf } from "./settings";
 
 const PROVIDER: Actor = { kind: "system", id: "oidc", name: "Single sign-on" };

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { readBody } from "@/lib/platform/body";
-import { messageOf, unavailable } from "@/lib/platform/errors";
-import { MEGABYTE } from "@/lib/platform/http";
+import { messageOf, unavailable } from "@/lib/model/common/errors";
+import { storable } from "@/lib/model/common/text";
+import { readBody } from "@/lib/platform/http/body";
+import { MEGABYTE } from "@/lib/platform/http/replies";
 import { log } from "@/lib/platform/log";
-import { storable } from "@/lib/platform/text";
 import type { OidcSettings } from "./settings";
 
 const TIMEOUT_MS = 10_000;

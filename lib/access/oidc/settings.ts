@@ -1,4 +1,4 @@
-import { ROLES, type Role } from "../actor";
+import { ROLES, type Role } from "@/lib/model/access/actor";
 
 export const PROVIDER_ID = "oidc";
 

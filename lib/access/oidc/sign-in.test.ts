@@ -1,10 +1,10 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { db } from "@/lib/platform/db";
+import type { MeView } from "@/lib/model/access/users";
+import { db } from "@/lib/platform/db/client";
 import { testApi } from "@/lib/testing/api";
 import { startProvider, type TestProvider } from "@/lib/testing/oidc";
 import { createPerson, createPersonalToken } from "@/lib/testing/people";
 import { withTidegate } from "@/lib/testing/tidegate";
-import type { MeView } from "../views";
 import { admit } from "./admit";
 import { oidcSettings } from "./settings";
 

@@ -1,14 +1,14 @@
 import { betterAuth } from "better-auth/minimal";
 import { genericOAuth } from "better-auth/plugins/generic-oauth";
+import { REFUSALS, toRefusal } from "@/lib/model/access/sign-in-refusals";
+import { AppError, conflict, messageOf } from "@/lib/model/common/errors";
+import { localPath } from "@/lib/model/common/local-path";
 import { config } from "@/lib/platform/config";
-import { AppError, conflict, messageOf } from "@/lib/platform/errors";
-import { localPath } from "@/lib/platform/local-path";
 import { log } from "@/lib/platform/log";
 import { authOptions } from "../auth";
 import { replyWithCookies } from "../sessions";
 import { admit } from "./admit";
 import { discover, discoveryUrl, identify } from "./provider";
-import { REFUSALS, toRefusal } from "./refusals";
 import { type OidcSettings, oidcSettings, PROVIDER_ID } from "./settings";
 
 /** Groups are read only at sign-in, so this bounds how long someone keeps a role that they have lost. */

@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
 import type { z } from "zod";
-import { Check, Identifier } from "@/lib/pipelines/checks";
-import { MOST_COLUMNS, PromisedColumn } from "@/lib/pipelines/columns";
-import { TableDefinition } from "@/lib/pipelines/definition";
-import { Duration } from "@/lib/platform/duration";
-import { invalid } from "@/lib/platform/errors";
-import { formatPath } from "@/lib/platform/validate";
+import { Duration } from "@/lib/model/common/duration";
+import { invalid } from "@/lib/model/common/errors";
+import { formatPath } from "@/lib/model/common/validate";
+import { Check, Identifier } from "@/lib/model/pipelines/checks";
+import { MOST_COLUMNS, PromisedColumn } from "@/lib/model/pipelines/columns";
+import { TableDefinition } from "@/lib/model/pipelines/definition";
 import { type CheckInput, type Note, type Rule, refuse, type Translation, Untranslatable } from "./rule";
 
 const MAX_CHECKS = 500;

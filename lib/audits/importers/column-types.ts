@@ -1,4 +1,4 @@
-import { LogicalType } from "@/lib/pipelines/columns";
+import { LogicalType } from "@/lib/model/pipelines/columns";
 
 /** The names that warehouses give to each logical type, less any size in brackets. */
 const NAMES: Record<LogicalType, RegExp> = {

@@ -1,4 +1,4 @@
-import { listNames } from "@/lib/platform/text";
+import { listNames } from "@/lib/model/common/text";
 import { isManifest, kindOf, RELATIONS, tableOf as tableOfNode, testedNode } from "../reports/dbt-manifest";
 import { asList, asText, field, sortedBy, spell } from "../reports/loose";
 import {

@@ -1,4 +1,4 @@
-import { listNames } from "@/lib/platform/text";
+import { listNames } from "@/lib/model/common/text";
 import { asList, asText, field, isRecord, oneOrMany, spell } from "../reports/loose";
 import {
   constraintRules,

@@ -1,4 +1,4 @@
-import type { PromisedColumn } from "@/lib/pipelines/columns";
+import type { PromisedColumn } from "@/lib/model/pipelines/columns";
 import { type Arguments, type CheckInput, lookUp, type Note, refuse } from "./rule";
 import { type Bounds, expression, listOf, quoted, rangeCheck, rowCountCheck, within } from "./sql";
 

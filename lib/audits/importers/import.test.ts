@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { parsePipelineFile } from "@/lib/pipelines/file";
+import { parsePipelineFile } from "@/lib/model/pipelines/file";
 import { mangled, mangledRuns, savedForms, unlessRefused } from "@/lib/testing/files";
 import { importDefinitions } from "./import";
 

@@ -1,10 +1,10 @@
 import { basename } from "node:path";
 import { Document, isScalar, LineCounter, visit, YAMLError } from "yaml";
-import { parsePipelineFile } from "@/lib/pipelines/file";
-import { invalid, messageOf } from "@/lib/platform/errors";
+import { invalid, messageOf } from "@/lib/model/common/errors";
+import { decodeText, listNames, plural, storable, truncate } from "@/lib/model/common/text";
+import { contentOf, explainYamlFault, parseYaml, YamlLimitError } from "@/lib/model/common/yaml";
+import { parsePipelineFile } from "@/lib/model/pipelines/file";
 import { quoteNonFinite } from "@/lib/platform/json-limits";
-import { decodeText, listNames, plural, storable, truncate } from "@/lib/platform/text";
-import { contentOf, explainYamlFault, parseYaml, YamlLimitError } from "@/lib/platform/yaml";
 import { parseToolJson } from "../reports/json-file";
 import { assemble, type Untranslated } from "./assemble";
 import { dbtManifest } from "./dbt-manifest";

@@ -1,4 +1,4 @@
-import { LogicalType } from "@/lib/pipelines/columns";
+import { LogicalType } from "@/lib/model/pipelines/columns";
 import { asText, field, spell } from "../reports/loose";
 import { logicalTypeOf } from "./column-types";
 import { type Arguments, lookUp, type Note, refuse, type Translation } from "./rule";

@@ -1,4 +1,4 @@
-import { invalid } from "@/lib/platform/errors";
+import { invalid } from "@/lib/model/common/errors";
 import { asNumber, asText, field, oneOrMany, spell } from "../reports/loose";
 import { recordOf } from "./dbt-test";
 import { KEYS } from "./odcs-keys";

@@ -1,8 +1,8 @@
 import type { z } from "zod";
-import type { Check } from "@/lib/pipelines/checks";
-import type { LogicalType, PromisedColumn } from "@/lib/pipelines/columns";
-import { invalid } from "@/lib/platform/errors";
-import { listNames } from "@/lib/platform/text";
+import { invalid } from "@/lib/model/common/errors";
+import { listNames } from "@/lib/model/common/text";
+import type { Check } from "@/lib/model/pipelines/checks";
+import type { LogicalType, PromisedColumn } from "@/lib/model/pipelines/columns";
 import { field, oneOrMany, spell } from "../reports/loose";
 
 export type CheckInput = z.input<typeof Check>;

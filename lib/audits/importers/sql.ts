@@ -1,4 +1,4 @@
-import { ecmaFault } from "@/lib/pipelines/ecma-pattern";
+import { ecmaFault } from "@/lib/model/pipelines/ecma-pattern";
 import { type CheckInput, refuse } from "./rule";
 
 type Bound = string | number | undefined;

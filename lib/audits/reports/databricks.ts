@@ -1,6 +1,6 @@
-import { invalid } from "@/lib/platform/errors";
-import { truncate } from "@/lib/platform/text";
-import type { NewResult, Status } from "../results";
+import type { NewResult, Status } from "@/lib/model/audits/results";
+import { invalid } from "@/lib/model/common/errors";
+import { truncate } from "@/lib/model/common/text";
 import { entriesOf, type Format, noAudit } from "./format";
 import { parseToolJson } from "./json-file";
 import { asCount, asText, asTime, bareTable, field, oneOrMany, sortedBy } from "./loose";

@@ -1,6 +1,6 @@
-import { describeDuration } from "@/lib/platform/duration";
-import { ZONELESS_SKEW_SECONDS } from "../clock-skew";
-import type { NewResult, Status } from "../results";
+import type { NewResult, Status } from "@/lib/model/audits/results";
+import { describeDuration } from "@/lib/model/common/duration";
+import { ZONELESS_SKEW_SECONDS } from "../checks/clock-skew";
 import { isManifest, subjectOf } from "./dbt-manifest";
 import { entriesOf, type Format, noAudit, unknownStatus } from "./format";
 import { asList, asNumber, asText, asTime, field } from "./loose";

@@ -1,4 +1,4 @@
-import type { NewResult, Status } from "../results";
+import type { NewResult, Status } from "@/lib/model/audits/results";
 import { isManifest, kindOf, type Subject, subjectOf } from "./dbt-manifest";
 import { entriesOf, type Format, noAudit, type ToolResult, unknownStatus } from "./format";
 import { asCount, asList, asText, asTime, field } from "./loose";

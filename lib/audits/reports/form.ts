@@ -1,5 +1,5 @@
-import { invalid } from "@/lib/platform/errors";
-import { storable, truncate } from "@/lib/platform/text";
+import { invalid } from "@/lib/model/common/errors";
+import { storable, truncate } from "@/lib/model/common/text";
 import { MAX_PARTS } from "./limits";
 import type { ReportFile } from "./parse";
 

@@ -1,5 +1,5 @@
-import { invalid } from "@/lib/platform/errors";
-import type { NewResult, Report } from "../results";
+import type { NewResult, Report } from "@/lib/model/audits/results";
+import { invalid } from "@/lib/model/common/errors";
 import { checkResultCount } from "./limits";
 import { isRecord } from "./loose";
 

@@ -2,10 +2,10 @@ import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { AppError } from "@/lib/platform/errors";
-import { storable } from "@/lib/platform/text";
+import { countStatuses, STATUSES } from "@/lib/model/audits/results";
+import { AppError } from "@/lib/model/common/errors";
+import { storable } from "@/lib/model/common/text";
 import { mangled, mangledRuns, savedForms } from "@/lib/testing/files";
-import { countStatuses, STATUSES } from "../results";
 import { parseReport } from "./parse";
 
 const read = (...files) => parseReport(files.map((bytes) => ({ label: "f", bytes: Buffer.from(bytes) })));

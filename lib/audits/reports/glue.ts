@@ -1,5 +1,5 @@
-import { invalid } from "@/lib/platform/errors";
-import type { NewResult, Status } from "../results";
+import type { NewResult, Status } from "@/lib/model/audits/results";
+import { invalid } from "@/lib/model/common/errors";
 import { entriesOf, type Format, noAudit, resultsOfAll, unknownStatus } from "./format";
 import { asList, asText, asTime, field, isRecord, oneOrMany } from "./loose";
 

@@ -1,4 +1,4 @@
-import type { NewResult } from "../results";
+import type { NewResult } from "@/lib/model/audits/results";
 import { entriesOf, type Format, noAudit, resultsOfAll } from "./format";
 import { asCount, asList, asNumber, asText, asTime, field, isRecord, oneOrMany, sortedBy } from "./loose";
 

@@ -1,6 +1,6 @@
 import { gunzipSync } from "node:zlib";
-import { invalid, tooLarge } from "@/lib/platform/errors";
-import { MEGABYTE } from "@/lib/platform/http";
+import { invalid, tooLarge } from "@/lib/model/common/errors";
+import { MEGABYTE } from "@/lib/platform/http/replies";
 import { parseJson } from "@/lib/platform/json";
 import { checkJsonLimits, nullNonFinite } from "@/lib/platform/json-limits";
 import { MAX_LINES, maxReportBytes, SIZE_ADVICE, toolJsonLimits } from "./limits";

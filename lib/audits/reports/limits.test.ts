@@ -3,7 +3,7 @@ import { listOf } from "@/lib/testing/oversize";
 import { MAX_RESULTS, MAX_TABLES } from "./limits";
 import { parseReport } from "./parse";
 
-// Storing this many takes seconds, so they are not sent to a server as in lib/platform/limits.test.ts.
+// Storing this many takes seconds, so they are not sent to a server as in lib/server/limits.test.ts.
 
 const read = (content: unknown) =>
   parseReport([{ label: "It", bytes: Buffer.from(JSON.stringify(content)) }]);

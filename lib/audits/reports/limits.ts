@@ -1,5 +1,5 @@
-import { tooLarge } from "@/lib/platform/errors";
-import { MEGABYTE } from "@/lib/platform/http";
+import { tooLarge } from "@/lib/model/common/errors";
+import { MEGABYTE } from "@/lib/platform/http/replies";
 import type { JsonLimits } from "@/lib/platform/json-limits";
 
 /** For a result file and its companions together, counted after gunzip. */

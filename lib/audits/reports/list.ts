@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { Prisma } from "@/lib/generated/prisma/client";
+import type { ObservedResultView } from "@/lib/model/audits/reports";
+import { type Page, PageQuery, toPage } from "@/lib/model/common/paging";
 import { findPipeline } from "@/lib/pipelines/pipelines";
-import { db } from "@/lib/platform/db";
-import { type Page, PageQuery, toPage } from "@/lib/platform/paging";
-import type { ObservedResultView } from "./views";
+import { db } from "@/lib/platform/db/client";
 
 export const ObservedQuery = PageQuery.extend({
   passed: z.stringbool().optional(),

@@ -1,9 +1,9 @@
 import { readEvent } from "@/lib/lineage/events/event";
 import { type Assertion, assertionsOf, invocationOf, RUN_TEST } from "@/lib/lineage/events/facets";
 import { unplacedTests } from "@/lib/lineage/events/tests";
-import { invalid, messageOf } from "@/lib/platform/errors";
+import type { NewResult } from "@/lib/model/audits/results";
+import { invalid, messageOf } from "@/lib/model/common/errors";
 import { sha256 } from "@/lib/platform/ids";
-import type { NewResult } from "../results";
 import { type Format, noAudit } from "./format";
 import { checkResultCount } from "./limits";
 import { bareTable, field, oneOrMany } from "./loose";

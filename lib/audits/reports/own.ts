@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { invalid } from "@/lib/platform/errors";
-import { truncate } from "@/lib/platform/text";
-import { formatPath } from "@/lib/platform/validate";
+import { invalid } from "@/lib/model/common/errors";
+import { truncate } from "@/lib/model/common/text";
+import { formatPath } from "@/lib/model/common/validate";
 import type { Format } from "./format";
 import { checkResultCount } from "./limits";
 import { asList, field } from "./loose";

@@ -1,8 +1,8 @@
 import { stripVTControlCharacters } from "node:util";
-import { invalid, tooLarge } from "@/lib/platform/errors";
+import type { NewResult } from "@/lib/model/audits/results";
+import { invalid, tooLarge } from "@/lib/model/common/errors";
+import { decodeText, storable, truncate } from "@/lib/model/common/text";
 import { sha256 } from "@/lib/platform/ids";
-import { decodeText, storable, truncate } from "@/lib/platform/text";
-import type { NewResult } from "../results";
 import { databricks } from "./databricks";
 import { dbt } from "./dbt";
 import { dbtFreshness } from "./dbt-freshness";

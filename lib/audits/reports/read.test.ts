@@ -2,9 +2,9 @@ import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { AppError } from "@/lib/platform/errors";
-import { storable } from "@/lib/platform/text";
-import { countStatuses } from "../results";
+import { countStatuses } from "@/lib/model/audits/results";
+import { AppError } from "@/lib/model/common/errors";
+import { storable } from "@/lib/model/common/text";
 import { readReport } from "./read";
 
 const send = (body) => readReport(new Request("http://localhost/", { method: "POST", body }));

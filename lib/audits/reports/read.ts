@@ -1,4 +1,4 @@
-import { readBody } from "@/lib/platform/body";
+import { readBody } from "@/lib/platform/http/body";
 import { filesOfForm } from "./form";
 import type { ToolReport } from "./format";
 import { maxReportBytes, SIZE_ADVICE } from "./limits";

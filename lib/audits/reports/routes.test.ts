@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { rebuildProjection } from "@/lib/lineage/maintenance";
-import { db } from "@/lib/platform/db";
+import { rebuildProjection } from "@/lib/lineage/projection/maintenance";
+import { db } from "@/lib/platform/db/client";
 import { ADMIN_TOKEN, testApi } from "@/lib/testing/api";
 import { orders, withWarehouse } from "@/lib/testing/gate";
 import { projected, send } from "@/lib/testing/lineage";

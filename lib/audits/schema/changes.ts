@@ -1,6 +1,6 @@
-import type { Definition } from "@/lib/pipelines/definition";
-import type { Column } from "@/lib/stores/views";
-import type { SchemaChange } from "../results";
+import type { SchemaChange } from "@/lib/model/audits/results";
+import type { Definition } from "@/lib/model/pipelines/definition";
+import type { Column } from "@/lib/model/stores/store";
 
 const spelling = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, "");
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { LogicalType } from "@/lib/pipelines/columns";
+import { LogicalType } from "@/lib/model/pipelines/columns";
 import { valueType } from "@/lib/stores/engines/types";
 import { withWarehouse } from "@/lib/testing/gate";
 import { withTidegate } from "@/lib/testing/tidegate";

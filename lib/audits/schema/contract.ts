@@ -1,11 +1,11 @@
-import type { LogicalType, PromisedColumn } from "@/lib/pipelines/columns";
-import type { TableDefinition } from "@/lib/pipelines/definition";
+import type { NewResult } from "@/lib/model/audits/results";
+import type { LogicalType, PromisedColumn } from "@/lib/model/pipelines/columns";
+import type { TableDefinition } from "@/lib/model/pipelines/definition";
+import type { Column } from "@/lib/model/stores/store";
 import type { Dialect } from "@/lib/stores/store";
 import type { ValueType } from "@/lib/stores/value-types";
-import type { Column } from "@/lib/stores/views";
-import { freeName } from "../plan";
-import type { Query } from "../probes/measure";
-import type { NewResult } from "../results";
+import { freeName } from "../checks/plan";
+import type { Query } from "../checks/probes/measure";
 
 const KINDS_OF: Record<LogicalType, ValueType["kind"][]> = {
   string: ["text", "uuid"],

@@ -1,5 +1,5 @@
 import { columnImpact } from "@/lib/lineage/graph/columns";
-import { listNames } from "@/lib/platform/text";
+import { listNames } from "@/lib/model/common/text";
 
 /** The downstream columns and jobs that a change to a column hits, in words. Null if lineage knows of none. */
 export async function describeReaders(

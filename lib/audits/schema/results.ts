@@ -1,7 +1,7 @@
-import type { Definition } from "@/lib/pipelines/definition";
+import type { NewResult, SchemaChange } from "@/lib/model/audits/results";
+import type { Definition } from "@/lib/model/pipelines/definition";
 import type { Dialect } from "@/lib/stores/store";
 import { holdsEveryValue } from "@/lib/stores/value-types";
-import type { NewResult, SchemaChange } from "../results";
 import { describeChange, isAllowed, isBreaking } from "./changes";
 
 export type ChangedTable = {

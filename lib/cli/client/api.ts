@@ -1,7 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
-import { AppError, messageOf } from "@/lib/platform/errors";
-import { retryPauseMs } from "@/lib/platform/retry-after";
+import { AppError, messageOf } from "@/lib/model/common/errors";
+import { retryPauseMs } from "@/lib/model/common/retry-after";
 import { type Answer, answerOf, open, send } from "./send";
 import { note } from "./terminal";
 

@@ -1,8 +1,8 @@
 import { constants } from "node:os";
-import { AppError, messageOf } from "@/lib/platform/errors";
-import { truncate } from "@/lib/platform/text";
-import type { Submission } from "@/lib/publishes/requests";
-import type { PublishView } from "@/lib/publishes/views";
+import { AppError, messageOf } from "@/lib/model/common/errors";
+import { truncate } from "@/lib/model/common/text";
+import type { PublishView } from "@/lib/model/publishes/publish";
+import type { Submission } from "@/lib/model/publishes/requests";
 import { type Api, path } from "./api";
 import { titleOf } from "./describe";
 import { EXIT } from "./outcome";

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { createTwoFilesPatch } from "diff";
-import { Definition } from "@/lib/pipelines/definition";
-import type { DraftPreview } from "@/lib/pipelines/edit-views";
-import { formatDefinition } from "@/lib/pipelines/format";
-import type { PipelineView } from "@/lib/pipelines/views";
+import { Definition } from "@/lib/model/pipelines/definition";
+import type { DraftPreview } from "@/lib/model/pipelines/editing";
+import { formatDefinition } from "@/lib/model/pipelines/format";
+import type { PipelineView } from "@/lib/model/pipelines/pipeline";
 import { type Api, path, unless } from "./api";
 import type { Source } from "./pipeline-files";
 import { clashesOf, isSettledBy } from "./sharing";

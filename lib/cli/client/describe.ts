@@ -1,9 +1,9 @@
-import { type ResultView, STATUSES } from "@/lib/audits/results";
-import { plural, truncate } from "@/lib/platform/text";
-import { describeDelta } from "@/lib/publishes/describe-delta";
-import type { PublishTableView, PublishView } from "@/lib/publishes/views";
-import type { WatermarkMove } from "@/lib/publishes/watermarks/views";
-import type { HandoverPlan } from "@/lib/stores/views";
+import { type ResultView, STATUSES } from "@/lib/model/audits/results";
+import { plural, truncate } from "@/lib/model/common/text";
+import { describeDelta } from "@/lib/model/publishes/describe-delta";
+import type { PublishTableView, PublishView } from "@/lib/model/publishes/publish";
+import type { WatermarkMove } from "@/lib/model/publishes/watermarks";
+import type { HandoverPlan } from "@/lib/model/stores/store";
 import { alignColumns } from "./terminal";
 
 const SAMPLE = { rows: 5, columns: 8, cellLength: 30 };

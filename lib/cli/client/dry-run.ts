@@ -1,5 +1,5 @@
-import { AppError } from "@/lib/platform/errors";
-import type { PublishView } from "@/lib/publishes/views";
+import { AppError } from "@/lib/model/common/errors";
+import type { PublishView } from "@/lib/model/publishes/publish";
 import { type Api, path } from "./api";
 import { readSources } from "./pipeline-files";
 import { note } from "./terminal";

@@ -1,6 +1,6 @@
-import type { StatusView } from "@/lib/monitoring/views";
-import { describeDuration } from "@/lib/platform/duration";
-import { plural } from "@/lib/platform/text";
+import { describeDuration } from "@/lib/model/common/duration";
+import { plural } from "@/lib/model/common/text";
+import type { StatusView } from "@/lib/model/upkeep/status";
 
 export type Finding = { name: string; status: "pass" | "warn" | "fail" | "skipped"; message: string };
 

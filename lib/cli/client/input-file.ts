@@ -1,5 +1,5 @@
 import { createReadStream } from "node:fs";
-import { MEGABYTE } from "@/lib/platform/http";
+import { MEGABYTE } from "@/lib/platform/http/replies";
 
 const READ_FAULTS: Record<string, string> = { ENOENT: "there is no such file", EISDIR: "it is a folder" };
 

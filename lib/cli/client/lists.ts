@@ -1,4 +1,4 @@
-import { MAX_PAGE_SIZE, type Page } from "@/lib/platform/paging";
+import { MAX_PAGE_SIZE, type Page } from "@/lib/model/common/paging";
 import type { Api } from "./api";
 import { alignColumns, note, print, printJson } from "./terminal";
 

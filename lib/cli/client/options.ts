@@ -1,5 +1,5 @@
 import { InvalidArgumentError } from "commander";
-import { Duration, durationMs } from "@/lib/platform/duration";
+import { Duration, durationMs } from "@/lib/model/common/duration";
 
 /** Gives milliseconds. */
 export function parseDuration(value: string): number {

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { IN_PROGRESS, type State } from "@/lib/publishes/states";
-import type { PublishView } from "@/lib/publishes/views";
+import type { PublishView } from "@/lib/model/publishes/publish";
+import { IN_PROGRESS, type State } from "@/lib/model/publishes/states";
 import { type Api, path } from "./api";
 import { describePublish } from "./describe";
 import { note, print, printJson } from "./terminal";

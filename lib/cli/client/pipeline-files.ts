@@ -1,6 +1,6 @@
-import type { DefinitionInput } from "@/lib/pipelines/definition";
-import { readPipelineFile } from "@/lib/pipelines/file";
-import { messageOf } from "@/lib/platform/errors";
+import { messageOf } from "@/lib/model/common/errors";
+import type { DefinitionInput } from "@/lib/model/pipelines/definition";
+import { readPipelineFile } from "@/lib/model/pipelines/file";
 import { readInputFile } from "./input-file";
 
 export type Source = { file: string; definition: DefinitionInput };

@@ -2,7 +2,7 @@ import { readFile, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { maxReportBytes, SIZE_ADVICE } from "@/lib/audits/reports/limits";
 import { parseReport, type ReportFile } from "@/lib/audits/reports/parse";
-import type { NewResult } from "@/lib/audits/results";
+import type { NewResult } from "@/lib/model/audits/results";
 import { type Api, path } from "./api";
 import { readInputFile } from "./input-file";
 import { note } from "./terminal";

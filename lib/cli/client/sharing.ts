@@ -1,5 +1,5 @@
-import type { DraftPreview } from "@/lib/pipelines/edit-views";
-import { upstreamFirst } from "@/lib/publishes/plans/order";
+import type { DraftPreview } from "@/lib/model/pipelines/editing";
+import { upstreamFirst } from "@/lib/publishes/rollback/order";
 import type { Source } from "./pipeline-files";
 
 // What files that are applied together say of each other's tables.

@@ -1,4 +1,4 @@
-import type { PublishView } from "@/lib/publishes/views";
+import type { PublishView } from "@/lib/model/publishes/publish";
 import { type Api, path } from "./api";
 import { titleOf } from "./describe";
 import { note } from "./terminal";

@@ -1,4 +1,4 @@
-import { decodeText } from "@/lib/platform/text";
+import { decodeText } from "@/lib/model/common/text";
 import { readInputFile } from "./input-file";
 
 /** The version that a writer left in a file, as its one line. */

@@ -1,11 +1,11 @@
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { decodeText, truncate } from "@/lib/model/common/text";
+import { validate } from "@/lib/model/common/validate";
+import type { PublishView } from "@/lib/model/publishes/publish";
+import { WatermarkValues } from "@/lib/model/publishes/watermarks";
 import { parseJson } from "@/lib/platform/json";
-import { decodeText, truncate } from "@/lib/platform/text";
-import { validate } from "@/lib/platform/validate";
-import type { PublishView } from "@/lib/publishes/views";
-import { WatermarkValues } from "@/lib/publishes/watermarks/views";
 import { readInputFile } from "./input-file";
 
 const FILE = "TIDEGATE_WATERMARKS_FILE";

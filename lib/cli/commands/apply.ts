@@ -1,6 +1,6 @@
 import { Command } from "commander";
-import type { PipelineView } from "@/lib/pipelines/views";
-import { AppError, messageOf } from "@/lib/platform/errors";
+import { AppError, messageOf } from "@/lib/model/common/errors";
+import type { PipelineView } from "@/lib/model/pipelines/pipeline";
 import { Api, path } from "../client/api";
 import { describeChange, planChange } from "../client/changes";
 import { readSources, type Source } from "../client/pipeline-files";

@@ -1,9 +1,9 @@
 import { Command, InvalidArgumentError, Option } from "commander";
-import { describeDuration } from "@/lib/platform/duration";
-import type { Page } from "@/lib/platform/paging";
-import { plural } from "@/lib/platform/text";
-import { KEY_TAKEN, type State } from "@/lib/publishes/states";
-import type { PublishSummary } from "@/lib/publishes/views";
+import { describeDuration } from "@/lib/model/common/duration";
+import type { Page } from "@/lib/model/common/paging";
+import { plural } from "@/lib/model/common/text";
+import type { PublishSummary } from "@/lib/model/publishes/publish";
+import { KEY_TAKEN, type State } from "@/lib/model/publishes/states";
 import { readMark } from "@/lib/publishes/watermarks/values";
 import { Api, path } from "../client/api";
 import { openPublish, writeAndSubmit } from "../client/attempt";

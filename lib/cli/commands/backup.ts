@@ -2,7 +2,7 @@ import { Command } from "commander";
 import { print, printJson } from "../client/terminal";
 
 // Loaded on use, so that the other commands start without the database's driver.
-const backups = () => import("../backups");
+const backups = () => import("@/lib/server/backups");
 
 const ON_THE_SERVER = "run it on the server, with the server's settings";
 

@@ -1,6 +1,6 @@
 import { Command } from "commander";
-import type { Page } from "@/lib/platform/paging";
-import type { PublishSummary, PublishView } from "@/lib/publishes/views";
+import type { Page } from "@/lib/model/common/paging";
+import type { PublishSummary, PublishView } from "@/lib/model/publishes/publish";
 import { Api, path } from "../client/api";
 import { EXIT, printPublish } from "../client/outcome";
 import { swapAndConfirm } from "../client/swap";

@@ -1,9 +1,9 @@
 import { Command } from "commander";
-import { durationMs } from "@/lib/platform/duration";
-import { listNames } from "@/lib/platform/text";
-import { describeReturn, isLeftEmpty } from "@/lib/publishes/rollback-effect";
-import type { State } from "@/lib/publishes/states";
-import type { PublishView } from "@/lib/publishes/views";
+import { durationMs } from "@/lib/model/common/duration";
+import { listNames } from "@/lib/model/common/text";
+import type { PublishView } from "@/lib/model/publishes/publish";
+import { describeReturn, isLeftEmpty } from "@/lib/model/publishes/rollback-effect";
+import type { State } from "@/lib/model/publishes/states";
 import { Api, path } from "../client/api";
 import { describePublish, describeWarnings } from "../client/describe";
 import { parseDuration } from "../client/options";

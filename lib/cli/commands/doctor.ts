@@ -1,8 +1,8 @@
 import { Command } from "commander";
-import type { MeView } from "@/lib/access/views";
-import type { StatusView } from "@/lib/monitoring/views";
-import { messageOf } from "@/lib/platform/errors";
-import type { ConnectionTest, StoreView } from "@/lib/stores/views";
+import type { MeView } from "@/lib/model/access/users";
+import { messageOf } from "@/lib/model/common/errors";
+import type { ConnectionTest, StoreView } from "@/lib/model/stores/store";
+import type { StatusView } from "@/lib/model/upkeep/status";
 import { version } from "@/package.json";
 import { Api, checkHealth, path } from "../client/api";
 import { type Finding, judgeStatus } from "../client/findings";

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test, vi } from "vitest";
-import { db } from "@/lib/platform/db";
+import { db } from "@/lib/platform/db/client";
 import { ADMIN_TOKEN } from "@/lib/testing/api";
 import { dataset, runEvent, send } from "@/lib/testing/lineage";
 import { clearLineage, dumpProjection } from "@/lib/testing/lineage-tables";

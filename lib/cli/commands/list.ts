@@ -1,7 +1,7 @@
 import { Command } from "commander";
-import type { PipelineSummary } from "@/lib/pipelines/views";
-import { truncate } from "@/lib/platform/text";
-import type { PublishSummary } from "@/lib/publishes/views";
+import { truncate } from "@/lib/model/common/text";
+import type { PipelineSummary } from "@/lib/model/pipelines/pipeline";
+import type { PublishSummary } from "@/lib/model/publishes/publish";
 import { Api, path } from "../client/api";
 import { type Columns, printList, readList, toSecond } from "../client/lists";
 import { parseCount } from "../client/options";

@@ -1,6 +1,6 @@
 import { Command, Option } from "commander";
-import type { ReportReceipt } from "@/lib/audits/results";
-import { messageOf } from "@/lib/platform/errors";
+import type { ReportReceipt } from "@/lib/model/audits/results";
+import { messageOf } from "@/lib/model/common/errors";
 import { Api, path } from "../client/api";
 import { loadReport } from "../client/report-files";
 import { print, printJson } from "../client/terminal";

@@ -10,7 +10,7 @@ export function resetPasswordCommand(): Command {
     .option("--json", "print the link and its expiry as JSON")
     .action(async (email: string, { json }: { json?: boolean }) => {
       // Loaded on use, so that the other commands start without Prisma.
-      const { resetPassword } = await import("../reset-password");
+      const { resetPassword } = await import("@/lib/server/reset-password");
       const { user, link, expiresAt } = await resetPassword(email);
       note(`This link sets the password of ${user.email}. It works once, until ${expiresAt}.`);
       if (json) printJson({ email: user.email, link, expiresAt });

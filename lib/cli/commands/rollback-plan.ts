@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Command } from "commander";
-import type { PlanView, StartedPlanView } from "@/lib/publishes/plans/views";
-import { describeReturn } from "@/lib/publishes/rollback-effect";
+import { describeReturn } from "@/lib/model/publishes/rollback-effect";
+import type { PlanView, StartedPlanView } from "@/lib/model/publishes/rollback-plans";
 import { Api, path } from "../client/api";
 import { EXIT } from "../client/outcome";
 import { alignColumns, confirm, note, print, printJson } from "../client/terminal";

@@ -1,5 +1,5 @@
 import { Command, Option } from "commander";
-import { IN_PROGRESS } from "@/lib/publishes/states";
+import { IN_PROGRESS } from "@/lib/model/publishes/states";
 import { Api } from "../client/api";
 import { type Opening, openPublish, type Writing, writeAndSubmit } from "../client/attempt";
 import { titleOf } from "../client/describe";

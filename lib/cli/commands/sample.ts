@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import type { SampleView } from "@/lib/sample/views";
+import type { SampleView } from "@/lib/model/upkeep/sample";
 import { Api } from "../client/api";
 import { print, printJson } from "../client/terminal";
 

@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { pipelineJsonSchema } from "@/lib/pipelines/json-schema";
+import { pipelineJsonSchema } from "@/lib/model/pipelines/json-schema";
 import { printJson } from "../client/terminal";
 
 export function schemaCommand(): Command {

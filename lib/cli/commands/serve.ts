@@ -6,7 +6,7 @@ export function serveCommand(): Command {
     .option("--demo", "also load the sample warehouse")
     .action(async ({ demo }: { demo?: boolean }) => {
       // Loaded on use, so that the other commands start without Next and Prisma.
-      const { serve } = await import("../serve");
+      const { serve } = await import("@/lib/server/serve");
       await serve({ demo });
     });
 }

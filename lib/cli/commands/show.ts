@@ -1,6 +1,6 @@
 import { Command } from "commander";
-import { IN_PROGRESS } from "@/lib/publishes/states";
-import type { PublishView } from "@/lib/publishes/views";
+import type { PublishView } from "@/lib/model/publishes/publish";
+import { IN_PROGRESS } from "@/lib/model/publishes/states";
 import { Api, path } from "../client/api";
 import { parseDuration } from "../client/options";
 import { EXIT_OF_STATE, follow, printPublish } from "../client/outcome";

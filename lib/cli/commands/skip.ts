@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import type { PublishView } from "@/lib/publishes/views";
+import type { PublishView } from "@/lib/model/publishes/publish";
 import { Api, path } from "../client/api";
 import { describeMove } from "../client/describe";
 import { printPublish } from "../client/outcome";

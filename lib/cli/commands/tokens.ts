@@ -1,5 +1,5 @@
 import { Command, Option } from "commander";
-import type { CreatedToken, TokenView } from "@/lib/access/views";
+import type { CreatedToken, TokenView } from "@/lib/model/access/users";
 import { Api, path } from "../client/api";
 import { type Columns, printList, readList, toSecond } from "../client/lists";
 import { collect, parseDuration } from "../client/options";

@@ -1,6 +1,6 @@
 import { Command } from "commander";
-import type { Page } from "@/lib/platform/paging";
-import type { WatermarkChangeView, WatermarksView, WatermarkValues } from "@/lib/publishes/watermarks/views";
+import type { Page } from "@/lib/model/common/paging";
+import type { WatermarkChangeView, WatermarksView, WatermarkValues } from "@/lib/model/publishes/watermarks";
 import { Api, path } from "../client/api";
 import { describeMove, describeValue } from "../client/describe";
 import { alignColumns, confirm, note, print, printJson } from "../client/terminal";

@@ -1,9 +1,9 @@
 import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import { parseEventJson } from "@/lib/lineage/events/json";
-import { AppError, messageOf } from "@/lib/platform/errors";
-import { MEGABYTE } from "@/lib/platform/http";
-import { plural } from "@/lib/platform/text";
+import { AppError, messageOf } from "@/lib/model/common/errors";
+import { plural } from "@/lib/model/common/text";
+import { MEGABYTE } from "@/lib/platform/http/replies";
 import type { Api } from "../client/api";
 import { note } from "../client/terminal";
 import type { Progress } from "./progress";

@@ -1,8 +1,8 @@
 import { pipeline, Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
-import { messageOf } from "@/lib/platform/errors";
-import { MEGABYTE } from "@/lib/platform/http";
-import { encodingOf } from "@/lib/platform/text";
+import { messageOf } from "@/lib/model/common/errors";
+import { encodingOf } from "@/lib/model/common/text";
+import { MEGABYTE } from "@/lib/platform/http/replies";
 import { type Piece, Splitter } from "./split";
 
 /** The most that any server can be set to take. */

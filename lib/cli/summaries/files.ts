@@ -1,8 +1,8 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import type { Command } from "commander";
-import { messageOf } from "@/lib/platform/errors";
-import type { PublishView } from "@/lib/publishes/views";
+import { messageOf } from "@/lib/model/common/errors";
+import type { PublishView } from "@/lib/model/publishes/publish";
 import type { Api } from "../client/api";
 import { toJunit } from "./junit";
 import { toMarkdown } from "./markdown";

@@ -1,7 +1,7 @@
-import type { ResultView } from "@/lib/audits/results";
-import { plural, storable } from "@/lib/platform/text";
-import type { State } from "@/lib/publishes/states";
-import type { PublishView } from "@/lib/publishes/views";
+import type { ResultView } from "@/lib/model/audits/results";
+import { plural, storable } from "@/lib/model/common/text";
+import type { PublishView } from "@/lib/model/publishes/publish";
+import type { State } from "@/lib/model/publishes/states";
 import { printable } from "../client/terminal";
 
 const CLEARED: readonly State[] = ["would_pass", "pending", "publishing", "published"];

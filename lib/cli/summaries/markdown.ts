@@ -1,6 +1,6 @@
-import { type ResultView, STATUSES } from "@/lib/audits/results";
-import { plural, truncate } from "@/lib/platform/text";
-import type { PublishTableView, PublishView } from "@/lib/publishes/views";
+import { type ResultView, STATUSES } from "@/lib/model/audits/results";
+import { plural, truncate } from "@/lib/model/common/text";
+import type { PublishTableView, PublishView } from "@/lib/model/publishes/publish";
 import { printable } from "../client/terminal";
 
 /** With `LONGEST_TEXT`, this keeps a summary well within the 1 MB that GitHub shows. */

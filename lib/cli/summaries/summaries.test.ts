@@ -2,7 +2,7 @@ import fc from "fast-check";
 import MarkdownIt from "markdown-it";
 import { SaxesParser } from "saxes";
 import { expect, test } from "vitest";
-import { countStatuses } from "@/lib/audits/results";
+import { countStatuses } from "@/lib/model/audits/results";
 import { toJunit } from "./junit";
 import { toMarkdown } from "./markdown";
 

@@ -1,15 +1,15 @@
 import { Prisma } from "@/lib/generated/prisma/client";
-import { db } from "@/lib/platform/db";
+import type { DatasetAudit, DatasetView } from "@/lib/model/lineage/details";
+import { OWN_NAMESPACE } from "@/lib/model/lineage/nodes";
+import { db } from "@/lib/platform/db/client";
 import { columnInputsOf } from "../events/facets";
 import type { Name } from "../events/names";
 import { nameOf, textOf } from "../events/values";
 import type { Gated } from "../graph/gated";
 import { observedResults } from "../graph/observed";
-import { selectRuns } from "../runs";
-import { OWN_NAMESPACE } from "../views";
 import { neighboursOf, readNodeDetails } from "./node";
+import { selectRuns } from "./runs";
 import { type Held, schemaChanges } from "./schema-history";
-import type { DatasetAudit, DatasetView } from "./views";
 
 const MAX_VERSIONS = 100;
 const MAX_RECENT = 30;

@@ -1,11 +1,11 @@
 import { Prisma } from "@/lib/generated/prisma/client";
-import { db } from "@/lib/platform/db";
-import { type Page, toPage } from "@/lib/platform/paging";
+import { type Page, toPage } from "@/lib/model/common/paging";
+import type { JobFilters, JobSummary, JobsQuery } from "@/lib/model/lineage/details";
+import type { RunState } from "@/lib/model/lineage/nodes";
+import { db } from "@/lib/platform/db/client";
 import { countIncompleteJobs, INCOMPLETE } from "../graph/incomplete";
 import { NODE_TAGS, tagsOf } from "../graph/own-tags";
-import { isSilent } from "../runs";
-import type { RunState } from "../views";
-import type { JobFilters, JobSummary, JobsQuery } from "./views";
+import { isSilent } from "./runs";
 
 const MAX_TAGS = 1000;
 

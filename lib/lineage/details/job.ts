@@ -1,9 +1,9 @@
-import { db } from "@/lib/platform/db";
+import type { JobView } from "@/lib/model/lineage/details";
+import { db } from "@/lib/platform/db/client";
 import type { Name } from "../events/names";
 import { textOf } from "../events/values";
 import { INCOMPLETE } from "../graph/incomplete";
 import { neighboursOf, readNodeDetails } from "./node";
-import type { JobView } from "./views";
 
 export async function readJob(name: Name): Promise<JobView> {
   const { node, facets } = await readNodeDetails({ type: "job", ...name });

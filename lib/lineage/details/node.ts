@@ -1,12 +1,12 @@
 import { Prisma } from "@/lib/generated/prisma/client";
-import { db } from "@/lib/platform/db";
+import type { FacetView, Neighbours, NodeDetails } from "@/lib/model/lineage/details";
+import type { NodeQuery, NodeRef } from "@/lib/model/lineage/nodes";
+import { db } from "@/lib/platform/db/client";
 import type { Fields } from "../events/values";
 import { type Gated, gatedNodes } from "../graph/gated";
 import { currentFacets, describeNode } from "../graph/nodes";
 import { tagsOf } from "../graph/own-tags";
 import { CURRENT_EDGE } from "../graph/walk";
-import type { NodeQuery, NodeRef } from "../views";
-import type { FacetView, Neighbours, NodeDetails } from "./views";
 
 const MAX_NEIGHBOURS = 200;
 

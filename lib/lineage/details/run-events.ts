@@ -1,14 +1,14 @@
 import type { LineageRun } from "@/lib/generated/prisma/client";
-import { db } from "@/lib/platform/db";
-import { notFound } from "@/lib/platform/errors";
-import { MEGABYTE } from "@/lib/platform/http";
-import type { Page } from "@/lib/platform/paging";
-import { plural, truncate } from "@/lib/platform/text";
+import { notFound } from "@/lib/model/common/errors";
+import type { Page } from "@/lib/model/common/paging";
+import { plural, truncate } from "@/lib/model/common/text";
+import type { RunEvent, RunEventsQuery, RunQuery } from "@/lib/model/lineage/details";
+import { db } from "@/lib/platform/db/client";
+import { MEGABYTE } from "@/lib/platform/http/replies";
 import { clean, normalRunId, runKey } from "../events/names";
 import { fieldsOf, textOf, timeOf } from "../events/values";
 import { findNode } from "../graph/nodes";
-import { readLogged } from "../log";
-import type { RunEvent, RunEventsQuery, RunQuery } from "./views";
+import { readLogged } from "../log/log";
 
 /** One reply reads no more of the log than this, or else one event. */
 const MAX_READ_BYTES = 16 * MEGABYTE;

@@ -1,16 +1,16 @@
 import { Prisma } from "@/lib/generated/prisma/client";
-import { db } from "@/lib/platform/db";
-import { notFound } from "@/lib/platform/errors";
-import { groupBy } from "@/lib/platform/group-by";
+import { notFound } from "@/lib/model/common/errors";
+import { groupBy } from "@/lib/model/common/group-by";
+import type { RunDetails, RunQuery } from "@/lib/model/lineage/details";
+import { OWN_NAMESPACE } from "@/lib/model/lineage/nodes";
+import { db } from "@/lib/platform/db/client";
 import { type LineageEvent, readEvent } from "../events/event";
 import { nodeId } from "../events/names";
 import { type Fields, textOf } from "../events/values";
 import { Branches, branchesIn } from "../projection/branches";
-import { selectRuns } from "../runs";
-import { OWN_NAMESPACE } from "../views";
 import { facetViews } from "./node";
 import { findRun, readRunEvents } from "./run-events";
-import type { RunDetails, RunQuery } from "./views";
+import { selectRuns } from "./runs";
 
 /** A streaming job's run has events without end. */
 const MAX_EVENTS_READ = 50;

@@ -1,6 +1,6 @@
+import type { SchemaChange } from "@/lib/model/lineage/details";
 import { columnsOf, type SchemaColumn } from "../events/facets";
 import type { Fields } from "../events/values";
-import type { SchemaChange } from "./views";
 
 /** One content of a facet, and when it was reported. */
 export type Held = { body: Fields; firstSeen: Date; lastSeen: Date };

@@ -1,5 +1,5 @@
-import { invalid } from "@/lib/platform/errors";
-import { truncate } from "@/lib/platform/text";
+import { invalid } from "@/lib/model/common/errors";
+import { truncate } from "@/lib/model/common/text";
 import { type Context, contextOf } from "./context";
 import type { Assertion } from "./facets";
 import { clean, type Name, normalRunId, UUID } from "./names";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { AppError } from "@/lib/platform/errors";
-import { toEntry } from "../log";
+import { AppError } from "@/lib/model/common/errors";
+import { toEntry } from "../log/log";
 import { columnInputsOf } from "./facets";
 import { splitBatch } from "./json";
 import { parseEvent } from "./parse";

@@ -1,4 +1,4 @@
-import { invalid, tooLarge } from "@/lib/platform/errors";
+import { invalid, tooLarge } from "@/lib/model/common/errors";
 import { parseJson } from "@/lib/platform/json";
 import {
   CLOSE_LIST,
@@ -12,7 +12,7 @@ import {
   OPEN_OBJECT,
   QUOTE,
 } from "@/lib/platform/json-limits";
-import { MAX_BATCH_EVENTS, MAX_EVENT_NESTING, MAX_EVENT_VALUES } from "../limits";
+import { MAX_BATCH_EVENTS, MAX_EVENT_NESTING, MAX_EVENT_VALUES } from "../log/limits";
 
 /** Whether the string that opens at `start` is this word, however it is escaped. */
 function spells(text: string, start: number, word: string): boolean {

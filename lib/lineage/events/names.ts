@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { storable } from "@/lib/platform/text";
+import { storable } from "@/lib/model/common/text";
 import { redactText } from "./secret-text";
 
 export type Name = { namespace: string; name: string };

@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import { LRUCache } from "lru-cache";
-import { MEGABYTE } from "@/lib/platform/http";
+import { MEGABYTE } from "@/lib/platform/http/replies";
 import { parseJson } from "@/lib/platform/json";
 import { nullNonFinite } from "@/lib/platform/json-limits";
 import { withoutContext } from "./context";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { toEntry } from "../log";
+import { toEntry } from "../log/log";
 import { redactText } from "./secret-text";
 
 const SECRET = "hunter2Xy";

@@ -1,7 +1,7 @@
+import { mentions } from "@/lib/model/common/mentions";
+import { causeOf, eraseQuoted } from "@/lib/model/common/quoted";
+import { OWN_NAMESPACE } from "@/lib/model/lineage/nodes";
 import type { Discretion } from "@/lib/pipelines/sensitivity";
-import { mentions } from "@/lib/platform/mentions";
-import { causeOf, eraseQuoted } from "@/lib/platform/quoted";
-import { OWN_NAMESPACE } from "../views";
 import { HIDDEN } from "./secret-text";
 import { type Fields, fieldsOf, isFields, listOf, textOf } from "./values";
 

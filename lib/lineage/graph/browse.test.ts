@@ -1,9 +1,9 @@
 import { beforeEach, expect, test } from "vitest";
-import { db } from "@/lib/platform/db";
+import { db } from "@/lib/platform/db/client";
 import { dataset, edgesOf, projected, runEvent } from "@/lib/testing/lineage";
 import { clearLineage } from "@/lib/testing/lineage-tables";
 import { withTidegate } from "@/lib/testing/tidegate";
-import { rebuildProjection } from "../maintenance";
+import { rebuildProjection } from "../projection/maintenance";
 
 const tidegate = withTidegate();
 beforeEach(clearLineage);

@@ -1,7 +1,7 @@
 import { Prisma } from "@/lib/generated/prisma/client";
-import { db } from "@/lib/platform/db";
-import { type NodeRef, OWN_NAMESPACE } from "../views";
-import type { ColumnRef, ColumnStep } from "./column-views";
+import type { ColumnRef, ColumnStep } from "@/lib/model/lineage/columns";
+import { type NodeRef, OWN_NAMESPACE } from "@/lib/model/lineage/nodes";
+import { db } from "@/lib/platform/db/client";
 import { CURRENT_EDGE, type Heading } from "./walk";
 
 const nodeJson = (table: string): Prisma.Sql =>

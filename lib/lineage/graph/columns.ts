@@ -1,13 +1,13 @@
-import type { Name } from "../events/names";
-import { MAX_DEPTH, MAX_GRAPH_NODES, type NodeRef } from "../views";
-import { columnSteps, untracedReaders } from "./column-steps";
 import {
   type ColumnLineageQuery,
   type ColumnLineageView,
   type ColumnRef,
   type ColumnStep,
   MAX_COLUMN_STEPS,
-} from "./column-views";
+} from "@/lib/model/lineage/columns";
+import { MAX_DEPTH, MAX_GRAPH_NODES, type NodeRef } from "@/lib/model/lineage/nodes";
+import type { Name } from "../events/names";
+import { columnSteps, untracedReaders } from "./column-steps";
 import { findNode, findNodes } from "./nodes";
 import type { Heading } from "./walk";
 

@@ -1,7 +1,7 @@
 import { Prisma } from "@/lib/generated/prisma/client";
-import { db } from "@/lib/platform/db";
+import type { GraphFilter, GraphView, Heading } from "@/lib/model/lineage/nodes";
+import { db } from "@/lib/platform/db/client";
 import type { NodeType } from "../events/names";
-import type { GraphFilter, GraphView, Heading } from "../views";
 import { taggedIds } from "./tags";
 
 export type GraphNode = GraphView["nodes"][number];

@@ -1,5 +1,5 @@
 import { Prisma } from "@/lib/generated/prisma/client";
-import type { Tx } from "@/lib/platform/db";
+import type { Tx } from "@/lib/platform/db/client";
 import { datasetNamedBy } from "./observed";
 
 /** A name's parts in lower case, each after a dot, so that one name is the end of another only part by part. */

@@ -1,5 +1,5 @@
-import { db, type Tx } from "@/lib/platform/db";
-import { OWN_NAMESPACE } from "../views";
+import { OWN_NAMESPACE } from "@/lib/model/lineage/nodes";
+import { db, type Tx } from "@/lib/platform/db/client";
 import { possibleIds } from "./nodes";
 
 export type Gated = { pipeline: string; table: string | null; owner: string | null; tier: number | null };

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { beforeEach, expect, test } from "vitest";
-import { db } from "@/lib/platform/db";
+import { db } from "@/lib/platform/db/client";
 import { dataset, edgesOf, runEvent, send } from "@/lib/testing/lineage";
 import { clearLineage } from "@/lib/testing/lineage-tables";
 import { withTidegate } from "@/lib/testing/tidegate";

@@ -1,6 +1,12 @@
 import { Prisma } from "@/lib/generated/prisma/client";
-import { db } from "@/lib/platform/db";
-import { type GraphOptions, type GraphQuery, type GraphView, type Heading, OWN_NAMESPACE } from "../views";
+import {
+  type GraphOptions,
+  type GraphQuery,
+  type GraphView,
+  type Heading,
+  OWN_NAMESPACE,
+} from "@/lib/model/lineage/nodes";
+import { db } from "@/lib/platform/db/client";
 import { countNeighbours, edgesIn, type GraphNode, type Scope, scopeOf } from "./edges";
 import { INCOMPLETE } from "./incomplete";
 import { findNode } from "./nodes";

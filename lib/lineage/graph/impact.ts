@@ -1,7 +1,7 @@
-import { toCsv } from "@/lib/platform/csv";
-import { groupBy } from "@/lib/platform/group-by";
+import { toCsv } from "@/lib/model/common/csv";
+import { groupBy } from "@/lib/model/common/group-by";
+import { type ImpactView, MAX_DEPTH, MAX_GRAPH_NODES } from "@/lib/model/lineage/nodes";
 import type { Name } from "../events/names";
-import { type ImpactView, MAX_DEPTH, MAX_GRAPH_NODES } from "../views";
 import { columnImpact } from "./columns";
 import { gatedNodes } from "./gated";
 import { countIncompleteJobs } from "./incomplete";

@@ -1,6 +1,6 @@
 import { Prisma } from "@/lib/generated/prisma/client";
-import { db } from "@/lib/platform/db";
-import { OWN_NAMESPACE } from "../views";
+import { OWN_NAMESPACE } from "@/lib/model/lineage/nodes";
+import { db } from "@/lib/platform/db/client";
 
 /** Whether `job` reports runs but no datasets. A DAG need not: its tasks do that, or are flagged themselves. */
 export const INCOMPLETE = Prisma.sql`(job.last_run_at IS NOT NULL AND job.namespace <> ${OWN_NAMESPACE}

@@ -1,7 +1,7 @@
 import { Prisma } from "@/lib/generated/prisma/client";
-import { db } from "@/lib/platform/db";
+import type { Heading } from "@/lib/model/lineage/nodes";
+import { db } from "@/lib/platform/db/client";
 import type { NodeType } from "../events/names";
-import type { Heading } from "../views";
 import { edgesFrom, type GraphNode, type Scope, uuids } from "./edges";
 
 export type Reach = {

@@ -1,11 +1,11 @@
 import { logAction } from "@/lib/access/action-log";
-import type { Actor } from "@/lib/access/actor";
 import { Prisma } from "@/lib/generated/prisma/client";
-import { db, type Tx } from "@/lib/platform/db";
+import type { Actor } from "@/lib/model/access/actor";
+import type { EdgeName, ManualEdge } from "@/lib/model/lineage/graph";
+import type { NodeQuery } from "@/lib/model/lineage/nodes";
+import { db, type Tx } from "@/lib/platform/db/client";
 import { withProjectionLock } from "../projection/project";
-import type { NodeQuery } from "../views";
 import { findNode } from "./nodes";
-import type { EdgeName, ManualEdge } from "./views";
 
 async function readEdges(tx: Tx, condition: Prisma.Sql): Promise<ManualEdge[]> {
   const rows = await tx.$queryRaw<(EdgeName & { addedBy: string; at: Date })[]>`

@@ -1,10 +1,10 @@
 import { Prisma } from "@/lib/generated/prisma/client";
-import { db } from "@/lib/platform/db";
-import { type Page, toPage } from "@/lib/platform/paging";
-import type { NodeRef } from "../views";
+import { type Page, toPage } from "@/lib/model/common/paging";
+import type { NeighboursQuery } from "@/lib/model/lineage/graph";
+import type { NodeRef } from "@/lib/model/lineage/nodes";
+import { db } from "@/lib/platform/db/client";
 import { edgesFrom, scopeOf, uuids } from "./edges";
 import { findNode } from "./nodes";
-import type { NeighboursQuery } from "./views";
 
 /** The nodes next to one, by name. This is how a hub is read, whose neighbours are too many to draw. */
 export async function listNeighbours(query: NeighboursQuery): Promise<Page<NodeRef>> {

@@ -1,12 +1,12 @@
-import { db } from "@/lib/platform/db";
-import { notFound } from "@/lib/platform/errors";
-import { truncate } from "@/lib/platform/text";
+import { notFound } from "@/lib/model/common/errors";
+import { truncate } from "@/lib/model/common/text";
+import type { NodeQuery, NodeView } from "@/lib/model/lineage/nodes";
+import { db } from "@/lib/platform/db/client";
 import { usualNamespace } from "@/lib/stores/namespace";
 import { columnsOf } from "../events/facets";
 import { cleanName, type Name, type NodeType, nodeId } from "../events/names";
 import { type Fields, listOf, textOf } from "../events/values";
 import { Branches, branchesIn } from "../projection/branches";
-import type { NodeQuery, NodeView } from "../views";
 import { tagsOf } from "./tags";
 import type { GraphNode } from "./walk";
 

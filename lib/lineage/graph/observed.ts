@@ -1,6 +1,6 @@
 import { Prisma } from "@/lib/generated/prisma/client";
-import { db } from "@/lib/platform/db";
-import type { NodeStatus } from "../views";
+import type { NodeStatus } from "@/lib/model/lineage/nodes";
+import { db } from "@/lib/platform/db/client";
 
 /** A check that has been removed stops counting once this many later audits have passed it by. */
 const AUDITS_READ = 100;

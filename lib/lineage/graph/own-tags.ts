@@ -1,6 +1,6 @@
 import { Prisma } from "@/lib/generated/prisma/client";
-import { db } from "@/lib/platform/db";
-import { OWN_NAMESPACE } from "../views";
+import { OWN_NAMESPACE } from "@/lib/model/lineage/nodes";
+import { db } from "@/lib/platform/db/client";
 
 /**
  * Each node's own tags, as rows of `(node_id, tag)`: those of its latest `tags` facet, and for a pipeline's

@@ -1,8 +1,8 @@
-import type { Definition } from "@/lib/pipelines/definition";
+import { type NodeStatus, OWN_NAMESPACE, type RunState } from "@/lib/model/lineage/nodes";
+import type { Definition } from "@/lib/model/pipelines/definition";
 import { freshnessSeconds } from "@/lib/pipelines/read";
-import { db } from "@/lib/platform/db";
-import { isSilent } from "../runs";
-import { type NodeStatus, OWN_NAMESPACE, type RunState } from "../views";
+import { db } from "@/lib/platform/db/client";
+import { isSilent } from "../details/runs";
 import { CURRENT_EDGE } from "./edges";
 import { gatedNodes } from "./gated";
 import { INCOMPLETE } from "./incomplete";

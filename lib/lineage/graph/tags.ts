@@ -1,7 +1,7 @@
 import { Prisma } from "@/lib/generated/prisma/client";
-import { db } from "@/lib/platform/db";
+import type { TagView } from "@/lib/model/lineage/graph";
+import { db } from "@/lib/platform/db/client";
 import { NODE_TAGS as OWN_TAGS } from "./own-tags";
-import type { TagView } from "./views";
 
 const MOST_TAGS = 500;
 

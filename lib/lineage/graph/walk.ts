@@ -1,4 +1,4 @@
-import type { GraphEdge, Heading } from "../views";
+import type { GraphEdge, Heading } from "@/lib/model/lineage/nodes";
 import type { GraphNode } from "./edges";
 import { type Reach, readLevels } from "./levels";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import type { PipelineView } from "@/lib/pipelines/views";
-import { db } from "@/lib/platform/db";
+import type { PipelineView } from "@/lib/model/pipelines/pipeline";
+import { db } from "@/lib/platform/db/client";
 import { newId } from "@/lib/platform/ids";
 import type { TestApi } from "@/lib/testing/api";
 import { orders, type TestPipeline, withWarehouse } from "@/lib/testing/gate";

@@ -1,13 +1,13 @@
-import type { Actor } from "@/lib/access/actor";
 import { reportersOf } from "@/lib/access/reporters";
-import { db } from "@/lib/platform/db";
-import { truncate } from "@/lib/platform/text";
+import type { Actor } from "@/lib/model/access/actor";
+import { truncate } from "@/lib/model/common/text";
+import { db } from "@/lib/platform/db/client";
 import type { EventDataset } from "../events/event";
 import { assertionsOf } from "../events/facets";
 import { digest, nodeId } from "../events/names";
-import type { Entry } from "../log";
+import type { Entry } from "../log/log";
 import { branchesIn } from "../projection/branches";
-import { placeArrivingTests } from "../unplaced-tests";
+import { placeArrivingTests } from "../projection/unplaced-tests";
 import { findPublishers } from "./gated-names";
 
 /** `id` is that of a publish or a dataset which an event's assertions must not reach. */

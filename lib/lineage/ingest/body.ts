@@ -1,8 +1,8 @@
 import type { IncomingMessage } from "node:http";
 import { createGunzip } from "node:zlib";
-import { AppError, invalid, tooLarge } from "@/lib/platform/errors";
-import { MEGABYTE } from "@/lib/platform/http";
-import { encodingOf } from "@/lib/platform/text";
+import { AppError, invalid, tooLarge } from "@/lib/model/common/errors";
+import { encodingOf } from "@/lib/model/common/text";
+import { MEGABYTE } from "@/lib/platform/http/replies";
 
 /** Told of each piece of memory that a request takes. It throws when there is no room. */
 export type Reserve = (bytes: number) => void;

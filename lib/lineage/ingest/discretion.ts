@@ -1,8 +1,8 @@
-import { db } from "@/lib/platform/db";
-import { groupBy } from "@/lib/platform/group-by";
+import { groupBy } from "@/lib/model/common/group-by";
+import { db } from "@/lib/platform/db/client";
 import { readEvent } from "../events/event";
-import { type Entry, readLogged, toEntry } from "../log";
-import { withoutSensitive } from "../sensitive";
+import { type Entry, readLogged, toEntry } from "../log/log";
+import { withoutSensitive } from "../log/sensitive";
 
 const MOST_EARLIER_EVENTS = 200;
 

@@ -1,5 +1,5 @@
+import type { NodeQuery } from "@/lib/model/lineage/nodes";
 import type { LineageEvent } from "../events/event";
-import type { NodeQuery } from "../views";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 

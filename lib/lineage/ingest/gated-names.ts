@@ -1,5 +1,5 @@
-import { db } from "@/lib/platform/db";
-import { groupBy } from "@/lib/platform/group-by";
+import { groupBy } from "@/lib/model/common/group-by";
+import { db } from "@/lib/platform/db/client";
 import { usualNamespace } from "@/lib/stores/namespace";
 import type { EventDataset } from "../events/event";
 import { symlinksOf } from "../events/facets";

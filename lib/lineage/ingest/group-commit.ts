@@ -1,10 +1,10 @@
 import type pg from "pg";
-import { databaseFault } from "@/lib/platform/database-faults";
-import { unavailable } from "@/lib/platform/errors";
-import { MEGABYTE } from "@/lib/platform/http";
+import { unavailable } from "@/lib/model/common/errors";
+import { databaseFault } from "@/lib/platform/db/faults";
+import { MEGABYTE } from "@/lib/platform/http/replies";
 import { log } from "@/lib/platform/log";
 import { inTurn } from "@/lib/platform/turns";
-import { APPEND, type Chunk, type Entry, packChunk } from "../log";
+import { APPEND, type Chunk, type Entry, packChunk } from "../log/log";
 
 /** One commit can wait for the disk while the next is packed. More would only make the groups smaller. */
 export const WRITERS = 2;

@@ -1,13 +1,13 @@
 import { gzipSync } from "node:zlib";
 import { beforeEach, expect, test } from "vitest";
-import { db } from "@/lib/platform/db";
+import { db } from "@/lib/platform/db/client";
 import { testApi } from "@/lib/testing/api";
 import { dataset, projected, runEvent, send } from "@/lib/testing/lineage";
 import { clearLineage, dumpProjection } from "@/lib/testing/lineage-tables";
 import { connect } from "@/lib/testing/postgres";
 import { spawnTidegate } from "@/lib/testing/process";
 import { withTidegate } from "@/lib/testing/tidegate";
-import { readLogged } from "../log";
+import { readLogged } from "../log/log";
 
 const tidegate = withTidegate();
 beforeEach(clearLineage);

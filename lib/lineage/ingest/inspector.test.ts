@@ -1,5 +1,5 @@
 import { beforeEach, expect, test } from "vitest";
-import { db } from "@/lib/platform/db";
+import { db } from "@/lib/platform/db/client";
 import { testApi } from "@/lib/testing/api";
 import { dataset, projected, runEvent, send } from "@/lib/testing/lineage";
 import { clearLineage } from "@/lib/testing/lineage-tables";

@@ -1,12 +1,6 @@
 import { Prisma } from "@/lib/generated/prisma/client";
-import { db } from "@/lib/platform/db";
-import { notFound } from "@/lib/platform/errors";
-import { type Page, toPage } from "@/lib/platform/paging";
-import { readEvent } from "../events/event";
-import { fieldsOf, nameOf } from "../events/values";
-import { type Place, readLogged } from "../log";
-import { explainEvent } from "./explain";
-import { containing, eventMatches } from "./matches";
+import { notFound } from "@/lib/model/common/errors";
+import { type Page, toPage } from "@/lib/model/common/paging";
 import type {
   EventDetail,
   EventsQuery,
@@ -14,7 +8,13 @@ import type {
   IngestSummary,
   RefusalsQuery,
   RefusalView,
-} from "./views";
+} from "@/lib/model/lineage/ingest";
+import { db } from "@/lib/platform/db/client";
+import { readEvent } from "../events/event";
+import { fieldsOf, nameOf } from "../events/values";
+import { type Place, readLogged } from "../log/log";
+import { explainEvent } from "./explain";
+import { containing, eventMatches } from "./matches";
 
 type Row = Place & Omit<IngestedEvent, "receivedAt"> & { receivedAt: Date; lastRunAt: Date | null };
 

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { SYSTEM } from "@/lib/access/actor";
 import { ADMIN_TOKEN } from "@/lib/access/authenticate";
 import { Prisma } from "@/lib/generated/prisma/client";
-import { db } from "@/lib/platform/db";
+import { SYSTEM } from "@/lib/model/access/actor";
+import { db } from "@/lib/platform/db/client";
 import { normalRunId, runKey } from "../events/names";
 
 export const containing = (text: string): string => `%${text.replace(/[\\%_]/g, "\\$&")}%`;

@@ -1,7 +1,7 @@
-import { db } from "@/lib/platform/db";
-import type { AppError } from "@/lib/platform/errors";
+import type { AppError } from "@/lib/model/common/errors";
+import { storable } from "@/lib/model/common/text";
+import { db } from "@/lib/platform/db/client";
 import { log } from "@/lib/platform/log";
-import { storable } from "@/lib/platform/text";
 import { redactText } from "../events/secret-text";
 
 const KEPT = 1000;

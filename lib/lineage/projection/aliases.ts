@@ -1,4 +1,4 @@
-import type { Tx } from "@/lib/platform/db";
+import type { Tx } from "@/lib/platform/db/client";
 
 type Named = { id: string; canonical_id: string; name: string; standing: number; aliases: string[] };
 

@@ -1,4 +1,5 @@
-import { truncate } from "@/lib/platform/text";
+import { truncate } from "@/lib/model/common/text";
+import { OWN_NAMESPACE, type RunState } from "@/lib/model/lineage/nodes";
 import { inTurn } from "@/lib/platform/turns";
 import { usualNamespace } from "@/lib/stores/namespace";
 import type { EventDataset, Facets, LineageEvent } from "../events/event";
@@ -13,7 +14,6 @@ import {
 } from "../events/facets";
 import { type Name, type NodeType, nodeId, runKey } from "../events/names";
 import { numberOf, textOf, timeOf } from "../events/values";
-import { OWN_NAMESPACE, type RunState } from "../views";
 import type { Branches } from "./branches";
 import { type Facet, facetOf } from "./facet";
 import { RowMap } from "./row-map";

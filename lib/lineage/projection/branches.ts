@@ -1,4 +1,4 @@
-import type { Tx } from "@/lib/platform/db";
+import type { Tx } from "@/lib/platform/db/client";
 import type { Branch } from "../events/context";
 import type { Name } from "../events/names";
 

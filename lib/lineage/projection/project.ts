@@ -1,14 +1,14 @@
 import { Prisma } from "@/lib/generated/prisma/client";
-import { db, type Tx } from "@/lib/platform/db";
-import { messageOf } from "@/lib/platform/errors";
+import { messageOf } from "@/lib/model/common/errors";
+import { truncate } from "@/lib/model/common/text";
+import { db, type Tx } from "@/lib/platform/db/client";
 import { log } from "@/lib/platform/log";
-import { truncate } from "@/lib/platform/text";
 import { clean, type Name } from "../events/names";
 import { fieldsOf } from "../events/values";
-import { placeLoggedTests } from "../unplaced-tests";
 import { Batch, type Logged, type ReportedAssertions } from "./batch";
 import { Branches } from "./branches";
 import { type Handover, takeEvents } from "./queue";
+import { placeLoggedTests } from "./unplaced-tests";
 import { writeBatch } from "./write";
 
 /** SQLSTATE classes that tell of the database's own trouble, and nothing of the event. */

@@ -1,18 +1,18 @@
 import fc from "fast-check";
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
-import { closeDatabase, db, transaction } from "@/lib/platform/db";
-import { migrate } from "@/lib/platform/migrate";
+import { closeDatabase, db, transaction } from "@/lib/platform/db/client";
+import { migrate } from "@/lib/platform/db/migrate";
 import { dataset, runEvent } from "@/lib/testing/lineage";
 import { clearLineage, dumpProjection } from "@/lib/testing/lineage-tables";
 import { createDatabase, sql, type TestDatabase } from "@/lib/testing/postgres";
+import { listRuns } from "../details/runs";
+import { readStats } from "../details/stats";
 import { readGraph } from "../graph/graph";
 import { describeNode } from "../graph/nodes";
 import { readStatuses } from "../graph/status";
-import { APPEND, appendEvents, packChunk, toEntry } from "../log";
-import { rebuildProjection, removeLineage } from "../maintenance";
-import { logPublishEvent } from "../own-events";
-import { listRuns } from "../runs";
-import { readStats } from "../stats";
+import { APPEND, appendEvents, packChunk, toEntry } from "../log/log";
+import { logPublishEvent } from "../log/own-events";
+import { rebuildProjection, removeLineage } from "./maintenance";
 import { projectBatch } from "./project";
 import { Handover } from "./queue";
 

@@ -1,9 +1,9 @@
 import { LRUCache } from "lru-cache";
-import type { Tx } from "@/lib/platform/db";
-import { MEGABYTE } from "@/lib/platform/http";
+import type { Tx } from "@/lib/platform/db/client";
+import { MEGABYTE } from "@/lib/platform/http/replies";
 import { readEvent } from "../events/event";
 import { parseEvent } from "../events/parse";
-import { type Chunk, type Entry, type Parsed, unpackChunk } from "../log";
+import { type Chunk, type Entry, type Parsed, unpackChunk } from "../log/log";
 import type { Logged } from "./batch";
 import { branchesIn } from "./branches";
 

@@ -1,8 +1,8 @@
 import { crc32 } from "node:zlib";
-import type { Tx } from "@/lib/platform/db";
+import { OWN_NAMESPACE } from "@/lib/model/lineage/nodes";
+import type { Tx } from "@/lib/platform/db/client";
 import type { LineageEvent } from "../events/event";
 import { ancestorsOf, symlinksOf } from "../events/facets";
-import { OWN_NAMESPACE } from "../views";
 
 // Each chunk of the log lists what its events are about. So the gate can tell, without reading a backlog,
 // whether any of it concerns a publish. Two names that share a number cost a needless wait, and no more.

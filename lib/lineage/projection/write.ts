@@ -1,6 +1,6 @@
 import { Prisma } from "@/lib/generated/prisma/client";
-import type { Tx } from "@/lib/platform/db";
-import { rows } from "@/lib/platform/rows";
+import type { Tx } from "@/lib/platform/db/client";
+import { rows } from "@/lib/platform/db/rows";
 import { columnInputsOf, columnsOf } from "../events/facets";
 import { nodeId } from "../events/names";
 import { mergeAliases } from "./aliases";

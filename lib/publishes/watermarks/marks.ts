@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Prisma, Publish, WatermarkChange } from "@/lib/generated/prisma/client";
+import { invalid } from "@/lib/model/common/errors";
+import { listNames, truncate } from "@/lib/model/common/text";
+import type { WatermarkType } from "@/lib/model/pipelines/watermarks";
+import type { WatermarkValues } from "@/lib/model/publishes/watermarks";
 import { definitionOf, findPipeline } from "@/lib/pipelines/pipelines";
-import type { WatermarkType } from "@/lib/pipelines/watermarks";
-import type { Tx } from "@/lib/platform/db";
-import { invalid } from "@/lib/platform/errors";
-import { listNames, truncate } from "@/lib/platform/text";
+import type { Tx } from "@/lib/platform/db/client";
 import { expectedOf, isPast, type Mark, readMark, showMark } from "./values";
-import type { WatermarkValues } from "./views";
 
 export type Watermark = { name: string; type: WatermarkType; mark: Mark | null; changedAt: Date | null };
 

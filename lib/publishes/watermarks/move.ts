@@ -1,12 +1,12 @@
 import { logAction } from "@/lib/access/action-log";
-import type { Actor } from "@/lib/access/actor";
 import type { Publish, WatermarkCause } from "@/lib/generated/prisma/client";
+import type { Actor } from "@/lib/model/access/actor";
+import { conflict } from "@/lib/model/common/errors";
+import type { WatermarkEdit } from "@/lib/model/publishes/requests";
+import type { Transition } from "@/lib/model/publishes/states";
 import { findPipeline } from "@/lib/pipelines/pipelines";
-import { databaseNow, type Tx, transaction } from "@/lib/platform/db";
-import { conflict } from "@/lib/platform/errors";
-import { lockTarget } from "../records";
-import type { WatermarkEdit } from "../requests";
-import type { Transition } from "../states";
+import { databaseNow, type Tx, transaction } from "@/lib/platform/db/client";
+import { lockTarget } from "../record/records";
 import {
   markIn,
   markOf,

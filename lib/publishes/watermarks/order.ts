@@ -1,6 +1,6 @@
 import { Prisma, type Publish } from "@/lib/generated/prisma/client";
-import type { Tx } from "@/lib/platform/db";
-import { IN_PROGRESS, STATES, type State } from "../states";
+import { IN_PROGRESS, STATES, type State } from "@/lib/model/publishes/states";
+import type { Tx } from "@/lib/platform/db/client";
 import { markIn, placeOf, raisedBy, readWatermarks, type Watermark } from "./marks";
 import { whyTablesMisfit } from "./start";
 import { isPast } from "./values";

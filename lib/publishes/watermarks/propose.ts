@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Publish } from "@/lib/generated/prisma/client";
-import type { Tx } from "@/lib/platform/db";
-import { conflict } from "@/lib/platform/errors";
+import { conflict } from "@/lib/model/common/errors";
+import type { WatermarkValues } from "@/lib/model/publishes/watermarks";
+import type { Tx } from "@/lib/platform/db/client";
 import { type Marks, parseMarks, readWatermarks } from "./marks";
-import type { WatermarkValues } from "./views";
 
 /** Null proposes nothing: it is what `max()` gives for an empty batch. */
 export async function readProposal(

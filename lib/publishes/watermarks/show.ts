@@ -1,7 +1,13 @@
 import type { Publish } from "@/lib/generated/prisma/client";
-import { db, snapshot, type Tx } from "@/lib/platform/db";
-import { type Page, toPage } from "@/lib/platform/paging";
-import type { WatermarkHistoryQuery } from "../requests";
+import { type Page, toPage } from "@/lib/model/common/paging";
+import type { WatermarkHistoryQuery } from "@/lib/model/publishes/requests";
+import type {
+  PublishWatermarks,
+  WatermarkChangeView,
+  WatermarkMove,
+  WatermarksView,
+} from "@/lib/model/publishes/watermarks";
+import { db, snapshot, type Tx } from "@/lib/platform/db/client";
 import {
   isFullLoad,
   isSamePlace,
@@ -16,7 +22,6 @@ import {
 } from "./marks";
 import { findDrift, findGap } from "./order";
 import { isPast, showMark } from "./values";
-import type { PublishWatermarks, WatermarkChangeView, WatermarkMove, WatermarksView } from "./views";
 
 export function getWatermarks(pipelineName: string): Promise<WatermarksView> {
   return snapshot(async (tx) => {

@@ -1,11 +1,11 @@
 import { logAction } from "@/lib/access/action-log";
-import type { Actor } from "@/lib/access/actor";
 import type { Publish } from "@/lib/generated/prisma/client";
-import { databaseNow, type Tx } from "@/lib/platform/db";
-import { conflict } from "@/lib/platform/errors";
-import { withPublish } from "../records";
-import { allows, KEY_TAKEN, type State } from "../states";
-import { transition } from "../transition";
+import type { Actor } from "@/lib/model/access/actor";
+import { conflict } from "@/lib/model/common/errors";
+import { allows, KEY_TAKEN, type State } from "@/lib/model/publishes/states";
+import { databaseNow, type Tx } from "@/lib/platform/db/client";
+import { withPublish } from "../record/records";
+import { transition } from "../record/transition";
 import { placeOf, raisedBy, readWatermarks } from "./marks";
 import { raiseWatermarks } from "./move";
 import { findGap } from "./order";

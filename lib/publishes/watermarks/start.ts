@@ -1,8 +1,8 @@
 import type { Publish } from "@/lib/generated/prisma/client";
+import { listNames } from "@/lib/model/common/text";
 import { definitionAt } from "@/lib/pipelines/pipelines";
-import type { Tx } from "@/lib/platform/db";
-import { listNames } from "@/lib/platform/text";
-import { BY_ROW } from "../history";
+import type { Tx } from "@/lib/platform/db/client";
+import { BY_ROW } from "../record/history";
 import { isFullLoad, isSamePlace, type Marks, markIn, placeOf, presentPlace, readWatermarks } from "./marks";
 
 // Whether the watermarks that a load was handed speak of the tables that it goes into.

@@ -3,14 +3,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
-import { sweepTarget } from "@/lib/hygiene/sweep";
-import type { Page } from "@/lib/platform/paging";
+import type { Page } from "@/lib/model/common/paging";
+import type { PublishSummary } from "@/lib/model/publishes/publish";
 import { startNode } from "@/lib/testing/child";
 import { withWarehouse } from "@/lib/testing/gate";
 import { createPipelineToken } from "@/lib/testing/people";
 import { serve } from "@/lib/testing/serve";
 import { withTidegate } from "@/lib/testing/tidegate";
-import type { PublishSummary } from "../views";
+import { sweepTarget } from "@/lib/upkeep/hygiene/sweep";
 
 const tidegate = withTidegate();
 const gate = withWarehouse(tidegate);

@@ -1,12 +1,12 @@
 import { readFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
-import type { DefinitionInput } from "@/lib/pipelines/definition";
-import { db } from "@/lib/platform/db";
+import type { DefinitionInput } from "@/lib/model/pipelines/definition";
+import type { PublishView } from "@/lib/model/publishes/publish";
+import { db } from "@/lib/platform/db/client";
 import { newId } from "@/lib/platform/ids";
 import { withWarehouse } from "@/lib/testing/gate";
 import { withTidegate } from "@/lib/testing/tidegate";
 import { createWarehouse, type Warehouse } from "@/lib/testing/warehouse";
-import type { PublishView } from "../views";
 
 const tidegate = withTidegate();
 const gate = withWarehouse(tidegate);

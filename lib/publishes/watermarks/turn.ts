@@ -1,9 +1,9 @@
-import { SYSTEM } from "@/lib/access/actor";
 import type { Publish } from "@/lib/generated/prisma/client";
-import type { Tx } from "@/lib/platform/db";
-import { conflict } from "@/lib/platform/errors";
-import { scheduleOperation } from "../jobs";
-import { transition } from "../transition";
+import { SYSTEM } from "@/lib/model/access/actor";
+import { conflict } from "@/lib/model/common/errors";
+import type { Tx } from "@/lib/platform/db/client";
+import { scheduleOperation } from "../record/jobs";
+import { transition } from "../record/transition";
 import { findDrift, findGap } from "./order";
 import { whyMisplaced } from "./start";
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import type { WatermarkType } from "@/lib/pipelines/watermarks";
+import type { WatermarkType } from "@/lib/model/pipelines/watermarks";
 import { isPast, readMark, showMark, type Value } from "./values";
 
 const mark = (type: WatermarkType, value: Value) => readMark(type, value) ?? null;

@@ -1,4 +1,4 @@
-import type { WatermarkType } from "@/lib/pipelines/watermarks";
+import type { WatermarkType } from "@/lib/model/pipelines/watermarks";
 
 /** A value is kept as text, so that no digit of a large offset or a precise time is lost. */
 export type Mark = { type: WatermarkType; text: string };

@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
-import type { DefinitionInput } from "@/lib/pipelines/definition";
-import type { Page } from "@/lib/platform/paging";
+import type { Page } from "@/lib/model/common/paging";
+import type { DefinitionInput } from "@/lib/model/pipelines/definition";
+import type { PublishView } from "@/lib/model/publishes/publish";
+import type { WatermarkChangeView, WatermarksView, WatermarkValues } from "@/lib/model/publishes/watermarks";
 import { orders, withWarehouse } from "@/lib/testing/gate";
 import { withTidegate } from "@/lib/testing/tidegate";
-import type { PublishView } from "../views";
-import type { WatermarkChangeView, WatermarksView, WatermarkValues } from "./views";
 
 const tidegate = withTidegate();
 const gate = withWarehouse(tidegate);

@@ -1,7 +1,7 @@
 import { type Incident, Prisma } from "@/lib/generated/prisma/client";
 import type { Name } from "@/lib/lineage/events/names";
 import { datasetNamedBy } from "@/lib/lineage/graph/observed";
-import { db } from "@/lib/platform/db";
+import { db } from "@/lib/platform/db/client";
 
 function datasetEndingIn(table: string): Promise<Name[]> {
   return db()

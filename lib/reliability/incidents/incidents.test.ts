@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { beforeAll, describe, expect, test } from "vitest";
-import { SYSTEM } from "@/lib/access/actor";
+import { SYSTEM } from "@/lib/model/access/actor";
 import { newId } from "@/lib/platform/ids";
-import { observeReport } from "@/lib/publishes/reports";
+import { observeReport } from "@/lib/publishes/reports/reports";
 import { createPerson, type Person } from "@/lib/testing/people";
 import { withTidegate } from "@/lib/testing/tidegate";
 

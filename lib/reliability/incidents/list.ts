@@ -1,19 +1,19 @@
 import { z } from "zod";
 import { type Incident, Prisma } from "@/lib/generated/prisma/client";
-import { db, type Tx } from "@/lib/platform/db";
-import { notFound } from "@/lib/platform/errors";
-import type { Page } from "@/lib/platform/paging";
-import { ListQuery, list } from "../rows";
-import { optional } from "../scope";
+import { notFound } from "@/lib/model/common/errors";
+import type { Page } from "@/lib/model/common/paging";
+import type { Assignee } from "@/lib/model/reliability/incidents";
+import { IncidentView } from "@/lib/model/reliability/metrics";
+import { db, type Tx } from "@/lib/platform/db/client";
+import { ListQuery, list } from "../metrics/rows";
+import { optional } from "../metrics/scope";
 import {
   ACKNOWLEDGED_INCIDENTS,
   ALL_INCIDENTS,
   CLOSED_INCIDENTS,
   ENDED_INCIDENTS,
   OPEN_INCIDENTS,
-} from "../sources";
-import { IncidentView } from "../views";
-import type { Assignee } from "./views";
+} from "../metrics/sources";
 
 const SOURCES = {
   open: OPEN_INCIDENTS,

@@ -1,6 +1,6 @@
-import { db } from "@/lib/platform/db";
-import { checkScope, inScope, type Scope, timeless } from "../scope";
-import type { OpenTrouble } from "../views";
+import type { OpenTrouble } from "@/lib/model/reliability/metrics";
+import { db } from "@/lib/platform/db/client";
+import { checkScope, inScope, type Scope, timeless } from "../metrics/scope";
 
 /** The pipelines that have an open incident now. A check that has passed since is no longer failing. */
 export async function listOpenTrouble(scope: Scope): Promise<OpenTrouble[]> {

@@ -1,6 +1,6 @@
-import { SYSTEM } from "@/lib/access/actor";
 import type { Incident } from "@/lib/generated/prisma/client";
-import type { Tx } from "@/lib/platform/db";
+import { SYSTEM } from "@/lib/model/access/actor";
+import type { Tx } from "@/lib/platform/db/client";
 
 // A late result can join two observed incidents, split one, or show that one was a duplicate. What people
 // entered must outlast all three.

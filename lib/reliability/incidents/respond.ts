@@ -1,8 +1,8 @@
 import { logAction } from "@/lib/access/action-log";
-import type { Actor } from "@/lib/access/actor";
 import type { Incident, IncidentEntry, IncidentEntryKind } from "@/lib/generated/prisma/client";
-import { databaseNow, lockName, type Tx, transaction } from "@/lib/platform/db";
-import { conflict, invalid } from "@/lib/platform/errors";
+import type { Actor } from "@/lib/model/access/actor";
+import { conflict, invalid } from "@/lib/model/common/errors";
+import { databaseNow, lockName, type Tx, transaction } from "@/lib/platform/db/client";
 import { CAN_RESPOND, findIncident } from "./list";
 
 // What a person does about an incident. A repeated call changes nothing, and succeeds.

@@ -1,8 +1,8 @@
 import type { Incident } from "@/lib/generated/prisma/client";
-import { db } from "@/lib/platform/db";
+import type { IncidentDetail, IncidentEvent } from "@/lib/model/reliability/incidents";
+import { db } from "@/lib/platform/db/client";
 import { datasetsOf } from "./datasets";
 import { findIncident, viewOf } from "./list";
-import type { IncidentDetail, IncidentEvent } from "./views";
 
 const MAX_REPEATS = 200;
 const TOLD = [

@@ -1,11 +1,11 @@
 import type { Incident } from "@/lib/generated/prisma/client";
 import { findNodes } from "@/lib/lineage/graph/nodes";
 import { type Walked, walk } from "@/lib/lineage/graph/walk";
-import { OWN_NAMESPACE } from "@/lib/lineage/views";
-import { db } from "@/lib/platform/db";
+import { OWN_NAMESPACE } from "@/lib/model/lineage/nodes";
+import { Suspect } from "@/lib/model/reliability/incidents";
+import { db } from "@/lib/platform/db/client";
 import { datasetsOf } from "./datasets";
 import { findIncident } from "./list";
-import { Suspect } from "./views";
 
 export const LOOK_BACK_MS = 86_400_000;
 const REACH = { depth: 6, limit: 500 };

@@ -1,4 +1,4 @@
-import type { DefinitionInput } from "@/lib/pipelines/definition";
+import type { DefinitionInput } from "@/lib/model/pipelines/definition";
 
 /** A table or a view, as a query. Its lineage is read from the same text that builds it. */
 export type Model = {

@@ -1,4 +1,4 @@
-import type { DefinitionInput } from "@/lib/pipelines/definition";
+import type { DefinitionInput } from "@/lib/model/pipelines/definition";
 
 /** The shop's raw tables have no gate. A script checks them each day and reports what it finds. */
 export const SOURCES = {

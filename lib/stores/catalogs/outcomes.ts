@@ -1,4 +1,4 @@
-import { messageOf } from "@/lib/platform/errors";
+import { messageOf } from "@/lib/model/common/errors";
 import { HttpError, hasStatus } from "../http";
 import type { Outcome } from "../store";
 

@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { messageOf } from "@/lib/platform/errors";
+import { messageOf } from "@/lib/model/common/errors";
+import type { StoreProblem } from "@/lib/model/stores/store";
 import { type EngineConfig, keepEngineSecrets, redactEngine } from "../engines/config";
 import { testEngine } from "../engines/engine";
 import { hasStatus, ServerUrl } from "../http";
 import { keepStorageSecrets, redactStorage, StorageConfig } from "../iceberg-files/config";
-import type { StoreProblem } from "../views";
 import { keepSignInSecrets, SignIn, withoutSignInSecrets } from "./sign-in";
 
 /** What the settings of every catalog of Iceberg tables have in common. */

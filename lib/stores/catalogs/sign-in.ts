@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { messageOf } from "@/lib/platform/errors";
+import { messageOf } from "@/lib/model/common/errors";
 import { sha256 } from "@/lib/platform/ids";
 import {
   basicAuthorization,

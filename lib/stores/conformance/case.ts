@@ -1,4 +1,4 @@
-import type { Guarantees } from "../views";
+import type { Guarantees } from "@/lib/model/stores/store";
 import type { Place } from "./harness";
 import type { Scene } from "./scene";
 

@@ -1,5 +1,5 @@
 import { expect, vi } from "vitest";
-import { Definition } from "@/lib/pipelines/definition";
+import { Definition } from "@/lib/model/pipelines/definition";
 import { newId } from "@/lib/platform/ids";
 import { outwait } from "../busy";
 import type { Branch, Change, Opaque, Operation, Outcome, Watch, WatchedTable } from "../store";

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { rm, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { describeBytes } from "@/lib/platform/byte-size";
+import { describeBytes } from "@/lib/model/common/byte-size";
 import { UnreadableTable } from "./lake";
 import { unlessAborted } from "./limits";
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { ByteSize, bytesOf } from "@/lib/platform/byte-size";
+import { ByteSize, bytesOf } from "@/lib/model/common/byte-size";
 import { ServerUrl } from "../http";
 
 const LEAST_MEMORY = "64MB";

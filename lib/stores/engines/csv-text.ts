@@ -1,6 +1,6 @@
 import { pipeline, Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
-import { encodingOf } from "@/lib/platform/text";
+import { encodingOf } from "@/lib/model/common/text";
 import { type StoredObject, UnreadableTable } from "./lake";
 import { bytesIn } from "./objects";
 

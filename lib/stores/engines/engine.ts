@@ -1,5 +1,5 @@
+import type { Column, StoreProblem } from "@/lib/model/stores/store";
 import type { Engine } from "../store";
-import type { Column, StoreProblem } from "../views";
 import { DuckDbConfig, type EngineConfig } from "./config";
 import { columnsIn, duckDbEngine } from "./duckdb/engine";
 import type { Lake, TableFiles } from "./lake";

@@ -1,4 +1,4 @@
-import { listNames } from "@/lib/platform/text";
+import { listNames } from "@/lib/model/common/text";
 import { deltaTable } from "./delta/table";
 import { type DataFile, type StoredObject, type TableFiles, UnreadableTable } from "./lake";
 

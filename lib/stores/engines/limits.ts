@@ -1,4 +1,4 @@
-import { describeDuration } from "@/lib/platform/duration";
+import { describeDuration } from "@/lib/model/common/duration";
 
 export type Limits = { timeoutMs: number; signal: AbortSignal };
 

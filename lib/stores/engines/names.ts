@@ -1,5 +1,5 @@
 import { createHmac, randomBytes } from "node:crypto";
-import type { TableRead } from "@/lib/audits/results";
+import type { TableRead } from "@/lib/model/audits/results";
 import { type Lake, MissingTable } from "./lake";
 import { quote } from "./sql";
 

@@ -1,5 +1,5 @@
+import type { Column } from "@/lib/model/stores/store";
 import type { TypeKind } from "../store";
-import type { Column } from "../views";
 import type { Field, FieldType } from "./lake";
 
 export const quote = (name: string): string => `"${name.replaceAll('"', '""')}"`;

@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync } from "node:
 import { hostname, tmpdir } from "node:os";
 import { join } from "node:path";
 import pLimit, { type LimitFunction } from "p-limit";
-import { ByteSize, bytesOf } from "@/lib/platform/byte-size";
+import { ByteSize, bytesOf } from "@/lib/model/common/byte-size";
 import { FileCache } from "./cache";
 
 /** A running query takes one of Node's four pool threads, and its whole memory limit. */

@@ -3,7 +3,7 @@ import { describeConformance } from "../conformance/suite";
 import { ExternalConfig, externalDriver } from "./driver";
 
 // The store moves no data, so this holds it only to handing the pipeline the right tables and version.
-// What the gate does around that is in lib/publishes/confirm.test.ts.
+// What the gate does around that is in lib/publishes/operations/confirm.test.ts.
 describeConformance("External", async () => {
   const tables = new Map<string, number[]>();
   const read = async (place: string, table: string) => [...(tables.get(`${place}/${table}`) ?? [])];

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import type { Definition } from "@/lib/pipelines/definition";
-import { Duration, durationMs } from "@/lib/platform/duration";
-import { invalid } from "@/lib/platform/errors";
-import { listNames } from "@/lib/platform/text";
+import { Duration, durationMs } from "@/lib/model/common/duration";
+import { invalid } from "@/lib/model/common/errors";
+import { listNames } from "@/lib/model/common/text";
+import type { Definition } from "@/lib/model/pipelines/definition";
 import { branchSchema } from "../postgres/names";
 import type { Branch, Driver, Outcome, Store, Version } from "../store";
 

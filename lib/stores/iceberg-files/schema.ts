@@ -1,7 +1,7 @@
 import { z } from "zod";
+import type { Column } from "@/lib/model/stores/store";
 import { type Field, type FieldType, UnreadableTable } from "../engines/lake";
 import { columnsOf, ZONED_NANOSECONDS } from "../engines/sql";
-import type { Column } from "../views";
 import { findSnapshot, type IcebergField, type IcebergType, type TableMetadata } from "./metadata";
 
 /** Other types have the same name in both. */

@@ -2,7 +2,7 @@ import { createReadStream } from "node:fs";
 import { realpath, stat } from "node:fs/promises";
 import { join, resolve, sep } from "node:path";
 import { z } from "zod";
-import { describeBytes } from "@/lib/platform/byte-size";
+import { describeBytes } from "@/lib/model/common/byte-size";
 import { UnreadableTable } from "../engines/lake";
 import type { StorageConfig } from "./config";
 import { readObject, s3Of } from "./s3";

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import type { Definition } from "@/lib/pipelines/definition";
-import { invalid } from "@/lib/platform/errors";
-import { listNames } from "@/lib/platform/text";
-import { inTurns } from "../catalogs/in-turns";
+import { invalid } from "@/lib/model/common/errors";
+import { listNames } from "@/lib/model/common/text";
+import type { Definition } from "@/lib/model/pipelines/definition";
+import { inTurns } from "../catalogs/concurrently";
 import { publishOfRef, refsOf } from "../catalogs/names";
 import type { Attachment, Branch, StoreBranch, Version } from "../store";
 import type { Catalog } from "./catalog";

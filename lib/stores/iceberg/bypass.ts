@@ -1,4 +1,4 @@
-import { inTurns } from "../catalogs/in-turns";
+import { inTurns } from "../catalogs/concurrently";
 import type { Bypass, WatchedTable } from "../store";
 import type { Catalog } from "./catalog";
 import { destinationOf } from "./operation";

@@ -1,9 +1,9 @@
-import type { Definition } from "@/lib/pipelines/definition";
+import type { Definition } from "@/lib/model/pipelines/definition";
+import type { Guarantees } from "@/lib/model/stores/store";
 import { branchName, hasEmptyLevel, sparkName } from "../catalogs/names";
 import { refused } from "../catalogs/outcomes";
 import { keepSecrets, redact, testCatalog } from "../catalogs/settings";
 import type { Driver, Store, Version } from "../store";
-import type { Guarantees } from "../views";
 import { attachBranch, listBranches, openBranch, releaseBranch } from "./branch";
 import { findBypasses } from "./bypass";
 import { type Catalog, openCatalog } from "./catalog";

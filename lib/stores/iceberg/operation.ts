@@ -1,5 +1,5 @@
-import { listNames } from "@/lib/platform/text";
-import { inTurns } from "../catalogs/in-turns";
+import { listNames } from "@/lib/model/common/text";
+import { inTurns } from "../catalogs/concurrently";
 import { refsOf } from "../catalogs/names";
 import {
   failedBeforeCommit,

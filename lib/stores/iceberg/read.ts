@@ -1,4 +1,5 @@
-import { inTurns } from "../catalogs/in-turns";
+import type { Column } from "@/lib/model/stores/store";
+import { inTurns } from "../catalogs/concurrently";
 import { lakeEngine } from "../engines/engine";
 import type { Lake } from "../engines/lake";
 import { pinnedTable } from "../engines/names";
@@ -6,7 +7,6 @@ import { icebergColumns, requiredColumns, type TableState } from "../iceberg-fil
 import { icebergFiles, icebergSnapshot } from "../iceberg-files/snapshot";
 import { storageOf } from "../iceberg-files/storage";
 import type { Change, Engine, TableInspection } from "../store";
-import type { Column } from "../views";
 import type { Catalog } from "./catalog";
 import type { IcebergConfig } from "./config";
 import { MAIN, snapshotAt, type Table } from "./table";

@@ -1,5 +1,5 @@
 import { sha256 } from "@/lib/platform/ids";
-import { inTurns } from "../catalogs/in-turns";
+import { inTurns } from "../catalogs/concurrently";
 import { refsOf } from "../catalogs/names";
 import type { Branch, Version } from "../store";
 import { BranchRef, baseOf, snapshotNamed } from "./branch";

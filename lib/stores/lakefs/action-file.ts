@@ -1,7 +1,7 @@
 import { parse } from "yaml";
 import { z } from "zod";
-import { decodeText } from "@/lib/platform/text";
-import type { HookFile } from "../views";
+import { decodeText } from "@/lib/model/common/text";
+import type { HookFile } from "@/lib/model/stores/store";
 import { collect, type Lakefs } from "./api";
 import { ACTIONS } from "./names";
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import type { Definition } from "@/lib/pipelines/definition";
-import { invalid } from "@/lib/platform/errors";
-import { listNames } from "@/lib/platform/text";
+import { invalid } from "@/lib/model/common/errors";
+import { listNames } from "@/lib/model/common/text";
+import type { Definition } from "@/lib/model/pipelines/definition";
 import type { Attachment, Branch, Opaque, SealedTable, StoreBranch, Version } from "../store";
 import { collect, except, type Lakefs, lakefs } from "./api";
 import type { LakefsConfig } from "./config";

@@ -1,7 +1,7 @@
-import { messageOf } from "@/lib/platform/errors";
+import { messageOf } from "@/lib/model/common/errors";
+import type { StoreProblem } from "@/lib/model/stores/store";
 import { newId } from "@/lib/platform/ids";
 import { hasStatus } from "../http";
-import type { StoreProblem } from "../views";
 import { collect, type Lakefs, lakefs } from "./api";
 import type { LakefsConfig } from "./config";
 import { ACTIONS, sourceTag, stageBranch } from "./names";

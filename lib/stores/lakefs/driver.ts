@@ -1,6 +1,6 @@
-import type { Definition } from "@/lib/pipelines/definition";
+import type { Definition } from "@/lib/model/pipelines/definition";
+import type { Guarantees } from "@/lib/model/stores/store";
 import type { Driver, Store } from "../store";
-import type { Guarantees } from "../views";
 import { lakefs } from "./api";
 import { attachBranch, headOf, listBranches, openBranch, releaseBranch, sealBranch } from "./branch";
 import { findBypasses } from "./bypass";

@@ -1,16 +1,16 @@
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
-import { surveyStore } from "@/lib/hygiene/survey";
-import type { DefinitionInput } from "@/lib/pipelines/definition";
-import { db } from "@/lib/platform/db";
+import type { DefinitionInput } from "@/lib/model/pipelines/definition";
+import type { PublishView } from "@/lib/model/publishes/publish";
+import { IN_PROGRESS } from "@/lib/model/publishes/states";
+import type { HookFile, StoreView } from "@/lib/model/stores/store";
+import { db } from "@/lib/platform/db/client";
 import { newId } from "@/lib/platform/ids";
-import { IN_PROGRESS } from "@/lib/publishes/states";
-import type { PublishView } from "@/lib/publishes/views";
 import { ADMIN_TOKEN, testApi } from "@/lib/testing/api";
 import { parquetOf } from "@/lib/testing/lake-files";
 import { createRepository, HOOK_SECRET, type TestRepository } from "@/lib/testing/lakefs/repository";
 import { dataset, runEvent } from "@/lib/testing/lineage-events";
 import { withTidegate } from "@/lib/testing/tidegate";
-import type { HookFile, StoreView } from "../views";
+import { surveyStore } from "@/lib/upkeep/hygiene/survey";
 
 const tidegate = withTidegate();
 let lake: TestRepository;

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { storable } from "@/lib/platform/text";
-import { validate } from "@/lib/platform/validate";
+import { storable } from "@/lib/model/common/text";
+import { validate } from "@/lib/model/common/validate";
 import type { Hook, HookCall, Operation } from "../store";
 import { actionFile } from "./action-file";
 import type { Lakefs } from "./api";

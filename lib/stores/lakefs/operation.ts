@@ -1,5 +1,5 @@
-import { messageOf } from "@/lib/platform/errors";
-import { listNames } from "@/lib/platform/text";
+import { messageOf } from "@/lib/model/common/errors";
+import { listNames } from "@/lib/model/common/text";
 import { HttpError, hasStatus } from "../http";
 import type { Operation, Outcome, Watch } from "../store";
 import { whyUnhooked } from "./action-file";

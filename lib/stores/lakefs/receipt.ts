@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { listNames } from "@/lib/platform/text";
+import { listNames } from "@/lib/model/common/text";
 import type { Operation } from "../store";
 import type { Commit, Lakefs } from "./api";
 import { changedTables, changesOutside } from "./folders";

@@ -1,11 +1,11 @@
-import { messageOf } from "@/lib/platform/errors";
+import { messageOf } from "@/lib/model/common/errors";
+import type { Column } from "@/lib/model/stores/store";
 import { lakeEngine, tableColumns } from "../engines/engine";
 import { folderTable } from "../engines/folder";
 import type { StoredObject, TableFiles } from "../engines/lake";
 import { pinnedTable } from "../engines/names";
 import { HttpError } from "../http";
 import type { Change, Engine, TableInspection } from "../store";
-import type { Column } from "../views";
 import { whyUnhooked } from "./action-file";
 import { collect, lakefs } from "./api";
 import type { LakefsConfig } from "./config";

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import type { Definition } from "@/lib/pipelines/definition";
-import { invalid } from "@/lib/platform/errors";
-import { inTurns } from "../catalogs/in-turns";
+import { invalid } from "@/lib/model/common/errors";
+import type { Definition } from "@/lib/model/pipelines/definition";
+import { inTurns } from "../catalogs/concurrently";
 import { publishOfRef, refsOf } from "../catalogs/names";
 import { hasStatus } from "../http";
 import type { Attachment, Branch, StoreBranch } from "../store";

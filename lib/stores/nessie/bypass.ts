@@ -1,5 +1,5 @@
-import { truncate } from "@/lib/platform/text";
-import { inTurns } from "../catalogs/in-turns";
+import { truncate } from "@/lib/model/common/text";
+import { inTurns } from "../catalogs/concurrently";
 import type { Bypass, WatchedTable } from "../store";
 import type { Commit, Nessie } from "./api";
 import { findTarget } from "./branch";

@@ -1,4 +1,4 @@
-import { listNames } from "@/lib/platform/text";
+import { listNames } from "@/lib/model/common/text";
 import { refsOf } from "../catalogs/names";
 import { refused } from "../catalogs/outcomes";
 import type { Operation, Outcome } from "../store";

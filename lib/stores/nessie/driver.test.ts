@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Definition } from "@/lib/pipelines/definition";
+import { Definition } from "@/lib/model/pipelines/definition";
 import { parseJson, stringifyJson } from "../http";
 import { NessieConfig } from "./config";
 import { Content, isSame, naming } from "./content";

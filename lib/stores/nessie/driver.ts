@@ -1,8 +1,8 @@
-import type { Definition } from "@/lib/pipelines/definition";
+import type { Definition } from "@/lib/model/pipelines/definition";
+import type { Guarantees } from "@/lib/model/stores/store";
 import { branchName, hasEmptyLevel, refsOf, sparkName } from "../catalogs/names";
 import { keepSecrets, redact, testCatalog } from "../catalogs/settings";
 import type { Driver, Store, Version } from "../store";
-import type { Guarantees } from "../views";
 import { type Nessie, openNessie } from "./api";
 import { attachBranch, findTarget, isRefName, listBranches, openBranch, releaseBranch } from "./branch";
 import { findBypasses } from "./bypass";

@@ -1,4 +1,4 @@
-import { AppError } from "@/lib/platform/errors";
+import { AppError } from "@/lib/model/common/errors";
 import { refsOf } from "../catalogs/names";
 import {
   failedBeforeCommit,

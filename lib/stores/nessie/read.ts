@@ -1,4 +1,4 @@
-import { inTurns } from "../catalogs/in-turns";
+import { inTurns } from "../catalogs/concurrently";
 import { lakeEngine } from "../engines/engine";
 import type { Lake } from "../engines/lake";
 import { pinnedTable } from "../engines/names";

@@ -1,8 +1,8 @@
-import { invalid } from "@/lib/platform/errors";
-import { inTurns } from "../catalogs/in-turns";
+import { invalid } from "@/lib/model/common/errors";
+import type { Column } from "@/lib/model/stores/store";
+import { inTurns } from "../catalogs/concurrently";
 import { refsOf } from "../catalogs/names";
 import type { Branch, Version } from "../store";
-import type { Column } from "../views";
 import type { Nessie } from "./api";
 import { BranchRef } from "./branch";
 import { type Content, isTable, type Naming } from "./content";

@@ -4,7 +4,7 @@ import type { Relation } from "./catalog";
 import { type Session, select } from "./connection";
 import { isDelta } from "./delta/load";
 import { type Slot, slotsIn } from "./ledger";
-import { isStableView } from "./stable-view";
+import { isStableView } from "./swap/stable-view";
 
 async function definitionOf(session: Session, { oid }: Relation): Promise<string> {
   const [view] = await select<{ text: string | null }>(session, "SELECT pg_get_viewdef($1::oid) AS text", [

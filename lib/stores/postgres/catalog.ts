@@ -1,4 +1,4 @@
-import type { Column } from "../views";
+import type { Column } from "@/lib/model/stores/store";
 import { type Session, select } from "./connection";
 
 export type Relation = {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Duration } from "@/lib/platform/duration";
+import { Duration } from "@/lib/model/common/duration";
 
 const SECRET_PARAMETERS = ["password", "sslpassword"];
 

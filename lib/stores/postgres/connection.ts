@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
-import { isPostgresAway } from "@/lib/platform/database-faults";
-import { AppError, messageOf } from "@/lib/platform/errors";
-import { Pool, patienceOf } from "@/lib/platform/postgres/connect";
-import { idleBackends, watchForSilence } from "@/lib/platform/silence";
+import { AppError, messageOf } from "@/lib/model/common/errors";
+import { Pool, patienceOf } from "@/lib/platform/db/connect";
+import { isPostgresAway } from "@/lib/platform/db/faults";
+import { idleBackends, watchForSilence } from "@/lib/platform/db/lost-answers";
 import { StoreBusy } from "../busy";
 import { StoreOutage } from "../outage";
 import type { PostgresConfig } from "./config";

@@ -1,24 +1,24 @@
-import type { Definition } from "@/lib/pipelines/definition";
+import type { Definition } from "@/lib/model/pipelines/definition";
+import type { Guarantees } from "@/lib/model/stores/store";
 import type { Driver, Operation, Outcome, Store } from "../store";
-import type { Guarantees } from "../views";
-import { adoptSteps, planAdoption } from "./adopt";
-import { attachSchema, listSchemas } from "./attach";
-import { openBranch, releaseBranch } from "./branch";
+import { adoptSteps, planAdoption } from "./adoption/adopt";
+import { ejectTables, planEjection } from "./adoption/eject";
 import { findBypasses } from "./bypass";
 import { addressOf, keepSecrets, PostgresConfig, redact, writesAsTidegate } from "./config";
 import { inTransaction, retrying, type Session } from "./connection";
 import { whyOverlapped } from "./delta/overlap";
 import { quarantineName } from "./delta/quarantine";
 import { rehearseDeltas } from "./delta/rehearse";
-import { ejectTables, planEjection } from "./eject";
 import { postgresEngine } from "./engine";
 import { exploreTarget } from "./explore";
-import { freezeEarlierVersions } from "./freeze";
 import { ensureLedger } from "./ledger";
 import { branchSchema, isOurSchema, MAX_NAME_BYTES, typed, versionSchema } from "./names";
 import { applyOperation, findReceipt, resolveOperation } from "./operation";
 import { testConnection } from "./privileges";
-import { sealBranch } from "./seal";
+import { attachSchema, listSchemas } from "./seal/attach";
+import { openBranch, releaseBranch } from "./seal/branch";
+import { freezeEarlierVersions } from "./seal/freeze";
+import { sealBranch } from "./seal/seal";
 import { Head, inspectTables, publishSteps, readHead, rollbackSteps } from "./steps";
 
 function guaranteesOf(config: PostgresConfig): Guarantees {

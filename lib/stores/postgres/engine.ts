@@ -1,6 +1,6 @@
 import type pg from "pg";
-import type { TableRead } from "@/lib/audits/results";
-import { describeDuration } from "@/lib/platform/duration";
+import type { TableRead } from "@/lib/model/audits/results";
+import { describeDuration } from "@/lib/model/common/duration";
 import type { Change, Engine, QueryResult } from "../store";
 import type { PostgresConfig } from "./config";
 import { QUERY_CANCELED, retrying, type Session, select, sqlState, withSession } from "./connection";

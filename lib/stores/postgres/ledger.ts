@@ -1,8 +1,8 @@
-import { conflict } from "@/lib/platform/errors";
+import { conflict } from "@/lib/model/common/errors";
 import { type Relation, relationsIn } from "./catalog";
 import { execute, lockName, type Session, select } from "./connection";
-import { CREATE_GUARD } from "./guard";
 import { literal } from "./names";
+import { CREATE_GUARD } from "./swap/guard";
 
 // Tidegate's own tables in the warehouse. They change in the transaction that changes the target,
 // so they are the truth about it even when our own database has not heard the outcome.

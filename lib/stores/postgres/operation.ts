@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf } from "@/lib/platform/errors";
+import { messageOf } from "@/lib/model/common/errors";
 import { StoreBusy } from "../busy";
 import type { Opaque, Operation, Outcome } from "../store";
 import type { PostgresConfig } from "./config";
@@ -20,7 +20,7 @@ import { isDelta } from "./delta/load";
 import { ensureLedger } from "./ledger";
 import { busyWithReaders, yieldToLongReaders } from "./locks";
 import { literal, qualified } from "./names";
-import { yieldToOldSnapshots } from "./old-snapshots";
+import { yieldToOldSnapshots } from "./swap/old-snapshots";
 
 type Refused = Extract<Outcome, { kind: "refused" }>;
 

@@ -1,10 +1,10 @@
-import { messageOf } from "@/lib/platform/errors";
-import type { StoreProblem } from "../views";
+import { messageOf } from "@/lib/model/common/errors";
+import type { StoreProblem } from "@/lib/model/stores/store";
 import { addressOf, type PostgresConfig, reviewersOf } from "./config";
 import { inTransaction, type Session, select } from "./connection";
 import { toGainPrivileges, toJoinRole } from "./membership";
 import { typed } from "./names";
-import { publicationProblems } from "./publications";
+import { publicationProblems } from "./seal/publications";
 
 const OLDEST_VERSION = 13;
 

@@ -1,6 +1,6 @@
 import type pg from "pg";
-import { describeDuration } from "@/lib/platform/duration";
-import { truncate } from "@/lib/platform/text";
+import { describeDuration } from "@/lib/model/common/duration";
+import { truncate } from "@/lib/model/common/text";
 
 type Holder = {
   pid: number;

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Change, Opaque, Operation, TableInspection } from "../store";
+import { FormerView } from "./adoption/former-view";
 import { findSchema } from "./catalog";
-import { commentViews } from "./comments";
 import type { PostgresConfig } from "./config";
 import type { Session } from "./connection";
 import { inspectDeltas } from "./delta/inspect";
@@ -10,13 +10,13 @@ import { DeltaBase, deltaBase } from "./delta/overlap";
 import type { Padding } from "./delta/padding";
 import { publishDeltas } from "./delta/publish";
 import { undoDeltas } from "./delta/undo";
-import { FormerView } from "./former-view";
-import { whyNotAsSealed } from "./freeze";
 import { ensureLedger, servedVersions } from "./ledger";
 import { toGainPrivileges } from "./membership";
-import { narrowPublished } from "./narrowing";
 import { findReceipt, Refusal, type Steps } from "./operation";
-import { expectServed, inspectSwaps, pointViews } from "./swap";
+import { whyNotAsSealed } from "./seal/freeze";
+import { narrowPublished } from "./seal/narrowing";
+import { commentViews } from "./swap/comments";
+import { expectServed, inspectSwaps, pointViews } from "./swap/swap";
 
 // A publish or a rollback, whatever its tables' load modes. The deltas are written first, since they
 // are slow and keep no reader out; the views are pointed last, since they are quick and do.

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { newId } from "@/lib/platform/ids";
-import { prepareDataFolder, SUPERUSER } from "@/lib/private-postgres/data-folder";
-import { runAs } from "@/lib/private-postgres/owner";
-import { findRunning, startPostmaster } from "@/lib/private-postgres/postmaster";
+import { prepareDataFolder, SUPERUSER } from "@/lib/platform/private-postgres/data-folder";
+import { runAs } from "@/lib/platform/private-postgres/owner";
+import { findRunning, startPostmaster } from "@/lib/platform/private-postgres/postmaster";
 import { createHome, removeHome } from "../home";
 
 /** A Postgres with fsync on, which a test may stop and start. */

@@ -1,5 +1,5 @@
+import type { PublishView } from "@/lib/model/publishes/publish";
 import { newId } from "@/lib/platform/ids";
-import type { PublishView } from "@/lib/publishes/views";
 import type { TestApi } from "../api";
 import { type TestPipeline, testPipeline } from "../gate";
 import type { Warehouse } from "../warehouse";

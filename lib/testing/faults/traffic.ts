@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf } from "@/lib/platform/errors";
+import { messageOf } from "@/lib/model/common/errors";
 import type { TestApi } from "../api";
 import { runEvent } from "../lineage-events";
 import { connect } from "../postgres";

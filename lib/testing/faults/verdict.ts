@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Stats } from "@/lib/lineage/views";
-import { groupBy } from "@/lib/platform/group-by";
+import { groupBy } from "@/lib/model/common/group-by";
+import type { Stats } from "@/lib/model/lineage/nodes";
 import type { TestApi } from "../api";
 import { sql } from "../postgres";
 import type { Warehouse } from "../warehouse";

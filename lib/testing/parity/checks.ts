@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import type { Check } from "@/lib/pipelines/checks";
+import type { Check } from "@/lib/model/pipelines/checks";
 
 /** A check, and its status and failing rows on the dirty data. */
 export type Case = [z.input<typeof Check>, string];

@@ -1,4 +1,4 @@
-import { fromEcma } from "@/lib/pipelines/ecma-pattern";
+import { fromEcma } from "@/lib/model/pipelines/ecma-pattern";
 import type { Engine } from "@/lib/stores/store";
 import { testLimits } from "../lake-files";
 

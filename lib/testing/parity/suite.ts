@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, test } from "vitest";
-import { Check } from "@/lib/pipelines/checks";
+import { Check } from "@/lib/model/pipelines/checks";
 import { newId } from "@/lib/platform/ids";
 import type { EngineConfig } from "@/lib/stores/engines/config";
 import { lakeEngine, tableColumns } from "@/lib/stores/engines/engine";

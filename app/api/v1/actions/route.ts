@@ -1,7 +1,7 @@
 import { listActions } from "@/lib/access/actions";
 import { route } from "@/lib/access/route";
-import { ActionQuery, ActionView } from "@/lib/access/views";
-import { pageOf } from "@/lib/platform/paging";
+import { ActionQuery, ActionView } from "@/lib/model/access/users";
+import { pageOf } from "@/lib/model/common/paging";
 
 export const GET = route(
   {

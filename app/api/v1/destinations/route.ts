@@ -1,7 +1,7 @@
 import { route } from "@/lib/access/route";
-import { listDestinations } from "@/lib/alerts/destinations";
-import { DestinationView } from "@/lib/alerts/views";
-import { PageQuery, pageOf } from "@/lib/platform/paging";
+import { PageQuery, pageOf } from "@/lib/model/common/paging";
+import { DestinationView } from "@/lib/model/reliability/alerts";
+import { listDestinations } from "@/lib/reliability/alerts/destinations";
 
 export const GET = route(
   {

@@ -1,6 +1,6 @@
 import { route } from "@/lib/access/route";
-import { readFirstSteps } from "@/lib/reliability/first-steps";
-import { FirstSteps } from "@/lib/reliability/views";
+import { FirstSteps } from "@/lib/model/reliability/metrics";
+import { readFirstSteps } from "@/lib/reliability/metrics/first-steps";
 
 export const GET = route(
   { summary: "How far the way to a first gated publish has come", role: "viewer", returns: FirstSteps },

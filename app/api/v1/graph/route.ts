@@ -1,6 +1,6 @@
 import { route } from "@/lib/access/route";
 import { readGraph } from "@/lib/lineage/graph/graph";
-import { GraphQuery, GraphView } from "@/lib/lineage/views";
+import { GraphQuery, GraphView } from "@/lib/model/lineage/nodes";
 
 export const GET = route(
   {

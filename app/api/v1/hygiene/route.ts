@@ -1,6 +1,6 @@
 import { route } from "@/lib/access/route";
-import { showHygiene } from "@/lib/hygiene/list";
-import { HygieneView } from "@/lib/hygiene/views";
+import { HygieneView } from "@/lib/model/upkeep/hygiene";
+import { showHygiene } from "@/lib/upkeep/hygiene/list";
 
 export const GET = route(
   {

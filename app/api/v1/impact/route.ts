@@ -1,8 +1,8 @@
 import { route } from "@/lib/access/route";
 import { impactCsv, readColumnImpact, readImpact } from "@/lib/lineage/graph/impact";
 import { findNode } from "@/lib/lineage/graph/nodes";
-import { DatasetImpactQuery, ImpactQuery, ImpactView } from "@/lib/lineage/views";
-import { csvResponse } from "@/lib/platform/csv";
+import { csvResponse } from "@/lib/model/common/csv";
+import { DatasetImpactQuery, ImpactQuery, ImpactView } from "@/lib/model/lineage/nodes";
 
 export const POST = route(
   {

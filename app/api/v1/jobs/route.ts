@@ -1,7 +1,7 @@
 import { route } from "@/lib/access/route";
 import { listJobs } from "@/lib/lineage/details/job-list";
-import { JobSummary, JobsQuery } from "@/lib/lineage/details/views";
-import { pageOf } from "@/lib/platform/paging";
+import { pageOf } from "@/lib/model/common/paging";
+import { JobSummary, JobsQuery } from "@/lib/model/lineage/details";
 
 export const GET = route(
   { summary: "List jobs, by DAG", role: "viewer", query: JobsQuery, returns: pageOf(JobSummary) },

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { route } from "@/lib/access/route";
-import { ScrapeQuery, scrape } from "@/lib/monitoring/scrape";
+import { ScrapeQuery, scrape } from "@/lib/upkeep/monitoring/scrape";
 
 export const GET = route(
   {

@@ -1,7 +1,7 @@
 import { route } from "@/lib/access/route";
+import { PageQuery, pageOf } from "@/lib/model/common/paging";
+import { PipelineSummary } from "@/lib/model/pipelines/pipeline";
 import { listPipelines } from "@/lib/pipelines/read";
-import { PipelineSummary } from "@/lib/pipelines/views";
-import { PageQuery, pageOf } from "@/lib/platform/paging";
 
 export const GET = route(
   { summary: "List pipelines", role: "viewer", query: PageQuery, returns: pageOf(PipelineSummary) },

@@ -1,9 +1,9 @@
 import { route } from "@/lib/access/route";
-import { pageOf } from "@/lib/platform/paging";
-import { listPublishes } from "@/lib/publishes/list";
-import { PublishQuery } from "@/lib/publishes/requests";
-import { PublishSummary } from "@/lib/publishes/views";
-import { Waiting } from "@/lib/publishes/waiting";
+import { pageOf } from "@/lib/model/common/paging";
+import { PublishSummary } from "@/lib/model/publishes/publish";
+import { PublishQuery } from "@/lib/model/publishes/requests";
+import { listPublishes } from "@/lib/publishes/read/list";
+import { Waiting } from "@/lib/publishes/read/waiting";
 
 export const GET = route(
   {

@@ -1,7 +1,7 @@
 import { route } from "@/lib/access/route";
-import { getReliability } from "@/lib/reliability/metrics";
-import { Scope } from "@/lib/reliability/scope";
-import { ReliabilityView } from "@/lib/reliability/views";
+import { ReliabilityView } from "@/lib/model/reliability/metrics";
+import { getReliability } from "@/lib/reliability/metrics/metrics";
+import { Scope } from "@/lib/reliability/metrics/scope";
 
 export const GET = route(
   {

@@ -1,9 +1,14 @@
 import { route } from "@/lib/access/route";
-import { Reply } from "@/lib/platform/http";
-import { pageOf } from "@/lib/platform/paging";
-import { startPlan } from "@/lib/publishes/plans/run";
-import { getPlan, listPlans } from "@/lib/publishes/plans/show";
-import { PlanListQuery, PlanRequest, PlanSummary, StartedPlanView } from "@/lib/publishes/plans/views";
+import { pageOf } from "@/lib/model/common/paging";
+import {
+  PlanListQuery,
+  PlanRequest,
+  PlanSummary,
+  StartedPlanView,
+} from "@/lib/model/publishes/rollback-plans";
+import { Reply } from "@/lib/platform/http/replies";
+import { startPlan } from "@/lib/publishes/rollback/run";
+import { getPlan, listPlans } from "@/lib/publishes/rollback/show";
 
 export const GET = route(
   {

@@ -1,7 +1,7 @@
 import { route } from "@/lib/access/route";
+import { SampleView } from "@/lib/model/upkeep/sample";
 import { removeSample } from "@/lib/sample/remove";
 import { getSample } from "@/lib/sample/status";
-import { SampleView } from "@/lib/sample/views";
 
 export const GET = route(
   { summary: "Whether the sample is loaded", role: "viewer", returns: SampleView },

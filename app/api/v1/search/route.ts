@@ -1,7 +1,7 @@
 import { route } from "@/lib/access/route";
-import { SearchHit, SearchQuery } from "@/lib/lineage/graph/views";
-import { searchNames } from "@/lib/lineage/search";
-import { pageOf } from "@/lib/platform/paging";
+import { searchNames } from "@/lib/lineage/details/search";
+import { pageOf } from "@/lib/model/common/paging";
+import { SearchHit, SearchQuery } from "@/lib/model/lineage/graph";
 
 export const GET = route(
   {

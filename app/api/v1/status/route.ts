@@ -1,6 +1,6 @@
 import { route } from "@/lib/access/route";
-import { readStatus } from "@/lib/monitoring/status";
-import { StatusView } from "@/lib/monitoring/views";
+import { StatusView } from "@/lib/model/upkeep/status";
+import { readStatus } from "@/lib/upkeep/monitoring/status";
 
 export const GET = route(
   {

@@ -1,8 +1,8 @@
 import { route } from "@/lib/access/route";
 import { createToken, listTokens } from "@/lib/access/tokens";
-import { CreatedToken, NewToken, TokenView } from "@/lib/access/views";
-import { Reply } from "@/lib/platform/http";
-import { pageOf, SerialPageQuery } from "@/lib/platform/paging";
+import { CreatedToken, NewToken, TokenView } from "@/lib/model/access/users";
+import { pageOf, SerialPageQuery } from "@/lib/model/common/paging";
+import { Reply } from "@/lib/platform/http/replies";
 
 export const GET = route(
   {

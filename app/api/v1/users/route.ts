@@ -1,9 +1,9 @@
 import { inviteUser } from "@/lib/access/links";
 import { route } from "@/lib/access/route";
 import { listUsers } from "@/lib/access/users";
-import { InvitationView, NewUser, UserView } from "@/lib/access/views";
-import { Reply } from "@/lib/platform/http";
-import { PageQuery, pageOf } from "@/lib/platform/paging";
+import { InvitationView, NewUser, UserView } from "@/lib/model/access/users";
+import { PageQuery, pageOf } from "@/lib/model/common/paging";
+import { Reply } from "@/lib/platform/http/replies";
 
 export const GET = route(
   { summary: "List users", role: "admin", query: PageQuery, returns: pageOf(UserView) },

@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { buffer } from "node:stream/consumers";
 import { z } from "zod";
-import { groupBy } from "@/lib/platform/group-by";
+import { groupBy } from "@/lib/model/common/group-by";
 import { describe, select, withSession } from "../duckdb/session";
 import { withTables } from "../duckdb/tables";
 import { type StoredObject, UnreadableTable } from "../lake";

@@ -1,4 +1,4 @@
-import { listNames } from "@/lib/platform/text";
+import { listNames } from "@/lib/model/common/text";
 import { type DataFile, type StoredObject, type TableFiles, UnreadableTable } from "../lake";
 import { type Action, readLog } from "./log";
 import { deltaFields } from "./schema";

@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import type { DuckDBValue } from "@duckdb/node-api";
+import type { Column } from "@/lib/model/stores/store";
 import type { Engine, QueryResult } from "../../store";
-import type { Column } from "../../views";
 import type { DuckDbConfig } from "../config";
 import type { Lake, TableFiles } from "../lake";
 import { MOST_ROWS, tooManyRows, withinLimits } from "../limits";

@@ -1,5 +1,5 @@
-import { groupBy } from "@/lib/platform/group-by";
-import type { Column } from "../../views";
+import { groupBy } from "@/lib/model/common/group-by";
+import type { Column } from "@/lib/model/stores/store";
 import { type DataFile, type Field, type FieldType, UnreadableTable } from "../lake";
 import { isSpatial, quote, text, typeName, ZONED_NANOSECONDS } from "../sql";
 import { describe, listOf, type Session, select } from "./session";

@@ -1,5 +1,5 @@
 import type { DuckDBInstance } from "@duckdb/node-api";
-import { listNames } from "@/lib/platform/text";
+import { listNames } from "@/lib/model/common/text";
 import { notOneQuery } from "../limits";
 import { loadDuckDb, NO_EXTENSIONS } from "./session";
 

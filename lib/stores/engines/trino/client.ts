@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
-import { quoted } from "@/lib/platform/quoted";
+import { quoted } from "@/lib/model/common/quoted";
 import { basicAuthorization, type HttpClient, HttpError, type HttpRequest, httpClient } from "../../http";
 import { isOutage } from "../../outage";
 import type { TrinoConfig } from "../config";

@@ -1,7 +1,7 @@
-import { messageOf } from "@/lib/platform/errors";
+import { messageOf } from "@/lib/model/common/errors";
+import type { StoreProblem } from "@/lib/model/stores/store";
 import { stringifyJson } from "../../http";
 import type { Engine } from "../../store";
-import type { StoreProblem } from "../../views";
 import type { TrinoConfig } from "../config";
 import { type Lake, type Snapshot, UnreadableTable } from "../lake";
 import { withinLimits } from "../limits";

@@ -1,4 +1,4 @@
-import { listNames } from "@/lib/platform/text";
+import { listNames } from "@/lib/model/common/text";
 import { type Session, select } from "../connection";
 import { Refusal } from "../operation";
 import { exists, familyOf, type Load, listOf, liveSql, sameIn, scopeOf } from "./load";

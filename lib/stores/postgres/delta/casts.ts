@@ -1,4 +1,4 @@
-import type { Column } from "../../views";
+import type { Column } from "@/lib/model/stores/store";
 import type { Relation } from "../catalog";
 import { isPassingFault, type Session, select } from "../connection";
 import { qualified, quote } from "../names";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import type { DefinitionInput } from "@/lib/pipelines/definition";
-import type { PublishView } from "@/lib/publishes/views";
+import type { DefinitionInput } from "@/lib/model/pipelines/definition";
+import type { PublishView } from "@/lib/model/publishes/publish";
 import { blockers, contents, existingOrders, rows, type TableInput } from "@/lib/testing/deltas";
 import { withWarehouse } from "@/lib/testing/gate";
 import { withTidegate } from "@/lib/testing/tidegate";

@@ -1,5 +1,5 @@
+import type { Column } from "@/lib/model/stores/store";
 import type { Change, Delta, TableInspection } from "../../store";
-import type { Column } from "../../views";
 import type { Session } from "../connection";
 import { qualified, quote } from "../names";
 import { findImage, imageSql } from "./images";

@@ -1,5 +1,5 @@
+import type { Column } from "@/lib/model/stores/store";
 import type { Change, ChangedTable } from "../../store";
-import type { Column } from "../../views";
 import { type Relation, relationsIn } from "../catalog";
 import { type Session, select } from "../connection";
 import { type Slot, slotsIn } from "../ledger";

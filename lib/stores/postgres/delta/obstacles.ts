@@ -1,4 +1,4 @@
-import { listNames } from "@/lib/platform/text";
+import { listNames } from "@/lib/model/common/text";
 import { currentRole, type Relation } from "../catalog";
 import { type Session, select } from "../connection";
 import { toGainPrivileges } from "../membership";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { PublishView } from "@/lib/publishes/views";
+import type { PublishView } from "@/lib/model/publishes/publish";
 import { contents, existingOrders, leaveOpen, rows, type TableInput } from "@/lib/testing/deltas";
 import { orders, withWarehouse } from "@/lib/testing/gate";
 import { withTidegate } from "@/lib/testing/tidegate";

@@ -3,7 +3,7 @@ import type { PostgresConfig } from "../config";
 import { execute, inTransaction, type Session } from "../connection";
 import { literal, qualified } from "../names";
 import { Refusal } from "../operation";
-import { createTarget, firstGrants } from "../swap";
+import { createTarget, firstGrants } from "../swap/swap";
 import { imageSql } from "./images";
 import { exists, type Load, listOf, liveSql, readLoads, scopeOf } from "./load";
 import { tableObstacles } from "./obstacles";

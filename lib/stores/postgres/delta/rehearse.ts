@@ -1,4 +1,4 @@
-import { messageOf } from "@/lib/platform/errors";
+import { messageOf } from "@/lib/model/common/errors";
 import type { Change, Rehearsal } from "../../store";
 import { isPassingFault, lockName, type Session } from "../connection";
 import { quote } from "../names";

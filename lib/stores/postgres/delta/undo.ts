@@ -1,4 +1,4 @@
-import { plural } from "@/lib/platform/text";
+import { plural } from "@/lib/model/common/text";
 import type { Change } from "../../store";
 import { type Relation, relationsIn } from "../catalog";
 import { execute, type Session, select } from "../connection";

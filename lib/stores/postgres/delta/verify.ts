@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { listNames } from "@/lib/platform/text";
+import { listNames } from "@/lib/model/common/text";
 import type { Relation } from "../catalog";
 import { type Session, select } from "../connection";
 import { quote } from "../names";

@@ -1,4 +1,4 @@
-import { listNames } from "@/lib/platform/text";
+import { listNames } from "@/lib/model/common/text";
 import { execute, type Session, select } from "../connection";
 import { lockOrYield } from "../locks";
 import { quote } from "../names";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { exportActions } from "@/lib/access/actions";
 import { route } from "@/lib/access/route";
-import { ActionExport, ActionView } from "@/lib/access/views";
+import { ActionExport, ActionView } from "@/lib/model/access/users";
 
 export const GET = route(
   {

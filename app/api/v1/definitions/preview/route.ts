@@ -1,6 +1,6 @@
 import { route } from "@/lib/access/route";
+import { Draft, DraftPreview } from "@/lib/model/pipelines/editing";
 import { previewDraft } from "@/lib/pipelines/draft";
-import { Draft, DraftPreview } from "@/lib/pipelines/edit-views";
 
 export const POST = route(
   {

@@ -1,7 +1,7 @@
 import { route } from "@/lib/access/route";
-import { deleteDestination, getDestination, saveDestination } from "@/lib/alerts/destinations";
-import { DestinationInput, DestinationView, SavedDestination } from "@/lib/alerts/views";
-import { Named } from "@/lib/pipelines/definition";
+import { Named } from "@/lib/model/pipelines/definition";
+import { DestinationInput, DestinationView, SavedDestination } from "@/lib/model/reliability/alerts";
+import { deleteDestination, getDestination, saveDestination } from "@/lib/reliability/alerts/destinations";
 
 export const GET = route(
   { summary: "Show a destination", role: "viewer", params: Named, returns: DestinationView },

@@ -1,6 +1,6 @@
 import { route } from "@/lib/access/route";
-import { ColumnLineageQuery, ColumnLineageView } from "@/lib/lineage/graph/column-views";
 import { readColumnLineage } from "@/lib/lineage/graph/columns";
+import { ColumnLineageQuery, ColumnLineageView } from "@/lib/model/lineage/columns";
 
 export const GET = route(
   {

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { route } from "@/lib/access/route";
 import { addManualEdge, listManualEdges, removeManualEdge } from "@/lib/lineage/graph/manual-edges";
-import { EdgeName, ManualEdge } from "@/lib/lineage/graph/views";
-import { NodeQuery } from "@/lib/lineage/views";
-import { pageOf } from "@/lib/platform/paging";
+import { pageOf } from "@/lib/model/common/paging";
+import { EdgeName, ManualEdge } from "@/lib/model/lineage/graph";
+import { NodeQuery } from "@/lib/model/lineage/nodes";
 
 export const GET = route(
   {

@@ -1,8 +1,8 @@
 import { route } from "@/lib/access/route";
 import { listNeighbours } from "@/lib/lineage/graph/neighbours";
-import { NeighboursQuery } from "@/lib/lineage/graph/views";
-import { NodeRef } from "@/lib/lineage/views";
-import { pageOf } from "@/lib/platform/paging";
+import { pageOf } from "@/lib/model/common/paging";
+import { NeighboursQuery } from "@/lib/model/lineage/graph";
+import { NodeRef } from "@/lib/model/lineage/nodes";
 
 export const GET = route(
   {

@@ -1,6 +1,6 @@
 import { route } from "@/lib/access/route";
 import { readOverview } from "@/lib/lineage/graph/graph";
-import { GraphOptions, GraphView } from "@/lib/lineage/views";
+import { GraphOptions, GraphView } from "@/lib/model/lineage/nodes";
 
 export const GET = route(
   {

@@ -1,7 +1,7 @@
 import { route } from "@/lib/access/route";
 import { readStatuses } from "@/lib/lineage/graph/status";
-import { NodeStatus, StatusQuery } from "@/lib/lineage/views";
-import { pageOf } from "@/lib/platform/paging";
+import { pageOf } from "@/lib/model/common/paging";
+import { NodeStatus, StatusQuery } from "@/lib/model/lineage/nodes";
 
 export const POST = route(
   {

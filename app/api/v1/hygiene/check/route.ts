@@ -1,7 +1,7 @@
 import { route } from "@/lib/access/route";
-import { checkNow } from "@/lib/hygiene/background";
-import { showHygiene } from "@/lib/hygiene/list";
-import { HygieneView } from "@/lib/hygiene/views";
+import { HygieneView } from "@/lib/model/upkeep/hygiene";
+import { checkNow } from "@/lib/upkeep/hygiene/background";
+import { showHygiene } from "@/lib/upkeep/hygiene/list";
 
 export const POST = route(
   {

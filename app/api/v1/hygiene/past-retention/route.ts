@@ -1,7 +1,7 @@
 import { route } from "@/lib/access/route";
-import { listPastRetention } from "@/lib/hygiene/list";
-import { PastRetention } from "@/lib/hygiene/views";
-import { pageOf, SerialPageQuery } from "@/lib/platform/paging";
+import { pageOf, SerialPageQuery } from "@/lib/model/common/paging";
+import { PastRetention } from "@/lib/model/upkeep/hygiene";
+import { listPastRetention } from "@/lib/upkeep/hygiene/list";
 
 export const GET = route(
   {

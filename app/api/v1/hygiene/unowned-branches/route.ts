@@ -1,7 +1,7 @@
 import { route } from "@/lib/access/route";
-import { listUnownedBranches } from "@/lib/hygiene/list";
-import { UnownedBranch } from "@/lib/hygiene/views";
-import { pageOf, SerialPageQuery } from "@/lib/platform/paging";
+import { pageOf, SerialPageQuery } from "@/lib/model/common/paging";
+import { UnownedBranch } from "@/lib/model/upkeep/hygiene";
+import { listUnownedBranches } from "@/lib/upkeep/hygiene/list";
 
 export const GET = route(
   {

@@ -1,6 +1,6 @@
 import { route } from "@/lib/access/route";
 import { readJobFilters } from "@/lib/lineage/details/job-list";
-import { JobFilters } from "@/lib/lineage/details/views";
+import { JobFilters } from "@/lib/model/lineage/details";
 
 export const GET = route(
   {

@@ -1,7 +1,7 @@
 import { route } from "@/lib/access/route";
 import { listEvents } from "@/lib/lineage/ingest/inspector";
-import { EventsQuery, IngestedEvent } from "@/lib/lineage/ingest/views";
-import { pageOf } from "@/lib/platform/paging";
+import { pageOf } from "@/lib/model/common/paging";
+import { EventsQuery, IngestedEvent } from "@/lib/model/lineage/ingest";
 
 export const GET = route(
   {

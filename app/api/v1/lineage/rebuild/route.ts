@@ -1,8 +1,8 @@
 import { route } from "@/lib/access/route";
-import { rebuildProjection } from "@/lib/lineage/maintenance";
-import { readStats } from "@/lib/lineage/stats";
-import { Stats } from "@/lib/lineage/views";
-import { Reply } from "@/lib/platform/http";
+import { readStats } from "@/lib/lineage/details/stats";
+import { rebuildProjection } from "@/lib/lineage/projection/maintenance";
+import { Stats } from "@/lib/model/lineage/nodes";
+import { Reply } from "@/lib/platform/http/replies";
 
 export const POST = route(
   { summary: "Remake the lineage projection from the log", role: "admin", returns: Stats },

@@ -1,7 +1,7 @@
 import { route } from "@/lib/access/route";
 import { listRefusals } from "@/lib/lineage/ingest/inspector";
-import { RefusalsQuery, RefusalView } from "@/lib/lineage/ingest/views";
-import { pageOf } from "@/lib/platform/paging";
+import { pageOf } from "@/lib/model/common/paging";
+import { RefusalsQuery, RefusalView } from "@/lib/model/lineage/ingest";
 
 export const GET = route(
   {

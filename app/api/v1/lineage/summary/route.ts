@@ -1,6 +1,6 @@
 import { route } from "@/lib/access/route";
 import { summarizeIngest } from "@/lib/lineage/ingest/inspector";
-import { IngestSummary } from "@/lib/lineage/ingest/views";
+import { IngestSummary } from "@/lib/model/lineage/ingest";
 
 export const GET = route(
   {

@@ -1,7 +1,7 @@
 import { route } from "@/lib/access/route";
+import { pageOf } from "@/lib/model/common/paging";
+import { Restriction } from "@/lib/model/pipelines/pipeline";
 import { listRestrictions } from "@/lib/pipelines/named-people";
-import { Restriction } from "@/lib/pipelines/views";
-import { pageOf } from "@/lib/platform/paging";
 
 export const GET = route(
   {

@@ -1,11 +1,11 @@
 import { route } from "@/lib/access/route";
-import { Named } from "@/lib/pipelines/definition";
+import { Named } from "@/lib/model/pipelines/definition";
+import { BasedOn } from "@/lib/model/pipelines/editing";
+import { DefinitionBody } from "@/lib/model/pipelines/file";
+import { PipelineView } from "@/lib/model/pipelines/pipeline";
 import { deletePipeline } from "@/lib/pipelines/delete";
-import { BasedOn } from "@/lib/pipelines/edit-views";
-import { DefinitionBody } from "@/lib/pipelines/file";
 import { getPipeline } from "@/lib/pipelines/read";
-import { PipelineView } from "@/lib/pipelines/views";
-import { applyDefinition } from "@/lib/publishes/redefine";
+import { applyDefinition } from "@/lib/publishes/write/redefine";
 
 export const GET = route(
   {

@@ -1,9 +1,9 @@
 import { route } from "@/lib/access/route";
-import { pipelineOfPublish } from "@/lib/publishes/records";
-import { Patience, PublishId } from "@/lib/publishes/requests";
-import { getPublish } from "@/lib/publishes/show";
-import { PublishView } from "@/lib/publishes/views";
-import { waitWhileInProgress } from "@/lib/publishes/wait";
+import { PublishView } from "@/lib/model/publishes/publish";
+import { Patience, PublishId } from "@/lib/model/publishes/requests";
+import { getPublish } from "@/lib/publishes/read/show";
+import { waitWhileInProgress } from "@/lib/publishes/read/wait";
+import { pipelineOfPublish } from "@/lib/publishes/record/records";
 
 export const GET = route(
   {

@@ -1,7 +1,7 @@
 import { route } from "@/lib/access/route";
-import { countWaiting } from "@/lib/publishes/list";
-import { PublishCounts } from "@/lib/publishes/views";
-import { Waiting } from "@/lib/publishes/waiting";
+import { PublishCounts } from "@/lib/model/publishes/publish";
+import { countWaiting } from "@/lib/publishes/read/list";
+import { Waiting } from "@/lib/publishes/read/waiting";
 
 export const GET = route(
   {

@@ -1,7 +1,7 @@
 import { route } from "@/lib/access/route";
-import { pageOf } from "@/lib/platform/paging";
-import { BadLoadsQuery, listBadLoads } from "@/lib/reliability/rows";
-import { BadLoadView } from "@/lib/reliability/views";
+import { pageOf } from "@/lib/model/common/paging";
+import { BadLoadView } from "@/lib/model/reliability/metrics";
+import { BadLoadsQuery, listBadLoads } from "@/lib/reliability/metrics/rows";
 
 export const GET = route(
   {

@@ -1,8 +1,8 @@
 import { route } from "@/lib/access/route";
-import { pageOf } from "@/lib/platform/paging";
-import { readCalendar } from "@/lib/reliability/calendar";
-import { DaysQuery } from "@/lib/reliability/days";
-import { CalendarDay } from "@/lib/reliability/views";
+import { pageOf } from "@/lib/model/common/paging";
+import { CalendarDay } from "@/lib/model/reliability/metrics";
+import { readCalendar } from "@/lib/reliability/metrics/calendar";
+import { DaysQuery } from "@/lib/reliability/metrics/days";
 
 export const GET = route(
   {

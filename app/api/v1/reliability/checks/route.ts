@@ -1,7 +1,7 @@
 import { route } from "@/lib/access/route";
-import { rankChecks } from "@/lib/reliability/checks";
-import { Scope } from "@/lib/reliability/scope";
-import { CheckRankings } from "@/lib/reliability/views";
+import { CheckRankings } from "@/lib/model/reliability/metrics";
+import { rankChecks } from "@/lib/reliability/metrics/checks";
+import { Scope } from "@/lib/reliability/metrics/scope";
 
 export const GET = route(
   {

@@ -1,8 +1,8 @@
 import { route } from "@/lib/access/route";
-import { pageOf } from "@/lib/platform/paging";
-import { DaysQuery } from "@/lib/reliability/days";
-import { reliabilityByDay } from "@/lib/reliability/metrics";
-import { DayView } from "@/lib/reliability/views";
+import { pageOf } from "@/lib/model/common/paging";
+import { DayView } from "@/lib/model/reliability/metrics";
+import { DaysQuery } from "@/lib/reliability/metrics/days";
+import { reliabilityByDay } from "@/lib/reliability/metrics/metrics";
 
 export const GET = route(
   { summary: "The figures for each day", role: "viewer", query: DaysQuery, returns: pageOf(DayView) },

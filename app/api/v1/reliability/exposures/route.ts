@@ -1,8 +1,8 @@
 import { route } from "@/lib/access/route";
-import { pageOf } from "@/lib/platform/paging";
-import { listExposures } from "@/lib/reliability/exposure";
-import { ListQuery } from "@/lib/reliability/rows";
-import { ExposureView } from "@/lib/reliability/views";
+import { pageOf } from "@/lib/model/common/paging";
+import { ExposureView } from "@/lib/model/reliability/metrics";
+import { listExposures } from "@/lib/reliability/metrics/exposure";
+import { ListQuery } from "@/lib/reliability/metrics/rows";
 
 export const GET = route(
   {

@@ -1,8 +1,8 @@
 import { route } from "@/lib/access/route";
-import { pageOf } from "@/lib/platform/paging";
-import { listFreshness } from "@/lib/reliability/freshness";
-import { Scope } from "@/lib/reliability/scope";
-import { FreshnessView } from "@/lib/reliability/views";
+import { pageOf } from "@/lib/model/common/paging";
+import { FreshnessView } from "@/lib/model/reliability/metrics";
+import { listFreshness } from "@/lib/reliability/metrics/freshness";
+import { Scope } from "@/lib/reliability/metrics/scope";
 
 export const GET = route(
   {

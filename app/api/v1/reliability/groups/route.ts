@@ -1,7 +1,7 @@
 import { route } from "@/lib/access/route";
-import { pageOf } from "@/lib/platform/paging";
-import { GroupsQuery, reliabilityByGroup } from "@/lib/reliability/metrics";
-import { GroupReliability } from "@/lib/reliability/views";
+import { pageOf } from "@/lib/model/common/paging";
+import { GroupReliability } from "@/lib/model/reliability/metrics";
+import { GroupsQuery, reliabilityByGroup } from "@/lib/reliability/metrics/metrics";
 
 export const GET = route(
   {

@@ -1,7 +1,7 @@
 import { route } from "@/lib/access/route";
-import { pageOf } from "@/lib/platform/paging";
-import { listFirstAudits, RateRowsQuery } from "@/lib/reliability/rows";
-import { FirstAuditView } from "@/lib/reliability/views";
+import { pageOf } from "@/lib/model/common/paging";
+import { FirstAuditView } from "@/lib/model/reliability/metrics";
+import { listFirstAudits, RateRowsQuery } from "@/lib/reliability/metrics/rows";
 
 export const GET = route(
   {

@@ -1,8 +1,8 @@
 import { route } from "@/lib/access/route";
-import { pageOf } from "@/lib/platform/paging";
+import { pageOf } from "@/lib/model/common/paging";
+import { OpenTrouble } from "@/lib/model/reliability/metrics";
 import { listOpenTrouble } from "@/lib/reliability/incidents/open";
-import { Scope } from "@/lib/reliability/scope";
-import { OpenTrouble } from "@/lib/reliability/views";
+import { Scope } from "@/lib/reliability/metrics/scope";
 
 export const GET = route(
   {

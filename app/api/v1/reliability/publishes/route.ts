@@ -1,7 +1,7 @@
 import { route } from "@/lib/access/route";
-import { pageOf } from "@/lib/platform/paging";
-import { ListQuery, listPublishTimes } from "@/lib/reliability/rows";
-import { PublishTimeView } from "@/lib/reliability/views";
+import { pageOf } from "@/lib/model/common/paging";
+import { PublishTimeView } from "@/lib/model/reliability/metrics";
+import { ListQuery, listPublishTimes } from "@/lib/reliability/metrics/rows";
 
 export const GET = route(
   {

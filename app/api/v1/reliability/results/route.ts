@@ -1,7 +1,7 @@
 import { route } from "@/lib/access/route";
-import { pageOf } from "@/lib/platform/paging";
-import { listCountedResults, RateRowsQuery } from "@/lib/reliability/rows";
-import { CountedResultView } from "@/lib/reliability/views";
+import { pageOf } from "@/lib/model/common/paging";
+import { CountedResultView } from "@/lib/model/reliability/metrics";
+import { listCountedResults, RateRowsQuery } from "@/lib/reliability/metrics/rows";
 
 export const GET = route(
   {

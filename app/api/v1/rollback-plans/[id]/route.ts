@@ -1,6 +1,6 @@
 import { route } from "@/lib/access/route";
-import { getPlan } from "@/lib/publishes/plans/show";
-import { PlanId, StartedPlanView } from "@/lib/publishes/plans/views";
+import { PlanId, StartedPlanView } from "@/lib/model/publishes/rollback-plans";
+import { getPlan } from "@/lib/publishes/rollback/show";
 
 export const GET = route(
   {

@@ -1,7 +1,7 @@
 import { route } from "@/lib/access/route";
 import { listRunEvents } from "@/lib/lineage/details/run-events";
-import { RunEvent, RunEventsQuery } from "@/lib/lineage/details/views";
-import { pageOf } from "@/lib/platform/paging";
+import { pageOf } from "@/lib/model/common/paging";
+import { RunEvent, RunEventsQuery } from "@/lib/model/lineage/details";
 
 export const GET = route(
   {

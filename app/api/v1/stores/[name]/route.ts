@@ -1,8 +1,8 @@
 import { route } from "@/lib/access/route";
-import { Named } from "@/lib/pipelines/definition";
+import { Named } from "@/lib/model/pipelines/definition";
+import { StoreView } from "@/lib/model/stores/store";
 import { StoreConfig } from "@/lib/stores/drivers";
 import { deleteStore, getStore, saveStore } from "@/lib/stores/stores";
-import { StoreView } from "@/lib/stores/views";
 
 export const GET = route(
   { summary: "Show a store", role: "viewer", params: Named, returns: StoreView },

@@ -1,6 +1,6 @@
 import { route } from "@/lib/access/route";
 import { updateUser } from "@/lib/access/users";
-import { IdParams, UserChange, UserView } from "@/lib/access/views";
+import { IdParams, UserChange, UserView } from "@/lib/model/access/users";
 
 export const PATCH = route(
   {

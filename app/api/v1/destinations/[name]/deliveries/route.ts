@@ -1,8 +1,8 @@
 import { route } from "@/lib/access/route";
-import { listDeliveries } from "@/lib/alerts/deliveries";
-import { DeliveryQuery, DeliveryView } from "@/lib/alerts/views";
-import { Named } from "@/lib/pipelines/definition";
-import { pageOf } from "@/lib/platform/paging";
+import { pageOf } from "@/lib/model/common/paging";
+import { Named } from "@/lib/model/pipelines/definition";
+import { DeliveryQuery, DeliveryView } from "@/lib/model/reliability/alerts";
+import { listDeliveries } from "@/lib/reliability/alerts/deliveries";
 
 export const GET = route(
   {

@@ -1,7 +1,7 @@
 import { route } from "@/lib/access/route";
-import { mute } from "@/lib/alerts/mutes";
-import { DestinationView, NewMute } from "@/lib/alerts/views";
-import { Named } from "@/lib/pipelines/definition";
+import { Named } from "@/lib/model/pipelines/definition";
+import { DestinationView, NewMute } from "@/lib/model/reliability/alerts";
+import { mute } from "@/lib/reliability/alerts/mutes";
 
 export const POST = route(
   {

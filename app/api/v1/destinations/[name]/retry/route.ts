@@ -1,7 +1,7 @@
 import { route } from "@/lib/access/route";
-import { retryFailed } from "@/lib/alerts/deliveries";
-import { DestinationView } from "@/lib/alerts/views";
-import { Named } from "@/lib/pipelines/definition";
+import { Named } from "@/lib/model/pipelines/definition";
+import { DestinationView } from "@/lib/model/reliability/alerts";
+import { retryFailed } from "@/lib/reliability/alerts/deliveries";
 
 export const POST = route(
   {

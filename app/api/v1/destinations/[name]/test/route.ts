@@ -1,7 +1,7 @@
 import { route } from "@/lib/access/route";
-import { sendTest } from "@/lib/alerts/deliveries";
-import { DeliveryView } from "@/lib/alerts/views";
-import { Named } from "@/lib/pipelines/definition";
+import { Named } from "@/lib/model/pipelines/definition";
+import { DeliveryView } from "@/lib/model/reliability/alerts";
+import { sendTest } from "@/lib/reliability/alerts/deliveries";
 
 export const POST = route(
   { summary: "Send a test alert", role: "admin", params: Named, returns: DeliveryView },

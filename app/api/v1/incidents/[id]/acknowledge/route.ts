@@ -1,7 +1,7 @@
 import { route } from "@/lib/access/route";
+import { IncidentDetail, IncidentId } from "@/lib/model/reliability/incidents";
 import { acknowledgeIncident } from "@/lib/reliability/incidents/respond";
 import { getIncident } from "@/lib/reliability/incidents/show";
-import { IncidentDetail, IncidentId } from "@/lib/reliability/incidents/views";
 
 export const POST = route(
   { summary: "Acknowledge an incident", role: "approver", params: IncidentId, returns: IncidentDetail },

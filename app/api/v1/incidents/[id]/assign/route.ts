@@ -1,7 +1,7 @@
 import { route } from "@/lib/access/route";
+import { Assignment, IncidentDetail, IncidentId } from "@/lib/model/reliability/incidents";
 import { assignIncident } from "@/lib/reliability/incidents/respond";
 import { getIncident } from "@/lib/reliability/incidents/show";
-import { Assignment, IncidentDetail, IncidentId } from "@/lib/reliability/incidents/views";
 
 export const POST = route(
   {

@@ -1,7 +1,7 @@
 import { route } from "@/lib/access/route";
+import { Closing, IncidentDetail, IncidentId } from "@/lib/model/reliability/incidents";
 import { closeIncident } from "@/lib/reliability/incidents/respond";
 import { getIncident } from "@/lib/reliability/incidents/show";
-import { Closing, IncidentDetail, IncidentId } from "@/lib/reliability/incidents/views";
 
 export const POST = route(
   {

@@ -1,7 +1,7 @@
 import { route } from "@/lib/access/route";
+import { IncidentDetail, IncidentId, Note } from "@/lib/model/reliability/incidents";
 import { addNote } from "@/lib/reliability/incidents/respond";
 import { getIncident } from "@/lib/reliability/incidents/show";
-import { IncidentDetail, IncidentId, Note } from "@/lib/reliability/incidents/views";
 
 export const POST = route(
   {

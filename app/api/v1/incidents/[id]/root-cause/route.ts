@@ -1,7 +1,7 @@
 import { route } from "@/lib/access/route";
+import { IncidentDetail, IncidentId, RootCause } from "@/lib/model/reliability/incidents";
 import { setRootCause } from "@/lib/reliability/incidents/respond";
 import { getIncident } from "@/lib/reliability/incidents/show";
-import { IncidentDetail, IncidentId, RootCause } from "@/lib/reliability/incidents/views";
 
 export const POST = route(
   {

@@ -1,7 +1,7 @@
 import { route } from "@/lib/access/route";
-import { pageOf } from "@/lib/platform/paging";
+import { pageOf } from "@/lib/model/common/paging";
+import { IncidentId, Suspect } from "@/lib/model/reliability/incidents";
 import { listSuspects } from "@/lib/reliability/incidents/upstream";
-import { IncidentId, Suspect } from "@/lib/reliability/incidents/views";
 
 export const GET = route(
   {

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { route } from "@/lib/access/route";
 import { getEvent } from "@/lib/lineage/ingest/inspector";
-import { EventDetail } from "@/lib/lineage/ingest/views";
+import { EventDetail } from "@/lib/model/lineage/ingest";
 
 export const GET = route(
   {

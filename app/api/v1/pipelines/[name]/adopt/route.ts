@@ -1,8 +1,8 @@
 import { route } from "@/lib/access/route";
-import { Named } from "@/lib/pipelines/definition";
-import { handOver } from "@/lib/publishes/handover";
-import { HandoverRequest } from "@/lib/publishes/requests";
-import { HandoverView } from "@/lib/publishes/views";
+import { Named } from "@/lib/model/pipelines/definition";
+import { HandoverView } from "@/lib/model/publishes/publish";
+import { HandoverRequest } from "@/lib/model/publishes/requests";
+import { handOver } from "@/lib/publishes/operations/adoption";
 
 export const POST = route(
   {

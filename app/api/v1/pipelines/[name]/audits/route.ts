@@ -1,8 +1,8 @@
 import { route } from "@/lib/access/route";
 import { readReport } from "@/lib/audits/reports/read";
-import { ReportReceipt } from "@/lib/audits/results";
-import { Named } from "@/lib/pipelines/definition";
-import { observeReport } from "@/lib/publishes/reports";
+import { ReportReceipt } from "@/lib/model/audits/results";
+import { Named } from "@/lib/model/pipelines/definition";
+import { observeReport } from "@/lib/publishes/reports/reports";
 
 export const POST = route(
   {

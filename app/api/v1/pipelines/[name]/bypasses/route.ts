@@ -1,8 +1,8 @@
 import { route } from "@/lib/access/route";
-import { listBypasses } from "@/lib/hygiene/list";
-import { BypassView } from "@/lib/hygiene/views";
-import { Named } from "@/lib/pipelines/definition";
-import { pageOf } from "@/lib/platform/paging";
+import { pageOf } from "@/lib/model/common/paging";
+import { Named } from "@/lib/model/pipelines/definition";
+import { BypassView } from "@/lib/model/upkeep/hygiene";
+import { listBypasses } from "@/lib/upkeep/hygiene/list";
 
 export const GET = route(
   {

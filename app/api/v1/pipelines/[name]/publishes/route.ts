@@ -1,12 +1,12 @@
 import { route } from "@/lib/access/route";
-import { Named } from "@/lib/pipelines/definition";
-import { Reply } from "@/lib/platform/http";
-import { pageOf } from "@/lib/platform/paging";
-import { listPublishes } from "@/lib/publishes/list";
-import { Opening, PublishQuery } from "@/lib/publishes/requests";
-import { getPublish } from "@/lib/publishes/show";
-import { PublishSummary, PublishView } from "@/lib/publishes/views";
-import { openPublish } from "@/lib/publishes/write";
+import { pageOf } from "@/lib/model/common/paging";
+import { Named } from "@/lib/model/pipelines/definition";
+import { PublishSummary, PublishView } from "@/lib/model/publishes/publish";
+import { Opening, PublishQuery } from "@/lib/model/publishes/requests";
+import { Reply } from "@/lib/platform/http/replies";
+import { listPublishes } from "@/lib/publishes/read/list";
+import { getPublish } from "@/lib/publishes/read/show";
+import { openPublish } from "@/lib/publishes/write/open";
 
 export const GET = route(
   {

@@ -1,8 +1,8 @@
 import { route } from "@/lib/access/route";
 import { listObservedResults, ObservedQuery } from "@/lib/audits/reports/list";
-import { ObservedResultView } from "@/lib/audits/reports/views";
-import { Named } from "@/lib/pipelines/definition";
-import { pageOf } from "@/lib/platform/paging";
+import { ObservedResultView } from "@/lib/model/audits/reports";
+import { pageOf } from "@/lib/model/common/paging";
+import { Named } from "@/lib/model/pipelines/definition";
 
 export const GET = route(
   {

@@ -1,8 +1,8 @@
 import { route } from "@/lib/access/route";
-import { Named } from "@/lib/pipelines/definition";
-import { RevisionView } from "@/lib/pipelines/edit-views";
+import { pageOf, SerialPageQuery } from "@/lib/model/common/paging";
+import { Named } from "@/lib/model/pipelines/definition";
+import { RevisionView } from "@/lib/model/pipelines/editing";
 import { listRevisions } from "@/lib/pipelines/revisions";
-import { pageOf, SerialPageQuery } from "@/lib/platform/paging";
 
 export const GET = route(
   {

@@ -1,10 +1,10 @@
 import { route } from "@/lib/access/route";
-import { Named } from "@/lib/pipelines/definition";
+import { Named } from "@/lib/model/pipelines/definition";
+import { WatermarkEdit } from "@/lib/model/publishes/requests";
+import { WatermarksView } from "@/lib/model/publishes/watermarks";
 import { namedInPipeline } from "@/lib/pipelines/named-people";
-import { WatermarkEdit } from "@/lib/publishes/requests";
 import { setWatermarks } from "@/lib/publishes/watermarks/move";
 import { getWatermarks } from "@/lib/publishes/watermarks/show";
-import { WatermarksView } from "@/lib/publishes/watermarks/views";
 
 export const GET = route(
   {

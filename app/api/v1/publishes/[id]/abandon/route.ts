@@ -1,9 +1,9 @@
 import { route } from "@/lib/access/route";
-import { isDryRun, pipelineOfPublish } from "@/lib/publishes/records";
-import { PublishId, WithReason } from "@/lib/publishes/requests";
-import { getPublish } from "@/lib/publishes/show";
-import { PublishView } from "@/lib/publishes/views";
-import { abandonPublish } from "@/lib/publishes/write";
+import { PublishView } from "@/lib/model/publishes/publish";
+import { PublishId, WithReason } from "@/lib/model/publishes/requests";
+import { getPublish } from "@/lib/publishes/read/show";
+import { isDryRun, pipelineOfPublish } from "@/lib/publishes/record/records";
+import { abandonPublish } from "@/lib/publishes/write/open";
 
 export const POST = route(
   {

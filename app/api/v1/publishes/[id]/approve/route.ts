@@ -1,8 +1,8 @@
 import { route } from "@/lib/access/route";
-import { approvePublish } from "@/lib/publishes/decide";
-import { Approval, PublishId } from "@/lib/publishes/requests";
-import { getPublish } from "@/lib/publishes/show";
-import { PublishView } from "@/lib/publishes/views";
+import { PublishView } from "@/lib/model/publishes/publish";
+import { Approval, PublishId } from "@/lib/model/publishes/requests";
+import { approvePublish } from "@/lib/publishes/gate/decisions";
+import { getPublish } from "@/lib/publishes/read/show";
 
 export const POST = route(
   {

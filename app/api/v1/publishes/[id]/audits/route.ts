@@ -1,9 +1,9 @@
 import { route } from "@/lib/access/route";
 import { readReport } from "@/lib/audits/reports/read";
-import { ReportReceipt } from "@/lib/audits/results";
-import { isDryRun, pipelineOfPublish } from "@/lib/publishes/records";
-import { recordReport } from "@/lib/publishes/reports";
-import { PublishId } from "@/lib/publishes/requests";
+import { ReportReceipt } from "@/lib/model/audits/results";
+import { PublishId } from "@/lib/model/publishes/requests";
+import { isDryRun, pipelineOfPublish } from "@/lib/publishes/record/records";
+import { recordReport } from "@/lib/publishes/reports/reports";
 
 export const POST = route(
   {

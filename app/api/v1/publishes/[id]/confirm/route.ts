@@ -1,9 +1,9 @@
 import { route } from "@/lib/access/route";
-import { confirmOperation } from "@/lib/publishes/confirm";
-import { pipelineOfPublish } from "@/lib/publishes/records";
-import { Confirmation, PublishId } from "@/lib/publishes/requests";
-import { getPublish } from "@/lib/publishes/show";
-import { PublishView } from "@/lib/publishes/views";
+import { PublishView } from "@/lib/model/publishes/publish";
+import { Confirmation, PublishId } from "@/lib/model/publishes/requests";
+import { confirmOperation } from "@/lib/publishes/operations/confirm";
+import { getPublish } from "@/lib/publishes/read/show";
+import { pipelineOfPublish } from "@/lib/publishes/record/records";
 
 export const POST = route(
   {

@@ -1,8 +1,8 @@
 import { route } from "@/lib/access/route";
-import { retryDiff, showDiff } from "@/lib/diffs/show";
-import { DiffView } from "@/lib/diffs/views";
-import { pipelineOfPublish } from "@/lib/publishes/records";
-import { PublishId } from "@/lib/publishes/requests";
+import { DiffView } from "@/lib/model/audits/diffs";
+import { PublishId } from "@/lib/model/publishes/requests";
+import { retryDiff, showDiff } from "@/lib/publishes/diffs/show";
+import { pipelineOfPublish } from "@/lib/publishes/record/records";
 
 export const GET = route(
   {

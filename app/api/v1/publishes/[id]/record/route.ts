@@ -1,6 +1,6 @@
 import { route } from "@/lib/access/route";
-import { PublishId } from "@/lib/publishes/requests";
-import { downloadRecord, PublishRecord } from "@/lib/publishes/whole-record";
+import { PublishId } from "@/lib/model/publishes/requests";
+import { downloadRecord, PublishRecord } from "@/lib/publishes/read/whole-record";
 
 export const GET = route(
   {

@@ -1,8 +1,8 @@
 import { route } from "@/lib/access/route";
-import { PublishId, Resolution } from "@/lib/publishes/requests";
-import { resolveByHand } from "@/lib/publishes/settle";
-import { getPublish } from "@/lib/publishes/show";
-import { PublishView } from "@/lib/publishes/views";
+import { PublishView } from "@/lib/model/publishes/publish";
+import { PublishId, Resolution } from "@/lib/model/publishes/requests";
+import { resolveByHand } from "@/lib/publishes/operations/settle";
+import { getPublish } from "@/lib/publishes/read/show";
 
 export const POST = route(
   {

@@ -1,7 +1,7 @@
 import { route } from "@/lib/access/route";
-import { planRollback } from "@/lib/publishes/plans/plan";
-import { PlanQuery, PlanView } from "@/lib/publishes/plans/views";
-import { PublishId } from "@/lib/publishes/requests";
+import { PublishId } from "@/lib/model/publishes/requests";
+import { PlanQuery, PlanView } from "@/lib/model/publishes/rollback-plans";
+import { planRollback } from "@/lib/publishes/rollback/plan";
 
 export const GET = route(
   {

@@ -1,9 +1,9 @@
 import { route } from "@/lib/access/route";
-import { rollBackPublish } from "@/lib/publishes/decide";
-import { namedForPublish } from "@/lib/publishes/policy";
-import { PublishId, WithReason } from "@/lib/publishes/requests";
-import { getPublish } from "@/lib/publishes/show";
-import { PublishView } from "@/lib/publishes/views";
+import { PublishView } from "@/lib/model/publishes/publish";
+import { PublishId, WithReason } from "@/lib/model/publishes/requests";
+import { rollBackPublish } from "@/lib/publishes/gate/decisions";
+import { namedForPublish } from "@/lib/publishes/gate/policy";
+import { getPublish } from "@/lib/publishes/read/show";
 
 export const POST = route(
   {

@@ -1,8 +1,8 @@
 import { route } from "@/lib/access/route";
-import { namedForPublish } from "@/lib/publishes/policy";
-import { PublishId, WithReason } from "@/lib/publishes/requests";
-import { getPublish } from "@/lib/publishes/show";
-import { PublishView } from "@/lib/publishes/views";
+import { PublishView } from "@/lib/model/publishes/publish";
+import { PublishId, WithReason } from "@/lib/model/publishes/requests";
+import { namedForPublish } from "@/lib/publishes/gate/policy";
+import { getPublish } from "@/lib/publishes/read/show";
 import { skipPublish } from "@/lib/publishes/watermarks/skip";
 
 export const POST = route(

@@ -1,9 +1,9 @@
 import { route } from "@/lib/access/route";
-import { isDryRun, pipelineOfPublish } from "@/lib/publishes/records";
-import { PublishId, Submission } from "@/lib/publishes/requests";
-import { getPublish } from "@/lib/publishes/show";
-import { PublishView } from "@/lib/publishes/views";
-import { submitPublish } from "@/lib/publishes/write";
+import { PublishView } from "@/lib/model/publishes/publish";
+import { PublishId, Submission } from "@/lib/model/publishes/requests";
+import { getPublish } from "@/lib/publishes/read/show";
+import { isDryRun, pipelineOfPublish } from "@/lib/publishes/record/records";
+import { submitPublish } from "@/lib/publishes/write/open";
 
 export const POST = route(
   {

@@ -1,9 +1,9 @@
 import { route } from "@/lib/access/route";
-import { waiveCheck } from "@/lib/publishes/decide";
-import { namedForPublish } from "@/lib/publishes/policy";
-import { PublishId, WaiverRequest } from "@/lib/publishes/requests";
-import { getPublish } from "@/lib/publishes/show";
-import { PublishView } from "@/lib/publishes/views";
+import { PublishView } from "@/lib/model/publishes/publish";
+import { PublishId, WaiverRequest } from "@/lib/model/publishes/requests";
+import { waiveCheck } from "@/lib/publishes/gate/decisions";
+import { namedForPublish } from "@/lib/publishes/gate/policy";
+import { getPublish } from "@/lib/publishes/read/show";
 
 export const POST = route(
   {

@@ -1,8 +1,8 @@
 import { route } from "@/lib/access/route";
-import { namedForPlan } from "@/lib/publishes/plans/named";
-import { resumePlan } from "@/lib/publishes/plans/run";
-import { getPlan } from "@/lib/publishes/plans/show";
-import { PlanId, StartedPlanView } from "@/lib/publishes/plans/views";
+import { PlanId, StartedPlanView } from "@/lib/model/publishes/rollback-plans";
+import { namedForPlan } from "@/lib/publishes/rollback/named";
+import { resumePlan } from "@/lib/publishes/rollback/run";
+import { getPlan } from "@/lib/publishes/rollback/show";
 
 export const POST = route(
   {

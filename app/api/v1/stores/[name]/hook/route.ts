@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { publicRoute } from "@/lib/access/public-route";
 import { route } from "@/lib/access/route";
-import { Named } from "@/lib/pipelines/definition";
-import { validate } from "@/lib/platform/validate";
-import { answerHook, hookFile } from "@/lib/publishes/hook";
-import { HookFile } from "@/lib/stores/views";
+import { validate } from "@/lib/model/common/validate";
+import { Named } from "@/lib/model/pipelines/definition";
+import { HookFile } from "@/lib/model/stores/store";
+import { answerHook, hookFile } from "@/lib/publishes/operations/hook";
 
 export const GET = route(
   {

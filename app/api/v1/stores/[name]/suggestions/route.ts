@@ -1,7 +1,7 @@
 import { route } from "@/lib/access/route";
-import { Named } from "@/lib/pipelines/definition";
-import { OfTable, Suggestions } from "@/lib/pipelines/edit-views";
-import { suggestForTable } from "@/lib/pipelines/explore";
+import { suggestForTable } from "@/lib/audits/suggestions/explore";
+import { Named } from "@/lib/model/pipelines/definition";
+import { OfTable, Suggestions } from "@/lib/model/pipelines/editing";
 
 export const POST = route(
   {

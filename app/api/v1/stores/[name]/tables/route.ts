@@ -1,8 +1,8 @@
 import { route } from "@/lib/access/route";
-import { Named } from "@/lib/pipelines/definition";
-import { OfTarget, TargetTable } from "@/lib/pipelines/edit-views";
-import { listTargetTables } from "@/lib/pipelines/explore";
-import { pageOf } from "@/lib/platform/paging";
+import { listTargetTables } from "@/lib/audits/suggestions/explore";
+import { pageOf } from "@/lib/model/common/paging";
+import { Named } from "@/lib/model/pipelines/definition";
+import { OfTarget, TargetTable } from "@/lib/model/pipelines/editing";
 
 export const GET = route(
   {

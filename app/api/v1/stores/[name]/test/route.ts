@@ -1,7 +1,7 @@
 import { route } from "@/lib/access/route";
-import { Named } from "@/lib/pipelines/definition";
+import { Named } from "@/lib/model/pipelines/definition";
+import { ConnectionTest } from "@/lib/model/stores/store";
 import { testStore } from "@/lib/stores/stores";
-import { ConnectionTest } from "@/lib/stores/views";
 
 export const POST = route(
   {

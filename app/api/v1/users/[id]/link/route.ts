@@ -1,6 +1,6 @@
 import { issuePasswordLink } from "@/lib/access/links";
 import { route } from "@/lib/access/route";
-import { IdParams, InvitationView } from "@/lib/access/views";
+import { IdParams, InvitationView } from "@/lib/model/access/users";
 
 export const POST = route(
   {

@@ -1,6 +1,6 @@
 import { route } from "@/lib/access/route";
-import { unmute } from "@/lib/alerts/mutes";
-import { DestinationView, MuteParams } from "@/lib/alerts/views";
+import { DestinationView, MuteParams } from "@/lib/model/reliability/alerts";
+import { unmute } from "@/lib/reliability/alerts/mutes";
 
 export const DELETE = route(
   { summary: "End a mute", role: "approver", params: MuteParams, returns: DestinationView },

@@ -1,10 +1,10 @@
 import { route } from "@/lib/access/route";
-import { listBypasses } from "@/lib/hygiene/list";
-import { BypassAcceptance, BypassView } from "@/lib/hygiene/views";
-import { Named } from "@/lib/pipelines/definition";
+import { pageOf } from "@/lib/model/common/paging";
+import { Named } from "@/lib/model/pipelines/definition";
+import { BypassAcceptance, BypassView } from "@/lib/model/upkeep/hygiene";
 import { namedInPipeline } from "@/lib/pipelines/named-people";
-import { pageOf } from "@/lib/platform/paging";
-import { acceptBypasses } from "@/lib/reliability/bypass";
+import { acceptBypasses } from "@/lib/reliability/incidents/bypass";
+import { listBypasses } from "@/lib/upkeep/hygiene/list";
 
 export const POST = route(
   {

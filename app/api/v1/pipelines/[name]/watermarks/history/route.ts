@@ -1,9 +1,9 @@
 import { route } from "@/lib/access/route";
-import { Named } from "@/lib/pipelines/definition";
-import { pageOf } from "@/lib/platform/paging";
-import { WatermarkHistoryQuery } from "@/lib/publishes/requests";
+import { pageOf } from "@/lib/model/common/paging";
+import { Named } from "@/lib/model/pipelines/definition";
+import { WatermarkHistoryQuery } from "@/lib/model/publishes/requests";
+import { WatermarkChangeView } from "@/lib/model/publishes/watermarks";
 import { listWatermarkChanges } from "@/lib/publishes/watermarks/show";
-import { WatermarkChangeView } from "@/lib/publishes/watermarks/views";
 
 export const GET = route(
   {

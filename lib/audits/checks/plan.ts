@@ -1,0 +1,93 @@
+import type { Check } from "@/lib/model/pipelines/checks";
+import type { Definition, TableDefinition } from "@/lib/model/pipelines/definition";
+import type { Version } from "@/lib/stores/store";
+
+export type PlannedCheck = { table: string; name: string; check: Check };
+
+export type AuditPlan = {
+  /** The tables that the version would publish. */
+  tables: TableDefinition[];
+  /** Listed in the definition, but not in the version. */
+  missing: string[];
+  /** The gate's checks, and those that wait until the version is live. */
+  checks: PlannedCheck[];
+  afterPublish: PlannedCheck[];
+};
+
+const IMPLIED = { severity: "block", stage: "before_publish" } as const;
+
+function columnsOf(check: Check): string[] {
+  if (check.type === "unique" && check.columns) return check.columns;
+  return "column" in check && check.column ? [check.column] : [];
+}
+
+/** What a table's `key` implies, less what the definition spells out with the same force. */
+function keyChecks({ key, checks }: TableDefinition): Check[] {
+  if (!key) return [];
+  const implied: Check[] = [
+    ...key.map((column): Check => ({ type: "not_null", column, ...IMPLIED })),
+    { type: "unique", ...(key.length === 1 ? { column: key[0] } : { columns: key }), ...IMPLIED },
+  ];
+  const strict = checks.filter(
+    (check) =>
+      check.severity === "block" &&
+      check.stage === "before_publish" &&
+      !check.where &&
+      !("tolerance" in check && check.tolerance),
+  );
+  const rule = (check: Check): string => JSON.stringify([check.type, columnsOf(check).toSorted()]);
+  return implied.filter((check) => !strict.some((other) => rule(other) === rule(check)));
+}
+
+function stemOf(check: Check, { key }: TableDefinition): string {
+  if (check.type === "unique" && check.columns && check.columns === key) return "unique_key";
+  const words = [
+    check.type === "aggregate" ? check.function : check.type,
+    ...(check.type === "anomaly" ? [check.metric] : []),
+    ...columnsOf(check),
+    ...(check.type === "reconcile" ? [check.to] : []),
+  ];
+  return words.join("_");
+}
+
+export function freeName(stem: string, taken: ReadonlySet<string | undefined>): string {
+  let name = stem;
+  for (let suffix = 2; taken.has(name); suffix += 1) name = `${stem}_${suffix}`;
+  return name;
+}
+
+/** A check with no name of its own is named for what it tests, so that its history survives an edit. */
+function nameChecks(table: TableDefinition): PlannedCheck[] {
+  const taken = new Set(table.checks.map(({ name }) => name));
+  return [...keyChecks(table), ...table.checks].map((check) => {
+    if (check.name) return { table: table.name, name: check.name, check };
+    const name = freeName(stemOf(check, table), taken);
+    taken.add(name);
+    return { table: table.name, name, check };
+  });
+}
+
+export function planAudit(definition: Definition, version: Version): AuditPlan {
+  const sealed = new Set(version.tables.map(({ name }) => name));
+  const listed = new Set(definition.tables.map(({ name }) => name));
+  const takesOthers = version.isDeclared || definition.otherTables === "publish";
+  const others = takesOthers ? [...sealed].filter((name) => !listed.has(name)) : [];
+  const present = definition.tables.filter(({ name }) => version.isDeclared || sealed.has(name));
+  const checks = present.flatMap(nameChecks);
+  return {
+    tables: [
+      ...present,
+      ...others.map((name): TableDefinition => ({ name, load: "swap", start: "empty", checks: [] })),
+    ],
+    missing: version.isDeclared ? [] : [...listed].filter((name) => !sealed.has(name)),
+    checks: checks.filter(({ check }) => check.stage === "before_publish"),
+    afterPublish: checks.filter(({ check }) => check.stage === "after_publish"),
+  };
+}
+
+/** Whether a table on the branch will be published, or may be read by a check. */
+export function isNeeded(definition: Definition, table: string): boolean {
+  if (definition.otherTables === "publish") return true;
+  const mention = JSON.stringify(table.toLowerCase()).slice(1, -1).split('\\"')[0] ?? "";
+  return JSON.stringify(definition.tables).toLowerCase().includes(mention);
+}

@@ -1,0 +1,42 @@
+import type { Check } from "@/lib/model/pipelines/checks";
+import type { Masking } from "../../sensitive/masking";
+import { anomaly, type History } from "../anomaly/probe";
+import { enclose, type Probe, type Scope } from "./probe";
+import { acceptedValues, pattern, range, relationships, rowsWhere, sql, unique } from "./row-probes";
+import { aggregate, freshness, reconcile, rowCount, rowCountChange } from "./table-probes";
+
+export type Surroundings = { liveSql: string | null; masking: Masking; history: History };
+
+/** Throws if the check names a column that the table lacks. */
+export function compileCheck(check: Check, scope: Scope, { liveSql, masking, history }: Surroundings): Probe {
+  switch (check.type) {
+    case "not_null":
+      return rowsWhere(check, scope, `${scope.column(check.column)} IS NULL`, `with no \`${check.column}\``);
+    case "expression":
+      return rowsWhere(check, scope, `NOT ${enclose(check.sql)}`, "for which the expression is false");
+    case "unique":
+      return unique(check, scope);
+    case "accepted_values":
+      return acceptedValues(check, scope);
+    case "range":
+      return range(check, scope);
+    case "pattern":
+      return pattern(check, scope);
+    case "relationships":
+      return relationships(check, scope);
+    case "sql":
+      return sql(check, scope);
+    case "freshness":
+      return freshness(check, scope, masking);
+    case "row_count":
+      return rowCount(check);
+    case "row_count_change":
+      return rowCountChange(check, scope, liveSql);
+    case "aggregate":
+      return aggregate(check, scope, masking);
+    case "reconcile":
+      return reconcile(check, scope, masking);
+    case "anomaly":
+      return anomaly(check, scope, history);
+  }
+}

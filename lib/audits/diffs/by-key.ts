@@ -1,0 +1,113 @@
+import type { ChangedRow } from "@/lib/model/audits/diffs";
+import { type Alias, numbered, numberedNames, type Pair, type Sides } from "./pairs";
+import type { Reader } from "./reader";
+
+/** The most changed columns that a sample shows. */
+const SAMPLED_CHANGES = 50;
+
+const differs = ({ value }: Pair): string => `${value("b")} IS DISTINCT FROM ${value("a")}`;
+const anyDiffers = (pairs: Pair[]): string => pairs.map(differs).join(" OR ") || "1 = 0";
+const sameKey = (key: Pair[]): string =>
+  key.map(({ value }) => `${value("b")} = ${value("a")}`).join(" AND ");
+const hasKey = (key: Pair[], alias: Alias): string =>
+  key.map(({ value }) => `${value(alias)} IS NOT NULL`).join(" AND ");
+const keyOrder = (key: Pair[], alias: Alias): string => key.map(({ value }) => value(alias)).join(", ");
+
+/** The keys that more than one row has, on either side. */
+function repeatedKeys(sides: Sides, key: Pair[]): string {
+  const names = numberedNames(key).join(", ");
+  const repeated = (alias: Alias): string =>
+    `SELECT ${names} FROM (SELECT ${numbered(key, alias)} FROM ${sides[alias].sql} AS ${alias}
+     WHERE ${hasKey(key, alias)}) AS keyed GROUP BY ${names} HAVING count(*) > 1`;
+  return `${repeated("b")} UNION ${repeated("a")}`;
+}
+
+export async function hasRepeatedKey(reader: Reader, sides: Sides, key: Pair[]): Promise<boolean> {
+  const found = await reader.rows(`SELECT 1 FROM (${repeatedKeys(sides, key)}) AS repeated LIMIT 1`);
+  return found.length > 0;
+}
+
+/** Parts the rows that a key can pair from those whose key is null or repeated, which a join would miss or multiply. */
+export function splitByKey(sides: Sides, key: Pair[]): { keyed: Sides; loose: Sides } {
+  const part = (negation: string): Sides => {
+    const side = (alias: Alias) => ({
+      columns: sides[alias].columns,
+      sql: `(SELECT ${alias}.* FROM ${sides[alias].sql} AS ${alias}
+             LEFT JOIN (${repeatedKeys(sides, key)}) AS repeated
+               ON ${key.map(({ value }, at) => `repeated.c${at} = ${value(alias)}`).join(" AND ")}
+             WHERE ${negation} (${hasKey(key, alias)} AND repeated.c0 IS NULL))`,
+    });
+    return { b: side("b"), a: side("a") };
+  };
+  return { keyed: part(""), loose: part("NOT") };
+}
+
+export type KeyedCounts = {
+  added: number;
+  removed: number;
+  changed: number;
+  unchanged: number;
+  changedIn: Map<string, number>;
+};
+
+/** Every row of `sides` must have a key of its own. */
+export async function countByKey(
+  reader: Reader,
+  { a, b }: Sides,
+  key: Pair[],
+  values: Pair[],
+): Promise<KeyedCounts> {
+  const inBoth = `${hasKey(key, "b")} AND ${hasKey(key, "a")}`;
+  const counts = [
+    `NOT (${hasKey(key, "b")})`,
+    `NOT (${hasKey(key, "a")})`,
+    inBoth,
+    `${inBoth} AND (${anyDiffers(values)})`,
+    ...values.map((pair) => `${inBoth} AND ${differs(pair)}`),
+  ].map((condition) => `count(*) FILTER (WHERE ${condition})`);
+  const [added = 0, removed = 0, paired = 0, changed = 0, ...byColumn] = await reader.numbers(
+    `SELECT ${counts.join(", ")} FROM ${b.sql} AS b FULL JOIN ${a.sql} AS a ON ${sameKey(key)}`,
+  );
+  const changedIn = new Map(values.map(({ name }, at) => [name, byColumn[at] ?? 0]));
+  return { added, removed, changed, unchanged: paired - changed, changedIn };
+}
+
+/** FROM, WHERE and ORDER BY for the rows of one side whose key the other lacks. */
+export function onlyIn(sides: Sides, key: Pair[], alias: Alias): string {
+  const other = alias === "a" ? "b" : "a";
+  return `FROM ${sides[alias].sql} AS ${alias}
+          WHERE NOT EXISTS (SELECT 1 FROM ${sides[other].sql} AS ${other} WHERE ${sameKey(key)})
+          ORDER BY ${keyOrder(key, alias)}`;
+}
+
+export async function sampleChanged(
+  reader: Reader,
+  sides: Sides,
+  key: Pair[],
+  changed: Pair[],
+  limit: number,
+): Promise<ChangedRow[]> {
+  const sampled = changed.slice(0, SAMPLED_CHANGES);
+  if (sampled.length === 0) return [];
+  const show = ({ name }: Pair, alias: Alias): string =>
+    reader.shown(
+      `${alias}.${reader.dialect.identifier(name)}`,
+      sides[alias].columns.find((column) => column.name === name)?.type ?? "",
+    );
+  // The store says what differs: two values that are cut short may look the same.
+  const cells = sampled.map(
+    (pair) => `CASE WHEN ${differs(pair)} THEN 1 END, ${show(pair, "b")}, ${show(pair, "a")}`,
+  );
+  const rows = await reader.rows(
+    `SELECT ${[...key.map((pair) => show(pair, "a")), ...cells].join(", ")}
+     FROM ${sides.b.sql} AS b JOIN ${sides.a.sql} AS a ON ${sameKey(key)}
+     WHERE ${anyDiffers(sampled)} ORDER BY ${keyOrder(key, "a")} LIMIT ${limit}`,
+  );
+  return rows.map((row) => ({
+    key: row.slice(0, key.length),
+    changes: sampled.flatMap(({ name }, at) => {
+      const [isChanged, before = null, after = null] = row.slice(key.length + at * 3);
+      return isChanged ? [{ column: name, before, after }] : [];
+    }),
+  }));
+}

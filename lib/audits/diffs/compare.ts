@@ -1,0 +1,205 @@
+import type { ColumnDiff, Comparison, RowSample } from "@/lib/model/audits/diffs";
+import { listNames, plural } from "@/lib/model/common/text";
+import type { Column } from "@/lib/model/stores/store";
+import { countByKey, hasRepeatedKey, onlyIn, sampleChanged, splitByKey } from "./by-key";
+import { type Alias, type Pair, pairColumns, type Sides } from "./pairs";
+import { profileTable, type TableProfile } from "./profile";
+import type { Reader, Side } from "./reader";
+import { countWholeRows, sampleSurplus } from "./whole-rows";
+
+export const SAMPLE_ROWS = 20;
+const SAMPLE_COLUMNS = 100;
+
+export type TableVersions = { before: Side | null; after: Side; key?: string[] };
+
+type Profiles = { before: TableProfile | null; after: TableProfile };
+
+/** Samples cost further scans, so they are taken only if they may be kept. */
+type RowChanges = Pick<Comparison, "key" | "added" | "removed" | "changed" | "unchanged" | "notes"> & {
+  changedIn?: Map<string, number>;
+  sample(): Promise<NonNullable<Comparison["samples"]>>;
+};
+
+const NO_ROWS: RowSample = { columns: [], rows: [] };
+
+async function sampleRows(reader: Reader, columns: Column[], alias: Alias, from: string): Promise<RowSample> {
+  const shown = columns.slice(0, SAMPLE_COLUMNS);
+  if (shown.length === 0) return NO_ROWS;
+  const values = shown.map(({ name, type }) =>
+    reader.shown(`${alias}.${reader.dialect.identifier(name)}`, type),
+  );
+  return {
+    columns: shown.map(({ name }) => name),
+    rows: await reader.rows(`SELECT ${values.join(", ")} ${from} LIMIT ${SAMPLE_ROWS}`),
+  };
+}
+
+/** Where nothing can be compared, every earlier row is removed and every new one added. */
+function replaceAll(
+  reader: Reader,
+  versions: TableVersions,
+  profiles: Profiles,
+  notes: string[],
+): RowChanges {
+  const sampleOf = (side: Side | null) =>
+    side ? sampleRows(reader, side.columns, "a", `FROM ${side.sql} AS a`) : NO_ROWS;
+  return {
+    key: null,
+    added: profiles.after.rows,
+    removed: profiles.before?.rows ?? 0,
+    changed: 0,
+    unchanged: 0,
+    notes,
+    sample: async () => ({
+      added: await sampleOf(versions.after),
+      removed: await sampleOf(versions.before),
+      changed: [],
+    }),
+  };
+}
+
+async function compareWholeRows(
+  reader: Reader,
+  sides: Sides,
+  pairs: Pair[],
+  notes: string[],
+): Promise<RowChanges> {
+  const counts = await countWholeRows(reader, sides, pairs);
+  const shown = pairs.slice(0, SAMPLE_COLUMNS);
+  const sampleOf = async (alias: Alias, count: number): Promise<RowSample> =>
+    count === 0
+      ? NO_ROWS
+      : {
+          columns: shown.map(({ name }) => name),
+          rows: await sampleSurplus(reader, sides, { pairs, shown }, alias, SAMPLE_ROWS),
+        };
+  return {
+    ...counts,
+    key: null,
+    changed: 0,
+    notes,
+    sample: async () => ({
+      added: await sampleOf("a", counts.added),
+      removed: await sampleOf("b", counts.removed),
+      changed: [],
+    }),
+  };
+}
+
+async function compareByKey(reader: Reader, sides: Sides, pairs: Pair[], key: Pair[]): Promise<RowChanges> {
+  const values = pairs.filter((pair) => !key.includes(pair));
+  const counts = await countByKey(reader, sides, key, values);
+  const changed = values.filter(({ name }) => counts.changedIn.get(name));
+  const sampleOf = (alias: Alias, count: number) =>
+    count === 0 ? NO_ROWS : sampleRows(reader, sides[alias].columns, alias, onlyIn(sides, key, alias));
+  return {
+    ...counts,
+    key: key.map(({ name }) => name),
+    notes: [],
+    sample: async () => ({
+      added: await sampleOf("a", counts.added),
+      removed: await sampleOf("b", counts.removed),
+      changed: await sampleChanged(reader, sides, key, changed, SAMPLE_ROWS),
+    }),
+  };
+}
+
+/** The rows of both, in the columns that both show. */
+function joinSamples(first: RowSample, second: RowSample): RowSample {
+  const parts = [first, second].filter(({ rows }) => rows.length > 0);
+  const columns = (parts[0]?.columns ?? []).filter((name) =>
+    parts.every((part) => part.columns.includes(name)),
+  );
+  const rows = parts.flatMap((part) =>
+    part.rows.map((row) => columns.map((name) => row[part.columns.indexOf(name)] ?? null)),
+  );
+  return { columns, rows: rows.slice(0, SAMPLE_ROWS) };
+}
+
+async function compareByFaultyKey(
+  reader: Reader,
+  sides: Sides,
+  pairs: Pair[],
+  key: Pair[],
+): Promise<RowChanges> {
+  const parts = splitByKey(sides, key);
+  const keyed = await compareByKey(reader, parts.keyed, pairs, key);
+  const loose = await compareWholeRows(reader, parts.loose, pairs, []);
+  const [before, after] = [loose.removed, loose.added].map((count) => plural(count + loose.unchanged, "row"));
+  return {
+    ...keyed,
+    added: keyed.added + loose.added,
+    removed: keyed.removed + loose.removed,
+    unchanged: keyed.unchanged + loose.unchanged,
+    notes: [
+      `A key that is null or repeated cannot pair rows. That concerns ${before} before and ${after} after, which are compared whole.`,
+    ],
+    async sample() {
+      // The rows with a faulty key come first, since they are what a reviewer will look for.
+      const [odd, paired] = [await loose.sample(), await keyed.sample()];
+      return {
+        added: joinSamples(odd.added, paired.added),
+        removed: joinSamples(odd.removed, paired.removed),
+        changed: paired.changed,
+      };
+    },
+  };
+}
+
+async function compareRows(reader: Reader, versions: TableVersions, profiles: Profiles): Promise<RowChanges> {
+  const { before, after, key: keyNames = [] } = versions;
+  if (!before) return replaceAll(reader, versions, profiles, []);
+  const sides = { b: before, a: after };
+  const pairs = pairColumns(reader.dialect, sides);
+  if (pairs.length === 0)
+    return replaceAll(reader, versions, profiles, ["The two versions have no column in common."]);
+
+  const key = keyNames.flatMap((name) => pairs.find((pair) => pair.name === name) ?? []);
+  if (key.length === 0 || key.length < keyNames.length) {
+    const absent = keyNames.filter((name) => !key.some((pair) => pair.name === name));
+    const cause = absent.length
+      ? `Only one version, or neither, has the key's ${listNames(absent)}`
+      : "The table has no `key`";
+    return compareWholeRows(reader, sides, pairs, [
+      `${cause}, so rows are compared whole: one that changed counts as removed and as added.`,
+    ]);
+  }
+  const hasNullKey = keyNames.some(
+    (name) => profiles.before?.columns.get(name)?.nulls || profiles.after.columns.get(name)?.nulls,
+  );
+  const isFaulty = hasNullKey || (await hasRepeatedKey(reader, sides, key));
+  return (isFaulty ? compareByFaultyKey : compareByKey)(reader, sides, pairs, key);
+}
+
+function noteLoneColumns(columns: ColumnDiff[]): string[] {
+  const lone = columns.filter(({ before, after }) => !before || !after).map(({ name }) => name);
+  if (lone.length === 0 || lone.length === columns.length) return [];
+  return [`Only one version has ${listNames(lone)}. That does not make a row count as changed.`];
+}
+
+/** The exact difference between two versions of a table. Nothing in it is masked yet. */
+export async function compareTable(
+  reader: Reader,
+  versions: TableVersions,
+  { samples }: { samples: boolean },
+): Promise<Comparison> {
+  const before = versions.before && (await profileTable(reader, versions.before));
+  const after = await profileTable(reader, versions.after);
+  const { changedIn, sample, notes, ...counts } = await compareRows(reader, versions, { before, after });
+  const names = new Set([...after.columns.keys(), ...(before?.columns.keys() ?? [])]);
+  const columns = [...names].map((name) => ({
+    name,
+    masked: false,
+    changed: changedIn?.get(name) ?? null,
+    before: before?.columns.get(name) ?? null,
+    after: after.columns.get(name) ?? null,
+  }));
+  return {
+    ...counts,
+    rowsBefore: before?.rows ?? null,
+    rowsAfter: after.rows,
+    notes: [...notes, ...noteLoneColumns(columns)],
+    columns,
+    samples: samples ? await sample() : null,
+  };
+}

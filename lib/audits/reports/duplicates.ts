@@ -1,0 +1,47 @@
+import type { NewResult } from "@/lib/model/audits/results";
+import { bareTable, groupBy } from "./loose";
+
+type Test = Pick<NewResult, "name" | "table" | "column" | "type" | "status">;
+
+const fold = (name: string | null | undefined): string => (name ?? "").replaceAll('"', "").toLowerCase();
+const tableOf = ({ table }: Test): string => fold(table && bareTable(table));
+const passed = ({ status }: Test): boolean => status === "pass";
+
+/**
+ * The assertions that repeat one of these dbt results of the same run. A dbt result stands for one
+ * assertion at most, and a pass never stands for a failure.
+ */
+export function twinsAmong<Assertion extends Test>(
+  assertions: readonly Assertion[],
+  dbtResults: readonly Test[],
+): Set<Assertion> {
+  const claimed = new Set<Test>();
+  /** Claims the first unclaimed result that is on a table, agrees with an assertion and has these words. */
+  const indexBy = (wordsOf: (test: Test) => string[]) => {
+    const keyOf = (table: string, test: Test, words: string[]) =>
+      JSON.stringify([table, passed(test), words]);
+    const index = groupBy(dbtResults.toReversed(), (test) => keyOf(tableOf(test), test, wordsOf(test)));
+    return (table: string, assertion: Test, ...words: string[]): boolean => {
+      const tests = index.get(keyOf(table, assertion, words)) ?? [];
+      let test = tests.pop();
+      while (test && claimed.has(test)) test = tests.pop();
+      if (test) claimed.add(test);
+      return test !== undefined;
+    };
+  };
+  const byName = indexBy(({ name }) => [name]);
+  const byType = indexBy(({ type, column }) => [type, fold(column)]);
+  const bySpelling = indexBy(({ name }) => fold(name).split("__", 1));
+
+  const isTwin = (assertion: Assertion): boolean => {
+    const { name, type, column } = assertion;
+    // The integration has named an assertion after the test, and in other versions after its type.
+    const named = (table: string): boolean =>
+      byName(table, assertion, name) || byName(table, assertion, type);
+    const table = tableOf(assertion);
+    if (named(table) || byType(table, assertion, type, fold(column))) return true;
+    // Without its manifest, a dbt result knows neither its table nor its column, but its name spells both.
+    return named("") || bySpelling("", assertion, fold(`${type}_${table}_${column}`));
+  };
+  return new Set(assertions.filter(isTwin));
+}

@@ -1,0 +1,68 @@
+import { Prisma } from "@/lib/generated/prisma/client";
+import { type Page, toPage } from "@/lib/model/common/paging";
+import type { RunState, RunsQuery, RunView } from "@/lib/model/lineage/nodes";
+import { db } from "@/lib/platform/db/client";
+import { clean, cleanName, nodeId } from "../events/names";
+
+const SILENCE_MS = 24 * 60 * 60 * 1000;
+
+export const isSilent = (state: RunState, lastEventAt: Date): boolean =>
+  state === "running" && Date.now() - lastEventAt.getTime() > SILENCE_MS;
+
+function* conditions({
+  namespace,
+  job,
+  pipeline,
+  publish,
+  parent,
+  cursor,
+}: RunsQuery): Generator<Prisma.Sql> {
+  yield Prisma.sql`run.reported`;
+  if (namespace !== undefined && job !== undefined) {
+    yield Prisma.sql`run.job_id = ${nodeId("job", cleanName({ namespace, name: job }))}::uuid`;
+  } else if (namespace !== undefined) yield Prisma.sql`job.namespace = ${clean(namespace)}`;
+  else if (job !== undefined) yield Prisma.sql`job.name = ${clean(job)}`;
+  if (parent) yield Prisma.sql`run.parent_id = ${parent}::uuid`;
+  const wrote = Prisma.sql`SELECT run_id FROM lineage_run_publishes JOIN publishes ON id = publish_id`;
+  if (pipeline !== undefined) yield Prisma.sql`run.id IN (${wrote} WHERE pipeline = ${pipeline})`;
+  if (publish !== undefined) yield Prisma.sql`run.id IN (${wrote} WHERE publish_id = ${publish})`;
+  if (cursor) {
+    const [time, id] = cursor.split("_");
+    const before = Prisma.sql`to_timestamp(${Math.max(Number(time), -1e14)}::float8 / 1000)::timestamptz(3)`;
+    yield Prisma.sql`(run.first_seen, run.id) < (${before}, ${id}::uuid)`;
+  }
+}
+
+type Row = Omit<RunView, "silent" | "firstEventAt" | "lastEventAt" | "startedAt" | "endedAt"> & {
+  first_seen: Date;
+  last_seen: Date;
+  started_at: Date | null;
+  ended_at: Date | null;
+};
+
+/** Newest first. `where` may speak of `run` and `job`. */
+export async function selectRuns(where: Prisma.Sql, limit: number): Promise<RunView[]> {
+  const rows = await db().$queryRaw<Row[]>`
+    SELECT run.id, run.run_id AS "runId", run.state::text, run.error, run.parent_id AS "parentId",
+      run.first_seen, run.last_seen, run.started_at, run.ended_at,
+      json_build_object('namespace', job.namespace, 'name', job.name) AS job,
+      (SELECT coalesce(json_agg(json_build_object('id', id, 'pipeline', pipeline, 'key', key)), '[]')
+        FROM lineage_run_publishes link JOIN publishes ON id = publish_id WHERE link.run_id = run.id) AS publishes
+    FROM lineage_runs run JOIN lineage_nodes job ON job.id = run.job_id
+    WHERE ${where}
+    ORDER BY run.first_seen DESC, run.id DESC
+    LIMIT ${limit}::int`;
+  return rows.map(({ first_seen, last_seen, started_at, ended_at, ...run }) => ({
+    ...run,
+    silent: isSilent(run.state, last_seen),
+    startedAt: started_at?.toISOString() ?? null,
+    endedAt: ended_at?.toISOString() ?? null,
+    firstEventAt: first_seen.toISOString(),
+    lastEventAt: last_seen.toISOString(),
+  }));
+}
+
+export async function listRuns(query: RunsQuery): Promise<Page<RunView>> {
+  const runs = await selectRuns(Prisma.join([...conditions(query)], " AND "), query.limit + 1);
+  return toPage(runs, query.limit, (run) => `${Date.parse(run.firstEventAt)}_${run.id}`);
+}

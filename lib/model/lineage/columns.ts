@@ -1,0 +1,41 @@
+import { z } from "zod";
+import { NodeQuery, NodeRef } from "./nodes";
+
+export const MAX_COLUMN_STEPS = 2000;
+
+/** A null `column` is the whole dataset, whose rows a filter, a join or a sort shapes. */
+export const ColumnRef = z.object({ dataset: NodeRef, column: z.string().nullable() });
+export type ColumnRef = z.infer<typeof ColumnRef>;
+
+export const ColumnStep = z.object({
+  from: ColumnRef,
+  to: ColumnRef,
+  /** 1 for a step that touches the column that was asked for. */
+  distance: z.number(),
+  transformations: z.array(
+    z.object({
+      type: z.string().nullish(),
+      subtype: z.string().nullish(),
+      description: z.string().nullish(),
+      masking: z.boolean(),
+    }),
+  ),
+  /** The jobs that read the one dataset and write the other. */
+  jobs: z.array(NodeRef),
+});
+export type ColumnStep = z.infer<typeof ColumnStep>;
+
+export const ColumnLineageQuery = NodeQuery.omit({ type: true }).extend({
+  column: z.string().min(1),
+  direction: z.enum(["upstream", "downstream"]),
+  limit: z.coerce
+    .number()
+    .int()
+    .min(1)
+    .max(MAX_COLUMN_STEPS, `is past the column lineage limit of ${MAX_COLUMN_STEPS} steps`)
+    .default(MAX_COLUMN_STEPS),
+});
+export type ColumnLineageQuery = z.output<typeof ColumnLineageQuery>;
+
+export const ColumnLineageView = z.object({ steps: z.array(ColumnStep), truncated: z.boolean() });
+export type ColumnLineageView = z.infer<typeof ColumnLineageView>;

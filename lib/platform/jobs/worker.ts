@@ -1,0 +1,72 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { runMigrations, type Task } from "graphile-worker";
+import { createPool } from "../db/client";
+import { log } from "../log";
+import { beat, HEARTBEAT_MS, HeldJobs } from "./heartbeat";
+import type { Chore, JobHandler, Lane } from "./jobs";
+import { queueLogger, startLane } from "./lane";
+import { Shares } from "./shares";
+
+const WORKERS: Record<Lane, { concurrency: number; common: number }> = {
+  quick: { concurrency: 12, common: 8 },
+  slow: { concurrency: 8, common: 4 },
+};
+
+export type Running = { stop(): Promise<void> };
+
+async function repeat(chore: Chore, signal: AbortSignal): Promise<void> {
+  while (!signal.aborted) {
+    await chore.run().catch((err: unknown) => log.error({ err }, `${chore.name} failed`));
+    await sleep(chore.everyMs, undefined, { signal }).catch(() => undefined);
+  }
+}
+
+export async function startWorker(
+  handlers: readonly JobHandler[],
+  chores: readonly Chore[],
+): Promise<Running> {
+  const pgPool = createPool(8);
+  await runMigrations({ pgPool, logger: queueLogger });
+
+  const stopping = new AbortController();
+  const livePools = new Set<string>();
+  const held = new HeldJobs();
+  const lanes = await Promise.all(
+    Object.entries(WORKERS).map(([lane, { concurrency, common }]) => {
+      const shares = new Shares(common);
+      const tasks = handlers
+        .filter((handler) => handler.lane === lane)
+        .map((handler): [string, Task] => [
+          handler.name,
+          (payload, helpers) =>
+            held.hold(helpers.job, async () =>
+              shares.run(await handler.groupOf?.(payload), helpers, () =>
+                handler.run(payload, stopping.signal),
+              ),
+            ),
+        ]);
+      return startLane(
+        { pgPool, concurrency, livePools, forbiddenFlags: shares.full, taskList: Object.fromEntries(tasks) },
+        stopping.signal,
+      );
+    }),
+  );
+
+  // The heartbeat outlasts the jobs, or another replica would take them over while they drain.
+  const drained = new AbortController();
+  const heartbeat = {
+    name: "heartbeat",
+    everyMs: HEARTBEAT_MS,
+    run: () => beat(pgPool, [...livePools], held),
+  };
+  const loops = [repeat(heartbeat, drained.signal), ...chores.map((chore) => repeat(chore, stopping.signal))];
+
+  return {
+    async stop() {
+      stopping.abort();
+      await Promise.all(lanes.map(({ ended }) => ended));
+      drained.abort();
+      await Promise.all(loops);
+    },
+  };
+}

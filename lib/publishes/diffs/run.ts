@@ -1,0 +1,107 @@
+import { changeOf } from "@/lib/audits/audit-version";
+import { compareTable, type TableVersions } from "@/lib/audits/diffs/compare";
+import { maskComparison, versionsIn } from "@/lib/audits/diffs/mask";
+import { type Reader, readerOf } from "@/lib/audits/diffs/reader";
+import { marksOn, originOfPublish } from "@/lib/audits/sensitive/origin";
+import type { DiffState, Publish, PublishTable, TableDiff } from "@/lib/generated/prisma/client";
+import type { Comparison } from "@/lib/model/audits/diffs";
+import { durationMs } from "@/lib/model/common/duration";
+import { messageOf } from "@/lib/model/common/errors";
+import { storable, truncate } from "@/lib/model/common/text";
+import type { Column } from "@/lib/model/stores/store";
+import { definitionOf, findPipeline } from "@/lib/pipelines/pipelines";
+import { holdMarks, Sensitivity } from "@/lib/pipelines/sensitivity";
+import { db, json, type Tx, transaction } from "@/lib/platform/db/client";
+import { handle, type JobHandler } from "@/lib/platform/jobs/jobs";
+import { StoreBusy } from "@/lib/stores/busy";
+import { discreetText } from "../record/discretion";
+import { subjectOf } from "../record/records";
+import { type DiffOrder, diffJob, postponeDiff } from "./schedule";
+
+type Ending = { state: DiffState; reason?: string; comparison?: Comparison };
+
+const VERSION_GONE = "This version is no longer kept, so there is nothing to compare.";
+const BASE_GONE =
+  "The version that was live at the audit is no longer kept, so there is nothing to compare with.";
+
+async function whyGone(reader: Reader, { after }: TableVersions): Promise<string> {
+  const hasVersion = await reader.rows(`SELECT 1 FROM ${after.sql} AS probed LIMIT 0`).then(
+    () => true,
+    (error: unknown) => !reader.dialect.isMissingTable(error),
+  );
+  return hasVersion ? BASE_GONE : VERSION_GONE;
+}
+
+/** Gives nothing if it has been put off. */
+async function diffTable(
+  order: DiffOrder,
+  publish: Publish,
+  table: PublishTable,
+  signal: AbortSignal,
+): Promise<Ending | undefined> {
+  if (publish.releasedAt) return { state: "gone", reason: VERSION_GONE };
+  const today = definitionOf(await findPipeline(db(), publish.pipelineName));
+  const subject = await subjectOf(publish);
+  const { definition, store } = subject;
+  const engine = store.engine(changeOf(subject));
+  const timeoutMs = durationMs(today.checkTimeout);
+  const reader = readerOf(engine, { timeoutMs, signal });
+  const versions: TableVersions = {
+    before: table.sqlBefore ? { sql: table.sqlBefore, columns: table.columnsBefore as Column[] } : null,
+    after: { sql: table.sqlAfter ?? engine.table(table.name), columns: table.columnsAfter as Column[] },
+    key: definition.tables.find(({ name }) => name === table.name)?.key,
+  };
+  try {
+    return { state: "done", comparison: await compareTable(reader, versions, definition) };
+  } catch (error) {
+    if (error instanceof StoreBusy && (await transaction((tx) => postponeDiff(tx, order, timeoutMs))))
+      return undefined;
+    if (!engine.dialect.isMissingTable(error)) throw error;
+    return { state: "gone", reason: await whyGone(reader, versions) };
+  }
+}
+
+/** By the marks as they stand now, since a column may have been marked while the diff ran. */
+async function masked(tx: Tx, diff: TableDiff, comparison: Comparison): Promise<Comparison> {
+  const sensitivity = await Sensitivity.read(tx);
+  const marks = marksOn(sensitivity, await originOfPublish(tx, diff.publishId), diff.tableName);
+  const discretion = await sensitivity.discretionOf(marks, versionsIn(comparison));
+  if (!discretion.isUncertain) return maskComparison(comparison, discretion);
+  const note =
+    "A column that is listed as `sensitive` is absent and may go by another name, so no value is shown.";
+  return maskComparison(
+    { ...comparison, notes: [...comparison.notes, note] },
+    { ...discretion, samples: false },
+  );
+}
+
+async function runDiff(order: DiffOrder, shutdown: AbortSignal): Promise<void> {
+  // A new audit deletes the row, and with it this job's right to record anything.
+  const where = { id: order.diffId, state: "running" } as const;
+  const diff = await db().tableDiff.findFirst({ where, include: { table: { include: { publish: true } } } });
+  if (!diff) return;
+  await db().tableDiff.updateMany({ where, data: { startedAt: new Date() } });
+  const ending = await diffTable(order, diff.table.publish, diff.table, shutdown).catch(
+    (error: unknown): Ending => {
+      // A shutdown says nothing about the tables: the queue tries again.
+      shutdown.throwIfAborted();
+      const cause = storable(truncate(messageOf(error), 1000)).replace(/\.$/, "");
+      return { state: "failed", reason: `The diff could not run: ${cause}.` };
+    },
+  );
+  if (!ending) return;
+  await transaction(async (tx) => {
+    await holdMarks(tx);
+    if (!(await tx.tableDiff.count({ where }))) return;
+    const { state, reason, comparison } = ending;
+    const data = {
+      state,
+      reason: reason && (await discreetText(tx, diff.publishId, reason)),
+      result: comparison && json(await masked(tx, diff, comparison)),
+      finishedAt: new Date(),
+    };
+    await tx.tableDiff.updateMany({ where, data });
+  });
+}
+
+export const diffJobs: JobHandler[] = [handle(diffJob, runDiff)];

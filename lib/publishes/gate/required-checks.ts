@@ -1,0 +1,44 @@
+import { planAudit } from "@/lib/audits/checks/plan";
+import { saveResults } from "@/lib/audits/save-results";
+import { unreportedChecks } from "@/lib/audits/unreported";
+import type { Publish } from "@/lib/generated/prisma/client";
+import type { NewResult } from "@/lib/model/audits/results";
+import type { Tx } from "@/lib/platform/db/client";
+import { auditedDefinition, versionOf } from "../record/records";
+
+const TYPE = "required_check";
+
+/** Gives the audit a `missing` result for each check that a tool must report and has not, and for no other. */
+export async function markMissingChecks(tx: Tx, publish: Publish): Promise<void> {
+  const { id, auditId } = publish;
+  const definition = await auditedDefinition(tx, publish);
+  const version = versionOf(publish);
+  const beyondReach = version.isDeclared ? planAudit(definition, version).checks : [];
+  if (!auditId || definition.requiredChecks.length + beyondReach.length === 0) return;
+  const reported = await tx.result.findMany({
+    where: { audit: { publishId: id, kind: "reported" } },
+    select: { table: true, name: true, type: true, column: true },
+  });
+  const heard = new Set(reported.flatMap(({ table, name }) => (table ? [name, `${table}.${name}`] : name)));
+  const required = [...new Set(definition.requiredChecks)]
+    .filter((name) => !heard.has(name))
+    .map(
+      (name): Omit<NewResult, "type"> => ({
+        name,
+        table: null,
+        status: "missing",
+        blocking: true,
+        // Or else waiving it would let through a version on which nothing ran.
+        counted: false,
+        message:
+          "The pipeline requires this check, and no tool has reported it. Sending its result clears this.",
+      }),
+    );
+  const missing = [...required, ...unreportedChecks(beyondReach, reported)];
+  await tx.result.deleteMany({ where: { auditId, type: TYPE } });
+  await saveResults(
+    tx,
+    auditId,
+    missing.map((result) => ({ ...result, type: TYPE })),
+  );
+}

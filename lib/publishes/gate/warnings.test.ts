@@ -1,0 +1,77 @@
+import { expect, onTestFinished, test } from "vitest";
+import type { PublishSummary } from "@/lib/model/publishes/publish";
+import { ADMIN_TOKEN } from "@/lib/testing/api";
+import { builtPipelines } from "@/lib/testing/built";
+import { startNode } from "@/lib/testing/child";
+import { orders, withWarehouse } from "@/lib/testing/gate";
+import { CLI } from "@/lib/testing/programs";
+import { startReceiver } from "@/lib/testing/receiver";
+import { withTidegate } from "@/lib/testing/tidegate";
+
+const tidegate = withTidegate();
+const gate = withWarehouse(tidegate);
+const { auto, build } = builtPipelines(tidegate, gate);
+
+async function cli(...args: string[]): Promise<string> {
+  const child = startNode([CLI, ...args], { TIDEGATE_URL: tidegate.url, TIDEGATE_TOKEN: ADMIN_TOKEN });
+  expect(await child.exited, child.output()).toBe(0);
+  return child.output();
+}
+
+test("the publish, the queue, the alert and the command all give every warning", async () => {
+  const receiver = await startReceiver();
+  onTestFinished(receiver.stop);
+  const checks = [{ type: "expression", name: "small", sql: "id < 100", severity: "warn" }];
+  const [one, other, reader] = await Promise.all([
+    auto("one"),
+    auto("other"),
+    auto("reader", { approval: "manual", tables: [{ name: "orders", key: ["id"], checks }] }),
+  ]);
+  await reader.publish(orders(1));
+  await reader.rollBack(await reader.publish(orders(2)));
+  for (const source of [one, other]) {
+    await source.publish(orders(666));
+    await source.load(orders(null));
+  }
+  await tidegate.api.put("/destinations/hook", { channel: "webhook", url: receiver.url, groupFor: "0s" });
+
+  const publish = await build(reader, "warned", ["one", "other"]);
+  const queue = await tidegate.api.get<{ items: PublishSummary[] }>("/publishes?state=pending");
+  await expect.poll(() => receiver.alerts()).toHaveLength(1);
+  const places = [
+    JSON.stringify(publish.warnings),
+    JSON.stringify(queue.items),
+    receiver.alerts()[0]?.detail,
+    await cli("approve", publish.id, "--yes"),
+  ];
+  for (const place of places)
+    for (const words of [
+      /roll(ed )?back/,
+      /one.orders` has an open/,
+      /other.orders` has an open/,
+      /orders.small/,
+    ])
+      expect(place).toMatch(words);
+  expect(await reader.ids()).toEqual([666]);
+});
+
+test("a blocked publish names its incident, also after that has ended and another has opened", async () => {
+  const pipeline = await auto("blocked");
+  const [first, second] = [await pipeline.load(orders(null)), await pipeline.load(orders(null))];
+  const good = await pipeline.publish(orders(1));
+  const later = await pipeline.load(orders(null));
+  const { items } = await tidegate.api.get<{ items: { id: string }[] }>("/incidents?pipeline=blocked");
+  const [open, ended] = items.map(({ id }) => id);
+  const shown = await Promise.all([first, second, good, later].map(pipeline.settled));
+  expect(shown.map(({ incidentId }) => incidentId)).toEqual([ended, ended, null, open]);
+});
+
+test("the command's plan says what each table is left with", async () => {
+  const [source, reader] = await Promise.all([auto("source"), auto("emptied")]);
+  await source.publish(orders(1), "good");
+  const bad = await source.publish(orders(666), "bad");
+  await build(reader, "first", ["source"]);
+  expect(await cli("rollback-plan", "show", bad.id)).toMatch(
+    /source \/ bad.*\n +orders returns to `good`\n.*emptied \/ first.*\n +orders is left empty/,
+  );
+});

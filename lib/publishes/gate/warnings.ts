@@ -1,0 +1,104 @@
+import { VOLUME } from "@/lib/audits/checks/volume";
+import type { Publish } from "@/lib/generated/prisma/client";
+import type { SchemaChange } from "@/lib/model/audits/results";
+import { listNames, plural } from "@/lib/model/common/text";
+import type { Warning } from "@/lib/model/publishes/publish";
+import type { Tx } from "@/lib/platform/db/client";
+import { storeInfo } from "@/lib/stores/stores";
+import { livePublishes } from "../record/history";
+import { auditedDefinition, standingAudits } from "../record/records";
+import { findDrift, findGap } from "../watermarks/order";
+import { type Hold, holdsOf, UPSTREAM } from "./holds";
+import { policyOfPublish } from "./policy";
+import { isWaived } from "./rules";
+
+// The one list of what an approver must know. Every screen, the CLI and alerts show it whole, so a new
+// warning is added here alone. Alerts leave Tidegate, so a warning names things and quotes no data.
+
+const warning = (kind: Warning["kind"], text: string, links?: Partial<Warning>): Warning => ({
+  kind,
+  text,
+  publishId: links?.publishId ?? null,
+  incidentId: links?.incidentId ?? null,
+});
+
+function ofHold({ text, fault }: Hold): Warning {
+  if (fault) return warning("upstream", text, fault);
+  return warning("hold", text.startsWith(UPSTREAM) ? `${text} That was so at an earlier look.` : text);
+}
+
+async function ofResults(tx: Tx, publish: Publish): Promise<Warning[]> {
+  const unpassed = await tx.result.findMany({
+    where: { audit: standingAudits([publish]), status: { not: "pass" } },
+    omit: { sample: true, anomaly: true, reads: true, message: true },
+    orderBy: { id: "asc" },
+  });
+  const waivers = await tx.waiver.findMany({ where: { publishId: publish.id } });
+  const waived = unpassed.filter((result) => isWaived(result, waivers, new Date()));
+  const lenient = unpassed.filter(({ status, blocking, type }) =>
+    status === "warn" ? type !== VOLUME : !blocking && status !== "skipped",
+  );
+  const names = (results: typeof unpassed): string =>
+    listNames(results.map(({ table, name }) => (table ? `${table}.${name}` : name)));
+  return [
+    waived.length > 0 &&
+      warning("waiver", `It goes live with ${plural(waived.length, "waived check")}: ${names(waived)}.`),
+    lenient.length > 0 && warning("check", `${names(lenient)} did not pass, without blocking it.`),
+  ].filter((found) => found !== false);
+}
+
+function describeChanges(changes: SchemaChange[]): string {
+  const kinds = [...new Set(changes.map(({ kind }) => kind))];
+  const parts = kinds.map((kind) => {
+    const columns = changes.flatMap((change) => (change.kind === kind ? change.column : []));
+    return `${listNames(columns)} ${kind === "nullable" ? "gained nulls" : kind}`;
+  });
+  return parts.join("; ");
+}
+
+async function ofTables(tx: Tx, publish: Publish): Promise<Warning[]> {
+  const tables = await tx.publishTable.findMany({
+    where: { publishId: publish.id },
+    select: { name: true, schemaChanges: true, withheld: true },
+    orderBy: { name: "asc" },
+  });
+  const names = tables.map(({ name }) => name);
+  const live = await livePublishes(tx, publish, names);
+  return tables
+    .flatMap(({ name, schemaChanges, withheld }) => {
+      const changes = schemaChanges as SchemaChange[];
+      const quarantined = (withheld as unknown[]).length;
+      const other = live.find(({ table, pipeline }) => table === name && pipeline !== publish.pipelineName);
+      return [
+        changes.length > 0 && `The columns of \`${name}\` change: ${describeChanges(changes)}.`,
+        quarantined > 0 && `It leaves ${plural(quarantined, "row")} of \`${name}\` in quarantine.`,
+        other && `The live rows of \`${name}\` are from another pipeline, \`${other.pipeline}\`.`,
+      ];
+    })
+    .flatMap((text) => (text ? warning("table", text) : []));
+}
+
+async function ofStore(tx: Tx, { storeName, attached, branch }: Publish): Promise<Warning[]> {
+  const { guarantees } = storeInfo(await tx.store.findUniqueOrThrow({ where: { name: storeName } }));
+  return [
+    guarantees.restsOnPipeline
+      ? "The pipeline makes the swap, and any rollback, itself."
+      : !guarantees.rollback && "Tidegate cannot roll this store back.",
+    attached && `\`${branch}\` may hold data that was written before this publish was opened.`,
+  ].flatMap((text) => (text ? warning("store", text) : []));
+}
+
+/** What must be weighed before a publish goes live, the gravest first. */
+export async function warningsOf(tx: Tx, publish: Publish): Promise<Warning[]> {
+  const policy = await policyOfPublish(tx, publish, await auditedDefinition(tx, publish));
+  const holds = (await holdsOf(tx, publish, policy)).map(ofHold);
+  if (publish.state !== "pending") return holds;
+  const watermarks = [await findGap(tx, publish), await findDrift(tx, publish)];
+  return [
+    ...holds,
+    ...watermarks.flatMap((found) => (found ? warning("watermark", found.reason) : [])),
+    ...(await ofResults(tx, publish)),
+    ...(await ofTables(tx, publish)),
+    ...(await ofStore(tx, publish)),
+  ];
+}

@@ -1,0 +1,184 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { logAction } from "@/lib/access/action-log";
+import type { Pipeline, Publish } from "@/lib/generated/prisma/client";
+import type { Actor } from "@/lib/model/access/actor";
+import { conflict } from "@/lib/model/common/errors";
+import type { HandoverView } from "@/lib/model/publishes/publish";
+import { standingsOf } from "@/lib/pipelines/ownership";
+import { definitionOf } from "@/lib/pipelines/pipelines";
+import { db, json, type Tx, transaction } from "@/lib/platform/db/client";
+import { newId } from "@/lib/platform/ids";
+import type { Version } from "@/lib/stores/store";
+import { loadStore } from "@/lib/stores/stores";
+import { currentBase } from "../record/history";
+import { scheduleOperation } from "../record/jobs";
+import { lockTarget } from "../record/records";
+import { presentPlace } from "../watermarks/marks";
+import { storeFault, targetOf } from "../write/open";
+import { recordOperation, unsettledOperation } from "./claim";
+
+// Adopting brings existing tables under the gate as a first version; ejecting lets them out again.
+// Each is an operation, so it holds the target and survives a crash as a publish does.
+
+const ADOPTION_KEY = "(adopted)";
+const ANSWER_WITHIN_MS = 240_000;
+
+type Target = { pipeline: Pipeline; storeName: string; target: string };
+
+async function tablesToHandOver(
+  kind: "adopt" | "eject",
+  { pipeline, storeName, target }: Target,
+): Promise<string[]> {
+  const listed = definitionOf(pipeline)
+    .tables.filter(({ load }) => kind === "eject" || load === "swap")
+    .map(({ name }) => name);
+  if (kind === "adopt") return listed;
+  const live = await db().publishTable.groupBy({
+    by: ["name"],
+    where: { publish: { pipelineName: pipeline.name, storeName, target, liveSeq: { not: null } } },
+  });
+  return [...new Set([...listed, ...live.map(({ name }) => name)])];
+}
+
+/** Taking a table out of the gate is its owner's to do. Adopting changes no row, so a guest may. */
+async function leaveOthersTables(
+  kind: "adopt" | "eject",
+  { pipeline }: Target,
+  tables: string[],
+): Promise<string[]> {
+  const standings = await standingsOf(db(), definitionOf(pipeline), tables);
+  const theirs = standings.filter(
+    (one) => one.kind === "barred" || (one.kind === "guest" && kind === "eject"),
+  );
+  const own = tables.filter((table) => !theirs.some((one) => one.table === table));
+  if (own.length > 0 || !theirs[0]) return own;
+  const { table, owner } = theirs[0];
+  throw conflict("table_owned", `\`${table}\` belongs to the pipeline \`${owner}\`, so ${kind} it there.`);
+}
+
+/** Oldest first, so that the last word on a table that was adopted twice is the newer. */
+async function adoptedTables({ storeName, target }: Target): Promise<[string, string][]> {
+  const tables = await db().publishTable.findMany({
+    where: { publish: { storeName, target, origin: "adoption", liveSeq: { not: null } } },
+    select: { name: true, publish: { select: { branch: true } } },
+    orderBy: { publish: { liveSeq: "asc" } },
+  });
+  return tables.map(({ name, publish }) => [name, publish.branch]);
+}
+
+async function createAdoption(
+  tx: Tx,
+  actor: Actor,
+  where: Target,
+  id: string,
+  version: Version,
+): Promise<Publish> {
+  const { pipeline, storeName, target } = where;
+  const key = { pipelineName: pipeline.name, key: ADOPTION_KEY, dryRun: false };
+  const tables = version.tables.map(({ name, columns }) => ({
+    name,
+    load: "swap",
+    columnsAfter: json(columns),
+  }));
+  const publish = await tx.publish.create({
+    data: {
+      ...key,
+      site: (await presentPlace(tx, key.pipelineName)).site,
+      id,
+      attempt: (await tx.publish.count({ where: key })) + 1,
+      origin: "adoption",
+      state: "publishing",
+      storeName,
+      target,
+      branch: version.id,
+      base: await currentBase(tx, where),
+      version: json(version),
+      revision: pipeline.revision,
+      openedBy: actor.name,
+      tables: { create: tables },
+    },
+  });
+  await logAction(tx, actor, {
+    action: "publish.adopt",
+    subjectId: id,
+    pipeline: pipeline.name,
+    details: { to: "publishing" },
+  });
+  return publish;
+}
+
+async function publishToEject(
+  tx: Tx,
+  actor: Actor,
+  { pipeline, storeName, target }: Target,
+  tables: string[],
+): Promise<Publish> {
+  const ofTheseTables = [{ pipelineName: pipeline.name }, { tables: { some: { name: { in: tables } } } }];
+  const publish = await tx.publish.findFirst({
+    where: { OR: ofTheseTables, storeName, target, publishedAt: { not: null } },
+    orderBy: { publishedAt: "desc" },
+  });
+  if (!publish)
+    throw conflict(
+      "cannot_eject",
+      `\`${pipeline.name}\` has never published these tables. Eject the pipeline that did.`,
+    );
+  await logAction(tx, actor, { action: "pipeline.eject", subjectId: pipeline.name, pipeline: pipeline.name });
+  return publish;
+}
+
+async function awaitOperation(id: string, kind: string): Promise<void> {
+  for (const deadline = Date.now() + ANSWER_WITHIN_MS; Date.now() < deadline; await sleep(100)) {
+    const { state, reason } = await db().operation.findUniqueOrThrow({
+      where: { id },
+      select: { state: true, reason: true },
+    });
+    if (state === "applied") return;
+    if (state === "refused") throw conflict(`cannot_${kind}`, `Nothing was changed. ${reason}`);
+  }
+  throw conflict(
+    "target_busy",
+    "It has not finished yet, and goes on in the background. Ask for the plan again to see where it stands.",
+  );
+}
+
+export async function handOver(
+  actor: Actor,
+  kind: "adopt" | "eject",
+  pipelineName: string,
+  dryRun: boolean,
+): Promise<HandoverView> {
+  const where = await targetOf(db(), pipelineName);
+  const { storeName, target } = where;
+  const store = await loadStore(storeName);
+  if (!store.planHandover)
+    throw conflict("not_needed", `Store \`${storeName}\` works on existing tables as they are.`);
+
+  const publishId = newId();
+  const adopted = await adoptedTables(where);
+  const wanted = await leaveOthersTables(kind, where, await tablesToHandOver(kind, where));
+  const { plan, version } = await store
+    .planHandover({ kind, publishId, target, tables: wanted, adopted })
+    .catch((error: unknown) => Promise.reject(storeFault(error, "read the target", storeName)));
+  if (dryRun || plan.tables.length === 0) return { ...plan, applied: false, publishId: null };
+  const problems = plan.tables
+    .flatMap((table) => table.problems)
+    .map(({ message, fix }) => (fix ? `${message} Run: ${fix}` : message));
+  if (problems.length > 0)
+    throw conflict(`cannot_${kind}`, ["Nothing was changed.", ...new Set(problems)].join("\n"));
+
+  const operation = await transaction(async (tx) => {
+    await lockTarget(tx, where);
+    if (await unsettledOperation(tx, where))
+      throw conflict("target_busy", `Another operation holds \`${target}\`. Try again when it ends.`);
+    const publish =
+      kind === "adopt"
+        ? await createAdoption(tx, actor, where, publishId, version)
+        : await publishToEject(tx, actor, where, wanted);
+    await scheduleOperation(tx, publish);
+    const tables = plan.tables.map(({ name }) => ({ name, load: "swap" as const, start: "empty" as const }));
+    return recordOperation(tx, publish, { id: newId(), kind, target, version, tables });
+  });
+  await awaitOperation(operation.id, kind);
+  return { ...plan, applied: true, publishId: kind === "adopt" ? publishId : null };
+}

@@ -1,0 +1,123 @@
+import { changeOf } from "@/lib/audits/audit-version";
+import type { Operation as OperationRow, Publish } from "@/lib/generated/prisma/client";
+import { SYSTEM } from "@/lib/model/access/actor";
+import { definitionAt } from "@/lib/pipelines/pipelines";
+import { json, type Tx } from "@/lib/platform/db/client";
+import { newId } from "@/lib/platform/ids";
+import type { Opaque, Operation, Withheld } from "@/lib/stores/store";
+import { askGate } from "../gate/evaluate";
+import { joinHolds } from "../gate/holds";
+import { catchUpOnLineage, LINEAGE_BEHIND, LOOK_AGAIN_MS } from "../gate/unread-lineage";
+import { whyAppended, whyNoRollback, whyStale } from "../record/history";
+import { scheduleOperation } from "../record/jobs";
+import { versionOf } from "../record/records";
+import { transition } from "../record/transition";
+import { hasItsTurn } from "../watermarks/turn";
+
+const BUSY_TARGET_RETRY_MS = 1000;
+
+export function requestOf(operation: OperationRow): Operation {
+  return operation.request as unknown as Operation;
+}
+
+export function unsettledOperation(tx: Tx, { storeName, target }: Pick<Publish, "storeName" | "target">) {
+  return tx.operation.findFirst({
+    where: { storeName, target, state: { in: ["started", "unknown"] } },
+    include: { publish: { select: { key: true, pipelineName: true } } },
+  });
+}
+
+/** Takes the target. The record comes before the deed, so that a crash can never hide one. */
+export function recordOperation(tx: Tx, publish: Publish, request: Operation): Promise<OperationRow> {
+  const { id, kind, target, tables } = request;
+  return tx.operation.create({
+    data: {
+      id,
+      kind,
+      target,
+      publishId: publish.id,
+      storeName: publish.storeName,
+      tables: tables.map(({ name }) => name),
+      request: json(request),
+    },
+  });
+}
+
+/** The gate's last word before a version goes live: time has passed since it was approved. */
+export async function isStillCleared(tx: Tx, publish: Publish): Promise<boolean> {
+  const { verdict, evidence, holds, hold } = await askGate(tx, publish);
+  // An approval does not cover a fault upstream that came to light after it.
+  const needsPerson = verdict.kind === "needs_person" || holds.some(({ fault, isNew }) => fault && isNew);
+  const stale = await whyStale(tx, publish);
+  if (verdict.kind === "blocked")
+    await transition(tx, SYSTEM, publish, "block", { reason: verdict.reason, data: { evidence } });
+  else if (stale) await transition(tx, SYSTEM, publish, "overtake", { reason: stale });
+  else if (needsPerson) await transition(tx, SYSTEM, publish, "await_approval", { data: { evidence, hold } });
+  return verdict.kind === "open" && !stale && !needsPerson;
+}
+
+/** Whether the gate has read what came before the approval, or a person has approved it knowing that it has not. */
+async function isInformed(tx: Tx, publish: Publish): Promise<boolean> {
+  const lineage = await catchUpOnLineage(tx, publish);
+  if (lineage === "read" || (lineage === "overdue" && publish.hold?.includes(LINEAGE_BEHIND))) return true;
+  const data = { hold: joinHolds(publish.hold, LINEAGE_BEHIND) };
+  if (lineage === "waiting") await scheduleOperation(tx, publish, LOOK_AGAIN_MS);
+  else await transition(tx, SYSTEM, publish, "await_approval", { data });
+  return false;
+}
+
+async function publishRequest(tx: Tx, publish: Publish): Promise<Operation | undefined> {
+  const appended = await whyAppended(tx, publish);
+  if (appended) await transition(tx, SYSTEM, publish, "fail", { reason: appended });
+  if (appended || !(await isInformed(tx, publish)) || !(await isStillCleared(tx, publish))) return undefined;
+  if (!(await hasItsTurn(tx, publish))) return undefined;
+  const tables = await tx.publishTable.findMany({
+    where: { publishId: publish.id },
+    select: { name: true, withheld: true, rowsAfter: true },
+  });
+  const definition = await definitionAt(tx, publish.pipelineName, publish.revision);
+  const change = changeOf(
+    { definition, target: publish.target, version: versionOf(publish) },
+    tables.map(({ name, withheld }) => ({ name, withheld: withheld as Withheld[] })),
+  );
+  for (const table of change.tables) {
+    const rows = tables.find(({ name }) => name === table.name)?.rowsAfter ?? null;
+    if (rows !== null) table.auditedRows = Number(rows);
+  }
+  return { ...change, id: newId(), kind: "publish", base: publish.storeBase as Opaque };
+}
+
+async function rollbackRequest(tx: Tx, publish: Publish): Promise<Operation | undefined> {
+  const obstacle = await whyNoRollback(tx, publish);
+  if (obstacle) {
+    await transition(tx, SYSTEM, publish, "refuse_rollback", {
+      reason: `The rollback was refused. ${obstacle}`,
+    });
+    return undefined;
+  }
+  const undone = await tx.operation.findUniqueOrThrow({ where: { seq: publish.liveSeq ?? 0n } });
+  const { target, version, tables } = requestOf(undone);
+  return {
+    target,
+    version,
+    tables,
+    id: newId(),
+    kind: "rollback",
+    undoes: { id: undone.id, receipt: undone.receipt as Opaque | null },
+  };
+}
+
+/** The operation that a publish needs next: its unsettled one, else a new one once the target is free. */
+export async function claimOperation(tx: Tx, publish: Publish): Promise<OperationRow | undefined> {
+  const holder = await unsettledOperation(tx, publish);
+  if (holder?.publishId === publish.id) return holder;
+  if (publish.state !== "publishing" && publish.state !== "rolling_back") return undefined;
+  if (holder) {
+    const progress = `Waiting for \`${holder.publish.key}\` of \`${holder.publish.pipelineName}\`, which holds the target.`;
+    await tx.publish.update({ where: { id: publish.id }, data: { progress } });
+    await scheduleOperation(tx, publish, BUSY_TARGET_RETRY_MS);
+    return undefined;
+  }
+  const request = await (publish.state === "publishing" ? publishRequest : rollbackRequest)(tx, publish);
+  return request && recordOperation(tx, publish, request);
+}

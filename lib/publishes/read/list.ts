@@ -1,0 +1,105 @@
+import type { Pipeline, Publish, Waiver } from "@/lib/generated/prisma/client";
+import type { Actor } from "@/lib/model/access/actor";
+import { countStatuses } from "@/lib/model/audits/results";
+import { type Page, toPage } from "@/lib/model/common/paging";
+import type { PublishCounts, PublishRef, PublishSummary, Warning } from "@/lib/model/publishes/publish";
+import type { PublishQuery } from "@/lib/model/publishes/requests";
+import { config } from "@/lib/platform/config";
+import { db } from "@/lib/platform/db/client";
+import { type GateResult, isWaived } from "../gate/rules";
+import { warningsOf } from "../gate/warnings";
+import { standingAudits } from "../record/records";
+import { foldRoutine } from "./fold";
+import { cursorOf, listing } from "./listing";
+import { verdictOf } from "./summary";
+import { type Waiting, waitingFor } from "./waiting";
+
+export const iso = (time: Date | null): string | null => time?.toISOString() ?? null;
+
+export function toRef({ id, pipelineName, key, publishedAt }: Publish): PublishRef {
+  return { id, pipeline: pipelineName, key, publishedAt: iso(publishedAt) };
+}
+
+/** A waiver that let a publish through stays on its record after it expires. */
+export function waiverTime({ state, approvedAt, stateAt }: Publish): Date {
+  return state === "blocked" || state === "pending" ? new Date() : (approvedAt ?? stateAt);
+}
+
+export function toSummary(
+  publish: Publish & { pipeline: Pipeline; waivers: Waiver[] },
+  results: readonly GateResult[],
+  warnings: Warning[],
+): PublishSummary {
+  const { pipeline, waivers } = publish;
+  const counts = countStatuses(results.filter(({ counted }) => counted));
+  const waivedChecks = results.filter((result) => isWaived(result, waivers, waiverTime(publish))).length;
+  return {
+    ...publish,
+    pipeline: pipeline.name,
+    origin: publish.origin === "adoption" ? "adoption" : "pipeline",
+    verdict: verdictOf(publish, counts, waivedChecks),
+    store: publish.storeName,
+    warnings,
+    counts,
+    waivedChecks,
+    skipped: publish.skippedAt !== null,
+    owner: pipeline.owner,
+    tier: pipeline.tier,
+    sample: pipeline.sample,
+    url: `${config.publicUrl}/publishes/${publish.id}`,
+    createdAt: publish.createdAt.toISOString(),
+    submittedAt: iso(publish.submittedAt),
+    auditedAt: iso(publish.auditedAt),
+    approvedAt: iso(publish.approvedAt),
+    publishedAt: iso(publish.publishedAt),
+    rolledBackAt: iso(publish.rolledBackAt),
+    stateAt: publish.stateAt.toISOString(),
+  };
+}
+
+export async function listPublishes(
+  actor: Actor,
+  asked: PublishQuery & Waiting,
+): Promise<Page<PublishSummary>> {
+  const mine = asked.waitingFor && (await waitingFor(actor));
+  const query = mine ? { ...asked, id: mine.filter((id) => asked.id?.includes(id) ?? true) } : asked;
+  const { key, id, within, dryRun, limit } = query;
+  const folded = query.fold && !dryRun && !key && !id && !within ? await foldRoutine(query) : undefined;
+  const rows = await db().publish.findMany({
+    ...listing(folded ? { ...query, id: [...folded.lines.keys()] } : query),
+    include: { pipeline: true, waivers: true },
+    take: limit + 1,
+  });
+  const { items, next } = toPage(rows, limit, (row) => cursorOf(query, row));
+  const audits = await db().audit.findMany({
+    where: standingAudits(items),
+    select: {
+      publishId: true,
+      results: { omit: { sample: true, anomaly: true, reads: true, message: true } },
+    },
+  });
+  const resultsOf = (id: string) =>
+    audits.flatMap(({ publishId, results }) => (publishId === id ? results : []));
+  const warnings = new Map<string, Warning[]>();
+  for (const publish of items)
+    if (publish.state === "pending") warnings.set(publish.id, await warningsOf(db(), publish));
+  return {
+    items: items.map((publish) => ({
+      ...toSummary(publish, resultsOf(publish.id), warnings.get(publish.id) ?? []),
+      folded: folded?.lines.get(publish.id),
+    })),
+    next: folded ? folded.next : next,
+  };
+}
+
+export async function countWaiting(actor: Actor, asked: Waiting): Promise<PublishCounts> {
+  const counts: PublishCounts = { pending: 0, blocked: 0, stale: 0, unknown: 0 };
+  const states = Object.keys(counts) as (keyof PublishCounts)[];
+  const groups = await db().publish.groupBy({
+    by: ["state"],
+    where: { state: { in: states } },
+    _count: true,
+  });
+  for (const { state, _count } of groups) counts[state as keyof PublishCounts] = _count;
+  return asked.waitingFor ? { ...counts, pending: (await waitingFor(actor)).length } : counts;
+}

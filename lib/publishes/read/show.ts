@@ -1,0 +1,172 @@
+import type { Action, Publish, PublishTable } from "@/lib/generated/prisma/client";
+import type { ResultView, SchemaChange } from "@/lib/model/audits/results";
+import { formatDefinition } from "@/lib/model/pipelines/format";
+import type { PublishRef, PublishTableView, PublishView, TimelineEntry } from "@/lib/model/publishes/publish";
+import { allows, type State } from "@/lib/model/publishes/states";
+import type { Column } from "@/lib/model/stores/store";
+import { definitionAt, definitionOf } from "@/lib/pipelines/pipelines";
+import { freshnessSeconds } from "@/lib/pipelines/read";
+import { snapshot, type Tx } from "@/lib/platform/db/client";
+import type { StoreInfo } from "@/lib/stores/store";
+import { storeInfo } from "@/lib/stores/stores";
+import { showApprovers } from "../gate/approvers";
+import { upstreamOf } from "../gate/upstream";
+import { warningsOf } from "../gate/warnings";
+import { showAwaited } from "../operations/confirm";
+import { type LivePublish, livePublishes, whyNoRollback } from "../record/history";
+import { findPublish, standingAudits, versionOf } from "../record/records";
+import { showPublishWatermarks } from "../watermarks/show";
+import { whyNoSkip } from "../watermarks/skip";
+import { unsavedDefinitionOf } from "../write/dry-run";
+import { iso, toSummary } from "./list";
+import { count, showAfterPublish, showProgress, showResults } from "./show-results";
+
+function toTimelineEntry({ at, actorName, action, details }: Action): TimelineEntry {
+  const { to, note } = details as { to?: State; note?: string };
+  return {
+    at: at.toISOString(),
+    actor: actorName,
+    event: action.replace("publish.", ""),
+    state: to ?? null,
+    note: note || null,
+  };
+}
+
+async function showTables(
+  tx: Tx,
+  publish: Publish,
+  tables: PublishTable[],
+  store: StoreInfo,
+): Promise<PublishTableView[]> {
+  const names = tables.map(({ name }) => name);
+  const live = await livePublishes(tx, publish, names);
+  const previous = publish.liveSeq === null ? [] : await livePublishes(tx, publish, names, publish.liveSeq);
+  const refTo = (publishes: LivePublish[], name: string): PublishRef | null => {
+    const found = publishes.find(({ table }) => table === name);
+    return found ? { ...found, publishedAt: iso(found.publishedAt) } : null;
+  };
+  return tables.map(
+    ({ name, load, rowsBefore, rowsAfter, columnsBefore, columnsAfter, schemaChanges, withheld }) => ({
+      name,
+      load,
+      quarantinedRows: (withheld as unknown[]).length,
+      rowsBefore: count(rowsBefore),
+      rowsAfter: count(rowsAfter),
+      columnsBefore: columnsBefore as Column[] | null,
+      columnsAfter: columnsAfter as Column[],
+      schemaChanges: schemaChanges as SchemaChange[],
+      dataset: store.dataset(publish.target, name),
+      sealedName: publish.releasedAt ? null : store.sealedName(versionOf(publish), name),
+      live: refTo(live, name),
+      previous: refTo(previous, name),
+    }),
+  );
+}
+
+function actionsFor(
+  { state, origin, releasedAt, dryRun }: Publish,
+  results: ResultView[],
+  rollbackObstacle?: string,
+): PublishView["actions"] {
+  const allowed = {
+    approve: allows(state, "approve"),
+    reject: allows(state, "reject") && !dryRun,
+    reaudit: allows(state, "reaudit") && origin !== "adoption" && !releasedAt,
+    cancel_audit: state === "auditing",
+    waive: state === "blocked" && results.some(({ blocks, waivable }) => blocks && waivable),
+    rollback: allows(state, "roll_back") && !rollbackObstacle,
+  };
+  return (Object.keys(allowed) as (keyof typeof allowed)[]).filter((action) => allowed[action]);
+}
+
+async function incidentOf(tx: Tx, { id, pipelineName, state, stateAt }: Publish): Promise<string | null> {
+  const hasFailed = state === "blocked" || state === "rolled_back";
+  const incident = await tx.incident.findFirst({
+    where: {
+      kind: "gated",
+      pipelineName,
+      ...(hasFailed ? { OR: [{ endedAt: null }, { endedAt: { gte: stateAt } }] } : { openedByPublishId: id }),
+    },
+    orderBy: { openedAt: "asc" },
+  });
+  return incident?.id ?? null;
+}
+
+export async function showPublish(tx: Tx, id: string): Promise<PublishView> {
+  const publish = await findPublish(tx, id);
+  const { pipelineName, storeName } = publish;
+  const pipeline = await tx.pipeline.findUniqueOrThrow({ where: { name: pipelineName } });
+  const store = storeInfo(await tx.store.findUniqueOrThrow({ where: { name: storeName } }));
+  const tables = await tx.publishTable.findMany({ where: { publishId: id }, orderBy: { name: "asc" } });
+  const waivers = await tx.waiver.findMany({ where: { publishId: id }, orderBy: { createdAt: "asc" } });
+  const approvals = await tx.approval.findMany({ where: { publishId: id }, orderBy: { at: "asc" } });
+  const actions = await tx.action.findMany({
+    where: { subjectType: "publish", subjectId: id },
+    orderBy: { id: "asc" },
+  });
+  const stored = await tx.result.findMany({
+    where: { audit: standingAudits([publish]) },
+    orderBy: { id: "asc" },
+  });
+  const newest = await tx.publish.findFirst({
+    where: { pipelineName, liveSeq: { not: null } },
+    orderBy: { liveSeq: "desc" },
+    select: { publishedAt: true },
+  });
+
+  const results = await showResults(tx, publish, stored, waivers);
+  const rollbackObstacle = publish.state === "published" ? await whyNoRollback(tx, publish) : undefined;
+  const isUndecided = allows(publish.state, "reaudit");
+  const unsaved = unsavedDefinitionOf(publish);
+  const definition = definitionOf(pipeline);
+  const audited =
+    publish.revision === pipeline.revision
+      ? definition
+      : await definitionAt(tx, pipelineName, publish.revision);
+
+  return {
+    ...toSummary({ ...publish, pipeline, waivers }, stored, isUndecided ? await warningsOf(tx, publish) : []),
+    ...(await showPublishWatermarks(tx, publish)),
+    version: publish.version ? versionOf(publish).id : null,
+    attached: publish.attached,
+    releasedAt: iso(publish.releasedAt),
+    awaiting: store.guarantees.restsOnPipeline ? await showAwaited(tx, publish) : null,
+    revision: publish.revision,
+    unsavedDefinition: unsaved ? formatDefinition(unsaved) : null,
+    approval: definition.approval,
+    approvers: await showApprovers(tx, publish, audited),
+    results,
+    checkProgress: await showProgress(tx, publish),
+    afterPublish: await showAfterPublish(tx, publish),
+    tables: await showTables(tx, publish, tables, store),
+    approvals: approvals.map((approval) => ({
+      ...approval,
+      by: approval.approverName,
+      at: approval.at.toISOString(),
+    })),
+    waivers: waivers.map((waiver) => ({
+      ...waiver,
+      by: waiver.byName,
+      createdAt: waiver.createdAt.toISOString(),
+      expiresAt: waiver.expiresAt.toISOString(),
+    })),
+    timeline: actions.map(toTimelineEntry),
+    upstream: isUndecided ? (await upstreamOf(tx, publish)).faults : [],
+    incidentId: await incidentOf(tx, publish),
+    guarantees: store.guarantees,
+    production: {
+      publishedAt: iso(newest?.publishedAt ?? null),
+      freshnessSeconds: freshnessSeconds(definition),
+    },
+    actions: [
+      ...actionsFor(publish, results, rollbackObstacle),
+      ...((await whyNoSkip(tx, publish)) ? [] : ["skip" as const]),
+    ],
+    rollbackObstacle: rollbackObstacle ?? null,
+  };
+}
+
+/** Read from one snapshot, so that the evidence is always that of the results beside it. */
+export function getPublish(id: string): Promise<PublishView> {
+  return snapshot((tx) => showPublish(tx, id));
+}

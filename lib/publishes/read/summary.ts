@@ -1,0 +1,50 @@
+import type { Publish } from "@/lib/generated/prisma/client";
+import type { Counts } from "@/lib/model/audits/results";
+import { plural } from "@/lib/model/common/text";
+
+function describeChecks({ pass, warn, fail, error, skipped, missing }: Counts, waived: number): string {
+  const total = pass + warn + fail + error + skipped + missing;
+  if (pass === total && waived === 0)
+    return total === 1 ? "Its one check passed." : `All ${total} checks passed.`;
+  const rest = [warn > 0 && plural(warn, "warning"), waived > 0 && `${waived} waived`].filter(Boolean);
+  return `${pass} of ${plural(total, "check")} passed${rest.length > 0 ? `, with ${rest.join(" and ")}` : ""}.`;
+}
+
+/** Where a publish stands, in a sentence. */
+export function verdictOf(
+  { state, reason, skippedAt, origin, target }: Publish,
+  counts: Counts,
+  waived: number,
+): string {
+  switch (state) {
+    case "writing":
+      return "The pipeline is writing to its branch.";
+    case "auditing":
+      return "The version is sealed, and its checks are running.";
+    case "pending":
+      return describeChecks(counts, waived);
+    case "publishing":
+      return `Publishing to \`${target}\`.`;
+    case "published":
+      return origin === "adoption"
+        ? `The tables of \`${target}\` were adopted as the first version.`
+        : `Published to \`${target}\`. ${describeChecks(counts, waived)}`;
+    case "rolling_back":
+      return `Restoring the earlier data in \`${target}\`.`;
+    case "rolled_back":
+      return `Rolled back: ${reason}`;
+    case "rejected":
+      return `${skippedAt ? "Skipped" : "Rejected"}: ${reason}`;
+    case "abandoned":
+      return `Abandoned: ${reason}`;
+    case "would_pass":
+      return `It would pass the gate. ${describeChecks(counts, waived)}`;
+    case "would_block":
+      return `It would be blocked. ${reason}`;
+    case "blocked":
+    case "stale":
+    case "unknown":
+    case "failed":
+      return reason ?? "";
+  }
+}

@@ -1,0 +1,171 @@
+import type { Publish } from "@/lib/generated/prisma/client";
+import type { TableRead } from "@/lib/model/audits/results";
+import { listNames } from "@/lib/model/common/text";
+import type { Tx } from "@/lib/platform/db/client";
+
+type Target = Pick<Publish, "storeName" | "target">;
+
+/** The last operation that took effect on a target: the base of a branch that is cut now. */
+export async function currentBase(tx: Tx, { storeName, target }: Target): Promise<bigint> {
+  const last = await tx.operation.findFirst({
+    where: { storeName, target, state: "applied" },
+    orderBy: { seq: "desc" },
+    select: { seq: true },
+  });
+  return last?.seq ?? 0n;
+}
+
+export async function tablesOf(tx: Tx, { id }: Publish): Promise<string[]> {
+  const tables = await tx.publishTable.findMany({
+    where: { publishId: id },
+    select: { name: true },
+    orderBy: { name: "asc" },
+  });
+  return tables.map(({ name }) => name);
+}
+
+const DEEDS = {
+  publish: "the publish of",
+  rollback: "the rollback of",
+  adopt: "the adoption",
+  eject: "the ejection",
+};
+
+/** The load modes that leave a table's other rows alone. Whether two of them clash is the store's to say. */
+export const BY_ROW = ["upsert", "partition", "append"];
+
+/** Why a publish is stale: a table that it would replace whole has changed since its base. */
+export async function whyStale(tx: Tx, publish: Publish): Promise<string | undefined> {
+  const { storeName, target, base } = publish;
+  const whole = await tx.publishTable.findMany({
+    where: { publishId: publish.id, load: { notIn: BY_ROW } },
+    select: { name: true },
+  });
+  const tables = whole.map(({ name }) => name);
+  const later = await tx.operation.findFirst({
+    where: { storeName, target, state: "applied", seq: { gt: base }, tables: { hasSome: tables } },
+    orderBy: { seq: "desc" },
+    select: { kind: true, tables: true, publish: { select: { key: true } } },
+  });
+  if (!later) return undefined;
+  const changed = listNames(
+    later.tables.filter((table) => tables.includes(table)),
+    3,
+  );
+  const key = later.kind === "publish" || later.kind === "rollback" ? ` \`${later.publish.key}\`` : "";
+  return `${changed} changed after this branch was cut, by ${DEEDS[later.kind]}${key}.`;
+}
+
+/** Why a key cannot be appended: its rows are in the table already. */
+export async function whyAppended(
+  tx: Tx,
+  { pipelineName, key, storeName, site, target }: Publish,
+): Promise<string | undefined> {
+  const live = await tx.publishTable.findFirst({
+    where: {
+      load: "append",
+      publish: { pipelineName, key, storeName, site, target, state: { in: ["published", "rolling_back"] } },
+    },
+    select: { name: true },
+  });
+  return live
+    ? `The rows of \`${key}\` are already in \`${live.name}\`. Roll that publish back first, or use another key.`
+    : undefined;
+}
+
+/**
+ * The blocking checks of the current audit that read a table which may have changed since: by one of our
+ * operations or, where the publish waited for a person, by whoever else writes to its deltas' tables.
+ */
+export async function outdatedChecks(
+  tx: Tx,
+  { id, auditId, storeName, target }: Publish,
+): Promise<{ table: string | null; name: string }[]> {
+  return tx.$queryRaw`
+    SELECT table_name AS "table", name FROM results
+    JOIN audits ON audits.id = audit_id
+    WHERE audit_id = ${auditId} AND blocking AND (EXISTS (
+      SELECT FROM jsonb_array_elements(reads) AS read
+      JOIN operations o ON o.store = ${storeName} AND o.target = read->>'target' AND read->>'table' = ANY(o.tables)
+      WHERE o.publish_id <> ${id} AND o.state <> 'refused' AND coalesce(o.settled_at >= audits.started_at, true))
+    OR EXISTS (SELECT FROM approvals WHERE publish_id = ${id}) AND EXISTS (
+      SELECT FROM jsonb_array_elements(reads) AS read
+      JOIN publish_tables t ON t.publish_id = ${id} AND t.name = read->>'table'
+      WHERE read->>'target' = ${target} AND t.load = ANY(${BY_ROW})))`;
+}
+
+/** Of these tables, the ones that no pipeline publishes, and that therefore have no version. */
+export async function unversioned(
+  tx: Tx,
+  storeName: string,
+  reads: readonly TableRead[],
+): Promise<TableRead[]> {
+  if (reads.length === 0) return [];
+  const published = await tx.pipelineTable.findMany({
+    where: { name: { in: reads.map(({ table }) => table) }, pipeline: { storeName } },
+    select: { name: true, pipeline: { select: { target: true } } },
+  });
+  return reads.filter(
+    (read) => !published.some(({ name, pipeline }) => name === read.table && pipeline.target === read.target),
+  );
+}
+
+export type LivePublish = { table: string; id: string; pipeline: string; key: string; publishedAt: Date };
+
+/** For each table, the newest publish that is live, or that was live just before operation `before`. */
+export function livePublishes(
+  tx: Tx,
+  { storeName, target }: Target,
+  tables: readonly string[],
+  before?: bigint,
+): Promise<LivePublish[]> {
+  return tx.$queryRaw`
+    SELECT wanted AS "table", id, pipeline, key, published_at AS "publishedAt"
+    FROM unnest(${tables}::text[]) wanted, LATERAL (
+      SELECT * FROM publishes p
+      WHERE store = ${storeName} AND target = ${target} AND live_seq < ${before ?? 2n ** 62n}
+        AND EXISTS (SELECT FROM publish_tables WHERE publish_id = p.id AND name = wanted)
+      ORDER BY live_seq DESC LIMIT 1) newest`;
+}
+
+/** Why a published version cannot be rolled back, even once those after it are. */
+export async function whyIrreversible(tx: Tx, publish: Publish): Promise<string | undefined> {
+  if (publish.liveSeq === null) return "Its tables were ejected, and are no longer under the gate.";
+  if (publish.origin === "adoption")
+    return "These tables were adopted, so there is no earlier version to return to.";
+  return whyReleased(tx, publish);
+}
+
+/** Why a published version cannot be rolled back now. */
+export async function whyNoRollback(tx: Tx, publish: Publish): Promise<string | undefined> {
+  const lasting = await whyIrreversible(tx, publish);
+  if (lasting) return lasting;
+  const tables = await tablesOf(tx, publish);
+  const newer = (await livePublishes(tx, publish, tables)).find(({ id }) => id !== publish.id);
+  if (newer)
+    return `The later publish \`${newer.key}\` of \`${newer.pipeline}\` changed \`${newer.table}\`. Roll that back first.`;
+  return undefined;
+}
+
+/** Why retention has ended a live publish's rollback. A delta carries its own undo data; a swap needs the version before it. */
+async function whyReleased(tx: Tx, publish: Publish): Promise<string | undefined> {
+  const wayOut = "Publish the data that you want again instead.";
+  if (publish.releasedAt) return `Its version passed its retention, and was released. ${wayOut}`;
+  const swapped = await tx.publishTable.findMany({
+    where: { publishId: publish.id, load: "swap" },
+    select: { name: true },
+  });
+  const previous = await livePublishes(
+    tx,
+    publish,
+    swapped.map(({ name }) => name),
+    publish.liveSeq ?? 0n,
+  );
+  const gone = await tx.publish.findFirst({
+    where: { id: { in: previous.map(({ id }) => id) }, releasedAt: { not: null } },
+    select: { key: true },
+  });
+  return gone
+    ? `The version before it, \`${gone.key}\`, passed its retention and was released, so there is nothing to return to. ${wayOut}`
+    : undefined;
+}

@@ -1,0 +1,93 @@
+import type { AuditSubject } from "@/lib/audits/audit-version";
+import { historyBefore } from "@/lib/audits/checks/anomaly/history";
+import type { Prisma, Publish } from "@/lib/generated/prisma/client";
+import { notFound } from "@/lib/model/common/errors";
+import type { Definition } from "@/lib/model/pipelines/definition";
+import { definitionAt } from "@/lib/pipelines/pipelines";
+import { db, lockName, type Tx, transaction } from "@/lib/platform/db/client";
+import type { Branch, Opaque, Version } from "@/lib/stores/store";
+import { loadStore } from "@/lib/stores/stores";
+import { unsavedDefinitionOf } from "../write/dry-run";
+
+export async function findPublish(tx: Tx, id: string): Promise<Publish> {
+  const publish = await tx.publish.findUnique({ where: { id } });
+  if (!publish) throw notFound(`There is no publish with the id \`${id}\`.`);
+  return publish;
+}
+
+/** For a route's token rule. */
+export async function pipelineOfPublish({ id }: { id: string }): Promise<string> {
+  return (await findPublish(db(), id)).pipelineName;
+}
+
+/** For a route's rule on tokens that are limited to dry runs. */
+export async function isDryRun({ id }: { id: string }): Promise<boolean> {
+  return (await findPublish(db(), id)).dryRun;
+}
+
+/**
+ * Every change to a target's publishes takes this lock first. Each holds it for a few statements,
+ * and in return can reason about the whole target with no race and no order of locks to keep.
+ */
+export function lockTarget(
+  tx: Tx,
+  { storeName, target }: Pick<Publish, "storeName" | "target">,
+): Promise<void> {
+  return lockName(tx, "target", storeName, target);
+}
+
+/** Runs `work` in a transaction that holds the publish's target, on the publish as it is by then. */
+export function withPublish<T>(id: string, work: (tx: Tx, publish: Publish) => Promise<T>): Promise<T> {
+  return transaction(async (tx) => {
+    await lockTarget(tx, await findPublish(tx, id));
+    return work(tx, await findPublish(tx, id));
+  });
+}
+
+export function branchOf({ id, branch, target, branchRef, attached }: Publish): Branch {
+  return { id, name: branch, target, ref: branchRef as Opaque | null, attached };
+}
+
+export function versionOf({ id, version }: Publish): Version {
+  if (!version) throw new Error(`Publish ${id} has no version`);
+  return version as Version;
+}
+
+/** The definition that a publish's current audit follows. */
+export async function auditedDefinition(tx: Tx, publish: Publish): Promise<Definition> {
+  return unsavedDefinitionOf(publish) ?? definitionAt(tx, publish.pipelineName, publish.revision);
+}
+
+export async function subjectOf(publish: Publish): Promise<AuditSubject> {
+  const [store, definition] = await Promise.all([
+    loadStore(publish.storeName),
+    auditedDefinition(db(), publish),
+  ]);
+  return {
+    store,
+    definition,
+    target: publish.target,
+    version: versionOf(publish),
+    history: historyBefore(publish),
+  };
+}
+
+/** The audits whose results stand: the latest that Tidegate ran, and every one that a tool reported. */
+export function standingAudits(
+  publishes: readonly Pick<Publish, "id" | "auditId">[],
+): Prisma.AuditWhereInput {
+  return {
+    OR: [
+      { id: { in: publishes.flatMap(({ auditId }) => auditId ?? []) } },
+      { publishId: { in: publishes.map(({ id }) => id) }, kind: "reported" },
+    ],
+  };
+}
+
+/** Shows what slow work is doing, unless the publish has moved on. */
+export async function reportProgress(
+  { id, state, auditId }: Publish,
+  progress: string | null,
+): Promise<void> {
+  await db().publish.updateMany({ where: { id, state, auditId }, data: { progress } });
+}

@@ -1,0 +1,177 @@
+import { bareTable, groupBy } from "@/lib/audits/reports/loose";
+import { repeatFinder, resultOfAssertion } from "@/lib/audits/reports/openlineage";
+import { tidyResults } from "@/lib/audits/reports/parse";
+import type { Publish } from "@/lib/generated/prisma/client";
+import type { ReportedAssertions } from "@/lib/lineage/projection/batch";
+import { SYSTEM } from "@/lib/model/access/actor";
+import type { NewResult } from "@/lib/model/audits/results";
+import type { Tx } from "@/lib/platform/db/client";
+import { sha256 } from "@/lib/platform/ids";
+import { noLaterThanArrival } from "@/lib/reliability/incidents/arrival";
+import { observeResults } from "@/lib/reliability/incidents/observed";
+import { usualNamespace } from "@/lib/stores/namespace";
+import { isFailure } from "../gate/rules";
+import { lockTarget } from "../record/records";
+import { findTwins, lockReports, type Origin, ofSameRun } from "./duplicates";
+import { takeIntoAccount, takesResults } from "./reports";
+
+/** What one run asserted of one dataset. The id comes from those two, so a repeat finds its audit. */
+type RunAudit = {
+  id: string;
+  run: string | null;
+  publishId: string | null;
+  pipelineName: string | null;
+  datasetNamespace: string;
+  datasetId: string;
+  reporters: string[];
+  results: NewResult[];
+};
+
+const outcomeKey = ({ name, status }: Pick<NewResult, "name" | "status">): string => `${status} ${name}`;
+
+async function lockPublishes(tx: Tx, reported: readonly ReportedAssertions[]): Promise<Map<string, Publish>> {
+  const where = { id: { in: reported.flatMap(({ publishId }) => publishId ?? []) } };
+  if (where.id.in.length === 0) return new Map();
+  for (const publish of await tx.publish.findMany({ where })) await lockTarget(tx, publish);
+  return new Map((await tx.publish.findMany({ where })).map((publish) => [publish.id, publish]));
+}
+
+async function auditsOf(
+  tx: Tx,
+  reported: readonly ReportedAssertions[],
+  publishes: Map<string, Publish>,
+): Promise<RunAudit[]> {
+  const tables = await tx.pipelineTable.findMany({
+    where: { datasetName: { in: reported.map(({ dataset }) => dataset.name) } },
+  });
+  // The gate has a last word on these, which a failure must reach. A pass would only void their approvals.
+  const approved = await tx.publish.findMany({
+    where: {
+      id: { in: [...publishes.keys()] },
+      state: "publishing",
+      operations: { none: { settledAt: null } },
+    },
+    select: { id: true },
+  });
+  const unsent = new Set(approved.map(({ id }) => id));
+  const audits = new Map<string, RunAudit>();
+  for (const { runId, eventId, invocation, dataset, publishId, assertions, at, reporters } of reported) {
+    const publish = publishes.get(publishId ?? "");
+    if (publishId && !publish) continue;
+    const known = tables.find(
+      ({ datasetNamespace, datasetName }) =>
+        usualNamespace(datasetNamespace) === usualNamespace(dataset.namespace) &&
+        datasetName === dataset.name,
+    );
+    // Outside a publish, what one sender says of a run is no repeat of what another said.
+    const sender = publish ? [] : reporters.slice(0, 1);
+    const id = sha256(JSON.stringify([runId ?? eventId, dataset.id, publishId, ...sender])).slice(0, 32);
+    const audit = audits.get(id) ?? {
+      id,
+      run: invocation ?? null,
+      publishId: publishId ?? null,
+      pipelineName: publish?.pipelineName ?? known?.pipelineName ?? null,
+      datasetNamespace: dataset.namespace,
+      datasetId: dataset.id,
+      reporters,
+      results: [],
+    };
+    const table = publish ? (known?.name ?? bareTable(dataset.name)) : dataset.name;
+    const earlier = new Set(audit.results.map(outcomeKey));
+    for (const result of tidyResults(assertions.map((found) => resultOfAssertion(found, table, at)))) {
+      // What comes after the decision is kept, but cannot change the evidence that was decided on.
+      const blocking =
+        result.blocking &&
+        (!publish || takesResults(publish) || (isFailure(result) && unsent.has(publish.id)));
+      if (!earlier.has(outcomeKey(result))) audit.results.push({ ...result, blocking });
+    }
+    audits.set(id, audit);
+  }
+  return [...audits.values()];
+}
+
+/** Gives a function that says whether another run of the same branch or invocation has reported a test in its other form. */
+async function findRepeats(
+  tx: Tx,
+  audits: readonly RunAudit[],
+): Promise<(origin: Origin, result: NewResult) => boolean> {
+  const stored = await tx.result.findMany({
+    where: { audit: ofSameRun("openlineage", audits) },
+    select: { name: true, status: true, type: true, audit: { select: { run: true, publishId: true } } },
+  });
+  const isRepeat = repeatFinder();
+  for (const { audit, ...result } of stored) isRepeat(audit.publishId ?? audit.run ?? "", result);
+  return ({ publishId, run }, result) => {
+    const scope = publishId ?? run;
+    return scope !== null && isRepeat(scope, result);
+  };
+}
+
+/**
+ * Keeps the outcomes of a batch of lineage events' assertions, and none of their values, so there is nothing
+ * to mask. Giving it the same ones again changes nothing.
+ */
+export async function recordAssertions(tx: Tx, reported: readonly ReportedAssertions[]): Promise<void> {
+  const publishes = await lockPublishes(tx, reported);
+  await lockReports(tx);
+  const dated = noLaterThanArrival(reported, ({ dataset }) => dataset.id);
+  const audits = await auditsOf(tx, dated, publishes);
+  const twinsOf = await findTwins(tx, audits);
+  const isRepeat = await findRepeats(tx, audits);
+  const stored = await tx.result.findMany({
+    where: { auditId: { in: audits.map(({ id }) => id) } },
+    select: { auditId: true, name: true, status: true },
+  });
+  const kept = new Set(stored.map((result) => result.auditId + outcomeKey(result)));
+  const arrivals = audits.map(({ results, reporters, ...audit }) => {
+    const twins = twinsOf(audit, results);
+    const unseen = results.filter(
+      (result) => !kept.has(audit.id + outcomeKey(result)) && !isRepeat(audit, result),
+    );
+    return {
+      audit,
+      reporters,
+      fresh: unseen.filter((result) => !twins.has(result)),
+      // A twin's pass still ends an incident that an assertion with no file opened.
+      observed: unseen.filter((result) => !twins.has(result) || result.status === "pass"),
+    };
+  });
+
+  const finishedAt = new Date();
+  await tx.audit.createMany({
+    data: arrivals.map(({ audit }) => ({
+      ...audit,
+      kind: "reported" as const,
+      format: "openlineage",
+      finishedAt,
+    })),
+    skipDuplicates: true,
+  });
+  await tx.result.createMany({
+    data: arrivals.flatMap(({ audit, fresh }) =>
+      fresh.map(({ sample, reads, ...result }) => ({ ...result, auditId: audit.id })),
+    ),
+  });
+
+  const unowned = arrivals.filter(({ audit }) => !audit.publishId);
+  const byOwner = groupBy(unowned, ({ audit, reporters }) =>
+    JSON.stringify([audit.datasetNamespace, audit.pipelineName, reporters]),
+  );
+  for (const together of byOwner.values()) {
+    const { audit: owner, reporters = [] } = together[0] ?? {};
+    if (owner)
+      await observeResults(
+        tx,
+        owner,
+        together.flatMap(({ observed }) => observed),
+        finishedAt,
+        // Ingest has kept everyone else's assertions from a gated table.
+        { reporters, isOwner: owner.pipelineName !== null },
+      );
+  }
+  for (const publish of publishes.values()) {
+    const added = arrivals.flatMap(({ audit, fresh }) => (audit.publishId === publish.id ? fresh : []));
+    if (added.length > 0)
+      await takeIntoAccount(tx, SYSTEM, publish, { format: "openlineage", checks: added.length });
+  }
+}

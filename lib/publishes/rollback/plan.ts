@@ -1,0 +1,132 @@
+import { countIncompleteJobs } from "@/lib/lineage/graph/incomplete";
+import { currentFacets, ownersOf } from "@/lib/lineage/graph/nodes";
+import { waitingTopics } from "@/lib/lineage/projection/topics";
+import { conflict } from "@/lib/model/common/errors";
+import { groupBy } from "@/lib/model/common/group-by";
+import { isLeftEmpty } from "@/lib/model/publishes/rollback-effect";
+import type {
+  PlanMode,
+  PlanQuery,
+  PlanReader,
+  PlanStep,
+  PlanView,
+} from "@/lib/model/publishes/rollback-plans";
+import { allows } from "@/lib/model/publishes/states";
+import { databaseNow, db, snapshot, type Tx } from "@/lib/platform/db/client";
+import { sha256 } from "@/lib/platform/ids";
+import { iso, toRef } from "../read/list";
+import { livePublishes, whyIrreversible } from "../record/history";
+import { findPublish } from "../record/records";
+import { upstreamFirst } from "./order";
+import { Trace, type Traced, WITH_TABLES } from "./trace";
+
+/** An event is projected well within this, unless there is a backlog. */
+const USUAL_LAG_MS = 5000;
+
+async function traceFrom(tx: Tx, publish: Traced, mode: PlanMode, leave: string[]): Promise<Trace> {
+  const trace = new Trace(tx, leave);
+  const { key, state, liveSeq, rolledBackAt } = publish;
+  if (liveSeq !== null && mode === "return") await trace.undoNewer(publish, `It came after \`${key}\`.`);
+  else if (liveSeq !== null) await trace.undo(publish, "It is the publish to undo.");
+  else if (rolledBackAt && mode === "undo") await trace.recall(publish);
+  else {
+    const fact = state === "published" ? "its tables were ejected" : `it is ${state.replace("_", " ")}`;
+    throw conflict("wrong_state", `Cannot ${mode === "undo" ? "undo" : "return to"} \`${key}\`: ${fact}.`);
+  }
+  await trace.follow();
+  return trace;
+}
+
+async function returnsOf(tx: Tx, publish: Traced): Promise<PlanStep["returns"]> {
+  if (allows(publish.state, "reject")) return [];
+  const names = publish.tables.map(({ name }) => name);
+  const earlier = await livePublishes(tx, publish, names, publish.liveSeq ?? undefined);
+  return publish.tables.map((table) => {
+    const previous = earlier.find((live) => live.table === table.name) ?? null;
+    const to = previous && {
+      id: previous.id,
+      pipeline: previous.pipeline,
+      key: previous.key,
+      publishedAt: iso(previous.publishedAt),
+    };
+    return { table: table.name, to, leftEmpty: isLeftEmpty({ ...table, previous }) };
+  });
+}
+
+/**
+ * What waits goes first, before someone approves it. Then each target in turn, the source first so that
+ * nothing more reads it, and newest first within a target, as rollbacks must be.
+ */
+async function stepsOf(tx: Tx, { undone }: Trace, owners: Map<string, string | null>): Promise<PlanStep[]> {
+  const found = [...undone.values()].filter(({ publish }) => publish.state !== "failed");
+  const waiting = found.filter(({ publish }) => allows(publish.state, "reject"));
+  const targets = groupBy(
+    found.filter((one) => !waiting.includes(one)),
+    ({ publish }) => JSON.stringify([publish.storeName, publish.target]),
+  );
+  const rank = ({ liveSeq }: Traced): number => Number(liveSeq ?? Number.MAX_SAFE_INTEGER);
+  const live = [...targets.values()].flatMap((all) => all.sort((a, b) => rank(b.publish) - rank(a.publish)));
+
+  const steps: PlanStep[] = [];
+  for (const { publish, why } of [...waiting, ...live]) {
+    steps.push({
+      action: allows(publish.state, "reject") ? "reject" : "roll_back",
+      publish: toRef(publish),
+      owner: owners.get(publish.pipelineName) ?? null,
+      target: publish.target,
+      tables: publish.tables.map(({ name }) => name),
+      returns: await returnsOf(tx, publish),
+      why,
+      obstacle: (publish.state === "published" && (await whyIrreversible(tx, publish))) || null,
+    });
+  }
+  return steps;
+}
+
+async function readersOf({ readers }: Trace, owners: Map<string, string | null>): Promise<PlanReader[]> {
+  const order = upstreamFirst(new Map([...readers].map(([id, { needs }]) => [id, needs])));
+  const ordered = order.flatMap((id) => readers.get(id) ?? []);
+  const jobIds = ordered.flatMap((reader) => ("job" in reader ? reader.job.id : []));
+  const facets = await currentFacets(jobIds, ["ownership"]);
+  const neither = { pipeline: null, keys: [], job: null, runs: 0, runId: null };
+  return ordered.map(({ needs, ...reader }) =>
+    "job" in reader
+      ? { ...neither, ...reader, owners: ownersOf(facets.get(reader.job.id)) }
+      : { ...neither, ...reader, keys: [...reader.keys], owners: [owners.get(reader.pipeline) ?? []].flat() },
+  );
+}
+
+function obstacleOf(steps: PlanStep[]): string | null {
+  if (steps.length === 0) return "There is nothing to roll back.";
+  const stuck = steps.find(({ obstacle }) => obstacle);
+  return stuck
+    ? `\`${stuck.publish.key}\` of \`${stuck.publish.pipeline}\` cannot be rolled back. ${stuck.obstacle}`
+    : null;
+}
+
+/** Works out what undoing a publish, or returning to it, takes. It changes nothing. */
+export async function planRollback(id: string, { mode, leave }: PlanQuery): Promise<PlanView> {
+  const pipelines = await db().pipeline.findMany({ select: { name: true, owner: true } });
+  const owners = new Map(pipelines.map(({ name, owner }) => [name, owner]));
+  const aWhileAgo = new Date((await databaseNow(db())).getTime() - USUAL_LAG_MS);
+  const lineageBehind = (await waitingTopics(db(), aWhileAgo)).size > 0;
+  const { publish, trace, steps } = await snapshot(async (tx) => {
+    await findPublish(tx, id);
+    const publish = await tx.publish.findUniqueOrThrow({ where: { id }, include: WITH_TABLES });
+    const trace = await traceFrom(tx, publish, mode, leave);
+    return { publish, trace, steps: await stepsOf(tx, trace, owners) };
+  });
+  // Rejections are no part of it: a stream that is held upstream adds one every few seconds.
+  const rollbacks = steps.flatMap(({ action, publish }) => (action === "roll_back" ? publish.id : []));
+  return {
+    publish: toRef(publish),
+    mode,
+    leave,
+    steps,
+    readers: await readersOf(trace, owners),
+    incompleteJobs: await countIncompleteJobs(),
+    lineageBehind,
+    obstacle: obstacleOf(steps),
+    digest: sha256(JSON.stringify([id, mode, [...leave].sort(), rollbacks])),
+  };
+}

@@ -1,0 +1,210 @@
+import { logAction } from "@/lib/access/action-log";
+import { isNeeded } from "@/lib/audits/checks/plan";
+import type { Publish } from "@/lib/generated/prisma/client";
+import { type Actor, SYSTEM } from "@/lib/model/access/actor";
+import { AppError, conflict, invalid, messageOf, unavailable } from "@/lib/model/common/errors";
+import type { Definition } from "@/lib/model/pipelines/definition";
+import type { Opening, Submission } from "@/lib/model/publishes/requests";
+import { allows, KEY_TAKEN } from "@/lib/model/publishes/states";
+import { definitionOf, findPipeline } from "@/lib/pipelines/pipelines";
+import { db, json, type Tx, transaction } from "@/lib/platform/db/client";
+import { isPostgresAway } from "@/lib/platform/db/faults";
+import { toAppError } from "@/lib/platform/http/replies";
+import { newId } from "@/lib/platform/ids";
+import { outwait, StoreBusy } from "@/lib/stores/busy";
+import type { Store } from "@/lib/stores/store";
+import { loadStore } from "@/lib/stores/stores";
+import { startAudit } from "../gate/evaluate";
+import { release } from "../operations/release";
+import { discreetText } from "../record/discretion";
+import { currentBase, whyAppended } from "../record/history";
+import { branchOf, findPublish, lockTarget, reportProgress, versionOf, withPublish } from "../record/records";
+import { transition, wrongState } from "../record/transition";
+import { isSamePlace, presentPlace, readWatermarks, toMarks } from "../watermarks/marks";
+import { readProposal, refuseOtherProposal } from "../watermarks/propose";
+import { attachBranch, checkAttachable } from "./attach";
+import { admitDefinition, unsavedDefinitionOf } from "./dry-run";
+
+// The writer's side of a publish: open a branch, then submit it or give it up.
+
+export type Opened = { publish: Publish; isNew: boolean };
+
+export function storeFault(error: unknown, action: string, store: string): AppError {
+  if (error instanceof AppError) return error;
+  // Not a 503, which clients would repeat: it has waited already.
+  if (error instanceof StoreBusy)
+    return conflict(
+      "store_busy",
+      `Store \`${store}\` could not ${action}: ${error.message}. Try again once that has ended.`,
+    );
+  // A store's own lost connections arrive as outages, so this one is to our database.
+  if (isPostgresAway(error)) return toAppError(error);
+  return unavailable(`Store \`${store}\` could not ${action}: ${messageOf(error)}.`);
+}
+
+/** The store and target of a pipeline that publishes. */
+export async function targetOf(tx: Tx, pipelineName: string) {
+  const pipeline = await findPipeline(tx, pipelineName);
+  const { storeName, target } = pipeline;
+  if (storeName === null || target === null) {
+    throw conflict(
+      "observed_only",
+      `Pipeline \`${pipelineName}\` is only observed. Give it a store and a target to publish.`,
+    );
+  }
+  return { pipeline, storeName, target };
+}
+
+async function abandon(tx: Tx, actor: Actor, publish: Publish, reason: string): Promise<Publish> {
+  // A sealed version stays for whoever investigates; a half-written branch is of use to no one.
+  if (!publish.version) await release(tx, publish);
+  return transition(tx, actor, publish, "abandon", { reason });
+}
+
+async function claimKey(
+  tx: Tx,
+  actor: Actor,
+  store: Store,
+  pipelineName: string,
+  { key, fresh, branch, backfill, dryRun = false, definition }: Opening,
+): Promise<Opened> {
+  await lockTarget(tx, await targetOf(tx, pipelineName));
+  const { pipeline, storeName, target } = await targetOf(tx, pipelineName);
+  const unsaved = definition && (await admitDefinition(tx, actor, pipeline, definition));
+  const attempts = await tx.publish.findMany({
+    where: { pipelineName, key, dryRun },
+    orderBy: { attempt: "desc" },
+  });
+  // What went to a target that the pipeline has since left is not in this one.
+  const place = await presentPlace(tx, pipelineName);
+  const here = attempts.filter((one) => isSamePlace(one, place));
+  const holder = dryRun ? undefined : here.find(({ state }) => KEY_TAKEN.includes(state));
+  if (holder && !fresh) return { publish: holder, isNew: false };
+
+  const appended = holder && (await whyAppended(tx, holder));
+  if (appended) throw conflict("already_appended", appended);
+
+  if (branch !== undefined) await checkAttachable(tx, store, storeName, branch);
+
+  const attempt = (attempts[0]?.attempt ?? 0) + 1;
+  for (const earlier of attempts.filter(({ state }) => allows(state, "abandon"))) {
+    await abandon(tx, actor, earlier, `Attempt ${attempt} at the same key began.`);
+  }
+  const id = newId();
+  const publish = await tx.publish.create({
+    data: {
+      id,
+      pipelineName,
+      key,
+      attempt,
+      state: "writing",
+      storeName,
+      site: place.site,
+      target,
+      branch: branch ?? store.branchName(pipelineName, id),
+      attached: branch !== undefined,
+      base: await currentBase(tx, { storeName, target }),
+      revision: pipeline.revision,
+      openedBy: actor.name,
+      backfill,
+      dryRun,
+      unsavedDefinition: unsaved && json(unsaved),
+      handedWatermarks: toMarks(await readWatermarks(tx, place)),
+    },
+  });
+  await logAction(tx, actor, {
+    action: "publish.open",
+    subjectId: id,
+    pipeline: pipelineName,
+    details: { to: "writing", ...(dryRun && { dryRun }) },
+  });
+  return { publish, isNew: true };
+}
+
+async function presentDefinition(publish: Publish): Promise<Definition> {
+  return unsavedDefinitionOf(publish) ?? definitionOf(await findPipeline(db(), publish.pipelineName));
+}
+
+async function cutBranch(store: Store, publish: Publish): Promise<void> {
+  // The base is read first: a change that slips in after it can only make the publish stale.
+  const head = await store.head(publish.target);
+  const definition = await presentDefinition(publish);
+  const data = publish.attached
+    ? await attachBranch(store, publish, definition, head)
+    : { branchRef: json(await store.open(branchOf(publish), definition)), storeBase: json(head) };
+  await withPublish(publish.id, async (tx, current) => {
+    const { id, state, branchRef } = current;
+    if (branchRef === null) await tx.publish.update({ where: { id }, data });
+    // It was given up while the branch was being made, perhaps after its clean-up had run.
+    if (state === "abandoned" && !current.version) await release(tx, current);
+  });
+}
+
+export async function openPublish(actor: Actor, pipelineName: string, opening: Opening): Promise<Opened> {
+  const store = await loadStore((await targetOf(db(), pipelineName)).storeName);
+  const opened = await transaction((tx) => claimKey(tx, actor, store, pipelineName, opening));
+  const { publish } = opened;
+  if (publish.state !== "writing" || publish.branchRef !== null) return opened;
+  try {
+    await outwait(() => cutBranch(store, publish));
+    return opened;
+  } catch (error) {
+    const fault = storeFault(error, "make the branch", publish.storeName);
+    await withPublish(publish.id, async (tx, current) => {
+      if (current.state === "writing" && current.branchRef === null)
+        await abandon(tx, SYSTEM, current, fault.message);
+    });
+    throw fault;
+  }
+}
+
+/** Seals before it answers, so that nothing written after the answer can go live. */
+export async function submitPublish(actor: Actor, id: string, submission: Submission = {}): Promise<void> {
+  const publish = await findPublish(db(), id);
+  const declared = submission.version;
+  const proposal = await readProposal(db(), publish, submission.watermarks);
+  // A dry run's is checked and then dropped, so that no real batch waits its turn behind it.
+  const proposedWatermarks = publish.dryRun ? undefined : proposal;
+  const isSubmitted = (publish: Publish): boolean => {
+    if (publish.state === "abandoned") throw wrongState(publish, "submit");
+    if (publish.state === "writing") return false;
+    refuseOtherProposal(publish, proposedWatermarks);
+    const { id: sealed } = versionOf(publish);
+    if (declared !== undefined && declared !== sealed)
+      throw conflict(
+        "wrong_version",
+        `It was submitted as version \`${sealed}\`. Open a fresh attempt for another.`,
+      );
+    return true;
+  };
+  if (isSubmitted(publish)) return;
+  if (publish.branchRef === null)
+    throw conflict("wrong_state", "This publish's branch was never made. Open it again.");
+
+  const store = await loadStore(publish.storeName);
+  if (declared !== undefined && !store.guarantees.restsOnPipeline)
+    throw invalid(
+      `version: Tidegate seals the branch in store \`${publish.storeName}\` itself. Leave it out.`,
+    );
+  const definition = await presentDefinition(publish);
+  const version = await outwait(
+    () => store.seal(branchOf(publish), (table) => isNeeded(definition, table), declared, definition),
+    (progress) => reportProgress(publish, progress),
+  ).catch(async (error: unknown) => {
+    const fault = storeFault(error, "seal the branch", publish.storeName);
+    fault.message = await discreetText(db(), id, fault.message);
+    throw fault;
+  });
+
+  await withPublish(id, async (tx, current) => {
+    if (isSubmitted(current)) return;
+    const data = { version: json(version), submittedById: actor.id, proposedWatermarks };
+    await startAudit(tx, await transition(tx, actor, current, "submit", { data }));
+  });
+}
+
+export function abandonPublish(actor: Actor, id: string, reason: string): Promise<void> {
+  return withPublish(id, async (tx, publish) => {
+    if (publish.state !== "abandoned") await abandon(tx, actor, publish, reason);
+  });
+}

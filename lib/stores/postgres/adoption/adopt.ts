@@ -1,0 +1,167 @@
+import { listNames } from "@/lib/model/common/text";
+import type { HandoverPlan, StoreProblem } from "@/lib/model/stores/store";
+import type { Operation, Version } from "../../store";
+import { currentRole, type Dependent, dependentsOf, partitionsOf, type Relation } from "../catalog";
+import { type PostgresConfig, reviewersOf } from "../config";
+import { type Session, select } from "../connection";
+import { createOwnSchema, type Grant, grantSelect, grantsOn } from "../grants";
+import { recordServed, slotsIn } from "../ledger";
+import { qualified, quote, typed } from "../names";
+import { Refusal, type Steps } from "../operation";
+import { freezeTable } from "../seal/freeze";
+import { forgetAdoption, recordNote } from "../seal/notes";
+import { copyRelation, moveTable } from "../seal/take-over";
+import { repoint, repointProblems } from "../swap/dependents";
+import { defineView, shapeView } from "../swap/stable-view";
+import { replaceWithView } from "../swap/swap";
+import { adoptionProblems } from "./adoptable";
+
+type Candidate = { relation: Relation; dependents: Dependent[]; problems: StoreProblem[] };
+
+async function survey(session: Session, target: string, names: readonly string[]) {
+  const slots = await slotsIn(session, target, names);
+  const relations = [...slots.values()].flatMap((slot) => (slot.kind === "foreign" ? [slot.relation] : []));
+  const together = new Set(relations.map(({ oid }) => oid));
+  const candidates: Candidate[] = [];
+  for (const relation of relations) {
+    // A view is replaced in place, so its dependents never notice.
+    const all = relation.kind === "view" ? [] : await dependentsOf(session, relation);
+    const dependents = all.filter(({ view }) => view && !together.has(view.oid));
+    const problems = [
+      ...(await adoptionProblems(session, relation, together)),
+      ...(await repointProblems(session, relation, dependents)),
+    ];
+    candidates.push({ relation, dependents, problems });
+  }
+  return { slots, candidates };
+}
+
+async function describeSteps(session: Session, { relation, dependents }: Candidate): Promise<string[]> {
+  const grantees = [...new Set((await grantsOn(session, relation.oid)).map(({ grantee }) => grantee))];
+  const partitions = (await partitionsOf(session, relation)).map(({ name }) => name);
+  return [
+    relation.kind === "table"
+      ? "Move the table, with its rows, keys and indexes, into the first version"
+      : `Store the rows that this ${relation.kind} shows now as the first version, and set its query aside. ` +
+        "From then on only a publish changes them",
+    ...(partitions.length > 0
+      ? [`Take its partitions along, to be read through it: ${listNames(partitions)}`]
+      : []),
+    `Serve it as the read-only view \`${typed(relation.schema, relation.name)}\``,
+    ...(grantees.length > 0 ? [`Keep the grants to ${grantees.join(", ")}`] : []),
+    ...dependents.flatMap(({ description, view }) => (view ? [`Point the ${description} at it`] : [])),
+  ];
+}
+
+export async function planAdoption(
+  session: Session,
+  target: string,
+  names: readonly string[],
+  schema: string,
+): Promise<{ plan: HandoverPlan; version: Version }> {
+  const { slots, candidates } = await survey(session, target, names);
+  const plan: HandoverPlan = { tables: [], skipped: [] };
+  for (const candidate of candidates) {
+    const { relation, problems } = candidate;
+    plan.tables.push({ name: relation.name, steps: await describeSteps(session, candidate), problems });
+  }
+  for (const [name, { kind }] of slots) {
+    if (kind === "served") plan.skipped.push({ name, reason: "It is already under the gate." });
+    if (kind === "free")
+      plan.skipped.push({ name, reason: "It does not exist yet. Its first publish creates it." });
+  }
+  const tables = candidates.map(({ relation: { name, columns } }) => ({ name, columns }));
+  return { plan, version: { id: schema, tables, ref: {} } };
+}
+
+async function adoptable(session: Session, { target, tables }: Operation): Promise<Candidate[]> {
+  const names = tables.map(({ name }) => name);
+  const { candidates } = await survey(session, target, names);
+  const [problem] = candidates.flatMap(({ problems }) => problems);
+  if (problem) throw new Refusal("lasting", problem.message);
+  if (candidates.length < names.length)
+    throw new Refusal("lasting", "The tables changed after the plan was made.");
+  return candidates;
+}
+
+/** What eject will need, and the first version will not tell. */
+async function noteAdoption(session: Session, relation: Relation, version: string): Promise<string[]> {
+  const { oid, schema, name, kind, owner, options } = relation;
+  const [view] = await select<{ query: string | null }>(session, "SELECT pg_get_viewdef($1::oid) AS query", [
+    oid,
+  ]);
+  const partitionGrants: Record<string, Grant[]> = {};
+  for (const partition of await partitionsOf(session, relation))
+    partitionGrants[partition.name] = await grantsOn(session, partition.oid);
+  const query = view?.query?.trim().replace(/;$/, "") ?? null;
+  const adopted = { schema, kind, owner, options, query, partitionGrants };
+  return [forgetAdoption(schema, name), recordNote(version, name, { adopted })];
+}
+
+/** The writer and the reviewer may read the first version only if they could read the table. */
+async function keepReviewers(
+  session: Session,
+  config: PostgresConfig,
+  { oid, schema, name }: Relation,
+  version: string,
+): Promise<string[]> {
+  const readers = await select<{ role: string }>(
+    session,
+    `SELECT role FROM unnest($1::name[]) role
+     WHERE has_table_privilege(role, $2::oid, 'SELECT') AND has_schema_privilege(role, $3, 'USAGE')`,
+    [reviewersOf(config), oid, schema],
+  );
+  return readers.flatMap(({ role }) => [
+    `GRANT USAGE ON SCHEMA ${quote(version)} TO ${quote(role)}`,
+    ...grantSelect(qualified(version, name), [quote(role)]),
+  ]);
+}
+
+export function adoptSteps(config: PostgresConfig, operation: Operation): Steps {
+  const schema = operation.version.id;
+  return {
+    async prepare(session) {
+      await createOwnSchema(session, schema);
+      for (const { relation } of await adoptable(session, operation)) {
+        if (relation.kind !== "table") await copyRelation(session, relation, schema, { fromBranch: false });
+      }
+    },
+    async finish(session) {
+      const candidates = await adoptable(session, operation);
+      const us = await currentRole(session);
+      const vacate: string[] = [];
+      const serve: string[] = [];
+      const discard: string[] = [];
+      for (const { relation } of candidates) {
+        const sql = qualified(relation.schema, relation.name);
+        const shape = shapeView([], relation.columns, () => false);
+        if (relation.kind === "view") {
+          serve.push(
+            `ALTER VIEW ${sql} OWNER TO CURRENT_USER`,
+            defineView(relation, shape, schema),
+            ...grantSelect(sql, relation.owner === us ? [] : [quote(relation.owner)]),
+          );
+        } else if (relation.kind === "table") {
+          vacate.push(...(await moveTable(session, relation, schema)));
+          serve.push(...(await replaceWithView(session, relation, shape, schema)));
+        } else {
+          const aside = `${schema}_${relation.oid}`;
+          vacate.push(`ALTER MATERIALIZED VIEW ${sql} RENAME TO ${quote(aside)}`);
+          serve.push(...(await replaceWithView(session, relation, shape, schema)));
+          discard.push(qualified(relation.schema, aside));
+        }
+        for (const { name } of [relation, ...(await partitionsOf(session, relation))])
+          serve.push(...freezeTable(qualified(schema, name)));
+        serve.push(
+          recordServed(relation.schema, relation.name, schema),
+          ...(await noteAdoption(session, relation, schema)),
+          ...(await keepReviewers(session, config, relation, schema)),
+        );
+      }
+      const dependents = candidates.flatMap((candidate) => candidate.dependents);
+      serve.push(...(await repoint(session, dependents)));
+      const drop = discard.length > 0 ? [`DROP MATERIALIZED VIEW ${discard.join(", ")}`] : [];
+      return { statements: [...vacate, ...serve, ...drop], receipt: {} };
+    },
+  };
+}

@@ -1,0 +1,147 @@
+import { z } from "zod";
+import type { StoreProblem } from "@/lib/model/stores/store";
+import type { Version } from "../../store";
+import { currentRole, dependentsOf, findSchema, type Relation, relationsIn } from "../catalog";
+import type { PostgresConfig } from "../config";
+import { isPassingFault, type Session, select } from "../connection";
+import { slotsIn } from "../ledger";
+import { toJoinRole } from "../membership";
+import { typed } from "../names";
+import { attachmentsOf, foreignKeysOf } from "../seal/attachments";
+import { type Note, notesOf } from "../seal/notes";
+import { repointProblems } from "../swap/dependents";
+import { type Blueprint, drawBlueprint } from "./rebuild";
+
+/** How one table leaves the gate. */
+export type Departure = Blueprint & {
+  view: Relation;
+  adopted: Note["adopted"];
+  /** The live table is moved as it is, or is copied into a fuller one, or an adopted view gets its query back. */
+  way: "move" | "rebuild" | "view";
+  problems: StoreProblem[];
+};
+
+/** For each adopted table, the schema of its first version. */
+const EjectRef = z.object({ adopted: z.array(z.tuple([z.string(), z.string()])).default([]) });
+
+/** Whether a view's query still runs, and gives the columns that consumers read. */
+async function stillFits(session: Session, query: string, view: Relation): Promise<boolean> {
+  await session.query("SAVEPOINT trying");
+  const [trial] = await session
+    .query(`CREATE VIEW tidegate.trial_${view.oid} AS ${query}`)
+    .then(() => relationsIn(session, "tidegate", [`trial_${view.oid}`]))
+    .catch((error: unknown) => (isPassingFault(error) ? Promise.reject(error) : []));
+  await session.query("ROLLBACK TO trying; RELEASE trying");
+  return JSON.stringify(trial?.columns) === JSON.stringify(view.columns);
+}
+
+async function wayOf(
+  session: Session,
+  blueprint: Blueprint,
+  view: Relation,
+  adopted: Note["adopted"],
+): Promise<Departure["way"]> {
+  const { live, first, regained, owner } = blueprint;
+  const isUntouchedView = adopted?.kind === "view" && !first && owner === adopted.owner;
+  if (isUntouchedView && adopted.query && (await stillFits(session, adopted.query, view))) return "view";
+  const isInOrder = live?.columns.every(({ name }, at) => view.columns[at]?.name === name);
+  return isInOrder && regained.length === 0 ? "move" : "rebuild";
+}
+
+/** The role that had it before, unless that is gone, or the table was handed to Tidegate to be adopted. */
+async function heirOf(
+  session: Session,
+  { writerRole }: PostgresConfig,
+  adopted: Note["adopted"],
+): Promise<string> {
+  const [former] = await select<{ name: string }>(
+    session,
+    "SELECT rolname AS name FROM pg_roles WHERE rolname = $1 AND (rolname <> current_user OR $2)",
+    [adopted?.owner ?? null, adopted?.kind === "view"],
+  );
+  return former?.name ?? writerRole ?? currentRole(session);
+}
+
+async function ownerProblems(
+  session: Session,
+  owner: string,
+  { schema, name }: Relation,
+): Promise<StoreProblem[]> {
+  const [role] = await select<{ isOurs: boolean; canCreate: boolean }>(
+    session,
+    `SELECT pg_has_role($1, 'USAGE') AS "isOurs", has_schema_privilege($1, $2, 'CREATE') AS "canCreate"`,
+    [owner, schema],
+  );
+  const handover = `\`${name}\` goes to \`${owner}\``;
+  if (!role?.isOurs)
+    return [{ message: `${handover}, whose rights Tidegate lacks.`, fix: await toJoinRole(session, owner) }];
+  if (role.canCreate || (await findSchema(session, schema))?.canAlter) return [];
+  const fix = `GRANT USAGE, CREATE ON SCHEMA ${typed(schema)} TO ${typed(owner)};`;
+  return [{ message: `${handover}, who may not own tables in \`${schema}\`.`, fix }];
+}
+
+async function viewProblems(session: Session, view: Relation): Promise<StoreProblem[]> {
+  const lost = (await attachmentsOf(session, view)).filter(({ effect }) => effect !== "depends");
+  return [
+    ...lost.map(({ what }) => ({ message: `The ${what} would be lost with the view. Remove it first.` })),
+    ...(await repointProblems(session, view, await dependentsOf(session, view))),
+  ];
+}
+
+/** A foreign key is bound to a table and not to its name. So those that it joins move together, or none does. */
+async function followForeignKeys(session: Session, departures: Departure[]): Promise<void> {
+  const moving = new Set(departures.flatMap(({ way, live }) => (way === "move" && live ? live.oid : [])));
+  const linked = new Set<string>();
+  let canMove = true;
+  for (const { name, live, first, regained } of departures) {
+    const keyed = regained.some(({ kind }) => kind === "foreign key") ? [live, first] : [live];
+    for (const table of keyed.filter((one) => one !== null)) {
+      for (const { parent } of await foreignKeysOf(session, table)) {
+        linked.add(name).add(parent.name);
+        canMove &&= moving.has(table.oid) && moving.has(parent.oid);
+      }
+    }
+    const children = await select<{ oid: number }>(
+      session,
+      `SELECT coalesce(pg_partition_root(conrelid)::oid, conrelid) AS oid FROM pg_constraint
+       WHERE contype = 'f' AND coalesce(pg_partition_root(confrelid)::oid, confrelid) = $1`,
+      [live?.oid ?? null],
+    );
+    if (children.length > 0) linked.add(name);
+    canMove &&= children.every(({ oid }) => moving.has(oid));
+  }
+  for (const departure of departures) if (!canMove && linked.has(departure.name)) departure.way = "rebuild";
+}
+
+/** Leaves out a name that is not under the gate. Tables that are rebuilt will be made in `schema`. */
+export async function planDepartures(
+  session: Session,
+  config: PostgresConfig,
+  { target, names, version }: { target: string; names: readonly string[]; version: Version },
+  schema: string,
+): Promise<Departure[]> {
+  const firstVersions = new Map(EjectRef.parse(version.ref).adopted);
+  const departures: Departure[] = [];
+  for (const [name, slot] of await slotsIn(session, target, names)) {
+    if (slot.kind !== "served") continue;
+    const { view, table: live } = slot;
+    const firstVersion = firstVersions.get(name) ?? "";
+    const [kept] = await relationsIn(session, firstVersion, [name]);
+    const adopted = kept && (await notesOf(session, firstVersion)).get(name)?.adopted;
+    const first = kept && kept.oid !== live?.oid ? kept : null;
+    const owner = await heirOf(session, config, adopted);
+    const blueprint = await drawBlueprint(
+      session,
+      { name, owner, columns: view.columns, live, first },
+      schema,
+    );
+    const way = await wayOf(session, blueprint, view, adopted);
+    const problems = [
+      ...(await ownerProblems(session, owner, view)),
+      ...(way === "view" ? [] : await viewProblems(session, view)),
+    ];
+    departures.push({ ...blueprint, view, adopted, way, problems });
+  }
+  await followForeignKeys(session, departures);
+  return departures;
+}

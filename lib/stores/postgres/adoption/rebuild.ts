@@ -1,0 +1,184 @@
+import { messageOf } from "@/lib/model/common/errors";
+import type { Column } from "@/lib/model/stores/store";
+import { type Partition, partitionsOf, type Relation } from "../catalog";
+import { execute, isPassingFault, type Session, select } from "../connection";
+import { qualified, quote } from "../names";
+import { Refusal } from "../operation";
+import { advanceCounters, type Fitting, fittingsOf } from "../seal/fittings";
+
+/** A table that is leaving the gate, and how it should be once it has. */
+export type Blueprint = {
+  name: string;
+  owner: string;
+  /** As consumers see them. */
+  columns: Column[];
+  live: Relation | null;
+  /** The table as it was adopted, unless that is the live one. */
+  first: Relation | null;
+  /** The live table's own. */
+  own: Fitting[];
+  /** Those of the first version that the live table lacks. */
+  regained: Fitting[];
+  /** Those of the first version whose columns are gone. */
+  obsolete: Fitting[];
+};
+
+/** Each fitting's SQL is for a table in `schema`. */
+export async function drawBlueprint(
+  session: Session,
+  table: Pick<Blueprint, "name" | "owner" | "columns" | "live" | "first">,
+  schema: string,
+): Promise<Blueprint> {
+  const own = table.live ? await fittingsOf(session, table.live, schema) : [];
+  const claimed = new Set(own.flatMap(({ claims }) => claims));
+  // Comments have been on the view since the adoption, where they may have been changed.
+  const lacking = (table.first ? await fittingsOf(session, table.first, schema) : []).filter(
+    ({ kind, claims }) => kind !== "comment" && !claims.some((claim) => claimed.has(claim)),
+  );
+  const applies = ({ columns }: Fitting): boolean =>
+    columns.every((column) => table.columns.some(({ name }) => name === column));
+  return {
+    ...table,
+    own,
+    regained: lacking.filter(applies),
+    obsolete: lacking.filter((one) => !applies(one)),
+  };
+}
+
+function misfit(table: string, { label, removal }: Fitting, cause: string): Refusal {
+  const giveUp = removal ? `, or give that up with: ${removal};` : ".";
+  return new Refusal(
+    "lasting",
+    `The live rows of \`${table}\` cannot have their ${label} back: ${cause}. Publish rows that can${giveUp}`,
+  );
+}
+
+/** A view through which the owner, who has no right to the version, reads the rows to copy. */
+const ROWS = "tidegate live rows";
+
+/** Runs SQL that puts a fitting on `table`, and blames the fitting if it fails. */
+async function fit(
+  session: Session,
+  table: string,
+  fitting: Fitting | undefined,
+  sql: string,
+): Promise<void> {
+  await session.query(sql).catch((error: unknown) => {
+    throw !fitting || isPassingFault(error) ? error : misfit(table, fitting, messageOf(error));
+  });
+}
+
+function createPartition(schema: string, { name, parent, bound, key }: Partition): string {
+  const own = key ? ` PARTITION BY ${key}` : "";
+  return `CREATE TABLE ${qualified(schema, name)} PARTITION OF ${qualified(schema, parent)} ${bound}${own}`;
+}
+
+async function createAndFill(
+  session: Session,
+  blueprint: Blueprint,
+  schema: string,
+  partitions: Partition[],
+): Promise<void> {
+  const { name, columns, own, regained } = blueprint;
+  const [table, rows] = [qualified(schema, name), qualified(schema, ROWS)];
+  const all = [...own, ...regained];
+  const generated = (column: string) =>
+    all.find((one) => one.kind === "generated" && one.columns[0] === column);
+  const definitions = columns.map((column) => {
+    const { sql, isVirtual } = generated(column.name) ?? {};
+    const generation = sql ? ` GENERATED ALWAYS AS (${sql}) ${isVirtual ? "VIRTUAL" : "STORED"}` : "";
+    return `${quote(column.name)} ${column.type}${generation}`;
+  });
+  const partitioning = all.find(({ kind }) => kind === "partitioning");
+  await execute(session, [
+    `CREATE TABLE ${table} (${definitions}) ${partitioning?.sql ?? ""}`,
+    ...partitions.map((partition) => createPartition(schema, partition)),
+  ]);
+  if (!blueprint.live) return;
+
+  for (const column of columns) {
+    const fitting = generated(column.name);
+    if (!fitting || !regained.includes(fitting)) continue;
+    const differs = `${quote(column.name)}::text IS DISTINCT FROM ((${fitting.sql})::${column.type})::text`;
+    if ((await select(session, `SELECT FROM ${rows} WHERE ${differs} LIMIT 1`)).length > 0)
+      throw misfit(name, fitting, "it would give other values than were published");
+  }
+  const stored = columns.flatMap((column) => (generated(column.name) ? [] : quote(column.name)));
+  await fit(session, name, partitioning, `INSERT INTO ${table} (${stored}) SELECT ${stored} FROM ${rows}`);
+}
+
+const IN_CREATE_TABLE_OR_LAST: Fitting["kind"][] = ["partitioning", "generated", "foreign key"];
+
+/** Makes the table of a blueprint in `schema`. Gives its foreign keys, which must wait for the other tables. */
+async function rebuildTable(
+  session: Session,
+  blueprint: Blueprint,
+  schema: string,
+  target: string,
+): Promise<Fitting[]> {
+  const { name, owner, columns, live, first, own, regained } = blueprint;
+  const model = regained.some(({ kind }) => kind === "partitioning") ? first : live;
+  const partitions = model ? await partitionsOf(session, model) : [];
+  const fittings = [...own, ...regained];
+  for (const partition of partitions) {
+    const ofPartition = await fittingsOf(session, partition, schema);
+    fittings.push(
+      ...ofPartition.filter((one) =>
+        one.columns.every((needed) => columns.some((column) => column.name === needed)),
+      ),
+    );
+  }
+
+  const shown = columns.map((column) =>
+    live?.columns.some((stored) => stored.name === column.name)
+      ? quote(column.name)
+      : `NULL::${column.type} AS ${quote(column.name)}`,
+  );
+  const rows = qualified(schema, ROWS);
+  await execute(session, [
+    `CREATE VIEW ${rows} AS SELECT ${shown} ${live ? `FROM ${qualified(live.schema, name)}` : ""}`,
+    `GRANT SELECT ON ${rows} TO ${quote(owner)}`,
+    `GRANT USAGE, CREATE ON SCHEMA ${quote(schema)} TO ${quote(owner)}`,
+    // Checks, indexes and generated columns may call the owner's functions.
+    `SET LOCAL ROLE ${quote(owner)}`,
+    `SET LOCAL search_path = pg_catalog, ${quote(target)}, public, pg_temp`,
+  ]);
+  await createAndFill(session, blueprint, schema, partitions);
+  for (const fitting of fittings.filter(({ kind }) => !IN_CREATE_TABLE_OR_LAST.includes(kind)))
+    await fit(session, name, fitting, fitting.sql);
+  await execute(session, [
+    `ANALYZE ${qualified(schema, name)}`,
+    "RESET ROLE",
+    "SET LOCAL search_path = pg_catalog, pg_temp",
+    `DROP VIEW ${rows}`,
+  ]);
+  await advanceCounters(
+    session,
+    { schema, name },
+    [live, first].filter((table) => table !== null),
+  );
+  return fittings.filter(({ kind }) => kind === "foreign key");
+}
+
+/** A parent and its child are published apart, so there may be orphans. The key then holds for new rows. */
+async function fitKey(session: Session, table: string, key: Fitting): Promise<void> {
+  await session.query("SAVEPOINT keying");
+  await session.query(key.sql).catch(async (error: unknown) => {
+    if (isPassingFault(error)) throw error;
+    await session.query("ROLLBACK TO keying");
+    await fit(session, table, key, key.sql.replace("; COMMENT ON CONSTRAINT ", " NOT VALID$&"));
+  });
+}
+
+/** Makes these tables in `schema`, as copies of the live rows with everything that belongs on them. */
+export async function rebuildTables(
+  session: Session,
+  blueprints: readonly Blueprint[],
+  schema: string,
+  target: string,
+): Promise<void> {
+  const keys = new Map<string, Fitting[]>();
+  for (const blueprint of blueprints)
+    keys.set(blueprint.name, await rebuildTable(session, blueprint, schema, target));
+  for (const [name, ofTable] of keys) for (const key of ofTable) await fitKey(session, name, key);
+}

@@ -1,0 +1,119 @@
+import { conflict } from "@/lib/model/common/errors";
+import { listNames } from "@/lib/model/common/text";
+import type { Definition } from "@/lib/model/pipelines/definition";
+import type { Branch } from "../../store";
+import { currentRole, findSchema, isNeededOutside, type Relation } from "../catalog";
+import type { PostgresConfig } from "../config";
+import { execute, inTransaction, lockName, type Session, select } from "../connection";
+import { imagesSchema } from "../delta/images";
+import { createOwnSchema, defaultGrantees } from "../grants";
+import { ensureLedger, slotsIn } from "../ledger";
+import { literal, qualified, quote, typed, versionSchema } from "../names";
+import { readableColumns, readersOfCopy } from "./narrowing";
+import { forgetNotes } from "./notes";
+
+/** A copy for the writer to carry on with: rows, indexes, defaults, and counters where they stood. */
+async function copyForWriter(
+  session: Session,
+  source: Relation,
+  branch: string,
+  writer?: string,
+): Promise<void> {
+  const from = qualified(source.schema, source.name);
+  const to = qualified(branch, source.name);
+  const columns = await select<{
+    name: string;
+    isGenerated: boolean;
+    isIdentity: boolean;
+    sequence: string | null;
+  }>(
+    session,
+    `SELECT attname AS name, attgenerated <> '' AS "isGenerated", attidentity <> '' AS "isIdentity",
+            pg_get_serial_sequence($2, attname) AS sequence
+     FROM pg_attribute WHERE attrelid = $1 AND attnum > 0 AND NOT attisdropped ORDER BY attnum`,
+    [source.oid, from],
+  );
+  const stored = columns.flatMap(({ name, isGenerated }) => (isGenerated ? [] : [quote(name)])).join(", ");
+  const counters = columns.flatMap(({ name, isIdentity, sequence }) => {
+    if (!sequence) return [];
+    const carryOn = `SELECT setval(pg_get_serial_sequence(${literal(to)}, ${literal(name)}), last_value, is_called)
+                     FROM ${sequence}`;
+    if (isIdentity) return [carryOn];
+    // LIKE leaves a serial column drawing on the sealed table's sequence.
+    const own = `${quote(branch)}${sequence.slice(sequence.indexOf("."))}`;
+    return [
+      `CREATE SEQUENCE ${own} OWNED BY ${to}.${quote(name)}`,
+      `ALTER TABLE ${to} ALTER ${quote(name)} SET DEFAULT nextval(${literal(own)})`,
+      carryOn,
+    ];
+  });
+  await execute(session, [
+    `CREATE TABLE ${to} (LIKE ${from} INCLUDING ALL)`,
+    `INSERT INTO ${to} (${stored}) OVERRIDING SYSTEM VALUE SELECT ${stored} FROM ${from}`,
+    ...counters,
+    ...(writer ? [`ALTER TABLE ${to} OWNER TO ${quote(writer)}`] : []),
+  ]);
+}
+
+async function refuseHiddenColumns(session: Session, writer: string, view: Relation): Promise<void> {
+  const readable = await readableColumns(session, writer, view);
+  const hidden = view.columns.map(({ name }) => name).filter((name) => !readable.includes(name));
+  if (hidden.length === 0) return;
+  const table = typed(view.schema, view.name);
+  throw conflict(
+    "cannot_copy",
+    `\`start: copy\` would show \`${writer}\` what it may not read in \`${table}\`: ${listNames(hidden)}. ` +
+      `Use a delta such as \`load: upsert\`, or run: GRANT SELECT ON ${table} TO ${typed(writer)};`,
+  );
+}
+
+export function openBranch(config: PostgresConfig, branch: Branch, definition: Definition): Promise<void> {
+  return inTransaction(config, async (session) => {
+    await ensureLedger(session);
+    await lockName(session, branch.id);
+    if ((await findSchema(session, branch.name)) || (await findSchema(session, versionSchema(branch.id))))
+      return;
+
+    const { writerRole } = config;
+    const schema = quote(branch.name);
+    await createOwnSchema(session, branch.name);
+    if (writerRole) await session.query(`GRANT USAGE, CREATE ON SCHEMA ${schema} TO ${quote(writerRole)}`);
+    // A new table gets the grants that it would get in the target, so that the writer has them to
+    // revoke. They open nothing here, since their holders may not use the schema.
+    const role = writerRole ?? (await currentRole(session));
+    const readers = await defaultGrantees(session, { role, schema: branch.target, privilege: "SELECT" });
+    if (readers.length > 0) {
+      await session.query(
+        `ALTER DEFAULT PRIVILEGES FOR ROLE ${quote(role)} IN SCHEMA ${schema} GRANT SELECT ON TABLES TO ${readers}`,
+      );
+    }
+
+    const copied = definition.tables.filter(({ start }) => start === "copy").map(({ name }) => name);
+    if (copied.length === 0) return;
+    for (const slot of (await slotsIn(session, branch.target, copied)).values()) {
+      if (slot.kind !== "served" || !slot.table) continue;
+      await refuseHiddenColumns(session, role, slot.view);
+      await copyForWriter(session, slot.table, branch.name, writerRole);
+      await execute(session, await readersOfCopy(session, slot.view, branch.name, readers));
+    }
+  });
+}
+
+/** CASCADE would silently destroy a consumer's view, so a schema that one reads is left in place. */
+export async function dropUnlessNeeded(session: Session, schema: string): Promise<boolean> {
+  if (await isNeededOutside(session, schema)) return false;
+  await session.query(`DROP SCHEMA IF EXISTS ${quote(schema)} CASCADE`);
+  return true;
+}
+
+export function releaseBranch(config: PostgresConfig, branch: Branch): Promise<boolean> {
+  return inTransaction(config, async (session) => {
+    await ensureLedger(session);
+    await lockName(session, branch.id);
+    const branchDropped = branch.attached || (await dropUnlessNeeded(session, branch.name));
+    const imagesDropped = await dropUnlessNeeded(session, imagesSchema(versionSchema(branch.id)));
+    const versionDropped = await dropUnlessNeeded(session, versionSchema(branch.id));
+    if (versionDropped) await session.query(forgetNotes(versionSchema(branch.id)));
+    return versionDropped && branchDropped && imagesDropped;
+  });
+}

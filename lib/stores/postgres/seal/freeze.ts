@@ -1,0 +1,136 @@
+import { StoreBusy } from "../../busy";
+import type { Change } from "../../store";
+import { FAMILY, type Relation, relationsIn } from "../catalog";
+import { type PostgresConfig, writesAsTidegate } from "../config";
+import { execute, inTransaction, type Session, select } from "../connection";
+import { ensureLedger } from "../ledger";
+import { qualified } from "../names";
+import { notesOf } from "./notes";
+
+// Ownership keeps the writer out of a sealed table. A trigger also stops those whom no privilege
+// does: Tidegate's own role, which pipelines may share, `pg_write_all_data` and superusers.
+
+const TRIGGER = "tidegate_sealed";
+
+/** A statement's trigger does not pass to partitions, so each needs its own. */
+export function freezeTable(table: string): string[] {
+  return [
+    `CREATE TRIGGER ${TRIGGER} BEFORE INSERT OR UPDATE OR DELETE OR TRUNCATE ON ${table}
+     EXECUTE FUNCTION tidegate.refuse_write()`,
+    // Bulk loaders switch ordinary triggers off with `session_replication_role`.
+    `ALTER TABLE ${table} ENABLE ALWAYS TRIGGER ${TRIGGER}`,
+  ];
+}
+
+export const thawTable = (table: string): string => `DROP TRIGGER IF EXISTS ${TRIGGER} ON ${table}`;
+
+const UNFROZEN = `
+  FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+  WHERE c.relkind IN ('r', 'p') AND pg_has_role(c.relowner, 'USAGE')
+    AND NOT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND tgname = '${TRIGGER}')`;
+
+export async function freezeVersion(session: Session, schema: string): Promise<void> {
+  const tables = await select<{ name: string }>(
+    session,
+    `SELECT c.relname AS name ${UNFROZEN} AND n.nspname = $1`,
+    [schema],
+  );
+  await execute(
+    session,
+    tables.flatMap(({ name }) => freezeTable(qualified(schema, name))),
+  );
+}
+
+/** Freezes the versions that 0.1.0 sealed. One at a time, since a transaction can hold only so many locks. */
+export async function freezeEarlierVersions(config: PostgresConfig): Promise<void> {
+  const versions = await inTransaction(config, async (session) => {
+    await ensureLedger(session);
+    return select<{ schema: string }>(
+      session,
+      `SELECT DISTINCT n.nspname AS schema ${UNFROZEN}
+         AND n.nspname ~ '^tidegate_[0-9a-z]{12}$' AND pg_get_userbyid(n.nspowner) = current_user`,
+    );
+  });
+  for (const { schema } of versions) {
+    await inTransaction(config, (session) => freezeVersion(session, schema)).catch((error: unknown) => {
+      if (!(error instanceof StoreBusy)) throw error;
+    });
+  }
+}
+
+/** A catalog row's `xmin` moves with each change to it, also one that is undone again. */
+export async function fingerprintOf(session: Session, { oid }: Relation): Promise<string | undefined> {
+  const [row] = await select<{ digest: string }>(
+    session,
+    `SELECT md5(string_agg(concat_ws(' ', c.oid, c.relrowsecurity,
+              (SELECT xmin FROM pg_trigger WHERE tgrelid = c.oid AND tgname = '${TRIGGER}'),
+              (SELECT count(*) FROM pg_inherits WHERE inhparent = c.oid),
+              ARRAY(SELECT xmin::text FROM pg_attribute WHERE attrelid = c.oid ORDER BY attnum)
+            ), ',' ORDER BY c.oid)) AS digest
+     FROM pg_class c WHERE c.oid IN ${FAMILY}`,
+    [oid],
+  );
+  return row?.digest;
+}
+
+export async function enumLabelsOf(session: Session, { oid }: Relation): Promise<string[]> {
+  const labels = await select<{ label: string }>(
+    session,
+    `SELECT attnum || ' ' || enumlabel AS label
+     FROM pg_attribute JOIN pg_type t ON t.oid = atttypid JOIN pg_enum ON enumtypid IN (t.oid, t.typelem, t.typbasetype)
+     WHERE attrelid = $1 AND NOT attisdropped ORDER BY attnum, enumsortorder`,
+    [oid],
+  );
+  return labels.map(({ label }) => label);
+}
+
+/** A new label changes no row. */
+async function wasRelabelled(
+  session: Session,
+  table: Relation,
+  sealed: readonly string[] = [],
+): Promise<boolean> {
+  if (sealed.length === 0) return false;
+  const kept = (await enumLabelsOf(session, table)).filter((label) => sealed.includes(label));
+  return kept.join("\n") !== sealed.join("\n");
+}
+
+/** For a table that was not frozen at first: whether it has a row from after its seal, or has lost one. */
+async function wasWritten(
+  session: Session,
+  table: Relation,
+  xid: unknown,
+  audited?: number,
+): Promise<boolean> {
+  const [found] = await select<{ rows: string; isNewer: boolean | null }>(
+    session,
+    `SELECT count(*) AS rows, bool_or(age(xmin) < age($1::xid8::xid)) AS "isNewer"
+     FROM ${qualified(table.schema, table.name)}`,
+    [xid ?? null],
+  );
+  return found?.isNewer === true || (audited !== undefined && Number(found?.rows) !== audited);
+}
+
+/** The trigger stops no change to a table's definition, so this looks for one. */
+export async function whyNotAsSealed(
+  session: Session,
+  config: PostgresConfig,
+  { version, tables }: Change,
+): Promise<string | undefined> {
+  await freezeVersion(session, version.id);
+  const notes = await notesOf(session, version.id);
+  const names = tables.map(({ name }) => name);
+  for (const table of await relationsIn(session, version.id, names)) {
+    const { fingerprint, labels } = notes.get(table.name) ?? {};
+    const audited = tables.find(({ name }) => name === table.name)?.auditedRows;
+    const wasAltered = async (): Promise<boolean> =>
+      fingerprint
+        ? fingerprint !== (await fingerprintOf(session, table))
+        : wasWritten(session, table, version.ref.xid, audited);
+    const hasChanged =
+      (await wasRelabelled(session, table, labels)) || (writesAsTidegate(config) && (await wasAltered()));
+    if (hasChanged)
+      return `\`${table.name}\` was changed after it was sealed, so it is not what was audited. Load it again.`;
+  }
+  return undefined;
+}

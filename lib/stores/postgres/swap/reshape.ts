@@ -1,0 +1,71 @@
+import type { Column } from "@/lib/model/stores/store";
+import type { FormerView } from "../adoption/former-view";
+import type { Relation } from "../catalog";
+import type { Session } from "../connection";
+import { widens } from "../types";
+import { type Replacement, surveyConsumers, whyNotReplaced } from "./consumer-views";
+import { shapeView, type ViewShape } from "./stable-view";
+
+/** How a stable view comes to show other columns. With no `replacement`, it is defined again in place. */
+export type Reshaping = { shape: ViewShape; replacement?: Replacement; obstacle?: string };
+
+async function reshape(
+  session: Session,
+  view: Relation,
+  shape: ViewShape,
+  canFollow: (from: string, to: string) => boolean,
+): Promise<Reshaping & { isUsed?: boolean }> {
+  if (
+    view.columns.every(
+      ({ name, type }, at) => name === shape.columns[at]?.name && type === shape.columns[at].type,
+    )
+  )
+    return { shape };
+  const replacement: Replacement = { view, lost: [], widened: [] };
+  for (const { name, type } of view.columns) {
+    const next = shape.columns.find((column) => column.name === name);
+    if (next?.type !== type) replacement[next && canFollow(type, next.type) ? "widened" : "lost"].push(name);
+  }
+  const consumers = await surveyConsumers(session, [replacement]);
+  return {
+    shape,
+    replacement,
+    obstacle: whyNotReplaced(replacement, consumers),
+    isUsed: consumers.users.length > 0,
+  };
+}
+
+export function reshapeToPublish(
+  session: Session,
+  view: Relation,
+  columns: readonly Column[],
+): Promise<Reshaping> {
+  return reshape(
+    session,
+    view,
+    shapeView(view.columns, columns, () => true),
+    widens,
+  );
+}
+
+/** `columns` are the earlier version's, if there is one. 0.1.0 kept no `former` view. */
+export async function reshapeToRollBack(
+  session: Session,
+  view: Relation,
+  columns: readonly Column[] | undefined,
+  former: FormerView | undefined,
+): Promise<Reshaping> {
+  const isReturning = columns?.some(({ name }) => !view.columns.some((shown) => shown.name === name));
+  const order = former?.columns ?? (isReturning ? [] : view.columns);
+  const shape = shapeView(order, columns ?? [], () => columns !== undefined);
+  const exact = await reshape(session, view, shape, (from, to) => widens(to, from) || widens(from, to));
+  if (!exact.obstacle || exact.isUsed) return exact;
+  // Bad data must not stay live for the sake of a column that nothing on the view uses.
+  const padded = await reshape(
+    session,
+    view,
+    shapeView(view.columns, columns ?? [], () => false),
+    widens,
+  );
+  return padded.replacement ? exact : padded;
+}

@@ -1,0 +1,65 @@
+import type { Column } from "@/lib/model/stores/store";
+import { qualified, quote } from "../names";
+import { GUARD_OUTLINE, guardFor } from "./guard";
+
+/** The columns of a stable view. Padding is a column that its table lacks. */
+export type ViewShape = { columns: (Column & { isPadding: boolean })[] };
+
+/**
+ * Keeps the view's column order, and adds new columns at its end. A column that the table lacks is
+ * dropped if `mayDrop` says so, and otherwise stays as a typed NULL.
+ */
+export function shapeView(
+  view: readonly Column[],
+  table: readonly Column[],
+  mayDrop: (name: string) => boolean,
+): ViewShape {
+  const shape: ViewShape = { columns: [] };
+  for (const shown of view) {
+    const stored = table.find(({ name }) => name === shown.name);
+    if (stored) shape.columns.push({ ...stored, isPadding: false });
+    else if (!mayDrop(shown.name)) shape.columns.push({ ...shown, isPadding: true });
+  }
+  const added = table.filter(({ name }) => !view.some((shown) => shown.name === name));
+  shape.columns.push(...added.map((column) => ({ ...column, isPadding: false })));
+  return shape;
+}
+
+export function withOptions(options: readonly string[]): string {
+  return options.length > 0 ? ` WITH (${options.join(", ")})` : "";
+}
+
+/** With no `version`, the view is empty. */
+export function defineView(
+  view: { schema: string; name: string; options: readonly string[] },
+  shape: ViewShape,
+  version: string | null,
+): string {
+  const columns = shape.columns
+    .map(({ name, type, isPadding }) => (isPadding ? `NULL::${type} AS ${quote(name)}` : quote(name)))
+    .join(", ");
+  const guard = guardFor(view.schema, view.name, version);
+  // The subquery costs nothing, and makes the view refuse writes: through a plain view, any write
+  // grant would reach the sealed rows.
+  const query = version
+    ? `SELECT * FROM (SELECT ${columns} FROM ${qualified(version, view.name)} WHERE ${guard}) AS sealed`
+    : `SELECT ${columns} WHERE NOT ${guard}`;
+  // A replace clears the options. `security_invoker` would deny consumers the sealed table.
+  const options = view.options.filter((option) => option.startsWith("security_barrier="));
+  return `CREATE OR REPLACE VIEW ${qualified(view.schema, view.name)}${withOptions(options)} AS ${query}`;
+}
+
+/**
+ * Whether `pg_get_viewdef` shows the outline of `defineView`. Its exact text differs between
+ * releases of Postgres, and the views of 0.1.0 have no guard.
+ */
+export function isStableView(definition: string): boolean {
+  const outline = definition
+    .replace(/"[^"]*"|'[^']*'/g, "name")
+    .replace(/\s+/g, " ")
+    .replace(GUARD_OUTLINE, "true")
+    .replace(/ WHERE true\) sealed;$/, ") sealed;")
+    .replace(/ WHERE \(NOT true\);$/, " WHERE false;")
+    .trim();
+  return /^SELECT ([\w.]+(, [\w.]+)* FROM \( SELECT .+ FROM [\w.]+\) sealed|.+ WHERE false);$/.test(outline);
+}

@@ -1,0 +1,166 @@
+import { listNames } from "@/lib/model/common/text";
+import type { Column } from "@/lib/model/stores/store";
+import type { Change, Operation, TableInspection } from "../../store";
+import { type FormerView, rememberView, restoreColumns } from "../adoption/former-view";
+import { currentRole, findSchema, notNullColumns, type Relation, relationsIn } from "../catalog";
+import { type PostgresConfig, reviewersOf } from "../config";
+import type { Session } from "../connection";
+import { carryOver, defaultGrantees, grantSelect, revokeAll } from "../grants";
+import { recordServed, servedVersions, slotsIn } from "../ledger";
+import { qualified, quote, typed } from "../names";
+import { Refusal } from "../operation";
+import { followReplacements, type Replacement } from "./consumer-views";
+import { reshapeToPublish, reshapeToRollBack } from "./reshape";
+import { defineView, shapeView, type ViewShape } from "./stable-view";
+
+const namesOf = (change: Change): string[] => change.tables.map(({ name }) => name);
+const lacking = (these: readonly Column[], those: readonly Column[]): string[] =>
+  these.flatMap(({ name }) => (those.some((column) => column.name === name) ? [] : name));
+
+function notOurs({ schema, name, kind }: Relation): string {
+  return `\`${typed(schema, name)}\` is a ${kind} that Tidegate did not make, so it is left untouched.`;
+}
+
+export async function inspectSwaps(
+  session: Session,
+  change: Change,
+  pipeline: string,
+): Promise<TableInspection[]> {
+  if (change.tables.length === 0) return [];
+  const sealed = await relationsIn(session, change.version.id);
+  const inspections: TableInspection[] = [];
+  for (const [name, slot] of await slotsIn(session, change.target, namesOf(change))) {
+    const table = sealed.find((candidate) => candidate.name === name);
+    const obstacles: (string | undefined)[] = [];
+    if (!table)
+      obstacles.push(`The sealed table \`${typed(change.version.id, name)}\` is gone from the store.`);
+    else if (table.columns.length === 0) obstacles.push(`\`${name}\` has no columns.`);
+    else if (slot.kind === "served") {
+      obstacles.push((await reshapeToPublish(session, slot.view, table.columns)).obstacle);
+    }
+    if (slot.kind === "foreign") {
+      obstacles.push(`${notOurs(slot.relation)} To bring it under the gate, run: tidegate adopt ${pipeline}`);
+    }
+    const live = slot.kind === "served" ? slot.table : null;
+    inspections.push({
+      name,
+      live: live && {
+        columns: live.columns,
+        sql: qualified(live.schema, name),
+        notNull: await notNullColumns(session, live),
+      },
+      obstacles: obstacles.filter((obstacle) => obstacle !== undefined),
+    });
+  }
+  return inspections;
+}
+
+export async function createTarget(
+  session: Session,
+  config: PostgresConfig,
+  target: string,
+): Promise<string[]> {
+  if (await findSchema(session, target)) return [];
+  const usage = reviewersOf(config).map((role) => `GRANT USAGE ON SCHEMA ${quote(target)} TO ${quote(role)}`);
+  return [`CREATE SCHEMA ${quote(target)}`, ...usage];
+}
+
+/** What a first publish creates is readable by whoever could have read it had the writer made it. */
+export async function firstGrants(
+  session: Session,
+  config: PostgresConfig,
+  schema: string,
+  name: string,
+): Promise<string[]> {
+  const role = config.writerRole;
+  const byDefault = role ? await defaultGrantees(session, { role, schema, privilege: "SELECT" }) : [];
+  return grantSelect(qualified(schema, name), [...reviewersOf(config).map(quote), ...byDefault]);
+}
+
+/** Statements that make a new view, in place of a relation that is gone, with exactly its grants. */
+export async function replaceWithView(
+  session: Session,
+  old: Relation,
+  shape: ViewShape,
+  version: string | null,
+): Promise<string[]> {
+  const sql = qualified(old.schema, old.name);
+  const ourDefaults = await defaultGrantees(session, {
+    role: await currentRole(session),
+    schema: old.schema,
+  });
+  return [
+    defineView(old, shape, version),
+    ...revokeAll(sql, ourDefaults),
+    ...(await carryOver(session, old, { sql, kind: "VIEW", columns: shape.columns.map(({ name }) => name) })),
+  ];
+}
+
+/**
+ * Statements that point each table's view at a version, or at nothing, and the views as they were.
+ * A rollback is given those that its publish left as `earlier`.
+ */
+export async function pointViews(
+  session: Session,
+  config: PostgresConfig,
+  { target, kind }: Extract<Operation, { kind: "publish" | "rollback" }>,
+  versions: Map<string, string | null>,
+  earlier: readonly FormerView[] = [],
+): Promise<{ statements: string[]; views: FormerView[] }> {
+  const names = [...versions.keys()];
+  if (names.length === 0) return { statements: [], views: [] };
+  const tables: Relation[] = [];
+  for (const version of new Set(versions.values())) {
+    if (version) tables.push(...(await relationsIn(session, version, names)));
+  }
+
+  const statements = await createTarget(session, config, target);
+  const replacements: Replacement[] = [];
+  const views: FormerView[] = [];
+  for (const [name, slot] of await slotsIn(session, target, names)) {
+    const version = versions.get(name) ?? null;
+    const table = tables.find((candidate) => candidate.schema === version && candidate.name === name);
+    if (version && !table)
+      throw new Refusal("lasting", `\`${typed(version, name)}\` is gone from the store.`);
+    if (slot.kind === "foreign") throw new Refusal("moved", notOurs(slot.relation));
+
+    statements.push(recordServed(target, name, version));
+    if (slot.kind === "free") {
+      const shape = shapeView([], table?.columns ?? [], () => false);
+      const view = defineView({ schema: target, name, options: [] }, shape, version);
+      if (table) statements.push(view, ...(await firstGrants(session, config, target, name)));
+      continue;
+    }
+
+    const { view } = slot;
+    const former = earlier.find((candidate) => candidate.name === name);
+    const { shape, replacement, obstacle } = await (kind === "publish" && table
+      ? reshapeToPublish(session, view, table.columns)
+      : reshapeToRollBack(session, view, table?.columns, former));
+    if (obstacle) throw new Refusal("lasting", obstacle);
+    if (replacement) replacements.push(replacement);
+    views.push(await rememberView(session, view, lacking(view.columns, shape.columns)));
+    statements.push(
+      ...(replacement
+        ? await replaceWithView(session, view, shape, version)
+        : [defineView(view, shape, version)]),
+      ...(former ? await restoreColumns(session, view, former, lacking(shape.columns, view.columns)) : []),
+    );
+  }
+  const { before, after } = await followReplacements(session, replacements);
+  return { statements: [...before, ...statements, ...after], views };
+}
+
+/** The compare of compare-and-swap. Gives what each table shows now. */
+export async function expectServed(
+  session: Session,
+  change: Change,
+  expected: (name: string) => string | null,
+) {
+  const served = await servedVersions(session, change.target);
+  const now = namesOf(change).map((name): [string, string | null] => [name, served.get(name) ?? null]);
+  const moved = now.filter(([name, version]) => version !== expected(name)).map(([name]) => name);
+  if (moved.length > 0)
+    throw new Refusal("moved", `${listNames(moved)} changed in the store in the meantime.`);
+  return now;
+}

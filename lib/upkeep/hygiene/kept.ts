@@ -1,0 +1,34 @@
+import { retentionOf } from "@/lib/model/pipelines/retention";
+import { definitionOf } from "@/lib/pipelines/pipelines";
+import type { Tx } from "@/lib/platform/db/client";
+import type { Kept } from "./due";
+
+export type Target = { storeName: string; target: string };
+
+/** A target's publishes that have not been released, each under its pipeline's present retention. */
+export async function keptIn(tx: Tx, { storeName, target }: Target): Promise<Kept[]> {
+  const rows = await tx.$queryRaw<Omit<Kept, "retention">[]>`
+    WITH kept AS (
+      SELECT * FROM publishes WHERE store = ${storeName} AND target = ${target} AND released_at IS NULL
+    ), under_way AS (
+      SELECT t.name, min(base) AS base FROM kept JOIN pipeline_tables t USING (pipeline)
+      WHERE state IN ('writing', 'auditing', 'pending', 'publishing', 'unknown') AND NOT dry_run GROUP BY 1
+    )
+    SELECT id, pipeline, dry_run AS "dryRun", state::text, state_at AS "stateAt", published_at AS "publishedAt", live_seq AS "liveSeq",
+           ARRAY(SELECT name FROM publish_tables WHERE publish_id = kept.id) AS tables,
+           -- An adopted version is the user's own tables, and the sample is there to be looked at.
+           origin = 'adoption' OR pipeline IN (SELECT name FROM pipelines WHERE sample) AND NOT dry_run
+           OR EXISTS (SELECT FROM audits WHERE publish_id = kept.id AND kind = 'after_publish' AND finished_at IS NULL)
+           -- A delta's undo data is how the store tells that an older branch does not overlap it.
+           OR EXISTS (SELECT FROM publish_tables t JOIN under_way USING (name)
+                      JOIN operations o ON o.publish_id = t.publish_id AND o.state = 'applied' AND o.seq > under_way.base
+                      WHERE t.publish_id = kept.id AND t.load IN ('upsert', 'partition')) AS "isPinned"
+    FROM kept`;
+  const names = [...new Set(rows.map(({ pipeline }) => pipeline))];
+  const pipelines = await tx.pipeline.findMany({ where: { name: { in: names } } });
+  const retentions = new Map(pipelines.map((row) => [row.name, retentionOf(definitionOf(row))]));
+  return rows.flatMap((row) => {
+    const retention = retentions.get(row.pipeline);
+    return retention ? [{ ...row, retention }] : [];
+  });
+}

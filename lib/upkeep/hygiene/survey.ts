@@ -1,0 +1,64 @@
+import { messageOf } from "@/lib/model/common/errors";
+import { storable, truncate } from "@/lib/model/common/text";
+import { databaseNow, db, type Tx, transaction } from "@/lib/platform/db/client";
+import type { StoreBranch } from "@/lib/stores/store";
+import { loadStore } from "@/lib/stores/stores";
+import { checkBypasses } from "./bypasses";
+
+async function tablesByTarget(storeName: string): Promise<Map<string, string[]>> {
+  const pipelines = await db().pipeline.findMany({ where: { storeName }, include: { tables: true } });
+  const targets = new Map<string, string[]>();
+  for (const { target, tables } of pipelines) {
+    if (target)
+      targets.set(target, [...new Set([...(targets.get(target) ?? []), ...tables.map(({ name }) => name)])]);
+  }
+  return targets;
+}
+
+/** A publish owns a branch until it is removed. Ours are known by id, even through another store of one server. */
+async function unownedOf(
+  tx: Tx,
+  storeName: string,
+  branches: StoreBranch[],
+  listedAt: Date,
+): Promise<string[]> {
+  const rows = await tx.$queryRaw<{ name: string }[]>`
+    SELECT DISTINCT name FROM jsonb_to_recordset(${JSON.stringify(branches)}::jsonb) AS found (name text, "publishId" text)
+    WHERE NOT EXISTS (
+      SELECT FROM publishes
+      WHERE (id = "publishId" OR branch = name AND (store = ${storeName} OR NOT attached))
+        AND coalesce(removed_at >= ${listedAt}, true))`;
+  return rows.map(({ name }) => name);
+}
+
+/** The job that asks a store for changes that were not ours, and for branches that no publish owns. */
+export async function surveyStore({ storeName }: { storeName: string }, signal: AbortSignal): Promise<void> {
+  const checkedAt = await databaseNow(db());
+  const targets = await tablesByTarget(storeName);
+  const branches: StoreBranch[] = [];
+  const faults: string[] = [];
+  for (const [target, tables] of targets) {
+    if (signal.aborted) return;
+    try {
+      const store = await loadStore(storeName);
+      await checkBypasses(store, { storeName, target });
+      branches.push(
+        ...((await store.branches?.(target, tables)) ?? []).filter(({ name }) => !targets.has(name)),
+      );
+    } catch (error) {
+      faults.push(`\`${target}\`: ${messageOf(error)}`);
+    }
+  }
+
+  await transaction(async (tx) => {
+    if ((await tx.$executeRaw`SELECT FROM stores WHERE name = ${storeName} FOR KEY SHARE`) === 0) return;
+    const survey = { checkedAt, fault: storable(truncate(faults.join(" "), 1000)) || null };
+    await tx.storeSurvey.upsert({ where: { storeName }, create: { storeName, ...survey }, update: survey });
+    const names = await unownedOf(tx, storeName, branches, checkedAt);
+    // A store that did not answer in full has not said that any branch is gone.
+    if (faults.length === 0)
+      await tx.$executeRaw`DELETE FROM unowned_branches WHERE store = ${storeName} AND name <> ALL(${names}::text[])`;
+    await tx.$executeRaw`
+      INSERT INTO unowned_branches (store, name) SELECT ${storeName}, unnest(${names}::text[]) ON CONFLICT DO NOTHING`;
+  });
+}

@@ -1,0 +1,19 @@
+import { migrate, type Rewrites } from "@/lib/platform/db/migrate";
+import { log } from "@/lib/platform/log";
+import { eraseLeaks } from "./erase-leaks";
+import { formerSslmode, keepStoresVerified } from "./verified-tls";
+
+const REWRITES: Rewrites = {
+  "0017_verified_tls": keepStoresVerified,
+  "0022_secrets": eraseLeaks,
+};
+
+/** Brings a database of any release up to this one. */
+export async function upgradeDatabase(databaseUrl: string): Promise<void> {
+  const [first] = await migrate(databaseUrl, REWRITES);
+  if (first === "0017_verified_tls" && formerSslmode(databaseUrl) === "verify-full") {
+    log.warn(
+      "DATABASE_URL verified the server's certificate and name until this upgrade. To go on doing so, give it sslmode=verify-full.",
+    );
+  }
+}
