@@ -6,7 +6,7 @@ import { readPipelineText } from "@/lib/model/pipelines/file";
 import { formatDefinition } from "@/lib/model/pipelines/format";
 import type { State } from "@/lib/model/publishes/states";
 import { db } from "@/lib/platform/db/client";
-import { standingsOf, whyBarred } from "./ownership";
+import { ownershipsOf, whyBarred } from "./ownership";
 import { storeThatServes } from "./pipelines";
 import { policyAmong } from "./policy";
 import { listRevisions } from "./revisions";
@@ -63,10 +63,10 @@ export async function previewDraft({ yaml, pipeline }: Draft): Promise<DraftPrev
   if (wrongName) return refuse("name", wrongName);
   const wrongStore = await whyNotThisStore(definition);
   if (wrongStore) return refuse("store", wrongStore);
-  const standings = await standingsOf(db(), definition, listedTables(definition), definition);
-  const message = whyBarred(definition.name, standings);
+  const ownerships = await ownershipsOf(db(), definition, listedTables(definition), definition);
+  const message = whyBarred(definition.name, ownerships);
   if (message) {
-    const owned = standings.flatMap(({ kind, table, owner }) => (kind === "barred" ? { table, owner } : []));
+    const owned = ownerships.flatMap(({ kind, table, owner }) => (kind === "barred" ? { table, owner } : []));
     const line = lineOf(["tables", listedTables(definition).indexOf(owned[0]?.table ?? "")]);
     return { faults: [{ line, message, owned }], change: null };
   }
@@ -90,7 +90,7 @@ export async function previewDraft({ yaml, pipeline }: Draft): Promise<DraftPrev
       definition,
       yaml: formatDefinition(definition),
       replaces: latest?.items[0] ?? null,
-      warnings: await policyWarnings(db(), definition, policyAmong(definition, standings)),
+      warnings: await policyWarnings(db(), definition, policyAmong(definition, ownerships)),
       waiting: open.map(({ id, key, state }) => ({ id, key, state, effect: EFFECTS[state] ?? "" })),
     },
   };

@@ -12,7 +12,7 @@ import { storeInfo } from "@/lib/stores/stores";
 export type Publisher = { name: string; store?: string; target?: string };
 
 /** How a pipeline stands towards a table that another pipeline claims too. */
-export type Standing = {
+export type Ownership = {
   table: string;
   /** The other pipelines that may publish it. */
   partners: Definition[];
@@ -43,7 +43,7 @@ function ownerAmong(claims: Claim[]): Claim | undefined {
   );
 }
 
-function standingOf(pipeline: string, table: string, claims: Claim[]): Standing[] {
+function ownershipOf(pipeline: string, table: string, claims: Claim[]): Ownership[] {
   const others = claims.map(({ definition }) => definition).filter(({ name }) => name !== pipeline);
   const [oldest] = others;
   if (!oldest) return [];
@@ -64,12 +64,12 @@ function standingOf(pipeline: string, table: string, claims: Claim[]): Standing[
 }
 
 /** Leaves out the tables that no other pipeline claims. A `draft` stands in for the pipeline's saved definition. */
-export async function standingsOf(
+export async function ownershipsOf(
   tx: Tx,
   { name, store: storeName, target }: Publisher,
   tables: readonly string[],
   draft?: Definition,
-): Promise<Standing[]> {
+): Promise<Ownership[]> {
   const row = storeName && tables.length > 0 && (await tx.store.findUnique({ where: { name: storeName } }));
   if (!row || !target) return [];
   const store = storeInfo(row);
@@ -96,7 +96,7 @@ export async function standingsOf(
   });
   const claimsAt = groupBy(claims, ({ address }) => address);
   return [...new Set(tables)].flatMap((table) =>
-    standingOf(name, table, claimsAt.get(addressOf(store, target, table)) ?? []),
+    ownershipOf(name, table, claimsAt.get(addressOf(store, target, table)) ?? []),
   );
 }
 
@@ -106,8 +106,8 @@ export async function claimedTables(tx: Tx, pipelineName: string): Promise<strin
 }
 
 /** Records who owns each table, so that it stays theirs when they stop sharing it. */
-export async function markOwners(tx: Tx, standings: readonly Standing[]): Promise<void> {
-  const agreed = standings.filter(({ kind }) => kind === "owner" || kind === "guest");
+export async function markOwners(tx: Tx, ownerships: readonly Ownership[]): Promise<void> {
+  const agreed = ownerships.filter(({ kind }) => kind === "owner" || kind === "guest");
   for (const [pipelineName, owned] of groupBy(agreed, ({ owner }) => owner)) {
     const tables = owned.map(({ table }) => table);
     await tx.pipelineTable.updateMany({
@@ -118,8 +118,8 @@ export async function markOwners(tx: Tx, standings: readonly Standing[]): Promis
 }
 
 /** Why a pipeline may not publish these tables, with the way out. */
-export function whyBarred(pipeline: string, standings: readonly Standing[]): string | undefined {
-  const barred = standings.filter(({ kind }) => kind === "barred");
+export function whyBarred(pipeline: string, ownerships: readonly Ownership[]): string | undefined {
+  const barred = ownerships.filter(({ kind }) => kind === "barred");
   const owner = barred[0]?.owner;
   if (!owner) return undefined;
   const tables = barred.filter((one) => one.owner === owner).map(({ table }) => table);
@@ -131,8 +131,8 @@ export function whyBarred(pipeline: string, standings: readonly Standing[]): str
 }
 
 /** Which tables have no owner, and how to give them one. */
-export function describeDispute(pipeline: string, standings: readonly Standing[]): string | undefined {
-  const disputed = standings.filter(({ kind }) => kind === "disputed");
+export function describeDispute(pipeline: string, ownerships: readonly Ownership[]): string | undefined {
+  const disputed = ownerships.filter(({ kind }) => kind === "disputed");
   if (disputed.length === 0) return undefined;
   const others = [...new Set(disputed.flatMap(({ partners }) => partners.map(({ name }) => name)))];
   const tables = listNames(

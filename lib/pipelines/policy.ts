@@ -3,7 +3,7 @@ import { listNames } from "@/lib/model/common/text";
 import type { Approvers, Rule } from "@/lib/model/pipelines/approvers";
 import type { Definition } from "@/lib/model/pipelines/definition";
 import type { Tx } from "@/lib/platform/db/client";
-import { claimedTables, describeDispute, type Standing, standingsOf } from "./ownership";
+import { claimedTables, describeDispute, type Ownership, ownershipsOf } from "./ownership";
 import { listedTables } from "./tables";
 
 /** Who decides on a pipeline's publishes, once the pipelines with which it shares tables have had their say. */
@@ -12,7 +12,7 @@ export type Policy = {
   rules: Rule[];
   /** Why sharing makes each publish need a person. */
   hold: string | null;
-  standings: Standing[];
+  ownerships: Ownership[];
 };
 
 export const namesPeople = ({ users, groups }: Approvers): boolean => users.length + groups.length > 0;
@@ -41,20 +41,20 @@ function strictest(rules: Rule[]): Rule[] {
   );
 }
 
-function holdOf({ name, approval }: Definition, standings: Standing[]): string | null {
-  const dispute = describeDispute(name, standings);
+function holdOf({ name, approval }: Definition, ownerships: Ownership[]): string | null {
+  const dispute = describeDispute(name, ownerships);
   if (dispute || approval === "manual") return dispute ?? null;
-  for (const { table, partners } of standings) {
+  for (const { table, partners } of ownerships) {
     const manual = partners.find((partner) => partner.approval === "manual");
     if (manual) return `\`${table}\` is shared with \`${manual.name}\`, whose publishes need a person.`;
   }
   return null;
 }
 
-export function policyAmong(definition: Definition, standings: Standing[]): Policy {
-  const parties = [definition, ...standings.flatMap(({ partners }) => partners)];
+export function policyAmong(definition: Definition, ownerships: Ownership[]): Policy {
+  const parties = [definition, ...ownerships.flatMap(({ partners }) => partners)];
   const rules = parties.flatMap(({ name, approvers }) => (approvers ? { ...approvers, pipeline: name } : []));
-  return { rules: strictest(rules), hold: holdOf(definition, standings), standings };
+  return { rules: strictest(rules), hold: holdOf(definition, ownerships), ownerships };
 }
 
 /** `unclaimed` are tables of a publish, which the pipeline may have no claim on. */
@@ -64,7 +64,7 @@ export async function policyOf(
   unclaimed: readonly string[] = [],
 ): Promise<Policy> {
   const tables = [...(await claimedTables(tx, definition.name)), ...listedTables(definition), ...unclaimed];
-  return policyAmong(definition, await standingsOf(tx, definition, tables));
+  return policyAmong(definition, await ownershipsOf(tx, definition, tables));
 }
 
 /** The users whom a rule lets approve, as they are now. */

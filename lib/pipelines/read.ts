@@ -69,7 +69,7 @@ export async function getPipeline(name: string): Promise<PipelineView> {
     hold: pipeline.hold ?? (warnings.some((warning) => warning === policy.hold) ? null : policy.hold),
     definition,
     warnings,
-    shared: policy.standings.flatMap(({ kind, table, owner, partners }) =>
+    shared: policy.ownerships.flatMap(({ kind, table, owner, partners }) =>
       kind === "disputed" || kind === "barred" || partners.length === 0
         ? []
         : { table, owner, with: partners.map(({ name }) => name) },

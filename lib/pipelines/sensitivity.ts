@@ -20,7 +20,7 @@ export type Mark = Place & { pipeline: string; samples: boolean; columns: string
 export type Place = { store?: string | null; target?: string | null; table: string };
 
 /** What must be kept out of one table's results, diffs and events. */
-export type Discretion = {
+export type Redaction = {
   samples: boolean;
   /** The listed columns, and those that one of them may have been renamed to. In lower case. */
   sensitive: string[];
@@ -28,8 +28,7 @@ export type Discretion = {
   isUncertain: boolean;
 };
 
-export const hidesAnything = ({ samples, sensitive }: Discretion): boolean =>
-  !samples || sensitive.length > 0;
+export const hidesAnything = ({ samples, sensitive }: Redaction): boolean => !samples || sensitive.length > 0;
 
 const lower = (name: string): string => name.toLowerCase();
 
@@ -120,7 +119,7 @@ export class Sensitivity {
    * A rename leaves no trace. So where a version lacks a sensitive column, each column counts as that one unless
    * it once stood beside it, under an unlike name.
    */
-  async discretionOf(marks: readonly Mark[], given: readonly string[][] = []): Promise<Discretion> {
+  async redactionOf(marks: readonly Mark[], given: readonly string[][] = []): Promise<Redaction> {
     const sensitive = new Set(marks.flatMap(({ columns }) => columns));
     const versions = given.filter(({ length }) => length > 0).map((columns) => columns.map(lower));
     let isUncertain = false;

@@ -2,12 +2,19 @@ import { conflict } from "@/lib/model/common/errors";
 import type { Definition } from "@/lib/model/pipelines/definition";
 import type { Tx } from "@/lib/platform/db/client";
 import type { StoreInfo } from "@/lib/stores/store";
-import { claimedTables, lockOwnership, markOwners, type Standing, standingsOf, whyBarred } from "./ownership";
+import {
+  claimedTables,
+  lockOwnership,
+  markOwners,
+  type Ownership,
+  ownershipsOf,
+  whyBarred,
+} from "./ownership";
 
 // A pipeline's claims on tables, each with the name that the table has in lineage.
 
-const barredIn = (standings: Standing[]): string[] =>
-  standings.flatMap(({ kind, table }) => (kind === "barred" ? table : []));
+const barredIn = (ownerships: Ownership[]): string[] =>
+  ownerships.flatMap(({ kind, table }) => (kind === "barred" ? table : []));
 
 export const listedTables = ({ tables }: Definition): string[] => tables.map(({ name }) => name);
 
@@ -35,24 +42,24 @@ export async function registerTables(
   const fresh = tables.filter((table) => !claimed.has(table));
   if (fresh.length === 0) return;
   await lockOwnership(tx);
-  const standings = await standingsOf(tx, definition, fresh);
-  const barred = barredIn(standings);
+  const ownerships = await ownershipsOf(tx, definition, fresh);
+  const barred = barredIn(ownerships);
   await addClaims(
     tx,
     definition,
     store,
     fresh.filter((table) => !barred.includes(table)),
   );
-  await markOwners(tx, standings);
+  await markOwners(tx, ownerships);
 }
 
 /** Call it before the definition is saved, and hand what it gives to `replaceClaims`. */
-export async function refuseOthersTables(tx: Tx, definition: Definition): Promise<Standing[]> {
+export async function refuseOthersTables(tx: Tx, definition: Definition): Promise<Ownership[]> {
   await lockOwnership(tx);
-  const standings = await standingsOf(tx, definition, listedTables(definition), definition);
-  const refusal = whyBarred(definition.name, standings);
+  const ownerships = await ownershipsOf(tx, definition, listedTables(definition), definition);
+  const refusal = whyBarred(definition.name, ownerships);
   if (refusal) throw conflict("table_owned", refusal);
-  return standings;
+  return ownerships;
 }
 
 /** Makes the claims those of a definition that has just been saved. `before` is how they stood until then. */
@@ -60,14 +67,14 @@ export async function replaceClaims(
   tx: Tx,
   definition: Definition,
   store: StoreInfo | undefined,
-  { keepsOthers, before }: { keepsOthers: boolean; before: Standing[] },
+  { keepsOthers, before }: { keepsOthers: boolean; before: Ownership[] },
 ): Promise<void> {
   const pipelineName = definition.name;
   if (!keepsOthers) await tx.pipelineTable.deleteMany({ where: { pipelineName } });
   if (!store) return;
   await addClaims(tx, definition, store, listedTables(definition));
   await markOwners(tx, before);
-  const after = await standingsOf(tx, definition, await claimedTables(tx, pipelineName));
+  const after = await ownershipsOf(tx, definition, await claimedTables(tx, pipelineName));
   await markOwners(tx, after);
   // With its claim, a pipeline that is taken off the list loses its say in the table's incidents too.
   for (const { table, ousted = [] } of after) {

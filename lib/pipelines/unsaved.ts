@@ -66,9 +66,9 @@ export function newReach(saved: Definition, changed: Definition): string | undef
   const added = changed.tables.find(({ name }) => !ownTables.includes(name));
   if (added) return `it adds the table \`${added.name}\``;
   for (const table of saved.tables) {
-    const twin = changed.tables.find(({ name }) => name === table.name);
+    const namesake = changed.tables.find(({ name }) => name === table.name);
     // Its sensitive columns would go with it, while saved SQL could still read them.
-    const reach = twin ? tableReach(table, twin, ownTables) : `it drops the table \`${table.name}\``;
+    const reach = namesake ? tableReach(table, namesake, ownTables) : `it drops the table \`${table.name}\``;
     if (reach) return reach;
   }
   return undefined;

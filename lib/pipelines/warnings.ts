@@ -38,8 +38,8 @@ async function faultsOfRule(tx: Tx, { name }: Definition, rule: Rule): Promise<s
 }
 
 /** What keeps a definition's publishes from going live as its author expects. */
-export async function policyWarnings(tx: Tx, definition: Definition, { rules, standings }: Policy) {
-  const warnings = [whyBarred, describeDispute].flatMap((tell) => tell(definition.name, standings) ?? []);
+export async function policyWarnings(tx: Tx, definition: Definition, { rules, ownerships }: Policy) {
+  const warnings = [whyBarred, describeDispute].flatMap((tell) => tell(definition.name, ownerships) ?? []);
   for (const rule of rules) warnings.push(...(await faultsOfRule(tx, definition, rule)));
   return warnings;
 }

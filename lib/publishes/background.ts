@@ -1,5 +1,5 @@
 import { db } from "@/lib/platform/db/client";
-import { type Chore, handle, type JobHandler } from "@/lib/platform/jobs/jobs";
+import { handle, type JobHandler, type PeriodicTask } from "@/lib/platform/jobs/jobs";
 import { runAudit } from "./gate/audit";
 import { expireWaivers } from "./gate/decisions";
 import { markOverlapped } from "./gate/overlap";
@@ -23,4 +23,4 @@ export const publishJobs: JobHandler[] = [
   handle(releaseJob, removeReleased),
 ];
 
-export const publishChores: Chore[] = [{ name: "expire waivers", everyMs: 15_000, run: expireWaivers }];
+export const publishTasks: PeriodicTask[] = [{ name: "expire waivers", everyMs: 15_000, run: expireWaivers }];

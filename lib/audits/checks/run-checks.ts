@@ -13,7 +13,7 @@ import { compileCheck } from "./probes/compile";
 import { type Meter, meterFor, type Query, queryQueue } from "./probes/measure";
 import { fromTable, type Measure, type Probe, scopeOf } from "./probes/probe";
 import { findWithheld, setsRowsAside } from "./quarantine";
-import { isDiscreet, takeSample } from "./samples";
+import { mustRedact, takeSample } from "./samples";
 
 export type TableToCheck = Pick<TableInspection, "live" | "delta"> & {
   table: SealedTable;
@@ -166,7 +166,7 @@ export async function runChecks(tables: readonly TableToCheck[], run: CheckRun):
     timeoutMs: durationMs(run.definition.checkTimeout),
     signal: AbortSignal.any([run.signal, finished.signal]),
   };
-  const context = { ...run, masking, query: queryQueue(run.engine, limits, isDiscreet(masking)) };
+  const context = { ...run, masking, query: queryQueue(run.engine, limits, mustRedact(masking)) };
   try {
     const checked = await Promise.all(tables.map((table) => checkTable(table, context)));
     run.signal.throwIfAborted();

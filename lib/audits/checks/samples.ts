@@ -9,7 +9,7 @@ const SAMPLE_ROWS = 10;
 const SAMPLE_VALUE_LENGTH = 200;
 
 /** Whether text that we did not write, such as an engine's error, may hold a value that must not be kept. */
-export const isDiscreet = (masking: Masking): boolean => !masking.samples || masking.sensitive().length > 0;
+export const mustRedact = (masking: Masking): boolean => !masking.samples || masking.sensitive().length > 0;
 
 /** Sensitive columns that a table lacks. The same values may be there under another name. */
 export function absentSensitive(masking: Masking, { name, columns }: SealedTable): string[] {
@@ -25,7 +25,7 @@ export async function takeSample(
   { query, masking }: { query: Query; masking: Masking },
 ): Promise<Sample | undefined> {
   // A query can return any column of any table under any name, or a whole row as one value.
-  const isUntraceable = check.type === "sql" && isDiscreet(masking);
+  const isUntraceable = check.type === "sql" && mustRedact(masking);
   if (!masking.samples || isUntraceable || absentSensitive(masking, table).length > 0) return undefined;
   // Asking for no more than there are lets the scan stop at the last of them. `unique` shows the first of each value too.
   const limit = check.type === "unique" ? SAMPLE_ROWS : Math.min(failing.rows, SAMPLE_ROWS);

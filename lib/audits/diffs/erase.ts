@@ -3,7 +3,7 @@ import type { Comparison } from "@/lib/model/audits/diffs";
 import { eraseQuoted } from "@/lib/model/common/quoted";
 import type { Sensitivity } from "@/lib/pipelines/sensitivity";
 import { pagesOf, type Sql } from "@/lib/platform/db/sql";
-import { isDiscreetOrigin } from "../sensitive/mask-results";
+import { isSensitiveOrigin } from "../sensitive/mask-results";
 import { marksOn, type Origin, originSql } from "../sensitive/origin";
 import { maskComparison, versionsIn } from "./mask";
 
@@ -19,11 +19,11 @@ export async function eraseFromDiffs(sql: Sql, sensitivity: Sensitivity, pipelin
   for await (const diffs of pagesOf<Stored>(sql, DIFFS_PER_PAGE, query, pipelines)) {
     const changes: object[] = [];
     for (const { id, table, origin, ...stored } of diffs) {
-      if (!isDiscreetOrigin(sensitivity, origin)) continue;
+      if (!isSensitiveOrigin(sensitivity, origin)) continue;
       const { result, reason } = stored;
       const marks = marksOn(sensitivity, origin, table);
       const masked = {
-        result: result && maskComparison(result, await sensitivity.discretionOf(marks, versionsIn(result))),
+        result: result && maskComparison(result, await sensitivity.redactionOf(marks, versionsIn(result))),
         reason: reason && eraseQuoted(reason),
       };
       if (!isDeepStrictEqual(masked, stored)) changes.push({ id, ...masked });

@@ -1,6 +1,6 @@
 import type { ColumnProfile, Comparison, RowSample } from "@/lib/model/audits/diffs";
 import { MASK } from "@/lib/model/common/quoted";
-import type { Discretion } from "@/lib/pipelines/sensitivity";
+import type { Redaction } from "@/lib/pipelines/sensitivity";
 import { maskRows } from "../sensitive/masking";
 
 /** The columns of each of the two versions. */
@@ -8,15 +8,15 @@ export const versionsIn = ({ columns }: Comparison): string[][] =>
   (["before", "after"] as const).map((side) => columns.filter((one) => one[side]).map(({ name }) => name));
 
 /** Takes out every value that must be kept from view. Counts stay. */
-export function maskComparison(comparison: Comparison, discretion: Discretion): Comparison {
-  const isMasked = (column: string): boolean => discretion.sensitive.includes(column.toLowerCase());
+export function maskComparison(comparison: Comparison, redaction: Redaction): Comparison {
+  const isMasked = (column: string): boolean => redaction.sensitive.includes(column.toLowerCase());
   const mask = (column: string, value: string | null) => (value !== null && isMasked(column) ? MASK : value);
   const maskSample = (sample: RowSample): RowSample => ({ ...sample, rows: maskRows(sample, isMasked) });
   const maskProfile = (column: string, profile: ColumnProfile | null) =>
     profile && {
       ...profile,
-      min: discretion.samples ? mask(column, profile.min) : null,
-      max: discretion.samples ? mask(column, profile.max) : null,
+      min: redaction.samples ? mask(column, profile.min) : null,
+      max: redaction.samples ? mask(column, profile.max) : null,
     };
   const { key, columns, samples } = comparison;
   return {
@@ -28,7 +28,7 @@ export function maskComparison(comparison: Comparison, discretion: Discretion): 
       after: maskProfile(column.name, column.after),
     })),
     samples:
-      samples && discretion.samples
+      samples && redaction.samples
         ? {
             added: maskSample(samples.added),
             removed: maskSample(samples.removed),

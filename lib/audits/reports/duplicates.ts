@@ -11,7 +11,7 @@ const passed = ({ status }: Test): boolean => status === "pass";
  * The assertions that repeat one of these dbt results of the same run. A dbt result stands for one
  * assertion at most, and a pass never stands for a failure.
  */
-export function twinsAmong<Assertion extends Test>(
+export function duplicatesAmong<Assertion extends Test>(
   assertions: readonly Assertion[],
   dbtResults: readonly Test[],
 ): Set<Assertion> {
@@ -33,7 +33,7 @@ export function twinsAmong<Assertion extends Test>(
   const byType = indexBy(({ type, column }) => [type, fold(column)]);
   const bySpelling = indexBy(({ name }) => fold(name).split("__", 1));
 
-  const isTwin = (assertion: Assertion): boolean => {
+  const isDuplicate = (assertion: Assertion): boolean => {
     const { name, type, column } = assertion;
     // The integration has named an assertion after the test, and in other versions after its type.
     const named = (table: string): boolean =>
@@ -43,5 +43,5 @@ export function twinsAmong<Assertion extends Test>(
     // Without its manifest, a dbt result knows neither its table nor its column, but its name spells both.
     return named("") || bySpelling("", assertion, fold(`${type}_${table}_${column}`));
   };
-  return new Set(assertions.filter(isTwin));
+  return new Set(assertions.filter(isDuplicate));
 }

@@ -1,7 +1,7 @@
 import type { NewResult } from "@/lib/model/audits/results";
 import { mentions } from "@/lib/model/common/mentions";
 import { eraseQuoted, withoutQuoted } from "@/lib/model/common/quoted";
-import { type Discretion, hidesAnything, type Mark, type Sensitivity } from "@/lib/pipelines/sensitivity";
+import { hidesAnything, type Mark, type Redaction, type Sensitivity } from "@/lib/pipelines/sensitivity";
 import { maskRows } from "./masking";
 import { columnsOf, marksOn, type Origin, tablesOf } from "./origin";
 
@@ -21,19 +21,19 @@ export const FIGURE_CHECKS = ["aggregate", "freshness", "reconcile"];
 
 const WITHHELD = "The tool's message is withheld, since it may quote a value. See its own log.";
 
-const joined = (all: Discretion[]): Discretion => ({
+const joined = (all: Redaction[]): Redaction => ({
   samples: all.every(({ samples }) => samples),
   sensitive: all.flatMap(({ sensitive }) => sensitive),
   isUncertain: all.some(({ isUncertain }) => isUncertain),
 });
 
 /** Another tool's result, less whatever may quote a value. */
-function maskReported<Result extends Maskable>(result: Result, discretion: Discretion): Result {
-  if (!hidesAnything(discretion)) return result;
-  const isMasked = (text: string): boolean => mentions(text, discretion.sensitive);
+function maskReported<Result extends Maskable>(result: Result, redaction: Redaction): Result {
+  if (!hidesAnything(redaction)) return result;
+  const isMasked = (text: string): boolean => mentions(text, redaction.sensitive);
   const { name, column, status, sample, message } = result;
   // A rule on one column may still compare it with another, and then names that one too.
-  if (discretion.samples && column && !isMasked(`${column} ${name} ${message}`) && status !== "error") {
+  if (redaction.samples && column && !isMasked(`${column} ${name} ${message}`) && status !== "error") {
     return { ...result, sample: sample && { ...sample, rows: maskRows(sample, isMasked) } };
   }
   return {
@@ -54,7 +54,7 @@ function withoutFigure<Result extends Maskable>(result: Result, sensitive: strin
   return { ...result, value: null, message: `${stated}withheld, since it is sensitive.` };
 }
 
-function maskVerified<Result extends Maskable>(result: Result, own: Discretion, read: Discretion): Result {
+function maskVerified<Result extends Maskable>(result: Result, own: Redaction, read: Redaction): Result {
   const sensitive = [...own.sensitive, ...read.sensitive];
   const { type, sample } = result;
   // A query can return any column of any table under any name, or a whole row as one value.
@@ -85,15 +85,15 @@ export async function maskResults<Result extends Maskable>(
   results: readonly Result[],
 ): Promise<Result[]> {
   const tables = tablesOf(origin);
-  const discretions = new Map<string | null, Discretion>();
+  const redactions = new Map<string | null, Redaction>();
   for (const table of tables) {
     const columns = columnsOf(origin, table);
-    const found = await sensitivity.discretionOf(marksOn(sensitivity, origin, table), [columns]);
+    const found = await sensitivity.redactionOf(marksOn(sensitivity, origin, table), [columns]);
     const isUnsafe = found.isUncertain && !origin.isStored && columns.length > 0;
-    discretions.set(table, isUnsafe ? { ...found, samples: false } : found);
+    redactions.set(table, isUnsafe ? { ...found, samples: false } : found);
   }
   const samples = origin.definition?.samples !== false;
-  const all = joined([...discretions.values(), { samples, sensitive: [], isUncertain: false }]);
+  const all = joined([...redactions.values(), { samples, sensitive: [], isUncertain: false }]);
   const inReach = marksInReach(sensitivity, origin);
 
   const mask = async (result: Result): Promise<Result> => {
@@ -102,15 +102,15 @@ export async function maskResults<Result extends Maskable>(
       // Tools name tables in their own ways, so a sensitive name counts in any of the pipeline's tables.
       const isOwn = origin.store !== null && tables.includes(table ?? "");
       const named = table && !isOwn ? sensitivity.named(table) : [];
-      return maskReported(result, joined([all, await sensitivity.discretionOf(named)]));
+      return maskReported(result, joined([all, await sensitivity.redactionOf(named)]));
     }
     const read = (reads ?? []).flatMap((one) => sensitivity.at({ ...one, store: origin.store }));
-    const others = await sensitivity.discretionOf(type === "sql" ? [...read, ...inReach] : read);
+    const others = await sensitivity.redactionOf(type === "sql" ? [...read, ...inReach] : read);
     // A check may name any other table of its version.
     const isFarReaching = ["sql", "reconcile"].includes(type);
     const masked = maskVerified(
       result,
-      discretions.get(table) ?? all,
+      redactions.get(table) ?? all,
       isFarReaching ? joined([others, all]) : others,
     );
     // Through a view, a query reaches tables that it does not name.
@@ -125,5 +125,5 @@ export async function maskResults<Result extends Maskable>(
 }
 
 /** Whether a store's errors about this origin's tables must not quote a value. */
-export const isDiscreetOrigin = (sensitivity: Sensitivity, origin: Origin): boolean =>
+export const isSensitiveOrigin = (sensitivity: Sensitivity, origin: Origin): boolean =>
   [...tablesOf(origin), ""].some((table) => marksOn(sensitivity, origin, table).length > 0);

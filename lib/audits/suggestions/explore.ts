@@ -77,7 +77,7 @@ async function showable(
       ({ target, table }) => target === place.target && place.table === `${table}_quarantine`,
     ),
   ];
-  const { samples, sensitive, isUncertain } = await sensitivity.discretionOf(own, [columns]);
+  const { samples, sensitive, isUncertain } = await sensitivity.redactionOf(own, [columns]);
   const isOpen = samples && !isUncertain && sources.every((mark) => own.includes(mark));
   return (column) => isOpen && !sensitive.includes(column.toLowerCase());
 }

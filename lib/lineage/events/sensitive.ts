@@ -1,7 +1,7 @@
 import { mentions } from "@/lib/model/common/mentions";
 import { causeOf, eraseQuoted } from "@/lib/model/common/quoted";
 import { OWN_NAMESPACE } from "@/lib/model/lineage/nodes";
-import type { Discretion } from "@/lib/pipelines/sensitivity";
+import type { Redaction } from "@/lib/pipelines/sensitivity";
 import { HIDDEN } from "./secret-text";
 import { type Fields, fieldsOf, isFields, listOf, textOf } from "./values";
 
@@ -35,7 +35,7 @@ function hideValues(item: Fields): void {
   for (const key in item) if (!HARMLESS.has(key)) item[key] = HIDDEN;
 }
 
-function hideInDataset(dataset: Fields, { samples, sensitive }: Discretion): void {
+function hideInDataset(dataset: Fields, { samples, sensitive }: Redaction): void {
   const isOpen = (column: unknown, text = ""): boolean =>
     typeof column === "string" && samples && !mentions(`${column} ${text}`, sensitive);
   for (const facets of [dataset.facets, dataset.inputFacets, dataset.outputFacets].map(fieldsOf)) {
@@ -51,13 +51,13 @@ function hideInDataset(dataset: Fields, { samples, sensitive }: Discretion): voi
 }
 
 /**
- * Hides, in place, what the event of a job that touches sensitive tables took from them. `discretions` has those
+ * Hides, in place, what the event of a job that touches sensitive tables took from them. `redactions` has those
  * of its datasets that are sensitive, by `datasetNamesOf`.
  */
-export function hideSensitive(event: unknown, discretions: ReadonlyMap<string, Discretion>): unknown {
+export function hideSensitive(event: unknown, redactions: ReadonlyMap<string, Redaction>): unknown {
   for (const dataset of datasetsOf(event)) {
-    const discretion = discretions.get(namesOf(dataset));
-    if (discretion) hideInDataset(dataset, discretion);
+    const redaction = redactions.get(namesOf(dataset));
+    if (redaction) hideInDataset(dataset, redaction);
   }
   // A run's own tests and its error name no column.
   const { run, job } = fieldsOf(event);

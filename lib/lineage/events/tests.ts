@@ -42,9 +42,9 @@ export function testsOf(event: LineageEvent): Assertion[] {
     count(`${outcomeOf(found)} ${found.name ?? found.assertion}`, 1);
   return tests.filter((test) => {
     const keys = [test.name, test.assertion].map((word) => `${outcomeOf(test)} ${word}`);
-    const twin = keys.find((key) => unclaimed.get(key));
-    if (twin) count(twin, -1);
-    return !twin;
+    const duplicate = keys.find((key) => unclaimed.get(key));
+    if (duplicate) count(duplicate, -1);
+    return !duplicate;
   });
 }
 

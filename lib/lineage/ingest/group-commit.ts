@@ -3,7 +3,7 @@ import { unavailable } from "@/lib/model/common/errors";
 import { databaseFault } from "@/lib/platform/db/faults";
 import { MEGABYTE } from "@/lib/platform/http/replies";
 import { log } from "@/lib/platform/log";
-import { inTurn } from "@/lib/platform/turns";
+import { timeSliced } from "@/lib/platform/time-slices";
 import { APPEND, type Chunk, type Entry, packChunk } from "../log/log";
 
 /** One commit can wait for the disk while the next is packed. More would only make the groups smaller. */
@@ -54,7 +54,7 @@ export class GroupCommit {
     this.writers++;
     while (this.waiting.length > 0) {
       // Going to the back of the line lets the events that have arrived already join this group.
-      await inTurn(() => undefined);
+      await timeSliced(() => undefined);
       const group = this.waiting.shift();
       if (!group) break;
       group.settle(this.commit(group.entries));

@@ -4,14 +4,14 @@ import { type Actor, hasRole } from "@/lib/model/access/actor";
 import { AppError, forbidden, notFound, unavailable } from "@/lib/model/common/errors";
 import { createPool } from "@/lib/platform/db/client";
 import { toAppError } from "@/lib/platform/http/replies";
-import { inTurn } from "@/lib/platform/turns";
+import { timeSliced } from "@/lib/platform/time-slices";
 import { splitBatch } from "../events/json";
 import { MAX_OPEN_REQUESTS, maxBodyBytes, maxOpenBytes } from "../log/limits";
 import { type Entry, toEntry } from "../log/log";
 import { withinAuthority } from "./authority";
 import { readText } from "./body";
-import { discreetEntries } from "./discretion";
 import { type CommitListener, GroupCommit, WRITERS } from "./group-commit";
+import { redactEntries } from "./redact";
 import { Refusals } from "./refusals";
 import type { BatchReceipt, EventReceipt } from "./routes";
 
@@ -103,8 +103,8 @@ export class Ingest {
   }
 
   private async storeEvent(text: string, actor: Actor): Promise<EventReceipt> {
-    const sent = await inTurn(() => toEntry(text, actor.name));
-    const [entry] = (await withinAuthority(actor, await discreetEntries([sent]))) as [Entry];
+    const sent = await timeSliced(() => toEntry(text, actor.name));
+    const [entry] = (await withinAuthority(actor, await redactEntries([sent]))) as [Entry];
     await this.commits.append([entry]);
     return { id: entry.id, doubts: entry.doubts };
   }
@@ -115,14 +115,14 @@ export class Ingest {
     const failures: { index: number; reason: string; retriable: false }[] = [];
     for (const [index, item] of items.entries()) {
       try {
-        entries.push(await inTurn(() => toEntry(item, actor.name)));
+        entries.push(await timeSliced(() => toEntry(item, actor.name)));
       } catch (error) {
         if (!(error instanceof AppError)) throw error;
         failures.push({ index, reason: error.message, retriable: false });
         this.refusals.note(actor.name, error, item);
       }
     }
-    await this.commits.append(await withinAuthority(actor, await discreetEntries(entries)));
+    await this.commits.append(await withinAuthority(actor, await redactEntries(entries)));
     const failed = failures.length;
     return {
       status: failed ? "partial_success" : "success",

@@ -1,4 +1,4 @@
-import { type Discretion, Sensitivity } from "@/lib/pipelines/sensitivity";
+import { type Redaction, Sensitivity } from "@/lib/pipelines/sensitivity";
 import type { Sql } from "@/lib/platform/db/sql";
 import { parseLoggedJson } from "../events/json";
 import { rewriteEvent } from "../events/rewrite";
@@ -34,13 +34,13 @@ export async function withoutSensitive<Event extends EventText>(
   const jobs = await jobsWithSensitiveData(sql, sensitivity, jobIds);
   const masked = new Map<Event, Event>();
   for (const event of suspects) {
-    const discretions = new Map<string, Discretion>();
+    const redactions = new Map<string, Redaction>();
     for (const name of [...datasetNamesOf(parseLoggedJson(event.text)), ...(event.runDatasets ?? [])]) {
       const marks = sensitivity.named(name);
-      if (marks.length > 0) discretions.set(name, await sensitivity.discretionOf(marks));
+      if (marks.length > 0) redactions.set(name, await sensitivity.redactionOf(marks));
     }
-    if (discretions.size === 0 && !jobs.has(event.nodeId)) continue;
-    const text = rewriteEvent(event.text, (value) => hideSensitive(value, discretions));
+    if (redactions.size === 0 && !jobs.has(event.nodeId)) continue;
+    const text = rewriteEvent(event.text, (value) => hideSensitive(value, redactions));
     if (text !== event.text) masked.set(event, { ...event, text });
   }
   return events.map((event) => masked.get(event) ?? event);

@@ -1,6 +1,6 @@
 import { truncate } from "@/lib/model/common/text";
 import { OWN_NAMESPACE, type RunState } from "@/lib/model/lineage/nodes";
-import { inTurn } from "@/lib/platform/turns";
+import { timeSliced } from "@/lib/platform/time-slices";
 import { usualNamespace } from "@/lib/stores/namespace";
 import type { EventDataset, Facets, LineageEvent } from "../events/event";
 import {
@@ -133,7 +133,7 @@ export class Batch {
   static async of(branches: Branches, events: readonly Logged[]): Promise<Batch> {
     const batch = new Batch(branches);
     for (let start = 0; start < events.length; start += EVENTS_PER_TURN) {
-      await inTurn(() => {
+      await timeSliced(() => {
         for (const logged of events.slice(start, start + EVENTS_PER_TURN)) batch.addEvent(logged);
       });
     }

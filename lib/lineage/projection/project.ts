@@ -39,7 +39,7 @@ async function setAside(tx: Tx, id: string, error: unknown, about?: Name): Promi
   await tx.lineageEvent.updateMany({ where: { id }, data: { fault } });
 }
 
-function isPassingTrouble(error: unknown): boolean {
+function isTransient(error: unknown): boolean {
   if (!(error instanceof Prisma.PrismaClientKnownRequestError)) return false;
   const { originalCode } = fieldsOf(fieldsOf(error.meta?.driverAdapterError).cause);
   return typeof originalCode !== "string" || PASSING_TROUBLE.test(originalCode);
@@ -60,7 +60,7 @@ async function digest(
     await writeBatch(tx, batch);
     if (batch.assertions.length) await listener?.(tx, batch.assertions);
   } catch (error) {
-    if (isPassingTrouble(error)) throw error;
+    if (isTransient(error)) throw error;
     await tx.$executeRaw`ROLLBACK TO SAVEPOINT batch`;
     if (events.length === 1) return setAside(tx, first.id, error, first.event.job ?? first.event.dataset);
     const half = events.length >> 1;

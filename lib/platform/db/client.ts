@@ -3,7 +3,7 @@ import type pg from "pg";
 import { type Prisma, PrismaClient } from "@/lib/generated/prisma/client";
 import { config } from "../config";
 import { Pool } from "./connect";
-import { watchForSilence } from "./lost-answers";
+import { watchForLostAnswers } from "./lost-answers";
 import { SESSION_SETTINGS, TRANSACTION_MS } from "./session";
 
 /** The database, or a transaction on it. */
@@ -22,7 +22,7 @@ export function createPool(max: number): pg.Pool {
     idleTimeoutMillis: IDLE_CONNECTION_MS,
     onConnect: (connection) => connection.query(SESSION_SETTINGS),
   });
-  watchForSilence(pool, config.databaseUrl);
+  watchForLostAnswers(pool, config.databaseUrl);
   pools.add(pool);
   return pool;
 }

@@ -2,7 +2,7 @@ import pg from "pg";
 import { expect, onTestFinished, test } from "vitest";
 import { clusterUrl } from "@/lib/testing/postgres";
 import { startTripwire } from "@/lib/testing/tripwire";
-import { watchForSilence } from "./lost-answers";
+import { watchForLostAnswers } from "./lost-answers";
 
 test("when a failover leaves a whole pool talking to no one, only one query pays for it", async () => {
   let primary = 1;
@@ -12,7 +12,7 @@ test("when a failover leaves a whole pool talking to no one, only one query pays
   });
   const pool = new pg.Pool({ connectionString: wire.url, idleTimeoutMillis: 0 });
   pool.on("error", () => undefined).on("connect", (client) => client.on("error", () => undefined));
-  watchForSilence(pool, `${wire.url}?connect_timeout=1`);
+  watchForLostAnswers(pool, `${wire.url}?connect_timeout=1`);
   onTestFinished(() => pool.end().then(wire.close));
   for (const client of await Promise.all([1, 2, 3].map(() => pool.connect()))) client.release();
 

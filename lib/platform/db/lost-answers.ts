@@ -41,7 +41,7 @@ export async function idleBackends(url: string, pids: number[]): Promise<number[
 }
 
 /** Fails the queries of `pool` whose answer will never come. `onHang` hears of a server that answers no one. */
-export function watchForSilence(pool: pg.Pool, url: string, onHang?: () => void): void {
+export function watchForLostAnswers(pool: pg.Pool, url: string, onHang?: () => void): void {
   const patience = patienceOf(url);
   const lent = new Map<Wired, { traffic: number; since: number }>();
   const resting = new Set<Wired>();

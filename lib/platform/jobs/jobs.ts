@@ -16,7 +16,7 @@ export type JobHandler = {
 };
 
 /** Work that every replica does at an interval. */
-export type Chore = { name: string; everyMs: number; run(): Promise<unknown> };
+export type PeriodicTask = { name: string; everyMs: number; run(): Promise<unknown> };
 
 export function handle<Payload>(
   job: Job<Payload>,

@@ -22,9 +22,9 @@ export type LaneOptions = {
 };
 
 /** `isEnding` aborts once it takes no more jobs. It may then still be running some. */
-type Shift = { runner: Runner; isEnding: AbortSignal };
+type WorkerPool = { runner: Runner; isEnding: AbortSignal };
 
-async function startShift({ livePools, ...options }: LaneOptions): Promise<Shift> {
+async function startPool({ livePools, ...options }: LaneOptions): Promise<WorkerPool> {
   const events: WorkerEvents = new EventEmitter();
   const ending = new AbortController();
   events.once("worker:release", () => ending.abort());
@@ -60,7 +60,7 @@ async function startShift({ livePools, ...options }: LaneOptions): Promise<Shift
 }
 
 /** Resolves when the last of its jobs has ended. */
-async function workShift({ runner }: Shift, signal: AbortSignal): Promise<void> {
+async function runUntilStopped({ runner }: WorkerPool, signal: AbortSignal): Promise<void> {
   const stop = (): void => void runner.stop().catch(() => undefined);
   if (signal.aborted) stop();
   signal.addEventListener("abort", stop);
@@ -76,20 +76,20 @@ export async function startLane(
   options: LaneOptions,
   signal: AbortSignal,
 ): Promise<{ ended: Promise<void> }> {
-  async function keepRunning(first: Shift): Promise<void> {
-    let shifts: Promise<unknown> = Promise.resolve();
-    for (let shift: Shift | undefined = first; shift || !signal.aborted; ) {
-      if (shift) shifts = Promise.all([shifts, workShift(shift, signal)]);
-      if (shift && !shift.isEnding.aborted) await once(shift.isEnding, "abort");
+  async function keepRunning(first: WorkerPool): Promise<void> {
+    let pools: Promise<unknown> = Promise.resolve();
+    for (let pool: WorkerPool | undefined = first; pool || !signal.aborted; ) {
+      if (pool) pools = Promise.all([pools, runUntilStopped(pool, signal)]);
+      if (pool && !pool.isEnding.aborted) await once(pool.isEnding, "abort");
 
       await sleep(RESTART_MS, undefined, { signal }).catch(() => undefined);
-      shift = signal.aborted
+      pool = signal.aborted
         ? undefined
-        : await startShift(options).catch(
+        : await startPool(options).catch(
             (err: unknown) => void log.error({ err }, "the worker could not start again"),
           );
     }
-    await shifts;
+    await pools;
   }
-  return { ended: keepRunning(await startShift(options)) };
+  return { ended: keepRunning(await startPool(options)) };
 }

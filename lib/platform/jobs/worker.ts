@@ -3,7 +3,7 @@ import { runMigrations, type Task } from "graphile-worker";
 import { createPool } from "../db/client";
 import { log } from "../log";
 import { beat, HEARTBEAT_MS, HeldJobs } from "./heartbeat";
-import type { Chore, JobHandler, Lane } from "./jobs";
+import type { JobHandler, Lane, PeriodicTask } from "./jobs";
 import { queueLogger, startLane } from "./lane";
 import { Shares } from "./shares";
 
@@ -14,16 +14,16 @@ const WORKERS: Record<Lane, { concurrency: number; common: number }> = {
 
 export type Running = { stop(): Promise<void> };
 
-async function repeat(chore: Chore, signal: AbortSignal): Promise<void> {
+async function repeat(task: PeriodicTask, signal: AbortSignal): Promise<void> {
   while (!signal.aborted) {
-    await chore.run().catch((err: unknown) => log.error({ err }, `${chore.name} failed`));
-    await sleep(chore.everyMs, undefined, { signal }).catch(() => undefined);
+    await task.run().catch((err: unknown) => log.error({ err }, `${task.name} failed`));
+    await sleep(task.everyMs, undefined, { signal }).catch(() => undefined);
   }
 }
 
 export async function startWorker(
   handlers: readonly JobHandler[],
-  chores: readonly Chore[],
+  periodicTasks: readonly PeriodicTask[],
 ): Promise<Running> {
   const pgPool = createPool(8);
   await runMigrations({ pgPool, logger: queueLogger });
@@ -59,7 +59,10 @@ export async function startWorker(
     everyMs: HEARTBEAT_MS,
     run: () => beat(pgPool, [...livePools], held),
   };
-  const loops = [repeat(heartbeat, drained.signal), ...chores.map((chore) => repeat(chore, stopping.signal))];
+  const loops = [
+    repeat(heartbeat, drained.signal),
+    ...periodicTasks.map((task) => repeat(task, stopping.signal)),
+  ];
 
   return {
     async stop() {

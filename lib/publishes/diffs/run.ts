@@ -14,8 +14,8 @@ import { holdMarks, Sensitivity } from "@/lib/pipelines/sensitivity";
 import { db, json, type Tx, transaction } from "@/lib/platform/db/client";
 import { handle, type JobHandler } from "@/lib/platform/jobs/jobs";
 import { StoreBusy } from "@/lib/stores/busy";
-import { discreetText } from "../record/discretion";
 import { subjectOf } from "../record/records";
+import { redactText } from "../record/redact";
 import { type DiffOrder, diffJob, postponeDiff } from "./schedule";
 
 type Ending = { state: DiffState; reason?: string; comparison?: Comparison };
@@ -65,13 +65,13 @@ async function diffTable(
 async function masked(tx: Tx, diff: TableDiff, comparison: Comparison): Promise<Comparison> {
   const sensitivity = await Sensitivity.read(tx);
   const marks = marksOn(sensitivity, await originOfPublish(tx, diff.publishId), diff.tableName);
-  const discretion = await sensitivity.discretionOf(marks, versionsIn(comparison));
-  if (!discretion.isUncertain) return maskComparison(comparison, discretion);
+  const redaction = await sensitivity.redactionOf(marks, versionsIn(comparison));
+  if (!redaction.isUncertain) return maskComparison(comparison, redaction);
   const note =
     "A column that is listed as `sensitive` is absent and may go by another name, so no value is shown.";
   return maskComparison(
     { ...comparison, notes: [...comparison.notes, note] },
-    { ...discretion, samples: false },
+    { ...redaction, samples: false },
   );
 }
 
@@ -96,7 +96,7 @@ async function runDiff(order: DiffOrder, shutdown: AbortSignal): Promise<void> {
     const { state, reason, comparison } = ending;
     const data = {
       state,
-      reason: reason && (await discreetText(tx, diff.publishId, reason)),
+      reason: reason && (await redactText(tx, diff.publishId, reason)),
       result: comparison && json(await masked(tx, diff, comparison)),
       finishedAt: new Date(),
     };

@@ -11,7 +11,7 @@ import { db, json, type Tx } from "@/lib/platform/db/client";
 import { enqueue } from "@/lib/platform/jobs/jobs";
 import { type AuditOrder, auditJob } from "../record/jobs";
 import { reportProgress, subjectOf, withPublish } from "../record/records";
-import { judge } from "./evaluate";
+import { concludeAudit } from "./evaluate";
 import { whyOverlapped } from "./overlap";
 import { postponeAudit } from "./postpone";
 import { catchUpOnLineage, LINEAGE_BEHIND, LOOK_AGAIN_MS } from "./unread-lineage";
@@ -117,6 +117,6 @@ export async function runAudit(order: AuditOrder, shutdown: AbortSignal): Promis
         subject.store,
         audited.tables.map(({ name }) => name),
       );
-    await judge(tx, latest, { overlap, doubt: isBehind ? LINEAGE_BEHIND : undefined });
+    await concludeAudit(tx, latest, { overlap, doubt: isBehind ? LINEAGE_BEHIND : undefined });
   });
 }

@@ -4,7 +4,7 @@ import type { Actor } from "@/lib/model/access/actor";
 import { conflict } from "@/lib/model/common/errors";
 import { withPublish } from "../record/records";
 import { isRepeat } from "../record/transition";
-import { judge } from "./evaluate";
+import { concludeAudit } from "./evaluate";
 
 /** Blocks the publish at once. Whichever worker runs the audit sees that, and stops its queries. */
 export function cancelAudit(actor: Actor, id: string): Promise<void> {
@@ -19,6 +19,6 @@ export function cancelAudit(actor: Actor, id: string): Promise<void> {
     }
     const reason = `${actor.name} cancelled the audit.`;
     await saveResults(tx, auditId, [stoppedAudit(`${reason} Audit it again to get a verdict.`)]);
-    await judge(tx, publish, { stopped: { actor, reason } });
+    await concludeAudit(tx, publish, { stopped: { actor, reason } });
   });
 }

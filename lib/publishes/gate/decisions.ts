@@ -10,14 +10,14 @@ import { newId } from "@/lib/platform/ids";
 import { loadStore } from "@/lib/stores/stores";
 import { currentBase } from "../record/history";
 import { scheduleOperation } from "../record/jobs";
-import { findPublish, standingAudits, withPublish } from "../record/records";
+import { currentAudits, findPublish, withPublish } from "../record/records";
 import { dryRunRefusal, isRepeat, transition, wrongState } from "../record/transition";
 import { startRollback } from "../rollback/rollback";
-import { refuseIfOutOfTurn } from "../watermarks/turn";
+import { refuseIfOutOfOrder } from "../watermarks/next-in-order";
 import { storeFault } from "../write/open";
 import { auditAfterRedefinition } from "../write/redefine";
 import { refuseIfIneligible, tallyApprovals } from "./approvers";
-import { askGate, reconsider, startAudit } from "./evaluate";
+import { evaluateGate, reconsider, startAudit } from "./evaluate";
 import { joinHolds } from "./holds";
 import { policyOfPublish } from "./policy";
 import { isFailure } from "./rules";
@@ -49,7 +49,7 @@ export async function approvePublish(
     const definition = await definitionAt(tx, publish.pipelineName, publish.revision);
     const { rules, refusal } = await policyOfPublish(tx, publish, definition);
     await refuseIfIneligible(tx, actor, publish, rules);
-    const { verdict, hold, now } = await askGate(tx, publish);
+    const { verdict, hold, now } = await evaluateGate(tx, publish);
     // The refusal is returned, not thrown, so that the publish stays blocked once this commits.
     if (verdict.kind === "blocked")
       return wrongState(await reconsider(tx, SYSTEM, publish, refusal ?? EXPIRED), "approve");
@@ -74,7 +74,7 @@ export async function approvePublish(
       });
       return undefined;
     }
-    await refuseIfOutOfTurn(tx, publish);
+    await refuseIfOutOfOrder(tx, publish);
     await scheduleOperation(
       tx,
       await transition(tx, actor, publish, "approve", { note: comment, data: { hold } }),
@@ -137,7 +137,7 @@ export async function reauditPublish(actor: Actor, id: string): Promise<void> {
 }
 
 async function findWaivable(tx: Tx, publish: Publish, { table, check }: WaiverRequest) {
-  const named = await tx.result.findMany({ where: { audit: standingAudits([publish]), name: check, table } });
+  const named = await tx.result.findMany({ where: { audit: currentAudits([publish]), name: check, table } });
   const [result, ...others] = named.filter(isFailure);
   if (!result) throw invalid(`No check named \`${check}\` blocks this publish.`);
   if (others.some((other) => other.table !== result.table))
@@ -182,7 +182,7 @@ export async function expireWaivers(): Promise<void> {
   });
   for (const { id } of suspects) {
     await withPublish(id, async (tx, publish) => {
-      if (publish.state !== "pending" || (await askGate(tx, publish)).verdict.kind !== "blocked") return;
+      if (publish.state !== "pending" || (await evaluateGate(tx, publish)).verdict.kind !== "blocked") return;
       await reconsider(tx, SYSTEM, publish, EXPIRED);
     });
   }

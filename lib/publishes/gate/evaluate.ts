@@ -7,7 +7,7 @@ import { newId } from "@/lib/platform/ids";
 import { enqueue } from "@/lib/platform/jobs/jobs";
 import { whyStale } from "../record/history";
 import { auditJob, scheduleOperation } from "../record/jobs";
-import { standingAudits, versionOf } from "../record/records";
+import { currentAudits, versionOf } from "../record/records";
 import { transition } from "../record/transition";
 import { tallyApprovals } from "./approvers";
 import { type Hold, holdsOf, joinHolds } from "./holds";
@@ -16,7 +16,13 @@ import { markMissingChecks } from "./required-checks";
 import { evidenceOf, gate, type Verdict } from "./rules";
 
 /** `hold` is all of `holds`, as the publish is to record them. */
-export type Judgement = { verdict: Verdict; evidence: string; holds: Hold[]; hold: string | null; now: Date };
+export type Evaluation = {
+  verdict: Verdict;
+  evidence: string;
+  holds: Hold[];
+  hold: string | null;
+  now: Date;
+};
 
 async function countApprovals(tx: Tx, publish: Publish, rules: Rule[]) {
   // While it is being audited, an approval from before that audit is not one to act on.
@@ -28,14 +34,14 @@ async function countApprovals(tx: Tx, publish: Publish, rules: Rule[]) {
 }
 
 /** Asks the gate about a publish as it stands. Approvals of other evidence never count. */
-export async function askGate(tx: Tx, publish: Publish): Promise<Judgement> {
+export async function evaluateGate(tx: Tx, publish: Publish): Promise<Evaluation> {
   const definition = await definitionAt(tx, publish.pipelineName, publish.revision);
   const { approval } = definition;
   const policy = await policyOfPublish(tx, publish, definition);
   const holds = await holdsOf(tx, publish, policy);
   const hold = joinHolds(...holds.map(({ text }) => text));
   const results = await tx.result.findMany({
-    where: { audit: standingAudits([publish]) },
+    where: { audit: currentAudits([publish]) },
     omit: { sample: true, anomaly: true, reads: true, message: true },
   });
   const waivers = await tx.waiver.findMany({ where: { publishId: publish.id } });
@@ -60,13 +66,13 @@ type Circumstances = {
 };
 
 /** Moves a publish out of `auditing`, once its results are in or a person has `stopped` its audit. */
-export async function judge(
+export async function concludeAudit(
   tx: Tx,
   publish: Publish,
   { stopped, overlap, doubt }: Circumstances = {},
 ): Promise<Publish> {
   await markMissingChecks(tx, publish);
-  const { verdict, evidence, hold, now } = await askGate(tx, {
+  const { verdict, evidence, hold, now } = await evaluateGate(tx, {
     ...publish,
     hold: joinHolds(publish.hold, doubt),
   });
@@ -116,5 +122,5 @@ export async function reconsider(tx: Tx, actor: Actor, publish: Publish, note: s
   const { revision } = await findPipeline(tx, publish.pipelineName);
   const auditing = await transition(tx, actor, publish, "reconsider", { note });
   // Results from an earlier definition may lack a check that has been added since.
-  return revision === publish.revision ? judge(tx, auditing) : startAudit(tx, auditing);
+  return revision === publish.revision ? concludeAudit(tx, auditing) : startAudit(tx, auditing);
 }

@@ -24,7 +24,7 @@ export async function policyOfPublish(
     { ...definition, store: publish.storeName, target: publish.target },
     tables,
   );
-  const changed = policy.standings.filter(({ table }) => tables.includes(table));
+  const changed = policy.ownerships.filter(({ table }) => tables.includes(table));
   return { ...policy, refusal: whyBarred(publish.pipelineName, changed) };
 }
 

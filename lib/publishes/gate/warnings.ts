@@ -6,7 +6,7 @@ import type { Warning } from "@/lib/model/publishes/publish";
 import type { Tx } from "@/lib/platform/db/client";
 import { storeInfo } from "@/lib/stores/stores";
 import { livePublishes } from "../record/history";
-import { auditedDefinition, standingAudits } from "../record/records";
+import { auditedDefinition, currentAudits } from "../record/records";
 import { findDrift, findGap } from "../watermarks/order";
 import { type Hold, holdsOf, UPSTREAM } from "./holds";
 import { policyOfPublish } from "./policy";
@@ -29,7 +29,7 @@ function ofHold({ text, fault }: Hold): Warning {
 
 async function ofResults(tx: Tx, publish: Publish): Promise<Warning[]> {
   const unpassed = await tx.result.findMany({
-    where: { audit: standingAudits([publish]), status: { not: "pass" } },
+    where: { audit: currentAudits([publish]), status: { not: "pass" } },
     omit: { sample: true, anomaly: true, reads: true, message: true },
     orderBy: { id: "asc" },
   });

@@ -4,7 +4,7 @@ import type { Pipeline, Publish } from "@/lib/generated/prisma/client";
 import type { Actor } from "@/lib/model/access/actor";
 import { conflict } from "@/lib/model/common/errors";
 import type { HandoverView } from "@/lib/model/publishes/publish";
-import { standingsOf } from "@/lib/pipelines/ownership";
+import { ownershipsOf } from "@/lib/pipelines/ownership";
 import { definitionOf } from "@/lib/pipelines/pipelines";
 import { db, json, type Tx, transaction } from "@/lib/platform/db/client";
 import { newId } from "@/lib/platform/ids";
@@ -46,8 +46,8 @@ async function leaveOthersTables(
   { pipeline }: Target,
   tables: string[],
 ): Promise<string[]> {
-  const standings = await standingsOf(db(), definitionOf(pipeline), tables);
-  const theirs = standings.filter(
+  const ownerships = await ownershipsOf(db(), definitionOf(pipeline), tables);
+  const theirs = ownerships.filter(
     (one) => one.kind === "barred" || (one.kind === "guest" && kind === "eject"),
   );
   const own = tables.filter((table) => !theirs.some((one) => one.table === table));

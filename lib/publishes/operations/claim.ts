@@ -5,14 +5,14 @@ import { definitionAt } from "@/lib/pipelines/pipelines";
 import { json, type Tx } from "@/lib/platform/db/client";
 import { newId } from "@/lib/platform/ids";
 import type { Opaque, Operation, Withheld } from "@/lib/stores/store";
-import { askGate } from "../gate/evaluate";
+import { evaluateGate } from "../gate/evaluate";
 import { joinHolds } from "../gate/holds";
 import { catchUpOnLineage, LINEAGE_BEHIND, LOOK_AGAIN_MS } from "../gate/unread-lineage";
 import { whyAppended, whyNoRollback, whyStale } from "../record/history";
 import { scheduleOperation } from "../record/jobs";
 import { versionOf } from "../record/records";
 import { transition } from "../record/transition";
-import { hasItsTurn } from "../watermarks/turn";
+import { isNextInOrder } from "../watermarks/next-in-order";
 
 const BUSY_TARGET_RETRY_MS = 1000;
 
@@ -45,7 +45,7 @@ export function recordOperation(tx: Tx, publish: Publish, request: Operation): P
 
 /** The gate's last word before a version goes live: time has passed since it was approved. */
 export async function isStillCleared(tx: Tx, publish: Publish): Promise<boolean> {
-  const { verdict, evidence, holds, hold } = await askGate(tx, publish);
+  const { verdict, evidence, holds, hold } = await evaluateGate(tx, publish);
   // An approval does not cover a fault upstream that came to light after it.
   const needsPerson = verdict.kind === "needs_person" || holds.some(({ fault, isNew }) => fault && isNew);
   const stale = await whyStale(tx, publish);
@@ -70,7 +70,7 @@ async function publishRequest(tx: Tx, publish: Publish): Promise<Operation | und
   const appended = await whyAppended(tx, publish);
   if (appended) await transition(tx, SYSTEM, publish, "fail", { reason: appended });
   if (appended || !(await isInformed(tx, publish)) || !(await isStillCleared(tx, publish))) return undefined;
-  if (!(await hasItsTurn(tx, publish))) return undefined;
+  if (!(await isNextInOrder(tx, publish))) return undefined;
   const tables = await tx.publishTable.findMany({
     where: { publishId: publish.id },
     select: { name: true, withheld: true, rowsAfter: true },

@@ -7,10 +7,10 @@ import { allows } from "@/lib/model/publishes/states";
 import { databaseNow, json, type Tx } from "@/lib/platform/db/client";
 import { enqueue } from "@/lib/platform/jobs/jobs";
 import type { Outcome } from "@/lib/stores/store";
-import { discreetOutcome } from "../record/discretion";
 import { BY_ROW, whyStale } from "../record/history";
 import { overlapJob, scheduleOperation } from "../record/jobs";
 import { withPublish } from "../record/records";
+import { redactOutcome } from "../record/redact";
 import { transition } from "../record/transition";
 import { unsettledOperation } from "./claim";
 
@@ -158,7 +158,7 @@ export async function settle(
   note?: string,
 ): Promise<void> {
   if ((await unsettledOperation(tx, found))?.id !== operation.id) return;
-  const outcome = await discreetOutcome(tx, found.id, told);
+  const outcome = await redactOutcome(tx, found.id, told);
   if (outcome.kind === "unknown") return onUnknown(tx, found, operation, outcome.cause);
 
   await closeOperation(tx, operation.id, outcome);

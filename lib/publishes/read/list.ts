@@ -8,7 +8,7 @@ import { config } from "@/lib/platform/config";
 import { db } from "@/lib/platform/db/client";
 import { type GateResult, isWaived } from "../gate/rules";
 import { warningsOf } from "../gate/warnings";
-import { standingAudits } from "../record/records";
+import { currentAudits } from "../record/records";
 import { foldRoutine } from "./fold";
 import { cursorOf, listing } from "./listing";
 import { verdictOf } from "./summary";
@@ -72,7 +72,7 @@ export async function listPublishes(
   });
   const { items, next } = toPage(rows, limit, (row) => cursorOf(query, row));
   const audits = await db().audit.findMany({
-    where: standingAudits(items),
+    where: currentAudits(items),
     select: {
       publishId: true,
       results: { omit: { sample: true, anomaly: true, reads: true, message: true } },

@@ -14,7 +14,7 @@ import { upstreamOf } from "../gate/upstream";
 import { warningsOf } from "../gate/warnings";
 import { showAwaited } from "../operations/confirm";
 import { type LivePublish, livePublishes, whyNoRollback } from "../record/history";
-import { findPublish, standingAudits, versionOf } from "../record/records";
+import { currentAudits, findPublish, versionOf } from "../record/records";
 import { showPublishWatermarks } from "../watermarks/show";
 import { whyNoSkip } from "../watermarks/skip";
 import { unsavedDefinitionOf } from "../write/dry-run";
@@ -105,7 +105,7 @@ export async function showPublish(tx: Tx, id: string): Promise<PublishView> {
     orderBy: { id: "asc" },
   });
   const stored = await tx.result.findMany({
-    where: { audit: standingAudits([publish]) },
+    where: { audit: currentAudits([publish]) },
     orderBy: { id: "asc" },
   });
   const newest = await tx.publish.findFirst({

@@ -73,9 +73,7 @@ export async function subjectOf(publish: Publish): Promise<AuditSubject> {
 }
 
 /** The audits whose results stand: the latest that Tidegate ran, and every one that a tool reported. */
-export function standingAudits(
-  publishes: readonly Pick<Publish, "id" | "auditId">[],
-): Prisma.AuditWhereInput {
+export function currentAudits(publishes: readonly Pick<Publish, "id" | "auditId">[]): Prisma.AuditWhereInput {
   return {
     OR: [
       { id: { in: publishes.flatMap(({ auditId }) => auditId ?? []) } },

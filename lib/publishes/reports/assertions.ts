@@ -12,7 +12,7 @@ import { observeResults } from "@/lib/reliability/incidents/observed";
 import { usualNamespace } from "@/lib/stores/namespace";
 import { isFailure } from "../gate/rules";
 import { lockTarget } from "../record/records";
-import { findTwins, lockReports, type Origin, ofSameRun } from "./duplicates";
+import { findDuplicates, lockReports, type Origin, ofSameRun } from "./duplicates";
 import { takeIntoAccount, takesResults } from "./reports";
 
 /** What one run asserted of one dataset. The id comes from those two, so a repeat finds its audit. */
@@ -116,7 +116,7 @@ export async function recordAssertions(tx: Tx, reported: readonly ReportedAssert
   await lockReports(tx);
   const dated = noLaterThanArrival(reported, ({ dataset }) => dataset.id);
   const audits = await auditsOf(tx, dated, publishes);
-  const twinsOf = await findTwins(tx, audits);
+  const duplicatesOf = await findDuplicates(tx, audits);
   const isRepeat = await findRepeats(tx, audits);
   const stored = await tx.result.findMany({
     where: { auditId: { in: audits.map(({ id }) => id) } },
@@ -124,16 +124,16 @@ export async function recordAssertions(tx: Tx, reported: readonly ReportedAssert
   });
   const kept = new Set(stored.map((result) => result.auditId + outcomeKey(result)));
   const arrivals = audits.map(({ results, reporters, ...audit }) => {
-    const twins = twinsOf(audit, results);
+    const duplicates = duplicatesOf(audit, results);
     const unseen = results.filter(
       (result) => !kept.has(audit.id + outcomeKey(result)) && !isRepeat(audit, result),
     );
     return {
       audit,
       reporters,
-      fresh: unseen.filter((result) => !twins.has(result)),
-      // A twin's pass still ends an incident that an assertion with no file opened.
-      observed: unseen.filter((result) => !twins.has(result) || result.status === "pass"),
+      fresh: unseen.filter((result) => !duplicates.has(result)),
+      // A duplicate's pass still ends an incident that an assertion with no file opened.
+      observed: unseen.filter((result) => !duplicates.has(result) || result.status === "pass"),
     };
   });
 

@@ -1,4 +1,4 @@
-import { twinsAmong } from "@/lib/audits/reports/duplicates";
+import { duplicatesAmong } from "@/lib/audits/reports/duplicates";
 import type { Prisma } from "@/lib/generated/prisma/client";
 import type { NewResult } from "@/lib/model/audits/results";
 import { lockName, type Tx } from "@/lib/platform/db/client";
@@ -14,7 +14,7 @@ export type Origin = { run: string | null; publishId: string | null; pipelineNam
 const givesWay = ({ pipelineName }: Origin, file: Origin): boolean =>
   !pipelineName || pipelineName === file.pipelineName;
 
-/** Take it after any target's lock. Without it, twins that arrive together would miss each other. */
+/** Take it after any target's lock. Without it, duplicates that arrive together would miss each other. */
 export const lockReports = (tx: Tx): Promise<void> => lockName(tx, "reported results");
 
 export function ofSameRun(format: string, origins: readonly Origin[]): Prisma.AuditWhereInput {
@@ -24,7 +24,7 @@ export function ofSameRun(format: string, origins: readonly Origin[]): Prisma.Au
 }
 
 /** Gives a function that picks, from assertions of one of these origins, those already reported by dbt. */
-export async function findTwins(
+export async function findDuplicates(
   tx: Tx,
   origins: readonly Origin[],
 ): Promise<(origin: Origin, assertions: NewResult[]) => Set<NewResult>> {
@@ -33,7 +33,7 @@ export async function findTwins(
     const { run, publishId } = origin;
     // A failure on a branch must block that publish, even if its file was sent somewhere else.
     const same = files.filter((file) => (publishId ? file.publishId === publishId : run && file.run === run));
-    return twinsAmong(
+    return duplicatesAmong(
       assertions,
       same.flatMap((file) => (givesWay(origin, file) ? file.results : [])),
     );
@@ -41,7 +41,7 @@ export async function findTwins(
 }
 
 /** Removes the assertions that these dbt results repeat. Call it once the results have opened their incidents. */
-export async function replaceTwins(
+export async function replaceDuplicates(
   tx: Tx,
   origin: Origin & { pipelineName: string },
   dbtResults: readonly NewResult[],
@@ -52,18 +52,18 @@ export async function replaceTwins(
     include: { audit: true },
     orderBy: { id: "asc" },
   });
-  const twins = [
-    ...twinsAmong(
+  const duplicates = [
+    ...duplicatesAmong(
       assertions.filter(({ audit }) => givesWay(audit, origin)),
       dbtResults,
     ),
   ];
-  if (twins.length === 0) return;
-  await tx.result.deleteMany({ where: { id: { in: twins.map(({ id }) => id) } } });
-  for (const twin of twins) {
-    const { audit, table, name, status, at } = twin;
+  if (duplicates.length === 0) return;
+  await tx.result.deleteMany({ where: { id: { in: duplicates.map(({ id }) => id) } } });
+  for (const duplicate of duplicates) {
+    const { audit, table, name, status, at } = duplicate;
     if (audit.publishId || status !== "fail") continue;
-    const original = dbtResults.find((result) => twinsAmong([twin], [result]).size > 0);
+    const original = dbtResults.find((result) => duplicatesAmong([duplicate], [result]).size > 0);
     const heir = datasetOfResult({ pipelineName: origin.pipelineName }, original?.table ?? null);
     await withdrawFailures(tx, datasetOfResult(audit, table), { check: name, at, heir });
   }

@@ -15,7 +15,7 @@ import { answersOpenFailure, joinOpenFailures } from "@/lib/reliability/incident
 import { observeResults, type Sender } from "@/lib/reliability/incidents/observed";
 import { reconsider } from "../gate/evaluate";
 import { withPublish } from "../record/records";
-import { findTwins, lockReports, replaceTwins } from "./duplicates";
+import { findDuplicates, lockReports, replaceDuplicates } from "./duplicates";
 
 type Owner = { pipelineName: string; publishId: string | null };
 
@@ -47,7 +47,7 @@ async function addManifest(tx: Tx, owner: Owner, auditId: string, report: ToolRe
       AS told(name text, "table" text, "column" text, type text, former json)
     WHERE audit_id = ${auditId} AND results.name = former->>'name' AND table_name IS NOT DISTINCT FROM former->>'table'`;
   if (!owner.publishId) await joinOpenFailures(tx, owner.pipelineName, report.results);
-  if (count > 0) await replaceTwins(tx, { run: report.run, ...owner }, report.results);
+  if (count > 0) await replaceDuplicates(tx, { run: report.run, ...owner }, report.results);
   return count > 0;
 }
 
@@ -56,12 +56,12 @@ async function saveReport(tx: Tx, owner: Owner, report: ToolReport, sender?: Sen
   const digest = digestFor(owner, report.digest);
   const { format, run, cleared = [] } = report;
   const origin = { run, ...owner };
-  const twins =
-    format === "openlineage" ? (await findTwins(tx, [origin]))(origin, report.results) : undefined;
+  const duplicates =
+    format === "openlineage" ? (await findDuplicates(tx, [origin]))(origin, report.results) : undefined;
 
   const finishedAt = new Date();
   // A time that lay ahead would outrank every later result.
-  const dated = [...report.results.filter((result) => !twins?.has(result)), ...cleared].map((result) =>
+  const dated = [...report.results.filter((result) => !duplicates?.has(result)), ...cleared].map((result) =>
     result.at && result.at > finishedAt ? { ...result, at: finishedAt } : result,
   );
   const outcomes =
@@ -71,7 +71,7 @@ async function saveReport(tx: Tx, owner: Owner, report: ToolReport, sender?: Sen
   await tx.audit.create({ data: { ...owner, id, kind: "reported", format, run, digest, finishedAt } });
   await saveResults(tx, id, results);
   if (!owner.publishId) await observeResults(tx, owner, outcomes, finishedAt, sender);
-  if (format === "dbt") await replaceTwins(tx, origin, results);
+  if (format === "dbt") await replaceDuplicates(tx, origin, results);
   return receiptFor(id, report);
 }
 

@@ -16,9 +16,9 @@ import type { Store } from "@/lib/stores/store";
 import { loadStore } from "@/lib/stores/stores";
 import { startAudit } from "../gate/evaluate";
 import { release } from "../operations/release";
-import { discreetText } from "../record/discretion";
 import { currentBase, whyAppended } from "../record/history";
 import { branchOf, findPublish, lockTarget, reportProgress, versionOf, withPublish } from "../record/records";
+import { redactText } from "../record/redact";
 import { transition, wrongState } from "../record/transition";
 import { isSamePlace, presentPlace, readWatermarks, toMarks } from "../watermarks/marks";
 import { readProposal, refuseOtherProposal } from "../watermarks/propose";
@@ -192,7 +192,7 @@ export async function submitPublish(actor: Actor, id: string, submission: Submis
     (progress) => reportProgress(publish, progress),
   ).catch(async (error: unknown) => {
     const fault = storeFault(error, "seal the branch", publish.storeName);
-    fault.message = await discreetText(db(), id, fault.message);
+    fault.message = await redactText(db(), id, fault.message);
     throw fault;
   });
 

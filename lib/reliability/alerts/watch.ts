@@ -1,6 +1,6 @@
 import { describeDuration, durationMs } from "@/lib/model/common/duration";
 import { databaseNow, db, transaction } from "@/lib/platform/db/client";
-import type { Chore } from "@/lib/platform/jobs/jobs";
+import type { PeriodicTask } from "@/lib/platform/jobs/jobs";
 import { warningsOf } from "@/lib/publishes/gate/warnings";
 import { forgetOldDeliveries } from "./deliveries";
 import { alertLateness } from "./late";
@@ -41,7 +41,7 @@ export async function alertLongWaits(): Promise<void> {
 }
 
 /** What no transaction causes, only the passing of time. */
-export const alertChores: Chore[] = [
+export const alertTasks: PeriodicTask[] = [
   { name: "alert on long waits", everyMs: 30_000, run: alertLongWaits },
   { name: "alert on late data", everyMs: 30_000, run: alertLateness },
   { name: "forget old deliveries", everyMs: 3_600_000, run: forgetOldDeliveries },

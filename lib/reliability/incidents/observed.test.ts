@@ -133,12 +133,12 @@ test("two incidents that 0.1.0 opened for one failure become one, and both links
   const { report, incidents } = await observed();
   const failure = { name: "unique_orders_id", status: "fail", at: at(1) };
   await report({ results: [failure, { ...failure, table: "fct_orders" }] });
-  const twins = await incidents();
-  expect(twins).toHaveLength(2);
+  const duplicates = await incidents();
+  expect(duplicates).toHaveLength(2);
   await report(dbtRun(2, { [UNIQUE]: "pass" }), MANIFEST);
   const [incident, ...others] = await incidents();
   expect(others).toEqual([]);
-  for (const { id } of twins)
+  for (const { id } of duplicates)
     expect(await tidegate.api.get(`/incidents/${id}`)).toMatchObject({ id: incident.id, endedAt: at(2) });
 });
 

@@ -84,9 +84,9 @@ export async function moveOutcomes(tx: Tx, from: ObservedDataset, moves: readonl
   const left = spansOf(await tx.observation.findMany({ where: { subject, at: { gte: since } } }));
   if (left.every(({ endedAt }) => endedAt)) {
     await lockName(tx, "observed", subjectOf(heir));
-    const twin = await open(subjectOf(heir));
+    const duplicate = await open(subjectOf(heir));
     const place = { subject: subjectOf(heir), dataset: heir.name };
-    if (twin) await mergeIncident(tx, incident, twin);
+    if (duplicate) await mergeIncident(tx, incident, duplicate);
     else await tx.incident.update({ where: { id: incident.id }, data: place });
   }
   const touched = new Map([from, ...moves.map(({ to }) => to)].map((one) => [subjectOf(one), one]));

@@ -59,7 +59,7 @@ function declaredTypes(definition: Definition | undefined, published: string[]):
   ]);
 }
 
-function judge(types: string[]) {
+function coverageOf(types: string[]) {
   const has = (kind: RegExp) => types.some((type) => kind.test(type));
   const [key, notNull, freshness] = [has(KINDS.key), has(KINDS.notNull), has(KINDS.freshness)];
   return { checked: types.length > 0, key, notNull, freshness, covered: key && notNull && freshness };
@@ -98,7 +98,7 @@ export async function coverageAt(
       table,
       tier,
       sample,
-      ...judge(types),
+      ...coverageOf(types),
     }));
   }
 
@@ -113,7 +113,7 @@ export async function coverageAt(
         table,
         tier: null,
         sample: false,
-        ...judge(checks.map(({ type }) => type)),
+        ...coverageOf(checks.map(({ type }) => type)),
       })),
     );
   }
@@ -130,8 +130,8 @@ export async function listCoverage(scope: Scope): Promise<TableCoverage[]> {
   const end = endOf(scope, await databaseNow(db()));
   if (!end) return [];
   const [tables = []] = await coverageAt(scope, await pipelinesIn(scope), [end]);
-  const standing = ({ checked, covered }: TableCoverage) => Number(checked) + Number(covered);
+  const rank = ({ checked, covered }: TableCoverage) => Number(checked) + Number(covered);
   return tables.sort(
-    (a, b) => standing(a) - standing(b) || (a.tier ?? 10) - (b.tier ?? 10) || a.table.localeCompare(b.table),
+    (a, b) => rank(a) - rank(b) || (a.tier ?? 10) - (b.tier ?? 10) || a.table.localeCompare(b.table),
   );
 }

@@ -1,7 +1,7 @@
 import type { Pipeline } from "@/lib/generated/prisma/client";
 import type { Figures } from "@/lib/model/reliability/metrics";
 import { db } from "@/lib/platform/db/client";
-import type { Chore } from "@/lib/platform/jobs/jobs";
+import type { PeriodicTask } from "@/lib/platform/jobs/jobs";
 
 /** What one pipeline had left in its store at a moment. The unowned branches are the whole store's. */
 export type Leftovers = { pipeline: string; store: string; pastRetention: number; unownedBranches: number };
@@ -42,7 +42,7 @@ export function measureHygiene(leftovers: Leftovers[]): Figures["hygiene"] {
 }
 
 /** An unowned branch leaves no record once it is gone, so each change in their number is noted. */
-export const countUnownedBranches: Chore = {
+export const countUnownedBranches: PeriodicTask = {
   name: "count unowned branches",
   everyMs: 60_000,
   run: () => db().$executeRaw`

@@ -30,8 +30,8 @@ const dirtyTarget = (target: string): string =>
 /** For a failure that cannot have changed the target. */
 function refusalOf(error: unknown, target: string): Refused {
   if (isDirty(error)) return refused("lasting", `${dirtyTarget(target)}.`);
-  const isPassing = error instanceof HttpError && (error.fate !== "refused" || error.status === 429);
-  return refused(isPassing ? "passing" : "lasting", `${messageOf(error)}.`);
+  const isTransient = error instanceof HttpError && (error.fate !== "refused" || error.status === 429);
+  return refused(isTransient ? "passing" : "lasting", `${messageOf(error)}.`);
 }
 
 async function refuseIfMoved(lake: Lakefs, plan: Plan, head: string): Promise<Refused | undefined> {

@@ -3,7 +3,7 @@ import pg from "pg";
 import { AppError, messageOf } from "@/lib/model/common/errors";
 import { Pool, patienceOf } from "@/lib/platform/db/connect";
 import { isPostgresAway } from "@/lib/platform/db/faults";
-import { idleBackends, watchForSilence } from "@/lib/platform/db/lost-answers";
+import { idleBackends, watchForLostAnswers } from "@/lib/platform/db/lost-answers";
 import { StoreBusy } from "../busy";
 import { StoreOutage } from "../outage";
 import type { PostgresConfig } from "./config";
@@ -29,7 +29,7 @@ function createLink(url: string): Link {
     keepAliveInitialDelayMillis: 10_000,
   });
   const link: Link = { pool, hangs: false };
-  watchForSilence(pool, url, () => {
+  watchForLostAnswers(pool, url, () => {
     link.hangs = true;
   });
   links.set(url, link);
@@ -142,7 +142,7 @@ export const QUERY_CANCELED = "57014";
 export const DEADLOCK = "40P01";
 
 /** Lost connections, clashes with other transactions, a lack of resources, a server going down. */
-export function isPassingFault(error: unknown): boolean {
+export function isTransient(error: unknown): boolean {
   const state = sqlState(error);
   if (state === undefined) return !(error instanceof AppError);
   return state === LOCK_NOT_AVAILABLE || /^(08|40|53|57)/.test(state);
@@ -157,7 +157,7 @@ export async function retrying<T>(work: () => Promise<T>, signal?: AbortSignal):
       return await work();
     } catch (error) {
       const mustNotWait = error instanceof StoreHangs || error instanceof StoreBusy;
-      if (!isPassingFault(error) || mustNotWait || sqlState(error) === QUERY_CANCELED) throw error;
+      if (!isTransient(error) || mustNotWait || sqlState(error) === QUERY_CANCELED) throw error;
       await sleep(pauseMs, undefined, { signal });
     }
   }

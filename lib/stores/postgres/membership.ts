@@ -4,7 +4,7 @@ import { typed } from "./names";
 // The SQL that we ask a person to run. It is written for the admin of a hosted Postgres, who may create roles
 // but is no superuser. From Postgres 16 on, that admin has none of a role's rights until it grants them to itself.
 
-type Standing = {
+type RoleRights = {
   us: string;
   /** Whether a grant of a role says for itself if it passes rights on, as it does from Postgres 16. */
   hasGrantOptions: boolean;
@@ -15,8 +15,8 @@ type Standing = {
   isWithinReach: boolean;
 };
 
-async function standingOf(session: Session, role: string): Promise<Standing> {
-  const [standing] = await select<Standing>(
+async function rightsOver(session: Session, role: string): Promise<RoleRights> {
+  const [rights] = await select<RoleRights>(
     session,
     `SELECT us.rolname AS us, server.major >= 16 AS "hasGrantOptions", us.rolinherit AS "weInherit",
             coalesce(r.rolsuper OR r.rolcreaterole OR r.rolname = 'pg_database_owner'
@@ -28,20 +28,20 @@ async function standingOf(session: Session, role: string): Promise<Standing> {
      JOIN pg_roles us ON us.rolname = current_user LEFT JOIN pg_roles r ON r.rolname = $1`,
     [role],
   );
-  if (!standing) throw new Error("Tidegate's own role is missing from pg_roles.");
-  return standing;
+  if (!rights) throw new Error("Tidegate's own role is missing from pg_roles.");
+  return rights;
 }
 
-function membership(role: string, member: string, { hasGrantOptions }: Standing): string {
+function membership(role: string, member: string, { hasGrantOptions }: RoleRights): string {
   return `GRANT ${typed(role)} TO ${member}${hasGrantOptions ? " WITH INHERIT TRUE, SET TRUE" : ""};`;
 }
 
 /** SQL that gives Tidegate's role the rights of another. */
 export async function toJoinRole(session: Session, role: string): Promise<string> {
-  const standing = await standingOf(session, role);
-  const us = typed(standing.us);
-  const inherit = standing.hasGrantOptions || standing.weInherit ? "" : `ALTER ROLE ${us} INHERIT; `;
-  return inherit + membership(role, us, standing);
+  const rights = await rightsOver(session, role);
+  const us = typed(rights.us);
+  const inherit = rights.hasGrantOptions || rights.weInherit ? "" : `ALTER ROLE ${us} INHERIT; `;
+  return inherit + membership(role, us, rights);
 }
 
 // Not `to_regclass`, which needs the very right to the schema that may be missing.
@@ -67,11 +67,11 @@ export async function toGainPrivileges(
     name,
   );
   const owner = found?.owner ?? "";
-  const standing = await standingOf(session, owner);
+  const rights = await rightsOver(session, owner);
   const asOwner =
-    standing.isWithinReach && !standing.isAdmin ? `${membership(owner, "CURRENT_USER", standing)} ` : "";
+    rights.isWithinReach && !rights.isAdmin ? `${membership(owner, "CURRENT_USER", rights)} ` : "";
   const object = kind === "TABLE" ? typed(...name) : `${kind} ${typed(...name)}`;
-  return `${asOwner}GRANT ${privileges} ON ${object} TO ${typed(standing.us)};`;
+  return `${asOwner}GRANT ${privileges} ON ${object} TO ${typed(rights.us)};`;
 }
 
 /** SQL after which Tidegate may alter a table or a view. One that an admin owns has to change hands. */
@@ -79,11 +79,11 @@ export async function toActAsOwner(
   session: Session,
   { schema, name, owner }: { schema: string; name: string; owner: string },
 ): Promise<string> {
-  const standing = await standingOf(session, owner);
-  if (!standing.isAdmin) return toJoinRole(session, owner);
+  const rights = await rightsOver(session, owner);
+  if (!rights.isAdmin) return toJoinRole(session, owner);
   return [
-    membership(standing.us, "CURRENT_USER", standing),
+    membership(rights.us, "CURRENT_USER", rights),
     await toGainPrivileges(session, "USAGE, CREATE", "SCHEMA", schema),
-    `ALTER TABLE ${typed(schema, name)} OWNER TO ${typed(standing.us)};`,
+    `ALTER TABLE ${typed(schema, name)} OWNER TO ${typed(rights.us)};`,
   ].join(" ");
 }

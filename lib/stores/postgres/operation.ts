@@ -7,7 +7,7 @@ import {
   BEGIN,
   DEADLOCK,
   inTransaction,
-  isPassingFault,
+  isTransient,
   LOCK_NOT_AVAILABLE,
   lockName,
   QUERY_CANCELED,
@@ -141,7 +141,7 @@ export async function applyOperation(
     if (error instanceof StoreBusy) throw error;
     if (error instanceof Refusal) return { kind: "refused", fault: error.fault, reason: error.message };
     if (mayHaveCommitted) return { kind: "unknown", cause: messageOf(error) };
-    const fault = isPassingFault(error) ? "passing" : "lasting";
+    const fault = isTransient(error) ? "passing" : "lasting";
     return { kind: "refused", fault, reason: `Postgres did not make the change: ${messageOf(error)}.` };
   }
 }

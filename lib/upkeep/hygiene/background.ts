@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { config } from "@/lib/platform/config";
 import { db } from "@/lib/platform/db/client";
-import { type Chore, enqueue, handle, type Job, type JobHandler } from "@/lib/platform/jobs/jobs";
+import { enqueue, handle, type Job, type JobHandler, type PeriodicTask } from "@/lib/platform/jobs/jobs";
 import type { Target } from "./kept";
 import { surveyStore } from "./survey";
 import { retryRemovals, sweepTarget } from "./sweep";
@@ -15,7 +15,7 @@ const sweepJob: Job<Target> = {
   payload: OfStore.extend({ target: z.string() }),
 };
 
-/** The work is left to jobs, so that replicas share it and a silent store holds up no chore. */
+/** The work is left to jobs, so that replicas share it and a silent store holds up no task. */
 async function scheduleRound(restSeconds: number, retryAfterMs?: number): Promise<void> {
   // Each replica, and each restart, would otherwise ask every store again.
   const rested = await db().$queryRaw<{ name: string }[]>`
@@ -37,7 +37,7 @@ export const checkNow = (): Promise<void> => scheduleRound(0, 0);
 
 export const hygieneJobs: JobHandler[] = [handle(surveyJob, surveyStore), handle(sweepJob, sweepTarget)];
 
-export const hygieneChores: Chore[] = [
+export const hygieneTasks: PeriodicTask[] = [
   {
     name: "watch the stores",
     get everyMs() {

@@ -1,6 +1,6 @@
 import { durationMs } from "@/lib/model/common/duration";
 import { databaseNow, db } from "@/lib/platform/db/client";
-import type { Chore } from "@/lib/platform/jobs/jobs";
+import type { PeriodicTask } from "@/lib/platform/jobs/jobs";
 import { expireEvents } from "./events";
 import { expireFacets } from "./facets";
 import { expireRuns } from "./runs";
@@ -26,7 +26,7 @@ export async function* retentionPass(): AsyncGenerator<void> {
 }
 
 /** One batch a turn, so that the projection gets the lock in between, and a shutdown waits for no backlog. */
-export function retentionChore(): Chore {
+export function retentionTask(): PeriodicTask {
   let pass: AsyncGenerator<void> | undefined;
   return {
     name: "retention",

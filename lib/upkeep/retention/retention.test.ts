@@ -13,7 +13,7 @@ import { orders, withWarehouse } from "@/lib/testing/gate";
 import { dataset, edgesOf, projected, runEvent, send } from "@/lib/testing/lineage";
 import { clearLineage, dumpProjection } from "@/lib/testing/lineage-tables";
 import { withTidegate } from "@/lib/testing/tidegate";
-import { retentionChore, retentionPass } from "./background";
+import { retentionPass, retentionTask } from "./background";
 
 const tidegate = withTidegate();
 const gate = withWarehouse(tidegate);
@@ -198,14 +198,14 @@ describe("lineage", () => {
     await projected(tidegate.api);
     await daysPass(400);
 
-    const chore = retentionChore();
-    const betweenPasses = chore.everyMs;
-    await chore.run();
+    const task = retentionTask();
+    const betweenPasses = task.everyMs;
+    await task.run();
     expect(await db().lineageEvent.count()).toBe(400);
-    expect(chore.everyMs).toBeLessThan(betweenPasses);
+    expect(task.everyMs).toBeLessThan(betweenPasses);
 
     await Promise.all([expire(), expire(), send(tidegate.api, ...batch(3600, 20))]);
-    while (chore.everyMs < betweenPasses) await chore.run();
+    while (task.everyMs < betweenPasses) await task.run();
     // The last of the old runs stays if it was still the job's latest when its turn came.
     await daysPass(40);
     await expire();

@@ -18,7 +18,7 @@ export type Meter = (measure: Measure) => Promise<Measurement>;
 type Limits = { timeoutMs: number; signal: AbortSignal; sorts?: boolean };
 
 /** An engine's error can quote a value. One that also arises when no row is read cannot, so it is kept. */
-async function discreetQuery(engine: Engine, sql: string, limits: Limits): Promise<QueryResult> {
+async function redactedQuery(engine: Engine, sql: string, limits: Limits): Promise<QueryResult> {
   const startedAt = performance.now();
   try {
     return await engine.query(sql, limits);
@@ -36,14 +36,14 @@ async function discreetQuery(engine: Engine, sql: string, limits: Limits): Promi
   }
 }
 
-/** Runs a few queries at a time. With `discreet`, no error of theirs holds a value from the data. */
-export function queryQueue(engine: Engine, limits: Limits, discreet: boolean): Query {
+/** Runs a few queries at a time. With `redacts`, no error of theirs holds a value from the data. */
+export function queryQueue(engine: Engine, limits: Limits, redacts: boolean): Query {
   const limit = pLimit(QUERIES_AT_ONCE);
   return (sql, sorts) =>
     limit(() => {
       limits.signal.throwIfAborted();
-      return discreet
-        ? discreetQuery(engine, sql, { ...limits, sorts })
+      return redacts
+        ? redactedQuery(engine, sql, { ...limits, sorts })
         : engine.query(sql, { ...limits, sorts });
     });
 }

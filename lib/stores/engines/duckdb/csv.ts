@@ -12,7 +12,7 @@ import { type DataFile, UnreadableTable } from "../lake";
 import { quote, text } from "../sql";
 import { workspace } from "../workspace";
 import { type LocalFile, plainTable } from "./parquet";
-import { describe, inTurn, type Session, select, withSession } from "./session";
+import { describe, type Session, select, withQuerySlot, withSession } from "./session";
 
 const DAY = "\\d{4}-\\d\\d-\\d\\d";
 const TIME = `${DAY}[ T]\\d\\d:\\d\\d(:\\d\\d(\\.\\d+)?)?`;
@@ -94,7 +94,7 @@ export function parquetOfCsv(files: DataFile[], partitionBy: Column[], memoryLim
         const local = await fetchAsText(files, folder, signal);
         if (local.length === 0) throw new UnreadableTable("its CSV files are empty, with not even a header");
         const named = new Map(local.map((file) => [file.path, file.object.path])).set(path, "its copy");
-        await inTurn(signal, () =>
+        await withQuerySlot(signal, () =>
           withSession({ memoryLimit, files: named }, signal, async (session) => {
             const query = await typed(session, await asText(session, local, partitionBy), partitionBy);
             await session.run(`COPY (${query}) TO ${text(path)} (FORMAT parquet, USE_TMP_FILE false)`);

@@ -61,7 +61,7 @@ function explain(error: unknown, { memoryLimit, files }: Confinement): unknown {
 }
 
 /** Waits for one of the process's few turns at DuckDB. */
-export function inTurn<Result>(signal: AbortSignal, work: () => Promise<Result>): Promise<Result> {
+export function withQuerySlot<Result>(signal: AbortSignal, work: () => Promise<Result>): Promise<Result> {
   return new Promise((resolve, reject) => {
     const started = new Promise<void>((start) => {
       workspace().queries(async () => {

@@ -6,7 +6,7 @@ import { workspace } from "../workspace";
 import { parquetOfCsv } from "./csv";
 import { keepingNanoseconds } from "./nanoseconds";
 import { declaredTable, plainTable } from "./parquet";
-import { type Confinement, inTurn, type Session } from "./session";
+import { type Confinement, type Session, withQuerySlot } from "./session";
 
 const PARQUET_BY_NAME = { reader: "read_parquet", options: ", union_by_name = true" };
 
@@ -62,6 +62,6 @@ export function withTables<Result>(
       for (const { query } of sources) made.push(await query(session, pathOf));
       return made;
     };
-    return inTurn(signal, () => work({ memoryLimit, files }, queries));
+    return withQuerySlot(signal, () => work({ memoryLimit, files }, queries));
   });
 }

@@ -10,23 +10,23 @@ import { literal, qualified, quote, typed, versionSchema } from "../names";
 import { applyOperation, Refusal, type Steps } from "../operation";
 import { attachmentsOf } from "../seal/attachments";
 import { dropUnlessNeeded } from "../seal/branch";
-import { advanceCounters, countersOf } from "../seal/fittings";
 import { freezeVersion, thawTable } from "../seal/freeze";
 import { forgetAdoption } from "../seal/notes";
+import { advanceCounters, countersOf } from "../seal/table-features";
 import { moveTable } from "../seal/take-over";
 import { repoint } from "../swap/dependents";
 import { withOptions } from "../swap/stable-view";
-import { type Departure, planDepartures } from "./departures";
+import { type Ejection, planEjections } from "./ejections";
 import { rebuildTables } from "./rebuild";
 
 /** Where rebuilt tables wait. There is one for a target, so an eject that was cut short leaves no more. */
 const waitingRoom = (target: string): string => versionSchema(sha256(target).slice(0, 12));
 
-async function describeSteps(session: Session, departure: Departure): Promise<string[]> {
-  const { view, way, owner, adopted, first, regained, obsolete } = departure;
+async function describeSteps(session: Session, ejection: Ejection): Promise<string[]> {
+  const { view, way, owner, adopted, first, regained, obsolete } = ejection;
   const name = typed(view.schema, view.name);
   if (way === "view") return [`Give the view \`${name}\` its own query again, and hand it to \`${owner}\``];
-  const labels = (fittings: typeof regained): string => fittings.map(({ label }) => label).join(", ");
+  const labels = (features: typeof regained): string => features.map(({ label }) => label).join(", ");
   const dependents = await dependentsOf(session, view);
   // 0.1.0 adopted tables with such things on them, and left those on the first version.
   const stranded = (first ? await attachmentsOf(session, first) : []).filter(
@@ -52,34 +52,34 @@ export async function planEjection(
   names: readonly string[],
   version: Version,
 ): Promise<HandoverPlan> {
-  const departures = await planDepartures(session, config, { target, names, version }, waitingRoom(target));
+  const ejections = await planEjections(session, config, { target, names, version }, waitingRoom(target));
   const plan: HandoverPlan = { tables: [], skipped: [] };
   for (const name of names) {
-    const departure = departures.find((one) => one.name === name);
-    if (departure)
+    const ejection = ejections.find((one) => one.name === name);
+    if (ejection)
       plan.tables.push({
         name,
-        steps: await describeSteps(session, departure),
-        problems: departure.problems,
+        steps: await describeSteps(session, ejection),
+        problems: ejection.problems,
       });
     else plan.skipped.push({ name, reason: "It is not under the gate." });
   }
   return plan;
 }
 
-async function departuresOf(
+async function ejectionsOf(
   session: Session,
   config: PostgresConfig,
   operation: Operation,
-): Promise<Departure[]> {
+): Promise<Ejection[]> {
   const { target, tables, version } = operation;
   const names = tables.map(({ name }) => name);
-  const departures = await planDepartures(session, config, { target, names, version }, waitingRoom(target));
-  const [problem] = departures.flatMap(({ problems }) => problems);
+  const ejections = await planEjections(session, config, { target, names, version }, waitingRoom(target));
+  const [problem] = ejections.flatMap(({ problems }) => problems);
   if (problem) throw new Refusal("lasting", problem.message);
-  if (departures.length < names.length)
+  if (ejections.length < names.length)
     throw new Refusal("lasting", "The tables changed after the plan was made.");
-  return departures;
+  return ejections;
 }
 
 /** Makes the tables that cannot just be moved. That keeps no reader waiting, and a later try finds them made. */
@@ -90,7 +90,7 @@ async function rebuildAhead(session: Session, config: PostgresConfig, operation:
   await lockName(session, `target ${target}`);
   const made = "SELECT WHERE obj_description(to_regnamespace($1), 'pg_namespace') = $2";
   if ((await select(session, made, [schema, label])).length > 0) return;
-  const rebuilt = (await departuresOf(session, config, operation)).filter(({ way }) => way === "rebuild");
+  const rebuilt = (await ejectionsOf(session, config, operation)).filter(({ way }) => way === "rebuild");
   if (rebuilt.length === 0) return;
 
   await session.query(`DROP SCHEMA IF EXISTS ${schema} CASCADE`);
@@ -110,11 +110,7 @@ async function rebuildAhead(session: Session, config: PostgresConfig, operation:
 }
 
 /** Grants on a table's parts, which its view could not hold. */
-async function grantParts(
-  session: Session,
-  { view, adopted }: Departure,
-  table: Relation,
-): Promise<string[]> {
+async function grantParts(session: Session, { view, adopted }: Ejection, table: Relation): Promise<string[]> {
   const onView = await grantsOn(session, view.oid);
   if (adopted) {
     // A role may have lost its rights since, or be gone.
@@ -139,11 +135,11 @@ async function grantParts(
 /** Statements that put `table` in the place of its view, which is renamed to `aside`. */
 async function replaceView(
   session: Session,
-  departure: Departure,
+  ejection: Ejection,
   table: Relation,
   aside: string,
 ): Promise<string[]> {
-  const { view, owner } = departure;
+  const { view, owner } = ejection;
   const sql = qualified(view.schema, view.name);
   const family = [table, ...(await partitionsOf(session, table))];
   const padding = view.columns.filter((shown) => !table.columns.some(({ name }) => name === shown.name));
@@ -157,12 +153,12 @@ async function replaceView(
       kind: "TABLE",
       columns: view.columns.map(({ name }) => name),
     })),
-    ...(await grantParts(session, departure, table)),
+    ...(await grantParts(session, ejection, table)),
     ...family.map(({ name }) => `GRANT ALL ON ${qualified(view.schema, name)} TO ${quote(owner)}`),
   ];
 }
 
-function restoreQuery({ view, owner, adopted }: Departure): string[] {
+function restoreQuery({ view, owner, adopted }: Ejection): string[] {
   const sql = qualified(view.schema, view.name);
   return [
     `CREATE OR REPLACE VIEW ${sql}${withOptions(adopted?.options ?? [])} AS ${adopted?.query}`,
@@ -173,12 +169,12 @@ function restoreQuery({ view, owner, adopted }: Departure): string[] {
 function ejectSteps(config: PostgresConfig, operation: Operation): Steps {
   const { id, target } = operation;
   const room = waitingRoom(target);
-  let departures: Departure[] = [];
+  let ejections: Ejection[] = [];
   return {
     stage: () => inTransaction(config, (session) => rebuildAhead(session, config, operation)),
     async prepare(session) {
-      departures = await departuresOf(session, config, operation);
-      for (const { way, live, first } of departures)
+      ejections = await ejectionsOf(session, config, operation);
+      for (const { way, live, first } of ejections)
         if (way === "move" && live) await advanceCounters(session, live, first ? [first] : []);
     },
     async finish(session) {
@@ -186,20 +182,20 @@ function ejectSteps(config: PostgresConfig, operation: Operation): Steps {
       const repoints: string[] = [];
       const discard: string[] = [];
       if ((await findSchema(session, target))?.canAlter) {
-        for (const owner of new Set(departures.map((departure) => departure.owner)))
+        for (const owner of new Set(ejections.map((ejection) => ejection.owner)))
           replace.push(`GRANT USAGE, CREATE ON SCHEMA ${quote(target)} TO ${quote(owner)}`);
       }
-      for (const departure of departures) {
-        const { name, view, way, live } = departure;
+      for (const ejection of ejections) {
+        const { name, view, way, live } = ejection;
         discard.push(forgetServed(target, name), forgetAdoption(target, name));
         if (way === "view") {
-          repoints.push(...restoreQuery(departure));
+          repoints.push(...restoreQuery(ejection));
           continue;
         }
         const [table] = way === "move" ? [live] : await relationsIn(session, room, [name]);
         if (!table) throw new Refusal("lasting", `\`${name}\` changed after the plan was made.`);
         const aside = `tidegate_${id}_${view.oid}`;
-        replace.push(...(await replaceView(session, departure, table, aside)));
+        replace.push(...(await replaceView(session, ejection, table, aside)));
         repoints.push(...(await repoint(session, await dependentsOf(session, view))));
         discard.push(`DROP VIEW ${qualified(target, aside)}`);
       }

@@ -1,10 +1,10 @@
 import { messageOf } from "@/lib/model/common/errors";
 import type { Column } from "@/lib/model/stores/store";
 import { type Partition, partitionsOf, type Relation } from "../catalog";
-import { execute, isPassingFault, type Session, select } from "../connection";
+import { execute, isTransient, type Session, select } from "../connection";
 import { qualified, quote } from "../names";
 import { Refusal } from "../operation";
-import { advanceCounters, type Fitting, fittingsOf } from "../seal/fittings";
+import { advanceCounters, featuresOf, type TableFeature } from "../seal/table-features";
 
 /** A table that is leaving the gate, and how it should be once it has. */
 export type Blueprint = {
@@ -16,26 +16,26 @@ export type Blueprint = {
   /** The table as it was adopted, unless that is the live one. */
   first: Relation | null;
   /** The live table's own. */
-  own: Fitting[];
+  own: TableFeature[];
   /** Those of the first version that the live table lacks. */
-  regained: Fitting[];
+  regained: TableFeature[];
   /** Those of the first version whose columns are gone. */
-  obsolete: Fitting[];
+  obsolete: TableFeature[];
 };
 
-/** Each fitting's SQL is for a table in `schema`. */
+/** Each feature's SQL is for a table in `schema`. */
 export async function drawBlueprint(
   session: Session,
   table: Pick<Blueprint, "name" | "owner" | "columns" | "live" | "first">,
   schema: string,
 ): Promise<Blueprint> {
-  const own = table.live ? await fittingsOf(session, table.live, schema) : [];
+  const own = table.live ? await featuresOf(session, table.live, schema) : [];
   const claimed = new Set(own.flatMap(({ claims }) => claims));
   // Comments have been on the view since the adoption, where they may have been changed.
-  const lacking = (table.first ? await fittingsOf(session, table.first, schema) : []).filter(
+  const lacking = (table.first ? await featuresOf(session, table.first, schema) : []).filter(
     ({ kind, claims }) => kind !== "comment" && !claims.some((claim) => claimed.has(claim)),
   );
-  const applies = ({ columns }: Fitting): boolean =>
+  const applies = ({ columns }: TableFeature): boolean =>
     columns.every((column) => table.columns.some(({ name }) => name === column));
   return {
     ...table,
@@ -45,7 +45,7 @@ export async function drawBlueprint(
   };
 }
 
-function misfit(table: string, { label, removal }: Fitting, cause: string): Refusal {
+function misfit(table: string, { label, removal }: TableFeature, cause: string): Refusal {
   const giveUp = removal ? `, or give that up with: ${removal};` : ".";
   return new Refusal(
     "lasting",
@@ -56,15 +56,15 @@ function misfit(table: string, { label, removal }: Fitting, cause: string): Refu
 /** A view through which the owner, who has no right to the version, reads the rows to copy. */
 const ROWS = "tidegate live rows";
 
-/** Runs SQL that puts a fitting on `table`, and blames the fitting if it fails. */
+/** Runs SQL that puts a feature on `table`, and blames the feature if it fails. */
 async function fit(
   session: Session,
   table: string,
-  fitting: Fitting | undefined,
+  feature: TableFeature | undefined,
   sql: string,
 ): Promise<void> {
   await session.query(sql).catch((error: unknown) => {
-    throw !fitting || isPassingFault(error) ? error : misfit(table, fitting, messageOf(error));
+    throw !feature || isTransient(error) ? error : misfit(table, feature, messageOf(error));
   });
 }
 
@@ -97,17 +97,17 @@ async function createAndFill(
   if (!blueprint.live) return;
 
   for (const column of columns) {
-    const fitting = generated(column.name);
-    if (!fitting || !regained.includes(fitting)) continue;
-    const differs = `${quote(column.name)}::text IS DISTINCT FROM ((${fitting.sql})::${column.type})::text`;
+    const feature = generated(column.name);
+    if (!feature || !regained.includes(feature)) continue;
+    const differs = `${quote(column.name)}::text IS DISTINCT FROM ((${feature.sql})::${column.type})::text`;
     if ((await select(session, `SELECT FROM ${rows} WHERE ${differs} LIMIT 1`)).length > 0)
-      throw misfit(name, fitting, "it would give other values than were published");
+      throw misfit(name, feature, "it would give other values than were published");
   }
   const stored = columns.flatMap((column) => (generated(column.name) ? [] : quote(column.name)));
   await fit(session, name, partitioning, `INSERT INTO ${table} (${stored}) SELECT ${stored} FROM ${rows}`);
 }
 
-const IN_CREATE_TABLE_OR_LAST: Fitting["kind"][] = ["partitioning", "generated", "foreign key"];
+const IN_CREATE_TABLE_OR_LAST: TableFeature["kind"][] = ["partitioning", "generated", "foreign key"];
 
 /** Makes the table of a blueprint in `schema`. Gives its foreign keys, which must wait for the other tables. */
 async function rebuildTable(
@@ -115,14 +115,14 @@ async function rebuildTable(
   blueprint: Blueprint,
   schema: string,
   target: string,
-): Promise<Fitting[]> {
+): Promise<TableFeature[]> {
   const { name, owner, columns, live, first, own, regained } = blueprint;
   const model = regained.some(({ kind }) => kind === "partitioning") ? first : live;
   const partitions = model ? await partitionsOf(session, model) : [];
-  const fittings = [...own, ...regained];
+  const features = [...own, ...regained];
   for (const partition of partitions) {
-    const ofPartition = await fittingsOf(session, partition, schema);
-    fittings.push(
+    const ofPartition = await featuresOf(session, partition, schema);
+    features.push(
       ...ofPartition.filter((one) =>
         one.columns.every((needed) => columns.some((column) => column.name === needed)),
       ),
@@ -144,8 +144,8 @@ async function rebuildTable(
     `SET LOCAL search_path = pg_catalog, ${quote(target)}, public, pg_temp`,
   ]);
   await createAndFill(session, blueprint, schema, partitions);
-  for (const fitting of fittings.filter(({ kind }) => !IN_CREATE_TABLE_OR_LAST.includes(kind)))
-    await fit(session, name, fitting, fitting.sql);
+  for (const feature of features.filter(({ kind }) => !IN_CREATE_TABLE_OR_LAST.includes(kind)))
+    await fit(session, name, feature, feature.sql);
   await execute(session, [
     `ANALYZE ${qualified(schema, name)}`,
     "RESET ROLE",
@@ -157,14 +157,14 @@ async function rebuildTable(
     { schema, name },
     [live, first].filter((table) => table !== null),
   );
-  return fittings.filter(({ kind }) => kind === "foreign key");
+  return features.filter(({ kind }) => kind === "foreign key");
 }
 
 /** A parent and its child are published apart, so there may be orphans. The key then holds for new rows. */
-async function fitKey(session: Session, table: string, key: Fitting): Promise<void> {
+async function fitKey(session: Session, table: string, key: TableFeature): Promise<void> {
   await session.query("SAVEPOINT keying");
   await session.query(key.sql).catch(async (error: unknown) => {
-    if (isPassingFault(error)) throw error;
+    if (isTransient(error)) throw error;
     await session.query("ROLLBACK TO keying");
     await fit(session, table, key, key.sql.replace("; COMMENT ON CONSTRAINT ", " NOT VALID$&"));
   });
@@ -177,7 +177,7 @@ export async function rebuildTables(
   schema: string,
   target: string,
 ): Promise<void> {
-  const keys = new Map<string, Fitting[]>();
+  const keys = new Map<string, TableFeature[]>();
   for (const blueprint of blueprints)
     keys.set(blueprint.name, await rebuildTable(session, blueprint, schema, target));
   for (const [name, ofTable] of keys) for (const key of ofTable) await fitKey(session, name, key);

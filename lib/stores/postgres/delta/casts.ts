@@ -1,6 +1,6 @@
 import type { Column } from "@/lib/model/stores/store";
 import type { Relation } from "../catalog";
-import { isPassingFault, type Session, select } from "../connection";
+import { isTransient, type Session, select } from "../connection";
 import { qualified, quote } from "../names";
 
 const BOUNDED = /^(character varying|numeric)\((\d+)(.*)$/;
@@ -31,7 +31,7 @@ export async function losesValues(
      WHERE ((${quote(name)}::${liveType})::${type}) IS DISTINCT FROM ${quote(name)} LIMIT 1`,
   ).then(
     (rows) => rows.length > 0,
-    (error: unknown) => (isPassingFault(error) ? Promise.reject(error) : true),
+    (error: unknown) => (isTransient(error) ? Promise.reject(error) : true),
   );
   await session.query("ROLLBACK TO casting; RELEASE casting");
   return changed;

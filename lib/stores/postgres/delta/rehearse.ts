@@ -1,6 +1,6 @@
 import { messageOf } from "@/lib/model/common/errors";
 import type { Change, Rehearsal } from "../../store";
-import { isPassingFault, lockName, type Session } from "../connection";
+import { isTransient, lockName, type Session } from "../connection";
 import { quote } from "../names";
 import { Refusal } from "../operation";
 import { type Carrier, openCarrier } from "./carry";
@@ -60,7 +60,7 @@ export async function rehearseDeltas(
       await (carrier ? keepAsStored(session, load, carrier, isChecked) : keepAsWritten(session, load));
     }
   } catch (error) {
-    if (!(error instanceof Refusal) && isPassingFault(error)) throw error;
+    if (!(error instanceof Refusal) && isTransient(error)) throw error;
     rehearsal.fault =
       error instanceof Refusal ? error.message : `The live table refuses these rows: ${messageOf(error)}.`;
     await session.query("ROLLBACK TO rehearsal");

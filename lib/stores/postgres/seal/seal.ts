@@ -3,7 +3,7 @@ import type { Definition } from "@/lib/model/pipelines/definition";
 import type { Branch, Version } from "../../store";
 import { findSchema, partitionsOf, type Relation, relationsIn } from "../catalog";
 import type { PostgresConfig } from "../config";
-import { execute, inTransaction, isPassingFault, lockName, type Session, select } from "../connection";
+import { execute, inTransaction, isTransient, lockName, type Session, select } from "../connection";
 import { createOwnSchema } from "../grants";
 import { ensureLedger } from "../ledger";
 import { lockOrYield } from "../locks";
@@ -11,11 +11,11 @@ import { toActAsOwner } from "../membership";
 import { qualified, quote, versionSchema } from "../names";
 import { attachmentsOf, foreignKeysOf } from "./attachments";
 import { dropUnlessNeeded } from "./branch";
-import { fittingsOf, fitWherePossible } from "./fittings";
 import { enumLabelsOf, fingerprintOf, freezeVersion } from "./freeze";
 import { narrowGrants, narrowingsOf } from "./narrowing";
 import { firstVersionOf, type Narrowing, recordNote } from "./notes";
 import { type Use, whyNotSealable } from "./sealable";
+import { featuresOf, fitWherePossible } from "./table-features";
 import {
   copyRelation,
   isLostInCopy,
@@ -61,7 +61,7 @@ async function copyOrExplain(session: Session, relation: Relation, schema: strin
   try {
     await copyRelation(session, relation, schema, { fromBranch: true });
   } catch (error) {
-    if (isPassingFault(error)) throw error;
+    if (isTransient(error)) throw error;
     throw cannotSeal(relation, `${messageOf(error)}. ${wayOut}`);
   }
 }
@@ -76,7 +76,7 @@ async function canMove(session: Session, relation: Relation): Promise<boolean> {
 
 /** With `start: copy` the next branch is made from this version, and would take wrong rows for lack of it. */
 async function refuseLossyCopy(session: Session, relation: Relation): Promise<void> {
-  const lost = (await fittingsOf(session, relation, relation.schema)).find(isLostInCopy);
+  const lost = (await featuresOf(session, relation, relation.schema)).find(isLostInCopy);
   if (!lost) return;
   throw cannotSeal(
     relation,
@@ -105,11 +105,11 @@ async function moveTables(session: Session, tables: Relation[], schema: string, 
 async function inheritIndexes(session: Session, target: string, table: Relation): Promise<void> {
   const version = await firstVersionOf(session, target, table.name);
   const [first] = version ? await relationsIn(session, version, [table.name]) : [];
-  if (!first || (await fittingsOf(session, table, table.schema)).some(({ kind }) => kind === "index")) return;
-  const fittings = await fittingsOf(session, first, table.schema);
+  if (!first || (await featuresOf(session, table, table.schema)).some(({ kind }) => kind === "index")) return;
+  const features = await featuresOf(session, first, table.schema);
   await fitWherePossible(
     session,
-    fittings.filter(({ kind, runsOwnCode }) => kind === "index" && !runsOwnCode),
+    features.filter(({ kind, runsOwnCode }) => kind === "index" && !runsOwnCode),
   );
 }
 

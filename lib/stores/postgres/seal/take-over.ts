@@ -3,7 +3,7 @@ import { type PostgresConfig, reviewersOf } from "../config";
 import { execute, type Session, select } from "../connection";
 import { grantSelect, grantsOn, revokeAll } from "../grants";
 import { qualified, quote } from "../names";
-import { advanceCounters, type Fitting, fittingsOf, fitWherePossible } from "./fittings";
+import { advanceCounters, featuresOf, fitWherePossible, type TableFeature } from "./table-features";
 
 // Two ways to bring a relation into a version's schema, beyond the reach of whoever made it. A
 // revoked grant or a trigger alone would not do, since the owner can undo either.
@@ -124,17 +124,17 @@ async function lastingColumns(
 }
 
 /** A copy has the values of a generated column, and nothing that would run the writer's code with our rights. */
-export function isLostInCopy({ kind, runsOwnCode, needsSchema }: Fitting): boolean {
+export function isLostInCopy({ kind, runsOwnCode, needsSchema }: TableFeature): boolean {
   return (
     kind === "generated" || (kind !== "foreign key" && needsSchema) || (kind !== "column" && runsOwnCode)
   );
 }
 
 async function fitCopy(session: Session, relation: Relation, schema: string): Promise<void> {
-  const fittings = (await fittingsOf(session, relation, schema)).filter(
-    (fitting) => !isLostInCopy(fitting) && fitting.kind !== "partitioning" && fitting.kind !== "foreign key",
+  const features = (await featuresOf(session, relation, schema)).filter(
+    (feature) => !isLostInCopy(feature) && feature.kind !== "partitioning" && feature.kind !== "foreign key",
   );
-  await fitWherePossible(session, fittings);
+  await fitWherePossible(session, features);
   await advanceCounters(session, { schema, name: relation.name }, [relation]);
 }
 

@@ -9,13 +9,13 @@ import { whyMisplaced } from "./start";
 
 const LOOK_AGAIN_MS = 1000;
 
-export async function refuseIfOutOfTurn(tx: Tx, publish: Publish): Promise<void> {
+export async function refuseIfOutOfOrder(tx: Tx, publish: Publish): Promise<void> {
   const gap = await findGap(tx, publish);
   if (gap && !gap.isClosing) throw conflict("out_of_turn", `Cannot approve this publish yet. ${gap.reason}`);
 }
 
 /** Whether the watermarks let an approved publish go live now. If not, it waits, fails or returns to a person. */
-export async function hasItsTurn(tx: Tx, publish: Publish): Promise<boolean> {
+export async function isNextInOrder(tx: Tx, publish: Publish): Promise<boolean> {
   const misplaced = await whyMisplaced(tx, publish);
   if (misplaced) {
     await transition(tx, SYSTEM, publish, "fail", { reason: misplaced });

@@ -30,7 +30,7 @@ async function withRunDatasets(entries: Entry[]): Promise<(Entry & { runDatasets
 }
 
 /** These entries less the values of sensitive columns. Each keeps its id, so that a repeat counts once. */
-export async function discreetEntries(entries: Entry[]): Promise<Entry[]> {
+export async function redactEntries(entries: Entry[]): Promise<Entry[]> {
   const masked = await withoutSensitive(db(), await withRunDatasets(entries));
   return entries.map((entry, at) => {
     const text = masked[at]?.text ?? entry.text;

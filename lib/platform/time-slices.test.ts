@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
-import { inTurn } from "./turns";
+import { timeSliced } from "./time-slices";
 
 test("pieces run in order, one that throws fails alone, and other work is heard between them", async () => {
   const heard = [];
   const busy = (name) =>
-    inTurn(() => {
+    timeSliced(() => {
       for (const until = performance.now() + 2; performance.now() < until; );
       heard.push(name);
       if (name === "second") throw new Error(name);

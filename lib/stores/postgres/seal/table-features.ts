@@ -1,11 +1,11 @@
 import type { Relation } from "../catalog";
-import { execute, isPassingFault, type Session, select } from "../connection";
+import { execute, isTransient, type Session, select } from "../connection";
 import { literal, qualified, quote } from "../names";
 
 /** One ordinary thing on a table, such as its primary key or a default, as SQL that gives it to another. */
-export type Fitting = {
+export type TableFeature = {
   kind: "partitioning" | "generated" | "column" | "index" | "check" | "setting" | "comment" | "foreign key";
-  /** Two fittings that share one of these cannot both be on a table. */
+  /** Two features that share one of these cannot both be on a table. */
   claims: string[];
   /** Such as "constraint orders_pkey". */
   label: string;
@@ -27,7 +27,7 @@ const SEQUENCE_OPTIONS = `concat_ws(' ', 'INCREMENT', s.seqincrement, 'START', s
   CASE WHEN s.seqcycle THEN 'CYCLE' END)`;
 
 /** Each row is: its place in the order, kind, claims, label, sql, removal, and the catalog row that it is. */
-const FITTINGS = `
+const FEATURES = `
   WITH t AS (
     SELECT c.*, c.oid::regclass::text AS source, format('%I.%I', $2::text, c.relname) AS new,
            format('ALTER TABLE %s ', c.oid::regclass) AS alter_source,
@@ -49,7 +49,7 @@ const FITTINGS = `
     FROM t JOIN pg_index i ON i.indrelid = t.oid JOIN pg_class c ON c.oid = i.indexrelid
     LEFT JOIN pg_constraint k ON (k.conrelid, k.conindid) = (t.oid, c.oid) AND k.contype IN ('p', 'u', 'x')
     WHERE i.indisvalid AND NOT c.relispartition
-  ), fitting (place, kind, claims, label, sql, removal, classid, objid, attnum) AS (
+  ), feature (place, kind, claims, label, sql, removal, classid, objid, attnum) AS (
     SELECT 0, 'partitioning', ARRAY['partitioning'], 'partitioning', 'PARTITION BY ' || pg_get_partkeydef(oid),
            format('CREATE TABLE %s.%I PARTITION OF %s DEFAULT', relnamespace::regnamespace, relname || '_rest', source),
            NULL::regclass, NULL::oid, NULL::int2
@@ -138,7 +138,7 @@ const FITTINGS = `
                          AND (refobjid, deptype) = ($1, 'i'))
                ORDER BY col.attnum IS DISTINCT FROM f.attnum) AS columns,
          coalesce(needs.code, false) AS "runsOwnCode", coalesce(needs.schema, false) AS "needsSchema"
-  FROM t, fitting f, LATERAL (
+  FROM t, feature f, LATERAL (
     SELECT array_agg(d.refobjsubid) FILTER (WHERE (d.refclassid, d.refobjid) = ('pg_class'::regclass, t.oid)) AS columns,
            bool_or(d.refclassid IN ('pg_proc'::regclass, 'pg_operator'::regclass) AND NOT EXISTS (
              SELECT FROM pg_depend e WHERE (e.classid, e.objid, e.deptype) = (d.refclassid, d.refobjid, 'e'))) AS code,
@@ -154,19 +154,19 @@ const FITTINGS = `
   ORDER BY f.place, f.label`;
 
 /** What is on a table, in the order in which to put it on the table of the same name in `schema`. */
-export function fittingsOf(
+export function featuresOf(
   session: Session,
   { oid }: Pick<Relation, "oid">,
   schema: string,
-): Promise<Fitting[]> {
-  return select<Fitting>(session, FITTINGS, [oid, schema]);
+): Promise<TableFeature[]> {
+  return select<TableFeature>(session, FEATURES, [oid, schema]);
 }
 
 /** Puts on those that the table's rows and columns allow. */
-export async function fitWherePossible(session: Session, fittings: readonly Fitting[]): Promise<void> {
-  for (const { sql } of fittings) {
-    await execute(session, ["SAVEPOINT fitting", sql, "RELEASE fitting"]).catch((error: unknown) =>
-      isPassingFault(error) ? Promise.reject(error) : session.query("ROLLBACK TO fitting; RELEASE fitting"),
+export async function fitWherePossible(session: Session, features: readonly TableFeature[]): Promise<void> {
+  for (const { sql } of features) {
+    await execute(session, ["SAVEPOINT feature", sql, "RELEASE feature"]).catch((error: unknown) =>
+      isTransient(error) ? Promise.reject(error) : session.query("ROLLBACK TO feature; RELEASE feature"),
     );
   }
 }

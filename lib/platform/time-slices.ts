@@ -16,7 +16,7 @@ function runSlice(): void {
  * For bulk work on the one thread that also serves the dashboard. The pieces run in the order given, a few on each turn
  * of the event loop, so that everything else is heard in between.
  */
-export function inTurn<Result>(work: () => Result): Promise<Result> {
+export function timeSliced<Result>(work: () => Result): Promise<Result> {
   return new Promise((resolve, reject) => {
     const piece = (): void => {
       try {

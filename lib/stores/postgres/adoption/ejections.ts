@@ -3,7 +3,7 @@ import type { StoreProblem } from "@/lib/model/stores/store";
 import type { Version } from "../../store";
 import { currentRole, dependentsOf, findSchema, type Relation, relationsIn } from "../catalog";
 import type { PostgresConfig } from "../config";
-import { isPassingFault, type Session, select } from "../connection";
+import { isTransient, type Session, select } from "../connection";
 import { slotsIn } from "../ledger";
 import { toJoinRole } from "../membership";
 import { typed } from "../names";
@@ -13,7 +13,7 @@ import { repointProblems } from "../swap/dependents";
 import { type Blueprint, drawBlueprint } from "./rebuild";
 
 /** How one table leaves the gate. */
-export type Departure = Blueprint & {
+export type Ejection = Blueprint & {
   view: Relation;
   adopted: Note["adopted"];
   /** The live table is moved as it is, or is copied into a fuller one, or an adopted view gets its query back. */
@@ -30,7 +30,7 @@ async function stillFits(session: Session, query: string, view: Relation): Promi
   const [trial] = await session
     .query(`CREATE VIEW tidegate.trial_${view.oid} AS ${query}`)
     .then(() => relationsIn(session, "tidegate", [`trial_${view.oid}`]))
-    .catch((error: unknown) => (isPassingFault(error) ? Promise.reject(error) : []));
+    .catch((error: unknown) => (isTransient(error) ? Promise.reject(error) : []));
   await session.query("ROLLBACK TO trying; RELEASE trying");
   return JSON.stringify(trial?.columns) === JSON.stringify(view.columns);
 }
@@ -40,7 +40,7 @@ async function wayOf(
   blueprint: Blueprint,
   view: Relation,
   adopted: Note["adopted"],
-): Promise<Departure["way"]> {
+): Promise<Ejection["way"]> {
   const { live, first, regained, owner } = blueprint;
   const isUntouchedView = adopted?.kind === "view" && !first && owner === adopted.owner;
   if (isUntouchedView && adopted.query && (await stillFits(session, adopted.query, view))) return "view";
@@ -89,11 +89,11 @@ async function viewProblems(session: Session, view: Relation): Promise<StoreProb
 }
 
 /** A foreign key is bound to a table and not to its name. So those that it joins move together, or none does. */
-async function followForeignKeys(session: Session, departures: Departure[]): Promise<void> {
-  const moving = new Set(departures.flatMap(({ way, live }) => (way === "move" && live ? live.oid : [])));
+async function followForeignKeys(session: Session, ejections: Ejection[]): Promise<void> {
+  const moving = new Set(ejections.flatMap(({ way, live }) => (way === "move" && live ? live.oid : [])));
   const linked = new Set<string>();
   let canMove = true;
-  for (const { name, live, first, regained } of departures) {
+  for (const { name, live, first, regained } of ejections) {
     const keyed = regained.some(({ kind }) => kind === "foreign key") ? [live, first] : [live];
     for (const table of keyed.filter((one) => one !== null)) {
       for (const { parent } of await foreignKeysOf(session, table)) {
@@ -110,18 +110,18 @@ async function followForeignKeys(session: Session, departures: Departure[]): Pro
     if (children.length > 0) linked.add(name);
     canMove &&= children.every(({ oid }) => moving.has(oid));
   }
-  for (const departure of departures) if (!canMove && linked.has(departure.name)) departure.way = "rebuild";
+  for (const ejection of ejections) if (!canMove && linked.has(ejection.name)) ejection.way = "rebuild";
 }
 
 /** Leaves out a name that is not under the gate. Tables that are rebuilt will be made in `schema`. */
-export async function planDepartures(
+export async function planEjections(
   session: Session,
   config: PostgresConfig,
   { target, names, version }: { target: string; names: readonly string[]; version: Version },
   schema: string,
-): Promise<Departure[]> {
+): Promise<Ejection[]> {
   const firstVersions = new Map(EjectRef.parse(version.ref).adopted);
-  const departures: Departure[] = [];
+  const ejections: Ejection[] = [];
   for (const [name, slot] of await slotsIn(session, target, names)) {
     if (slot.kind !== "served") continue;
     const { view, table: live } = slot;
@@ -140,8 +140,8 @@ export async function planDepartures(
       ...(await ownerProblems(session, owner, view)),
       ...(way === "view" ? [] : await viewProblems(session, view)),
     ];
-    departures.push({ ...blueprint, view, adopted, way, problems });
+    ejections.push({ ...blueprint, view, adopted, way, problems });
   }
-  await followForeignKeys(session, departures);
-  return departures;
+  await followForeignKeys(session, ejections);
+  return ejections;
 }
