@@ -3,7 +3,9 @@ import { logAction } from "@/lib/access/action-log";
 import type { Pipeline } from "@/lib/generated/prisma/client";
 import type { Actor } from "@/lib/model/access/actor";
 import { invalid, notFound } from "@/lib/model/common/errors";
+import { listNames } from "@/lib/model/common/text";
 import { Definition } from "@/lib/model/pipelines/definition";
+import { schemasOf } from "@/lib/model/pipelines/table-id";
 import { json, type Tx } from "@/lib/platform/db/client";
 import type { StoreInfo } from "@/lib/stores/store";
 import { storeInfo } from "@/lib/stores/stores";
@@ -39,9 +41,18 @@ export async function storeThatServes(tx: Tx, definition: Definition): Promise<S
   if (
     !store.guarantees.atomicTables &&
     !store.guarantees.restsOnPipeline &&
+    definition.atomic !== false &&
     (definition.tables.length > 1 || definition.otherTables === "publish")
   ) {
-    objections.push("It cannot publish several tables at once. Give each table a pipeline of its own.");
+    objections.push(
+      "It cannot publish several tables at once. Give each table a pipeline of its own, or say `atomic: false`.",
+    );
+  }
+  const further = schemasOf(definition).filter((schema) => schema !== definition.target);
+  if (!store.guarantees.severalSchemas && further.length > 0) {
+    objections.push(
+      `It publishes to the target alone, and not to ${listNames(further)}. Leave out \`schema\` and \`schemas\`.`,
+    );
   }
   if (!store.guarantees.deltas && definition.tables.some(({ load }) => load !== "swap")) {
     objections.push("It publishes whole versions, so leave out `load`.");

@@ -2,17 +2,22 @@ import type { z } from "zod";
 import type { TableRead } from "@/lib/model/audits/results";
 import type { Definition, TableDefinition } from "@/lib/model/pipelines/definition";
 import type { RegexFlavor } from "@/lib/model/pipelines/ecma-pattern";
+import type { Scope } from "@/lib/model/pipelines/table-id";
 import type { Column, Guarantees, HandoverPlan, HookFile, StoreProblem } from "@/lib/model/stores/store";
 import type { ValueType } from "./value-types";
+
+// A table goes by its id in all of these types, unless a comment says otherwise. `tableOf` gives its schema and name.
 
 /** JSON that a store gives us to keep and hand back. Nothing else looks inside it. */
 export type Opaque = Record<string, unknown>;
 
-export type Branch = {
+export type Branch = Scope & {
   /** Its publish's. */
   id: string;
+  /** That of the target. */
   name: string;
-  target: string;
+  /** For each live schema, the target too, the branch to write to. Without it, there is only `name`. */
+  branches?: Record<string, string>;
   /** What `open` or `attach` returned, or null if it never did. */
   ref: Opaque | null;
   /** Someone else made it, so neither `seal` nor `release` may remove it or what it holds. */
@@ -43,15 +48,14 @@ export type Version = {
 /** A row of a delta that goes to quarantine, by its `Delta.rowId`, and the checks that it failed. */
 export type Withheld = { row: string; checks: string[] };
 
-export type ChangedTable = Omit<TableDefinition, "checks"> & {
+export type ChangedTable = Omit<TableDefinition, "checks" | "schema"> & {
   /** How many rows the audit counted in the version. */
   auditedRows?: number;
   withheld?: Withheld[];
 };
 
 /** A version, and what publishing it would change. */
-export type Change = {
-  target: string;
+export type Change = Scope & {
   version: Version;
   tables: ChangedTable[];
   /** For checks that run afterwards: its deltas are in their tables already. */
@@ -72,11 +76,15 @@ export type Outcome =
   | { kind: "refused"; fault: "moved" | "passing" | "lasting"; reason: string }
   | { kind: "unknown"; cause: string };
 
-/** A table of a target, and the last operation of ours that changed it. `receipt` is empty if a person resolved it. */
+/**
+ * A table of one schema by its bare name, and the last operation of ours that changed it, whose target may be
+ * another schema. `receipt` is empty if a person resolved it.
+ */
 export type WatchedTable = { name: string; last: Operation; receipt: Opaque };
 
 /** A change to a table that no operation of ours made. */
 export type Bypass = {
+  /** The name of its `WatchedTable`. */
   table: string;
   /** Stays the same until the table is changed again, such as the id of its newest commit. */
   mark: string;
@@ -199,9 +207,10 @@ export type StoreInfo = {
   guarantees: Guarantees;
   /** Set where the pipeline makes each change and confirms it, in place of `apply` and `resolve`. */
   confirmWithinMs?: number;
-  branchName(pipeline: string, publishId: string): string;
-  /** A table's name in OpenLineage. */
-  dataset(target: string, table: string): { namespace: string; name: string };
+  /** `schema` is given for a schema other than the target. */
+  branchName(pipeline: string, publishId: string, schema?: string): string;
+  /** A table's name in OpenLineage, from its schema and its bare name. */
+  dataset(schema: string, name: string): { namespace: string; name: string };
   /** What tells two tables apart where they have one name in OpenLineage, such as their branch. */
   scopeOf?(target: string): string;
   /** How a person queries a sealed table. */
@@ -217,7 +226,7 @@ export type StoreInfo = {
 export type Store = StoreInfo & {
   test(): Promise<StoreProblem[]>;
   /** What the target holds now. A publish is refused as `moved` if its tables have changed since. */
-  head(target: string): Promise<Opaque>;
+  head(target: string, schemas?: readonly string[]): Promise<Opaque>;
   open(branch: Branch, definition: Definition): Promise<Opaque>;
   /** In place of `open`, for a branch that exists already. Throws `invalid` if it cannot be used. */
   attach?(branch: Branch, definition: Definition): Promise<Attachment>;
@@ -262,10 +271,9 @@ export type Store = StoreInfo & {
   planHandover?(request: HandoverRequest): Promise<{ plan: HandoverPlan; version: Version }>;
 };
 
-export type HandoverRequest = {
+export type HandoverRequest = Scope & {
   kind: "adopt" | "eject";
   publishId: string;
-  target: string;
   tables: string[];
   /** For an eject: each table that was adopted, and the id of the version that holds it as it was then. */
   adopted?: [table: string, version: string][];

@@ -4,6 +4,7 @@ import { Approvers } from "./approvers";
 import { Check, Identifier } from "./checks";
 import { PromisedColumns } from "./columns";
 import { Retention } from "./retention";
+import { isSameTable, schemasOf, scopeOf, tableId, tableOf } from "./table-id";
 import { DeclaredWatermarks } from "./watermarks";
 
 /** The name of a pipeline or a store. It appears in addresses and on command lines. */
@@ -14,10 +15,13 @@ export const Name = z
     "must be up to 100 letters, digits, `_`, `.` or `-`, and start with a letter or digit",
   );
 
+const MAX_SCHEMAS = 50;
+
 export const Named = z.object({ name: Name });
 
 export const TableDefinition = z.strictObject({
   name: Identifier.describe("The table's name, exactly as the store has it."),
+  schema: Identifier.optional().describe("Its schema, where that is not the target."),
   sharedWith: z
     .array(Name)
     .max(100)
@@ -82,6 +86,15 @@ export const Definition = z
       "The store that it publishes in. With no store and no target, it is only observed.",
     ),
     target: Identifier.optional().describe("What consumers read: a schema, or a main branch."),
+    schemas: z
+      .array(Identifier)
+      .max(MAX_SCHEMAS)
+      .optional()
+      .describe("Further schemas that get a branch, although no listed table names them."),
+    atomic: z
+      .boolean()
+      .optional()
+      .describe("`false` allows several tables in a store where they go live one by one."),
     owner: z.string().min(1).max(200).optional().describe("The team or person that answers for it."),
     tier: z
       .number()
@@ -138,12 +151,22 @@ export const Definition = z
     if (definition.approvers && definition.approval === "auto") {
       refuse(["approvers"], "needs `approval: manual`, since automatic approval would go round them");
     }
+    const scope = scopeOf(definition);
+    const further = schemasOf(definition).filter((schema) => schema !== definition.target);
+    if (scope.schemas.length > MAX_SCHEMAS)
+      refuse(["schemas"], `is past the limit of ${MAX_SCHEMAS} schemas`);
+    for (const schema of further.filter((one) => one.includes("."))) {
+      refuse(["schemas"], `\`${schema}\` has a dot in its name, which only the target may have`);
+    }
     const tableNames = new Set<string>();
     definition.tables.forEach((table, at) => {
-      if (tableNames.has(table.name)) {
-        refuse(["tables", at, "name"], `\`${table.name}\` is listed twice`);
-      }
-      tableNames.add(table.name);
+      const id = tableId(definition, table);
+      const meant = tableOf(scope, id);
+      if (!isSameTable(meant, { schema: table.schema ?? scope.target, name: table.name })) {
+        const fault = `\`${id}\` would be taken for \`${meant.name}\` in the schema \`${meant.schema}\``;
+        refuse(["tables", at, "name"], `${fault}. Give \`name\` and \`schema\` apart, or rename the table`);
+      } else if (tableNames.has(id)) refuse(["tables", at, "name"], `\`${id}\` is listed twice`);
+      tableNames.add(id);
       for (const [field, fault] of loadFaults(table)) refuse(["tables", at, field], fault);
       const checkNames = new Set<string | undefined>();
       table.checks.forEach(({ name }, index) => {

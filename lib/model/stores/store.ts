@@ -17,6 +17,8 @@ export const Guarantees = z.object({
   rollback: z.boolean(),
   /** It takes the load modes in which a branch holds only the new rows. */
   deltas: z.boolean().optional(),
+  /** One publish may change several schemas. */
+  severalSchemas: z.boolean().optional(),
   /** The pipeline names the version, makes the change and confirms it. Tidegate only holds the gate. */
   restsOnPipeline: z.boolean().optional(),
   /** Limits that a person should know of before approving. */
