@@ -5,6 +5,7 @@ import type { UpstreamFault } from "@/lib/model/publishes/publish";
 import { findPipeline } from "@/lib/pipelines/pipelines";
 import type { Policy } from "@/lib/pipelines/policy";
 import type { Tx } from "@/lib/platform/db/client";
+import { futureWatermarks } from "../watermarks/propose";
 import { upstreamOf } from "./upstream";
 
 /** A reason why a publish needs a person, whatever the policy. `isNew` until the publish has it on record. */
@@ -38,6 +39,7 @@ export async function holdsOf(tx: Tx, publish: Publish, policy: Pick<Policy, "ho
     (await isAnySetAside(tx, publish.branch)) && SET_ASIDE,
     policy.hold,
     ...(await lossesOf(tx, publish)),
+    ...futureWatermarks(publish),
   ].flatMap((text) => (text ? oneLine(text) : []));
 
   const recorded = publish.hold?.split("\n") ?? [];

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { ZONELESS_SKEW_SECONDS } from "@/lib/audits/checks/clock-skew";
 import type { Publish } from "@/lib/generated/prisma/client";
 import { conflict } from "@/lib/model/common/errors";
 import type { WatermarkValues } from "@/lib/model/publishes/watermarks";
@@ -15,6 +16,16 @@ export async function readProposal(
   const marks = parseMarks(values, await readWatermarks(tx, publish));
   const proposed = Object.entries(marks).filter(([, mark]) => mark !== null);
   return proposed.length > 0 ? Object.fromEntries(proposed) : undefined;
+}
+
+/** One row with a wrong date would take a watermark past all that is still to come, and no later load would fail. */
+export function futureWatermarks({ proposedWatermarks, submittedAt }: Publish): string[] {
+  const latest = (submittedAt?.getTime() ?? Date.now()) + ZONELESS_SKEW_SECONDS * 1000;
+  return Object.entries((proposedWatermarks ?? {}) as Marks).flatMap(([name, mark]) =>
+    (mark?.type === "date" || mark?.type === "timestamp") && Date.parse(mark.text) > latest
+      ? `It moves the watermark \`${name}\` into the future, so later loads would skip every row dated before then.`
+      : [],
+  );
 }
 
 /** A proposal is sealed with its version, so a repeated submit cannot change it. */

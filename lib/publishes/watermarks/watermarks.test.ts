@@ -120,3 +120,16 @@ test("a branch that was opened before a reset does not carry the watermark over 
   await pipeline.approve(held);
   expect(await pipeline.last()).toBe(6);
 });
+
+test.each([
+  ["date", "2999-01-01", "2020-01-01"],
+  ["timestamp", "2999-01-01T00:00:00Z", new Date().toISOString()],
+] as const)("a %s watermark in the future needs a person", async (type, future, past) => {
+  const pipeline = await incremental({ watermarks: { last: type } });
+  expect(await pipeline.batch("a", [1], past)).toMatchObject({ state: "published" });
+  expect(await pipeline.batch("b", [2], future)).toMatchObject({
+    state: "pending",
+    hold: expect.stringContaining("into the future"),
+  });
+  expect([await pipeline.ids(), await pipeline.last()]).toEqual([[1], past]);
+});
