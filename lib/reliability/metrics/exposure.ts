@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import { Prisma } from "@/lib/generated/prisma/client";
 import { findNodes } from "@/lib/lineage/graph/nodes";
+import { publishersOf, viewsOn } from "@/lib/lineage/graph/reads";
 import type { Page } from "@/lib/model/common/paging";
 import { OWN_NAMESPACE } from "@/lib/model/lineage/nodes";
 import type { ExposureView } from "@/lib/model/reliability/metrics";
@@ -13,12 +14,20 @@ const MAX_READERS = 100;
 type Exposure = Omit<ExposureView, "readers" | "readerCount">;
 type Reader = { namespace: string; name: string; runId: string; at: Date; total: number };
 
-/** Runs that named one of its tables as an input, and were under way at some time while it was live. */
+/** These datasets, and whatever may be a view on them, at any depth. */
+async function withViews(datasets: string[], level = datasets): Promise<string[]> {
+  const above = (await viewsOn(db(), level)).map(({ id }) => id).filter((id) => !datasets.includes(id));
+  const gated = await publishersOf(db(), above);
+  const views = above.filter((id) => !gated.some((table) => table.id === id));
+  return views.length > 0 ? withViews([...datasets, ...views], views) : datasets;
+}
+
+/** Runs that named one of its tables or a view on them as an input, and were under way at some time while it was live. */
 async function readersOf({ id, pipeline, publishedAt, at }: Exposure): Promise<Reader[]> {
   const tables = await db().$queryRaw<{ namespace: string; name: string }[]>`
     SELECT dataset_namespace AS namespace, dataset_name AS name
     FROM publish_tables JOIN pipeline_tables USING (name) WHERE publish_id = ${id} AND pipeline = ${pipeline}`;
-  const datasets = (await findNodes("dataset", tables)).map((node) => node.id);
+  const datasets = await withViews((await findNodes("dataset", tables)).map((node) => node.id));
   return db().$queryRaw`
     WITH names AS (SELECT id FROM lineage_nodes WHERE canonical_id = ANY(${datasets}::uuid[]))
     SELECT job.namespace, job.name, run.run_id AS "runId", run.first_seen AS at, count(*) OVER ()::int AS total

@@ -126,6 +126,11 @@ const EVENTS = [
   ...reading("across", "29T21:50", "29T22:10"),
   ...reading("during", "29T22:30", "29T22:40"),
   ...reading("after", "29T23:10", "29T23:20"),
+  {
+    ...event("make_view", "view", "COMPLETE", "29T12:00", "shop.orders"),
+    outputs: [{ namespace: NAMESPACE, name: "reports.orders" }],
+  },
+  event("dashboard", "behind a view", "COMPLETE", "29T22:45", "reports.orders"),
   asserting("30T01:00", false),
   asserting("30T03:00", true),
 ];
@@ -406,7 +411,12 @@ describe.each([
       { pipeline: "crm", basis: "column", lagSeconds: 11 * HOUR, late: false },
     ]);
     expect(await rows("/reliability/exposures")).toMatchObject([
-      { id: "c", seconds: HOUR, readerCount: 2, readers: [{ runId: "across" }, { runId: "during" }] },
+      {
+        id: "c",
+        seconds: HOUR,
+        readerCount: 3,
+        readers: ["across", "during", "behind a view"].map((runId) => ({ runId })),
+      },
     ]);
     expect((await rows("/reliability/bad-loads")).map(({ name, outcome }) => `${name} ${outcome}`)).toEqual([
       "t rejected",
