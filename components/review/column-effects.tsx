@@ -20,7 +20,7 @@ function describeUndoing({ name, load, schemaChanges }: Table): string[] {
   return [
     ...effects,
     isSwap
-      ? "A view that uses the new column stops the rollback. If Tidegate may not change some other view on the table, the column stays as NULL until the next publish."
+      ? "If a view uses the new column, or Tidegate may not change a view on the table, the column stays as NULL. The next publish then waits until that view is put right."
       : "While something depends on the new column, or someone else has filled it, it stays without this version's values.",
   ];
 }

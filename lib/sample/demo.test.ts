@@ -76,6 +76,9 @@ test(
     const tiers = () => sql(urlFor(database), "SELECT DISTINCT loyalty_tier FROM core.dim_customers");
     await expect.poll(tiers, { timeout: 30_000 }).toHaveLength(3);
     await expect.poll(() => api.get(`/publishes/${waiting.id}`)).toMatchObject({ state: "published" });
+    await api.post(`/publishes/${waiting.id}/rollback`, { reason: "a trial" });
+    await expect.poll(() => tiers().catch(String)).toContain('column "loyalty_tier" does not exist');
+    await expect.poll(() => api.get(`/publishes/${waiting.id}`)).toMatchObject({ state: "rolled_back" });
 
     const env = { TIDEGATE_URL: address, TIDEGATE_TOKEN: ADMIN_TOKEN };
     const remove = startNode([CLI, "sample", "remove"], env);

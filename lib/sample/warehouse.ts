@@ -56,7 +56,7 @@ export async function createWarehouse(database: string): Promise<Warehouse> {
     await server.query(`
       CREATE ROLE ${roleName("gate")} LOGIN PASSWORD '${password}';
       CREATE ROLE ${roleName("etl")} ROLE ${roleName("gate")};
-      CREATE ROLE ${roleName("analyst")};
+      CREATE ROLE ${roleName("analyst")} ROLE ${roleName("gate")};
       GRANT ${roles} TO CURRENT_USER;
       REVOKE ALL ON DATABASE ${database} FROM PUBLIC;
       GRANT ALL ON DATABASE ${database} TO ${roles}`);

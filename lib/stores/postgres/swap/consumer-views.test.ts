@@ -133,20 +133,20 @@ test("a rollback returns a dropped column to its place, with its grant and comme
   expect(await catalog(pipeline.target)).toEqual(before);
 });
 
-test("a rollback removes an added column, unless a view has come to use it", async () => {
+test("a rollback removes an added column, and restores the rows even if a view has come to use it", async () => {
   const { pipeline, asAnalyst, columnsNow, reports } = await scene(
     "1 AS id",
     "CREATE VIEW ids AS TABLE orders",
   );
-  const added = await pipeline.publish(table("2 AS id, 0 AS note"));
-  await asAnalyst("CREATE VIEW notes AS SELECT note FROM orders");
-  expect(await pipeline.rollBack(added)).toMatchObject({
-    state: "published",
-    reason: expect.stringContaining(`view ${reports}.notes`),
-  });
-  await asAnalyst("DROP VIEW notes");
-  await pipeline.rollBack(added);
+  await pipeline.rollBack(await pipeline.publish(table("2 AS id, 0 AS note")));
   expect([await columnsNow(), await asAnalyst("TABLE ids")]).toEqual([["id"], [{ id: 1 }]]);
+
+  const added = await pipeline.publish(table("2 AS id, 0 AS note"));
+  await asAnalyst("CREATE VIEW notes AS TABLE orders");
+  await pipeline.rollBack(added);
+  expect(await asAnalyst("TABLE notes")).toEqual([{ id: 1, note: null }]);
+  const { results } = await pipeline.load(table("3 AS id"));
+  expect(results.find(({ blocks }) => blocks).message).toContain(`view ${reports}.notes`);
 });
 
 test("the NULL column that a rollback of 0.1.0 left goes with the next publish", async () => {

@@ -125,8 +125,11 @@ describe("an eject, which leaves a table with no guard", () => {
     await pipeline.publish(orders(1));
     await servers.caughtUp();
     const old = await openSession(url, SNAPSHOT);
+    // A standby may cancel it at any moment from here on, as when it replays a clean-up of the catalog.
+    const errors = [];
+    old.on("error", ({ code }) => errors.push(code));
     await pipeline.publish(orders(2));
-    return { pipeline, old, read: `TABLE ${pipeline.target}.orders` };
+    return { pipeline, old, errors, read: `TABLE ${pipeline.target}.orders` };
   }
 
   async function expectToGiveUp(pipeline, cause) {
@@ -160,9 +163,7 @@ describe("an eject, which leaves a table with no guard", () => {
   });
 
   test("has any other standby cancel such a snapshot", async () => {
-    const { pipeline, old, read } = await publishAcross(servers.onStandby(warehouse.writer.url));
-    const errors = [];
-    old.on("error", ({ code }) => errors.push(code));
+    const { pipeline, old, errors, read } = await publishAcross(servers.onStandby(warehouse.writer.url));
     await handOver(pipeline, "eject");
     await servers.caughtUp();
     expect([await answerOf(old, read), ...errors]).toContain(TRY_AGAIN);

@@ -14,7 +14,7 @@ async function reshape(
   view: Relation,
   shape: ViewShape,
   canFollow: (from: string, to: string) => boolean,
-): Promise<Reshaping & { isUsed?: boolean }> {
+): Promise<Reshaping> {
   if (
     view.columns.every(
       ({ name, type }, at) => name === shape.columns[at]?.name && type === shape.columns[at].type,
@@ -31,7 +31,6 @@ async function reshape(
     shape,
     replacement,
     obstacle: whyNotReplaced(replacement, consumers),
-    isUsed: consumers.users.length > 0,
   };
 }
 
@@ -59,8 +58,8 @@ export async function reshapeToRollBack(
   const order = former?.columns ?? (isReturning ? [] : view.columns);
   const shape = shapeView(order, columns ?? [], () => columns !== undefined);
   const exact = await reshape(session, view, shape, (from, to) => widens(to, from) || widens(from, to));
-  if (!exact.obstacle || exact.isUsed) return exact;
-  // Bad data must not stay live for the sake of a column that nothing on the view uses.
+  if (!exact.obstacle) return exact;
+  // Bad data must not stay live for the sake of a column, so one that cannot go stays as NULL.
   const padded = await reshape(
     session,
     view,
