@@ -1,4 +1,5 @@
 import { constants } from "node:os";
+import { apiModules } from "./steps/api-modules.mjs";
 import { command, dashboard, prismaClient } from "./steps/build.mjs";
 import { dependencies } from "./steps/dependencies.mjs";
 import { ensure, fail, signalChildren } from "./steps/step.mjs";
@@ -20,7 +21,7 @@ async function prepareClone() {
     const { checkSettings } = await import("../lib/server/settings.mjs");
     await checkSettings(process.env);
   }
-  for (const step of [dependencies, prismaClient, command]) await ensure(step);
+  for (const step of [dependencies, prismaClient, apiModules, command]) await ensure(step);
   if (serving) await ensure(dashboard);
   else process.off("SIGTERM", stopEarly).off("SIGINT", stopEarly);
 }

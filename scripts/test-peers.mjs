@@ -3,6 +3,7 @@ import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
+import { apiModules } from "./steps/api-modules.mjs";
 import { command, prismaClient } from "./steps/build.mjs";
 import { dependencies } from "./steps/dependencies.mjs";
 import { ensure, fail, root, run } from "./steps/step.mjs";
@@ -38,7 +39,7 @@ function summarise({ testResults }) {
 
 async function main() {
   const filters = choosePeers().map((peer) => `peers/${peer}/`);
-  for (const step of [dependencies, prismaClient, command]) await ensure(step);
+  for (const step of [dependencies, prismaClient, apiModules, command]) await ensure(step);
 
   const folder = mkdtempSync(join(tmpdir(), "tidegate-peers-"));
   const report = join(folder, "report.json");

@@ -1,6 +1,5 @@
 import type { z } from "zod";
 import { validate } from "@/lib/model/common/validate";
-import { discardBody } from "@/lib/platform/http/body";
 import { errorResponse, jsonResponse } from "@/lib/platform/http/replies";
 import { WaitingLine } from "@/lib/platform/http/waiting-line";
 import { type RouteHandler, readJson } from "./route";
@@ -23,17 +22,15 @@ export function publicRoute<Body = undefined, Result = unknown>(
   handler: (input: { body: Body; request: Request; path: unknown }) => Promise<NoInfer<Result> | Response>,
 ): RouteHandler & { publicSpec: PublicRouteSpec<Body, Result> } {
   const line = new WaitingLine("calls of this route", CAPACITY);
-  const serve: RouteHandler = async (request, context) => {
+  const serve: RouteHandler = async (request, path) => {
     try {
       requireSameOrigin(request);
       const body = (spec.body &&
         validate(spec.body, await readJson(request, MAX_BODY_BYTES), "The body")) as Body;
-      const path = await context.params;
       const endTurn = await line.take(request.signal);
       const outcome = await handler({ body, request, path }).finally(endTurn);
       return outcome instanceof Response ? outcome : jsonResponse(200, spec.returns.parse(outcome));
     } catch (error) {
-      await discardBody(request);
       return errorResponse(error);
     }
   };

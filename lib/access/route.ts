@@ -3,7 +3,7 @@ import { type Actor, hasRole, type Role } from "@/lib/model/access/actor";
 import { forbidden } from "@/lib/model/common/errors";
 import { decodeText } from "@/lib/model/common/text";
 import { MAX_NESTING, validate } from "@/lib/model/common/validate";
-import { discardBody, readBody } from "@/lib/platform/http/body";
+import { readBody } from "@/lib/platform/http/body";
 import { errorResponse, jsonResponse, MEGABYTE, Reply } from "@/lib/platform/http/replies";
 import { parseJson } from "@/lib/platform/json";
 import { checkJsonLimits } from "@/lib/platform/json-limits";
@@ -51,7 +51,7 @@ export type RouteInput<Params, Query, Body> = {
   longPoll(wait: () => Promise<void>): Promise<void>;
 };
 
-export type RouteHandler = (request: Request, context: { params: Promise<unknown> }) => Promise<Response>;
+export type RouteHandler = (request: Request, path: Record<string, string>) => Promise<Response>;
 
 const onlyDryRuns = () => forbidden("This token is for dry runs only. Anything else needs a pipeline token.");
 
@@ -95,7 +95,7 @@ export function route<Params = undefined, Query = undefined, Body = undefined, R
     input: RouteInput<Params, Query, Body>,
   ) => Promise<NoInfer<Result> | Reply<NoInfer<Result>> | Response>,
 ): RouteHandler & { spec: RouteSpec<Params, Query, Body, Result> } {
-  const serve: RouteHandler = async (request, context) => {
+  const serve: RouteHandler = async (request, path) => {
     const admission = new Admission(request);
     const longPoll = async (wait: () => Promise<void>): Promise<void> => {
       await admission.enter("long polls");
@@ -105,7 +105,6 @@ export function route<Params = undefined, Query = undefined, Body = undefined, R
     try {
       await admission.enter(spec.metricsToken ? "scrapes" : "calls");
       const actor = await authenticate(request);
-      const path = await context.params;
       const params = () => (spec.params && validate(spec.params, path, "The path")) as Params;
       await authorize(actor, spec, params);
 
@@ -125,8 +124,6 @@ export function route<Params = undefined, Query = undefined, Body = undefined, R
       const reply = outcome instanceof Reply ? outcome : new Reply(200, outcome);
       return jsonResponse(reply.status, spec.returns.parse(reply.body));
     } catch (error) {
-      admission.leave();
-      await discardBody(request);
       return errorResponse(error);
     } finally {
       admission.leave();

@@ -1,8 +1,8 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { ROLES } from "@/lib/model/access/actor";
 import { db } from "@/lib/platform/db/client";
+import { ROUTES } from "@/lib/server/api-routes";
 import { ADMIN_TOKEN, type TestApi, testApi } from "@/lib/testing/api";
-import { listRoutes } from "@/lib/testing/file-router";
 import { createPerson, createPersonalToken, createPipelineToken } from "@/lib/testing/people";
 import { withTidegate } from "@/lib/testing/tidegate";
 import type { RouteSpec } from "./route";
@@ -32,8 +32,7 @@ const METHODS = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"];
 type Call = { name: string; method: string; path: string; spec?: RouteSpec };
 
 const calls: Call[] = [];
-for (const { path, load } of listRoutes()) {
-  const handlers = await load();
+for (const [path, handlers] of Object.entries(ROUTES)) {
   for (const method of METHODS.filter((candidate) => candidate in handlers)) {
     const { spec } = handlers[method] as { spec?: RouteSpec };
     calls.push({ name: `${method} ${path}`, method, path, spec });

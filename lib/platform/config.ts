@@ -4,10 +4,7 @@ function required(name: string): string {
   return value;
 }
 
-/**
- * Settings, read on use. Start-up fills in the defaults through the environment, which is the one
- * thing that the server's bundle and Next's bundle share.
- */
+/** Settings, read on use, since start-up fills in their defaults through the environment. */
 export const config = {
   get databaseUrl(): string {
     return required("DATABASE_URL");

@@ -6,17 +6,17 @@ import { issueFirstAdminLink } from "@/lib/access/links";
 import { oidcSettings } from "@/lib/access/oidc/settings";
 import { unavailable } from "@/lib/model/common/errors";
 import { homeFolder, keptSecret } from "@/lib/platform/home";
-import { sendError } from "./api-routes";
 import { openDatabase } from "./database";
 import { loadDemo } from "./demo";
 import { loadPages } from "./pages";
+import { router, sendError } from "./router";
 import { startServer } from "./server";
 import { checkSecret, checkSettings, localUrl } from "./settings.mjs";
 
 /** Under the 30 s after which most supervisors kill. A job that is cut off is taken up again. */
 const DRAIN_MS = 25_000;
 
-export type ServeOptions = { demo?: boolean; loadApp?: typeof loadPages };
+export type ServeOptions = { demo?: boolean; pages?: boolean };
 
 function stopRequested(): Promise<unknown> {
   // The listeners stay: Ctrl-C arrives twice under npm, and the second must not cut the drain short.
@@ -38,7 +38,7 @@ function unhealthyUntil(isReady: () => boolean, app: RequestListener): RequestLi
   };
 }
 
-export async function serve({ demo, loadApp = loadPages }: ServeOptions = {}): Promise<never> {
+export async function serve({ demo, pages = true }: ServeOptions = {}): Promise<never> {
   const { env } = process;
   const address = await checkSettings(env);
   // Read here only so that a mistake stops the start.
@@ -55,7 +55,8 @@ export async function serve({ demo, loadApp = loadPages }: ServeOptions = {}): P
   try {
     console.error("Starting the server and the worker…");
     let ready = false;
-    const app = unhealthyUntil(() => ready, await loadApp(address.host, address.port));
+    const dashboard = pages ? await loadPages(address.host, address.port) : undefined;
+    const app = unhealthyUntil(() => ready, router(dashboard));
     // A start may wait long for another's migration. One that is cut off changes nothing.
     const server = await Promise.race([startServer({ ...address, app }), stopping.then(() => undefined)]);
     try {

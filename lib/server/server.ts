@@ -15,7 +15,7 @@ import { localUrl } from "./settings.mjs";
 export type ServerOptions = {
   host: string;
   port: number;
-  /** Answers the pages and the API routes: Next, except in tests that need no pages. */
+  /** Answers every request but those of ingest. */
   app: RequestListener;
 };
 

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { packageRoot } from "@/lib/platform/paths";
@@ -11,6 +12,7 @@ export const API_SERVER = join(FOLDER, "server.js");
 
 /** Vitest's global set-up. A bundle starts several times faster than its sources, and tests start many. */
 export default async function bundlePrograms(): Promise<void> {
+  execFileSync(process.execPath, ["scripts/generate.mjs"], { cwd: packageRoot(), stdio: "inherit" });
   const { build } = await import("esbuild");
   const { dependencies } = JSON.parse(readFileSync(join(packageRoot(), "package.json"), "utf8"));
   rmSync(FOLDER, { recursive: true, force: true });

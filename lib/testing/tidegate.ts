@@ -1,7 +1,7 @@
 import { afterAll, beforeAll } from "vitest";
+import { router } from "@/lib/server/router";
 import { startServer } from "@/lib/server/server";
 import { ADMIN_TOKEN, SECRET, type TestApi, testApi } from "./api";
-import { fileRouter } from "./file-router";
 import { createDatabase } from "./postgres";
 
 export type TestTidegate = { url: string; databaseUrl: string; api: TestApi };
@@ -20,7 +20,7 @@ export function withTidegate(): TestTidegate {
       TIDEGATE_SECRET: SECRET,
       TIDEGATE_ADMIN_TOKEN: ADMIN_TOKEN,
     });
-    const server = await startServer({ host: "127.0.0.1", port: 0, app: fileRouter() });
+    const server = await startServer({ host: "127.0.0.1", port: 0, app: router() });
     Object.assign(tidegate, { url: server.url, databaseUrl: database.url, api: testApi(server.url) });
     stop = () => server.stop().then(database.drop);
   });

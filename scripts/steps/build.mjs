@@ -4,13 +4,7 @@ import { root, run } from "./step.mjs";
 
 /** @typedef {import("./step.mjs").Step} Step */
 
-const SHARED_SOURCES = [
-  "lib",
-  "prisma/schema",
-  "package-lock.json",
-  "tsconfig.json",
-  "scripts/steps/build.mjs",
-];
+const SHARED_SOURCES = ["package-lock.json", "tsconfig.json", "scripts/steps/build.mjs"];
 
 /** @type {Step} */
 export const prismaClient = {
@@ -28,7 +22,7 @@ export const prismaClient = {
 /** @type {Step} */
 export const command = {
   doing: "Building the tidegate command",
-  sources: [...SHARED_SOURCES, "package.json"],
+  sources: [...SHARED_SOURCES, "lib", "app/api", "prisma/schema", "package.json"],
   except: /^lib\/client$/,
   stamp: "dist/.sources",
   async run() {
@@ -54,8 +48,16 @@ export const command = {
 /** @type {Step} */
 export const dashboard = {
   doing: "Building the dashboard (about a minute the first time)",
-  sources: [...SHARED_SOURCES, "app", "components", "next.config.mjs", "postcss.config.mjs", "proxy.ts"],
-  except: /^lib\/cli$/,
+  sources: [
+    ...SHARED_SOURCES,
+    "app",
+    "components",
+    "lib/client",
+    "lib/model",
+    "next.config.mjs",
+    "postcss.config.mjs",
+  ],
+  except: /^app\/api$/,
   stamp: ".next/.sources",
   run: () =>
     run(process.execPath, ["node_modules/next/dist/bin/next", "build"], {

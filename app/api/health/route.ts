@@ -3,8 +3,6 @@ import { publicRoute } from "@/lib/access/public-route";
 import { unavailable } from "@/lib/model/common/errors";
 import { db } from "@/lib/platform/db/client";
 
-export const dynamic = "force-dynamic";
-
 export const GET = publicRoute(
   { summary: "Tell whether Tidegate can serve", returns: z.object({ status: z.literal("ok") }) },
   async () => {

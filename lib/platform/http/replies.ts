@@ -13,7 +13,9 @@ export class Reply<Body> {
 }
 
 export function jsonResponse(status: number, body: unknown, headers: Record<string, string> = {}): Response {
-  return Response.json(body, { status, headers: { "cache-control": "no-store", ...headers } });
+  const bytes = Buffer.from(JSON.stringify(body));
+  const own = { "content-type": "application/json", "content-length": String(bytes.length) };
+  return new Response(bytes, { status, headers: { ...own, "cache-control": "no-store", ...headers } });
 }
 
 /** What to tell the caller about a failure. The cause of an unexpected one goes to the log alone. */

@@ -1,6 +1,6 @@
 import { beforeAll, expect, test } from "vitest";
 import type { ApiDocument } from "@/lib/model/api/document";
-import { listRoutes } from "@/lib/testing/file-router";
+import { ROUTES } from "@/lib/server/api-routes";
 import { withTidegate } from "@/lib/testing/tidegate";
 
 const tidegate = withTidegate();
@@ -10,10 +10,10 @@ beforeAll(async () => {
 });
 
 test("describes each route of the API once, under an id of its own", () => {
-  const served = listRoutes()
-    .filter(({ path }) => !path.startsWith("/api/auth/"))
-    .flatMap(({ path, methods }) =>
-      methods.map((method) => `${method} ${path.replace(/\[(\w+)\]/g, "{$1}")}`),
+  const served = Object.entries(ROUTES)
+    .filter(([path]) => !path.startsWith("/api/auth/"))
+    .flatMap(([path, handlers]) =>
+      Object.keys(handlers).map((method) => `${method} ${path.replace(/\[(\w+)\]/g, "{$1}")}`),
     );
   const described = Object.entries(document.paths).flatMap(([path, methods]) =>
     Object.entries(methods).map(([method, { operationId }]) => ({

@@ -37,6 +37,7 @@ function operationId(method: string, path: string): string {
 
 function callsOf(routes: RouteModules): Call[] {
   return Object.entries({ ...routes, ...INGEST_ROUTES })
+    .filter(([path]) => !path.startsWith("/api/auth/"))
     .sort(([one], [other]) => (one < other ? -1 : 1))
     .flatMap(([path, handlers]) =>
       Object.entries(handlers).flatMap(([name, handler]) => {

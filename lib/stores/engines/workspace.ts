@@ -49,11 +49,10 @@ function create(): Workspace {
   };
 }
 
-/** The server's bundle and Next's each have a copy of this module, and must share one set of limits. */
-const shared = globalThis as { tidegateWorkspace?: Workspace };
+let shared: Workspace | undefined;
 
 /** This process's private folder of fetched files, and its queues. */
 export function workspace(): Workspace {
-  shared.tidegateWorkspace ??= create();
-  return shared.tidegateWorkspace;
+  shared ??= create();
+  return shared;
 }

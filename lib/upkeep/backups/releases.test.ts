@@ -5,9 +5,9 @@ import { join } from "node:path";
 import { runMigrations } from "graphile-worker";
 import { expect, onTestFinished, test } from "vitest";
 import { closeDatabase, createPool } from "@/lib/platform/db/client";
+import { router } from "@/lib/server/router";
 import { loadStore } from "@/lib/stores/stores";
 import { SECRET, testApi } from "@/lib/testing/api";
-import { fileRouter } from "@/lib/testing/file-router";
 import { PASSWORD, signIn } from "@/lib/testing/people";
 import { createDatabase } from "@/lib/testing/postgres";
 import { upgradeDatabase } from "../upgrades/upgrade";
@@ -19,7 +19,7 @@ const FIXTURES = join(import.meta.dirname, "fixtures");
 /** The API with no worker, which would call the warehouse that the fixture was made beside. */
 async function open(folder) {
   const database = await createDatabase();
-  const http = createServer(fileRouter());
+  const http = createServer(router());
   onTestFinished(async () => {
     http.close().closeAllConnections();
     await closeDatabase();

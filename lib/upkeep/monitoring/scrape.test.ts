@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import type { CreatedToken } from "@/lib/model/access/users";
 import { db } from "@/lib/platform/db/client";
+import { ROUTES } from "@/lib/server/api-routes";
 import { testApi } from "@/lib/testing/api";
-import { listRoutes } from "@/lib/testing/file-router";
 import { startReceiver } from "@/lib/testing/receiver";
 import { withTidegate } from "@/lib/testing/tidegate";
 
@@ -62,8 +62,8 @@ test("a scrape has the quality figures and the backlogs, and no ratio where ther
 test("a metrics token can call nothing else, and nothing once it is revoked", async () => {
   const { id, call } = await scraper();
   const letIn: string[] = [];
-  for (const { path, load } of listRoutes()) {
-    for (const [method, handler] of Object.entries(await load())) {
+  for (const [path, handlers] of Object.entries(ROUTES)) {
+    for (const [method, handler] of Object.entries(handlers)) {
       if (typeof handler !== "function" || !("spec" in handler)) continue;
       const { status } = await call(method, path.replace("/api/v1", "").replace(/\[.+?\]/g, "1"));
       if (status !== 403) letIn.push(`${method} ${path}`);

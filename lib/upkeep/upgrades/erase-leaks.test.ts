@@ -3,10 +3,10 @@ import { brotliCompressSync } from "node:zlib";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { digest, nodeId, runKey } from "@/lib/lineage/events/names";
 import { parseEvent } from "@/lib/lineage/events/parse";
+import { router } from "@/lib/server/router";
 import { startServer } from "@/lib/server/server";
 import { ADMIN_TOKEN, SECRET, testApi } from "@/lib/testing/api";
 import { tablesHolding } from "@/lib/testing/dump";
-import { fileRouter } from "@/lib/testing/file-router";
 import { createHome, removeHome } from "@/lib/testing/home";
 import { projected } from "@/lib/testing/lineage";
 import { createDatabase, sql } from "@/lib/testing/postgres";
@@ -104,7 +104,7 @@ beforeAll(async () => {
   publish = await leakAsReleased(url);
   expect(await tablesHolding(url, PASSWORD)).toHaveLength(4);
   expect(await tablesHolding(url, EMAIL)).toHaveLength(4);
-  server = await startServer({ host: "127.0.0.1", port: 0, app: fileRouter() });
+  server = await startServer({ host: "127.0.0.1", port: 0, app: router() });
   api = testApi(server.url);
 }, 120_000);
 
