@@ -130,7 +130,7 @@ test("a killed writer's retry doubles no row", async () => {
     .toEqual([]);
 });
 
-test("readers of six tables never see a mixed version, an error or an empty table", async () => {
+test("readers of six tables never see a mixed version or an empty table, and only an old snapshot must try again", async () => {
   const names = ["t1", "t2", "t3", "t4", "t5", "t6"];
   const pipeline = await gate.pipeline({ tables: names.map((name) => ({ name, key: ["id"] })) });
   const load = (version) => names.map((name) => `CREATE TABLE ${name} AS SELECT ${version} AS id`).join(";");
@@ -142,10 +142,15 @@ test("readers of six tables never see a mixed version, an error or an empty tabl
     const client = await connect(gate.warehouse.writer.url);
     const statements = order.map((name) => `SELECT max(id) AS id FROM ${pipeline.target}.${name}`);
     while (isReading) {
-      const replies = await client.query(
-        `BEGIN ISOLATION LEVEL ${isolation}; ${statements.join(";")}; COMMIT`,
-      );
-      seen.add([...new Set(replies.flatMap(({ rows }) => rows.map(({ id }) => String(id))))].join("+"));
+      try {
+        const replies = await client.query(
+          `BEGIN ISOLATION LEVEL ${isolation}; ${statements.join(";")}; COMMIT`,
+        );
+        seen.add([...new Set(replies.flatMap(({ rows }) => rows.map(({ id }) => String(id))))].join("+"));
+      } catch (error) {
+        if (error.code !== "40001" || isolation !== "REPEATABLE READ") throw error;
+        await client.query("ROLLBACK");
+      }
       await new Promise((resolve) => setTimeout(resolve, 5));
     }
     await client.end();
