@@ -7,9 +7,9 @@ import { Prose } from "@/components/ui/prose";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { datasetHref } from "@/lib/client/lineage";
 import type { PipelineView, TableDefinition } from "@/lib/client/pipelines";
+import { AdoptionButtons } from "./adoption";
 import { describeRules } from "./describe-approvers";
 import { describeCheck } from "./describe-check";
-import { HandoverButtons } from "./handover";
 import { Sharing } from "./sharing";
 
 const SCHEMA_CHANGES = { strict: "None allowed", additive: "Added or widened columns", any: "Any" };
@@ -114,7 +114,7 @@ export function PipelineDefinition({ pipeline }: { pipeline: PipelineView }) {
           </Facts>
         </Section>
         {pipeline.store && <PipelineRetention definition={definition} />}
-        {pipeline.store && <HandoverButtons pipeline={pipeline.name} />}
+        {pipeline.store && <AdoptionButtons pipeline={pipeline.name} />}
       </div>
     </div>
   );

@@ -280,7 +280,7 @@ async function rehearse(
   const untried = { inspections, replaced: {}, fault: null, sifted: [], isUntried: true };
   const canTry =
     inspections.some(({ delta }) => delta) && inspections.every(({ obstacles }) => obstacles.length === 0);
-  if (!store.rehearse || !canTry) return untried;
+  if (!store.deltas || !canTry) return untried;
 
   const sifting = quarantineChecks(definition, checks);
   const sifted = await check(written, inspections, sifting, { signal }, (name) =>
@@ -291,7 +291,7 @@ async function rehearse(
     sifted.map(({ table, withheld }) => ({ name: table.name, withheld })),
   );
   signal.throwIfAborted();
-  const rehearsal = await store.rehearse(change, (column) => isChecked(checks, column));
+  const rehearsal = await store.deltas.rehearse(change, (column) => isChecked(checks, column));
   if (rehearsal.fault) return { ...untried, ...rehearsal };
   return {
     ...rehearsal,

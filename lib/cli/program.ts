@@ -1,6 +1,6 @@
 import { Command } from "commander";
 import { version } from "@/package.json";
-import { handoverCommand } from "./commands/adopt";
+import { adoptionCommand } from "./commands/adopt";
 import { applyCommand } from "./commands/apply";
 import { backfillCommand } from "./commands/backfill";
 import { backupCommand, restoreCommand } from "./commands/backup";
@@ -45,8 +45,8 @@ export function createProgram(): Command {
       applyCommand(),
       importCommand(),
       schemaCommand(),
-      handoverCommand("adopt"),
-      handoverCommand("eject"),
+      adoptionCommand("adopt"),
+      adoptionCommand("eject"),
     ],
     "Run the server:": [
       serveCommand(),

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { log } from "@/lib/platform/log";
 import { Ingest } from "./ingest/handler";
 import { type AssertionListener, projectBatch } from "./projection/project";
-import { Handover } from "./projection/queue";
+import { ParsedChunks } from "./projection/queue";
 
 /** How soon events are noticed that another replica, or the gate, has logged. */
 const POLL_MS = 500;
@@ -23,9 +23,9 @@ export function startLineage({ onAssertions }: { onAssertions?: AssertionListene
   let stopped = false;
   let alarm = new AbortController();
   let loggedAt = 0;
-  const handover = new Handover();
+  const parsed = new ParsedChunks();
   const ingest = new Ingest((chunk, entries) => {
-    handover.offer(chunk, entries);
+    parsed.offer(chunk, entries);
     loggedAt = performance.now();
     if (!alarm.signal.aborted) alarm.abort("logged");
   });
@@ -34,7 +34,7 @@ export function startLineage({ onAssertions }: { onAssertions?: AssertionListene
   const rest = async (workedMs: number): Promise<void> => {
     const until = performance.now() + Math.min(REST_PER_WORK * workedMs, MAX_REST_MS);
     const isOver = (): boolean =>
-      handover.isHalfFull || performance.now() > Math.min(until, loggedAt + LULL_MS);
+      parsed.isHalfFull || performance.now() > Math.min(until, loggedAt + LULL_MS);
     while (!stopped && !isOver()) await sleep(LULL_MS / 5);
   };
 
@@ -42,14 +42,14 @@ export function startLineage({ onAssertions }: { onAssertions?: AssertionListene
     while (!stopped) {
       alarm = new AbortController();
       const began = performance.now();
-      const found = await projectBatch(onAssertions, handover).catch(async (err: unknown) => {
+      const found = await projectBatch(onAssertions, parsed).catch(async (err: unknown) => {
         log.error({ err }, "the lineage projection failed, and will try again");
         await sleep(POLL_MS);
         return false;
       });
       if (found) await rest(performance.now() - began);
       else if (!alarm.signal.aborted) {
-        handover.clear();
+        parsed.clear();
         await sleep(POLL_MS, undefined, { signal: alarm.signal }).catch(() => undefined);
       }
     }

@@ -40,7 +40,7 @@ export async function storeThatServes(tx: Tx, definition: Definition): Promise<S
   const objections = store.objections(definition);
   if (
     !store.guarantees.atomicTables &&
-    !store.guarantees.restsOnPipeline &&
+    !store.confirmation &&
     definition.atomic !== false &&
     (definition.tables.length > 1 || definition.otherTables === "publish")
   ) {
@@ -54,7 +54,7 @@ export async function storeThatServes(tx: Tx, definition: Definition): Promise<S
       `It publishes to the target alone, and not to ${listNames(further)}. Leave out \`schema\` and \`schemas\`.`,
     );
   }
-  if (!store.guarantees.deltas && definition.tables.some(({ load }) => load !== "swap")) {
+  if (!store.deltas && definition.tables.some(({ load }) => load !== "swap")) {
     objections.push("It publishes whole versions, so leave out `load`.");
   }
   if (objections.length > 0)

@@ -19,7 +19,7 @@ export async function siteOf(
   store: Store,
 ): Promise<string> {
   // An external store has no address, only a name in lineage.
-  if (store.guarantees.restsOnPipeline || addressOf(saved.settings, before) === addressOf(settings, store))
+  if (store.confirmation || addressOf(saved.settings, before) === addressOf(settings, store))
     return saved.site;
   const latest = await db().$queryRaw<{ site: string; id: string }[]>`
     SELECT site, id FROM (

@@ -1,10 +1,11 @@
 import type { z } from "zod";
 import type { TableRead } from "@/lib/model/audits/results";
 import type { Definition, TableDefinition } from "@/lib/model/pipelines/definition";
-import type { RegexFlavor } from "@/lib/model/pipelines/ecma-pattern";
 import type { Scope } from "@/lib/model/pipelines/table-id";
-import type { Column, Guarantees, HandoverPlan, HookFile, StoreProblem } from "@/lib/model/stores/store";
-import type { ValueType } from "./value-types";
+import type { Column, Guarantees, HookFile, StoreProblem } from "@/lib/model/stores/store";
+import type { Dialect } from "@/lib/sql/dialect";
+import type { Capabilities } from "./capabilities";
+import type { BranchNaming } from "./naming";
 
 // A table goes by its id in all of these types, unless a comment says otherwise. `tableOf` gives its schema and name.
 
@@ -129,44 +130,6 @@ export type Delta = {
 /** `replaced` has, for each delta, SQL for a lasting copy of the live rows that it would replace. */
 export type Rehearsal = { replaced: Record<string, string>; fault: string | null };
 
-/** How values of a type compare. Any two types of one kind can be compared with each other. */
-export type TypeKind = "number" | "time" | "boolean" | "text" | "other";
-
-/** The parts of SQL in which engines differ. */
-export type Dialect = {
-  identifier(name: string): string;
-  /** A constant, to compare with a column of the given type. */
-  literal(value: string | number | boolean, columnType: string): string;
-  /** The age in seconds of a date or a time. */
-  secondsSince(expression: string): string;
-  /** Whether a query failed because a table or a version that it names does not exist. */
-  isMissingTable(error: unknown): boolean;
-  kindOf(columnType: string): TypeKind;
-  valueType(columnType: string): ValueType;
-  /** For a type that users defined: a query for the name of the built-in type whose values it holds. */
-  baseTypeQuery?(columnType: string): string;
-  /** Whether a date or a time is more than some seconds ahead of the clock. One with no zone is taken as UTC. */
-  isAhead(expression: string, columnType: string, seconds: number): string;
-  /** A value of any type as text, which equals another only if it is the same byte for byte. */
-  asText(expression: string, columnType: string): string;
-  /** Whether a value, as text, holds a match of a regular expression. NULL for NULL. */
-  matches(expression: string, regex: string): string;
-  regexFlavor: RegexFlavor;
-  /** A call for the largest value, where the engine's own `max` would pass over NaN. */
-  max?(expression: string, columnType: string): string;
-  /** A call for the mean, where the engine's own `avg` would round it to the column's scale. */
-  mean?(expression: string, columnType: string): string;
-  /** The list for an `IN`, where the engine has a faster form than the constants as they are. */
-  list?(literals: string[], columnType: string): string[];
-  /** A condition for the FILTER of an aggregate, where the engine cannot be trusted with it as it is. */
-  filter?(condition: string): string;
-  /**
-   * For an engine that counts distinct values by sorting them: a value that sorts quickly, and is the same wherever
-   * these columns are. Nothing, if one of their types has none.
-   */
-  fingerprint?(columns: { sql: string; type: string }[]): string | undefined;
-};
-
 export type QueryResult = { columns: string[]; rows: (string | null)[][]; reads: TableRead[] };
 
 /** Runs SQL on exactly one version. A bare table name means the version's table, else the target's. */
@@ -202,11 +165,15 @@ export type Hook = {
   read(body: unknown): HookCall | null;
 };
 
-/** What is known of a store without connecting to it. */
-export type StoreInfo = {
-  guarantees: Guarantees;
-  /** Set where the pipeline makes each change and confirms it, in place of `apply` and `resolve`. */
-  confirmWithinMs?: number;
+export type DeclaredGuarantees = Omit<Guarantees, "deltas" | "restsOnPipeline"> & {
+  deltas?: never;
+  restsOnPipeline?: never;
+};
+
+/** What is known of a store without connecting to it. Of `deltas`, that is only whether it has them. */
+export type StoreInfo = Pick<Capabilities, "confirmation" | "deltas"> & {
+  /** Less those that follow from its capabilities, which `guaranteesOf` adds. */
+  guarantees: DeclaredGuarantees;
   /** `schema` is given for a schema other than the target. */
   branchName(pipeline: string, publishId: string, schema?: string): string;
   /** A table's name in OpenLineage, from its schema and its bare name. */
@@ -223,65 +190,39 @@ export type StoreInfo = {
  * Every method may be called twice with the same arguments, even at the same time, except `apply`.
  * Any may throw `StoreBusy` in place of waiting. After that, `apply` too is called again.
  */
-export type Store = StoreInfo & {
-  test(): Promise<StoreProblem[]>;
-  /** What the target holds now. A publish is refused as `moved` if its tables have changed since. */
-  head(target: string, schemas?: readonly string[]): Promise<Opaque>;
-  open(branch: Branch, definition: Definition): Promise<Opaque>;
-  /** In place of `open`, for a branch that exists already. Throws `invalid` if it cannot be used. */
-  attach?(branch: Branch, definition: Definition): Promise<Attachment>;
-  /**
-   * `needed` tells the tables that will be published or read from those that may be left out.
-   * `declared` is the version that the pipeline named, where it must.
-   */
-  seal(
-    branch: Branch,
-    needed: (table: string) => boolean,
-    declared?: string,
-    definition?: Definition,
-  ): Promise<Version>;
-  inspect(change: Change, pipeline: string): Promise<TableInspection[]>;
-  engine(change: Change): Engine;
-  /**
-   * For a store that takes deltas: tries them out, where no consumer sees it. `apply` refuses them as `moved` if
-   * they then replace other rows, or are stored otherwise in a column that they have or that `isChecked`.
-   */
-  rehearse?(change: Change, isChecked: (column: string) => boolean): Promise<Rehearsal>;
-  /** For a store that takes deltas: why `apply` would refuse these as `moved`. */
-  overlap?(change: Change, base: Opaque): Promise<string | undefined>;
-  apply(operation: Operation, watch: Watch): Promise<Outcome>;
-  /** Learns what became of an operation. Once this says `refused`, a late `apply` can do nothing. */
-  resolve(operation: Operation): Promise<Outcome>;
-  /** Whether an operation took effect here. Unlike `resolve`, it changes nothing. */
-  hasReceipt?(operationId: string): Promise<boolean>;
-  /**
-   * Removes what Tidegate made for a publish, and never harms what the target shows. False if something
-   * in the store still depends on it. A rollback may count on its own version and the one before it.
-   */
-  release(branch: Branch, version: Version | null): Promise<boolean>;
-  /** Every branch that could go to these tables of a target, whoever made it, without the target itself. */
-  branches?(target: string, tables: string[]): Promise<StoreBranch[]>;
-  /** The tables that are not as our last operation left them. The answer is ignored if one ran meanwhile. */
-  bypasses?(target: string, tables: WatchedTable[]): Promise<Bypass[]>;
-  /** For a store that asks Tidegate before it changes a target. */
-  hook?: Hook;
-  /** What a target holds today, and an engine that reads it: the start of a new definition. */
-  explore?(target: string): Promise<{ tables: SealedTable[]; engine: Engine }>;
-  /** For a store in which existing tables must be brought under the gate, and can be let out again. */
-  planHandover?(request: HandoverRequest): Promise<{ plan: HandoverPlan; version: Version }>;
-};
-
-export type HandoverRequest = Scope & {
-  kind: "adopt" | "eject";
-  publishId: string;
-  tables: string[];
-  /** For an eject: each table that was adopted, and the id of the version that holds it as it was then. */
-  adopted?: [table: string, version: string][];
-};
+export type Store = StoreInfo &
+  Capabilities & {
+    test(): Promise<StoreProblem[]>;
+    /** What the target holds now. A publish is refused as `moved` if its tables have changed since. */
+    head(target: string, schemas?: readonly string[]): Promise<Opaque>;
+    open(branch: Branch, definition: Definition): Promise<Opaque>;
+    /**
+     * `needed` tells the tables that will be published or read from those that may be left out.
+     * `declared` is the version that the pipeline named, where it must.
+     */
+    seal(
+      branch: Branch,
+      needed: (table: string) => boolean,
+      declared?: string,
+      definition?: Definition,
+    ): Promise<Version>;
+    inspect(change: Change, pipeline: string): Promise<TableInspection[]>;
+    engine(change: Change): Engine;
+    apply(operation: Operation, watch: Watch): Promise<Outcome>;
+    /** Learns what became of an operation. Once this says `refused`, a late `apply` can do nothing. */
+    resolve(operation: Operation): Promise<Outcome>;
+    /**
+     * Removes what Tidegate made for a publish, and never harms what the target shows. False if something
+     * in the store still depends on it. A rollback may count on its own version and the one before it.
+     */
+    release(branch: Branch, version: Version | null): Promise<boolean>;
+  };
 
 /** One kind of store. */
 export type Driver<Config extends { kind: string }> = {
-  config: z.ZodType<Config>;
+  kind: Config["kind"];
+  config: z.ZodType<Config> & z.core.$ZodTypeDiscriminable;
+  naming: BranchNaming;
   /** The same configuration with no secret in it. */
   redact(config: Config): Config;
   /** Puts back the secrets of `saved` that `config` leaves out, if it still names the same server. */

@@ -1,14 +1,11 @@
-import { logAction } from "@/lib/access/action-log";
 import type { Store as StoreRow } from "@/lib/generated/prisma/client";
-import type { Actor } from "@/lib/model/access/actor";
-import { AppError, conflict, notFound } from "@/lib/model/common/errors";
+import { notFound } from "@/lib/model/common/errors";
 import { type Page, type PageQuery, toPage } from "@/lib/model/common/paging";
-import { listNames } from "@/lib/model/common/text";
 import type { ConnectionTest, StoreView } from "@/lib/model/stores/store";
-import { db, json, type Tx, transaction } from "@/lib/platform/db/client";
-import { decrypt, encrypt } from "@/lib/platform/secrets";
+import { db, type Tx } from "@/lib/platform/db/client";
+import { decrypt } from "@/lib/platform/secrets";
+import { guaranteesOf } from "./capabilities";
 import { driverFor, StoreConfig } from "./drivers";
-import { siteOf } from "./site";
 import type { Store, StoreInfo } from "./store";
 
 const WITH_PIPELINES = { pipelines: { select: { name: true }, orderBy: { name: "asc" } } } as const;
@@ -19,7 +16,7 @@ async function findStore(tx: Tx, name: string) {
   return row;
 }
 
-function configOf(row: StoreRow): StoreConfig {
+export function configOf(row: StoreRow): StoreConfig {
   return StoreConfig.parse(JSON.parse(decrypt(row.encrypted, `store \`${row.name}\``)));
 }
 
@@ -38,14 +35,14 @@ function toView(row: StoreRow & { pipelines: { name: string }[] }): StoreView {
     name: row.name,
     kind: row.kind,
     settings: row.settings as StoreView["settings"],
-    guarantees: storeInfo(row).guarantees,
+    guarantees: guaranteesOf(storeInfo(row)),
     pipelines: row.pipelines.map(({ name }) => name),
     updatedAt: row.updatedAt.toISOString(),
   };
 }
 
-export async function getStore(name: string): Promise<StoreView> {
-  return toView(await findStore(db(), name));
+export async function getStore(name: string, tx: Tx = db()): Promise<StoreView> {
+  return toView(await findStore(tx, name));
 }
 
 export async function listStores({ cursor, limit }: PageQuery): Promise<Page<StoreView>> {
@@ -61,77 +58,4 @@ export async function listStores({ cursor, limit }: PageQuery): Promise<Page<Sto
 export async function testStore(name: string): Promise<ConnectionTest> {
   const problems = await (await loadStore(name)).test();
   return { ok: problems.length === 0, problems };
-}
-
-function withSavedSecrets(given: StoreConfig, saved: StoreRow | null): StoreConfig {
-  if (saved?.kind !== given.kind) return given;
-  try {
-    return driverFor(given).keepSecrets(given, configOf(saved));
-  } catch (error) {
-    // Saving a store again is the way to recover from a lost TIDEGATE_SECRET.
-    if (error instanceof AppError && error.code === "secret_changed") return given;
-    throw error;
-  }
-}
-
-export async function saveStore(actor: Actor, name: string, given: StoreConfig): Promise<StoreView> {
-  const saved = await db().store.findUnique({ where: { name }, include: WITH_PIPELINES });
-  if (saved && saved.kind !== given.kind && saved.pipelines.length > 0) {
-    throw conflict("store_in_use", `Store \`${name}\` has pipelines, so its kind cannot change.`);
-  }
-  const config = withSavedSecrets(given, saved);
-  const driver = driverFor(config);
-  const store = driver.connect(config);
-  const problems = await store.test();
-  if (problems.length > 0) {
-    const lines = problems.map(({ message, fix }) => (fix ? `${message} Run: ${fix}` : message));
-    throw new AppError(400, "store_unusable", [`Cannot save store \`${name}\`.`, ...lines].join("\n"));
-  }
-
-  const settings = json(driver.redact(config));
-  const site = saved ? await siteOf(saved, storeInfo(saved), settings, store) : undefined;
-  const data = { kind: config.kind, settings, site, encrypted: encrypt(JSON.stringify(config)) };
-  await transaction(async (tx) => {
-    await tx.store.upsert({ where: { name }, create: { name, ...data }, update: data });
-    await renameDatasets(tx, name, store);
-    await logAction(tx, actor, { action: "store.save", subjectId: name, details: { settings } });
-  });
-  return getStore(name);
-}
-
-/** A table's name in lineage holds the store's address, which may just have changed. */
-async function renameDatasets(tx: Tx, storeName: string, store: StoreInfo): Promise<void> {
-  const tables = await tx.pipelineTable.findMany({
-    where: { pipeline: { storeName } },
-    include: { pipeline: true },
-  });
-  for (const { pipeline, pipelineName, name, datasetNamespace, datasetName } of tables) {
-    const dataset = store.dataset(pipeline.target ?? "", name);
-    if (dataset.namespace === datasetNamespace && dataset.name === datasetName) continue;
-    await tx.pipelineTable.update({
-      where: { pipelineName_name: { pipelineName, name } },
-      data: { datasetNamespace: dataset.namespace, datasetName: dataset.name },
-    });
-  }
-}
-
-export async function deleteStore(actor: Actor, name: string): Promise<StoreView> {
-  return transaction(async (tx) => {
-    const view = toView(await findStore(tx, name));
-    if (view.pipelines.length > 0) {
-      throw conflict(
-        "store_in_use",
-        `Cannot remove store \`${name}\`: it is used by ${listNames(view.pipelines)}.`,
-      );
-    }
-    if (await tx.publish.count({ where: { storeName: name } })) {
-      throw conflict(
-        "store_in_use",
-        `Cannot remove store \`${name}\`: the record of earlier publishes names it.`,
-      );
-    }
-    await tx.store.delete({ where: { name } });
-    await logAction(tx, actor, { action: "store.delete", subjectId: name });
-    return view;
-  });
 }

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { valueType } from "./engines/types";
-import { widens } from "./postgres/types";
-import { holdsEveryValue } from "./value-types";
+import { holdsEveryValue } from "@/lib/sql/value-types";
+import { valueType } from "@/lib/stores/engines/types";
+import { widens } from "@/lib/stores/postgres/types";
 
 const lakeWidens = (from, to) => holdsEveryValue(valueType(to), valueType(from));
 

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import type { HandoverPlan } from "@/lib/model/stores/store";
+import type { AdoptionPlan } from "@/lib/model/stores/store";
 import { withClient } from "@/lib/platform/db/connect";
 import { orders, type TestPipeline, testPipeline } from "@/lib/testing/gate";
 import { withTidegate } from "@/lib/testing/tidegate";
@@ -110,7 +110,7 @@ describe.each([15, 18])("on Postgres %i, as an admin who is no superuser", (majo
 
     const swaps = await pipeline({ approval: "auto", schemaChanges: "any" });
     const adopt = (dryRun: boolean) =>
-      tidegate.api.post<HandoverPlan>(`/pipelines/${swaps.name}/adopt`, { dryRun });
+      tidegate.api.post<AdoptionPlan>(`/pipelines/${swaps.name}/adopt`, { dryRun });
     const problems = async () =>
       (await adopt(true)).tables
         .flatMap((table) => table.problems.map(({ message, fix }) => fix ?? message))

@@ -5,8 +5,7 @@ import type { Reader } from "./reader";
 /** The most changed columns that a sample shows. */
 const SAMPLED_CHANGES = 50;
 
-const differs = ({ value }: Pair): string => `${value("b")} IS DISTINCT FROM ${value("a")}`;
-const anyDiffers = (pairs: Pair[]): string => pairs.map(differs).join(" OR ") || "1 = 0";
+const anyDiffers = (pairs: Pair[]): string => pairs.map(({ differs }) => differs).join(" OR ") || "1 = 0";
 const sameKey = (key: Pair[]): string =>
   key.map(({ value }) => `${value("b")} = ${value("a")}`).join(" AND ");
 const hasKey = (key: Pair[], alias: Alias): string =>
@@ -14,26 +13,26 @@ const hasKey = (key: Pair[], alias: Alias): string =>
 const keyOrder = (key: Pair[], alias: Alias): string => key.map(({ value }) => value(alias)).join(", ");
 
 /** The keys that more than one row has, on either side. */
-function repeatedKeys(sides: Sides, key: Pair[]): string {
+function repeatedKeys({ dialect }: Reader, sides: Sides, key: Pair[]): string {
   const names = numberedNames(key).join(", ");
   const repeated = (alias: Alias): string =>
     `SELECT ${names} FROM (SELECT ${numbered(key, alias)} FROM ${sides[alias].sql} AS ${alias}
      WHERE ${hasKey(key, alias)}) AS keyed GROUP BY ${names} HAVING count(*) > 1`;
-  return `${repeated("b")} UNION ${repeated("a")}`;
+  return dialect.union(repeated("b"), repeated("a"));
 }
 
 export async function hasRepeatedKey(reader: Reader, sides: Sides, key: Pair[]): Promise<boolean> {
-  const found = await reader.rows(`SELECT 1 FROM (${repeatedKeys(sides, key)}) AS repeated LIMIT 1`);
+  const found = await reader.rows(`SELECT 1 FROM (${repeatedKeys(reader, sides, key)}) AS repeated LIMIT 1`);
   return found.length > 0;
 }
 
 /** Parts the rows that a key can pair from those whose key is null or repeated, which a join would miss or multiply. */
-export function splitByKey(sides: Sides, key: Pair[]): { keyed: Sides; loose: Sides } {
+export function splitByKey(reader: Reader, sides: Sides, key: Pair[]): { keyed: Sides; loose: Sides } {
   const part = (negation: string): Sides => {
     const side = (alias: Alias) => ({
       columns: sides[alias].columns,
       sql: `(SELECT ${alias}.* FROM ${sides[alias].sql} AS ${alias}
-             LEFT JOIN (${repeatedKeys(sides, key)}) AS repeated
+             LEFT JOIN (${repeatedKeys(reader, sides, key)}) AS repeated
                ON ${key.map(({ value }, at) => `repeated.c${at} = ${value(alias)}`).join(" AND ")}
              WHERE ${negation} (${hasKey(key, alias)} AND repeated.c0 IS NULL))`,
     });
@@ -63,10 +62,11 @@ export async function countByKey(
     `NOT (${hasKey(key, "a")})`,
     inBoth,
     `${inBoth} AND (${anyDiffers(values)})`,
-    ...values.map((pair) => `${inBoth} AND ${differs(pair)}`),
-  ].map((condition) => `count(*) FILTER (WHERE ${condition})`);
+    ...values.map((pair) => `${inBoth} AND ${pair.differs}`),
+  ].map((condition) => reader.dialect.aggregate("count", "*", condition));
+  const joined = reader.dialect.fullJoin(`${b.sql} AS b`, `${a.sql} AS a`, sameKey(key));
   const [added = 0, removed = 0, paired = 0, changed = 0, ...byColumn] = await reader.numbers(
-    `SELECT ${counts.join(", ")} FROM ${b.sql} AS b FULL JOIN ${a.sql} AS a ON ${sameKey(key)}`,
+    `SELECT ${counts.join(", ")} FROM ${joined}`,
   );
   const changedIn = new Map(values.map(({ name }, at) => [name, byColumn[at] ?? 0]));
   return { added, removed, changed, unchanged: paired - changed, changedIn };
@@ -96,7 +96,7 @@ export async function sampleChanged(
     );
   // The store says what differs: two values that are cut short may look the same.
   const cells = sampled.map(
-    (pair) => `CASE WHEN ${differs(pair)} THEN 1 END, ${show(pair, "b")}, ${show(pair, "a")}`,
+    (pair) => `CASE WHEN ${pair.differs} THEN 1 END, ${show(pair, "b")}, ${show(pair, "a")}`,
   );
   const rows = await reader.rows(
     `SELECT ${[...key.map((pair) => show(pair, "a")), ...cells].join(", ")}

@@ -122,7 +122,7 @@ async function compareByFaultyKey(
   pairs: Pair[],
   key: Pair[],
 ): Promise<RowChanges> {
-  const parts = splitByKey(sides, key);
+  const parts = splitByKey(reader, sides, key);
   const keyed = await compareByKey(reader, parts.keyed, pairs, key);
   const loose = await compareWholeRows(reader, parts.loose, pairs, []);
   const [before, after] = [loose.removed, loose.added].map((count) => plural(count + loose.unchanged, "row"));

@@ -1,4 +1,4 @@
-import type { Dialect } from "@/lib/stores/store";
+import type { Dialect } from "@/lib/sql/dialect";
 import type { Side } from "./reader";
 
 /** In the diff's SQL, `b` is the table before and `a` the table after. */
@@ -10,15 +10,18 @@ export type Pair = {
   name: string;
   /** Its value on one side, in a form that can be compared with the other's. */
   value(alias: Alias): string;
-  /** The type of that form. Null where it is text. */
-  type: string | null;
+  /** The type of that form. */
+  type: string;
+  /** The condition that the two sides differ in it. */
+  differs: string;
 };
 
 /**
  * Numbers, times and booleans compare by value, so widening a type changes no row. All else compares
  * as text, which also serves types with no equality, and a column that went from one kind to another.
  */
-export function pairColumns({ identifier, kindOf, asText }: Dialect, sides: Sides): Pair[] {
+export function pairColumns(dialect: Dialect, sides: Sides): Pair[] {
+  const { identifier, kindOf, asText, isDifferent, types } = dialect;
   return sides.a.columns.flatMap(({ name, type }) => {
     const earlier = sides.b.columns.find((column) => column.name === name);
     if (!earlier) return [];
@@ -28,7 +31,7 @@ export function pairColumns({ identifier, kindOf, asText }: Dialect, sides: Side
       const column = `${alias}.${identifier(name)}`;
       return byValue ? column : asText(column, alias === "a" ? type : earlier.type);
     };
-    return [{ name, value, type: byValue ? type : null }];
+    return [{ name, value, type: byValue ? type : types.text, differs: isDifferent(value("b"), value("a")) }];
   });
 }
 

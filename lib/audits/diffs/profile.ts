@@ -13,7 +13,7 @@ function measuresOf({ dialect, shown }: Reader, { name, type }: Column): string[
   const column = dialect.identifier(name);
   const value = kind === "text" || kind === "other" ? dialect.asText(column, type) : column;
   const extreme = (call: string) => (kind === "boolean" || kind === "other" ? "NULL" : shown(call, type));
-  const largest = dialect.max?.(value, type) ?? `max(${value})`;
+  const largest = dialect.max(value, type);
   return [`count(${column})`, `count(DISTINCT ${value})`, extreme(`min(${value})`), extreme(largest)];
 }
 

@@ -1,6 +1,7 @@
 import { storable, truncate } from "@/lib/model/common/text";
 import type { Column } from "@/lib/model/stores/store";
-import type { Dialect, Engine } from "@/lib/stores/store";
+import type { Dialect } from "@/lib/sql/dialect";
+import type { Engine } from "@/lib/stores/store";
 
 const VALUE_LENGTH = 200;
 

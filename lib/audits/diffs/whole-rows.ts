@@ -29,7 +29,7 @@ export function sampleSurplus(
   alias: Alias,
   limit: number,
 ): Promise<(string | null)[][]> {
-  const values = shown.map((pair) => reader.shown(`c${pairs.indexOf(pair)}`, pair.type ?? "text"));
+  const values = shown.map((pair) => reader.shown(`c${pairs.indexOf(pair)}`, pair.type));
   return reader.rows(
     `SELECT ${values.join(", ")} FROM ${tally(sides, pairs)}
      WHERE in_b ${alias === "a" ? "<" : ">"} in_a ORDER BY ${numberedNames(pairs).join(", ")} LIMIT ${limit}`,

@@ -1,4 +1,5 @@
 import { listNames } from "@/lib/model/common/text";
+import { portableName } from "@/lib/sql/portable";
 import { isManifest, kindOf, RELATIONS, tableOf as tableOfNode, testedNode } from "../reports/dbt-manifest";
 import { asList, asText, field, sortedBy, spell } from "../reports/loose";
 import {
@@ -20,7 +21,6 @@ import {
   refused,
   type Translation,
 } from "./rule";
-import { quoted } from "./sql";
 
 const NAMESAKE = "a table in another schema has the same name";
 
@@ -30,10 +30,10 @@ const nodesOf = (manifest: unknown, key: string): [string, unknown][] =>
 /** A test that is a SQL file. Its `config()` is already in the node's own. */
 function singularTest(node: unknown, tableOf: DbtTest["tableOf"]): CheckInput {
   const code = asText(field(node, "raw_code")) ?? asText(field(node, "raw_sql")) ?? refuse("it has no SQL");
-  const query = code
-    .replace(/\{\{-?\s*config\([^{}]*\)\s*-?\}\}/g, "")
-    .replace(/\{\{-?([^{}]*?)-?\}\}/g, (_, call: string) => quoted(referredTable(call.trim(), tableOf)));
-  if (/\{[{%#]/.test(query)) refuse("its SQL holds Jinja other than ref()");
+  const calls = /\{\{-?([^{}]*?)-?\}\}/g;
+  const body = code.replace(/\{\{-?\s*config\([^{}]*\)\s*-?\}\}/g, "");
+  const query = body.replace(calls, (_, call: string) => portableName(referredTable(call.trim(), tableOf)));
+  if (/\{[{%#]/.test(body.replace(calls, ""))) refuse("its SQL holds Jinja other than ref()");
   const { severity } = settingsOf(recordOf(field(node, "config")));
   return { type: "sql", name: asText(field(node, "name")) ?? undefined, query: query.trim(), severity };
 }

@@ -1,7 +1,8 @@
+import { portableName } from "@/lib/sql/portable";
 import { asText, isRecord } from "../reports/loose";
 import { type Expected, promiseOnlyIf, translateExpectation } from "./expectations";
 import { Arguments, type CheckInput, isGiven, lookUp, type Note, refuse } from "./rule";
-import { allOf, type Bounds, expression, listOf, quoted, rangeCheck } from "./sql";
+import { allOf, type Bounds, expression, listOf, rangeCheck } from "./sql";
 
 /** A generic test, from a schema file or a manifest. */
 export type DbtTest = {
@@ -88,7 +89,7 @@ const TESTS: Record<string, (given: Given) => CheckInput> = {
     where: given.args.optionalText("from_condition"),
   }),
   "dbt_utils.not_accepted_values": ({ args, column }) =>
-    expression(`${quoted(column())} NOT IN (${listOf(valuesOf(args, "values"))})`),
+    expression(`${portableName(column())} NOT IN (${listOf(valuesOf(args, "values"))})`),
   "dbt_utils.accepted_range": ({ args, column }) =>
     rangeCheck(column(), boundsOf(args, !args.flag("inclusive", true)), String),
   "dbt_utils.unique_combination_of_columns": ({ args }) => ({
@@ -98,13 +99,13 @@ const TESTS: Record<string, (given: Given) => CheckInput> = {
   }),
   "dbt_utils.expression_is_true": ({ args, column }) => ({
     ...expression(
-      `${isGiven(args.any("column_name")) ? `${quoted(column())} ` : ""}${args.text("expression")}`,
+      `${isGiven(args.any("column_name")) ? `${portableName(column())} ` : ""}${args.text("expression")}`,
     ),
     where: args.optionalText("condition"),
   }),
   "dbt_utils.not_empty_string": ({ args, column }) =>
     expression(
-      `${args.flag("trim_whitespace", true) ? `trim(${quoted(column())})` : quoted(column())} <> ''`,
+      `${args.flag("trim_whitespace", true) ? `trim(${portableName(column())})` : portableName(column())} <> ''`,
     ),
   "dbt_utils.not_null_proportion": ({ args, column }) => ({
     type: "not_null",

@@ -1,6 +1,7 @@
 import type { PromisedColumn } from "@/lib/model/pipelines/columns";
+import { portableName } from "@/lib/sql/portable";
 import { type Arguments, type CheckInput, lookUp, type Note, refuse } from "./rule";
-import { type Bounds, expression, listOf, quoted, rangeCheck, rowCountCheck, within } from "./sql";
+import { type Bounds, expression, listOf, rangeCheck, rowCountCheck, within } from "./sql";
 
 /** Great Expectations and the dbt_expectations package share names, and differ in these ways. */
 export type Expectation = {
@@ -37,12 +38,12 @@ function aggregate(name: "sum" | "avg" | "min" | "max" | "count_distinct"): Tran
 const refuseIgnoring = (rows: string): never =>
   refuse(`no check has an equivalent of \`ignore_row_if: ${rows}\``);
 const exactly = (args: Arguments): Bounds => ({ min: args.number("value"), max: args.number("value") });
-const length = (column: string): string => `length(${quoted(column)})`;
+const length = (column: string): string => `length(${portableName(column)})`;
 
 const inSet: Translate = ({ args, column, nullFailsSet }) => {
   const values = args.scalars("value_set");
   return nullFailsSet
-    ? expression(`coalesce(${quoted(column())} IN (${listOf(values)}), false)`)
+    ? expression(`coalesce(${portableName(column())} IN (${listOf(values)}), false)`)
     : { type: "accepted_values", column: column(), values };
 };
 
@@ -54,7 +55,7 @@ const columnsOfSet: Translate = ({ args, columns, note }) => {
 };
 
 function pair({ args, column, nullFailsPair }: Expectation, operator: "=" | ">" | ">="): CheckInput {
-  const [a, b] = [quoted(column("column_A")), quoted(column("column_B"))];
+  const [a, b] = [portableName(column("column_A")), portableName(column("column_B"))];
   const holds = `${a} ${operator} ${b}`;
   if (!nullFailsPair) return expression(holds);
   const ignored = args.optionalText("ignore_row_if") ?? "both_values_are_missing";
@@ -71,19 +72,19 @@ function compoundUnique({ args, columns }: Expectation): CheckInput {
   if (ignored === "any_value_is_missing") return check;
   if (ignored === "never") return { ...check, nullsEqual: true };
   if (ignored !== "all_values_are_missing") refuseIgnoring(ignored);
-  const where = check.columns.map((name) => `${quoted(name)} IS NOT NULL`).join(" OR ");
+  const where = check.columns.map((name) => `${portableName(name)} IS NOT NULL`).join(" OR ");
   return { ...check, nullsEqual: true, where };
 }
 
 const EXPECTATIONS: Record<string, Translate> = {
   expect_column_values_to_not_be_null: ({ column }) => ({ type: "not_null", column: column() }),
-  expect_column_values_to_be_null: ({ column }) => expression(`${quoted(column())} IS NULL`),
+  expect_column_values_to_be_null: ({ column }) => expression(`${portableName(column())} IS NULL`),
   expect_column_values_to_be_unique: ({ column }) => ({ type: "unique", column: column() }),
   expect_compound_columns_to_be_unique: compoundUnique,
   expect_column_values_to_be_in_set: inSet,
   expect_column_distinct_values_to_be_in_set: inSet,
   expect_column_values_to_not_be_in_set: ({ args, column }) =>
-    expression(`${quoted(column())} NOT IN (${listOf(args.scalars("value_set"))})`),
+    expression(`${portableName(column())} NOT IN (${listOf(args.scalars("value_set"))})`),
   expect_column_values_to_be_between: ({ column, bounds, writeBound }) =>
     rangeCheck(column(), bounds(), writeBound),
   expect_column_values_to_match_regex: ({ column, regex }) => ({

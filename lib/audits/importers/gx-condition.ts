@@ -1,6 +1,7 @@
+import { portableName } from "@/lib/sql/portable";
 import { asList, asText, field } from "../reports/loose";
 import { refuse } from "./rule";
-import { listOf, literal, quoted } from "./sql";
+import { listOf, literal } from "./sql";
 
 const OPERATORS = ["==", "!=", "<", "<=", ">", ">="];
 /** `col("a") > 1` and `col("a").notnull()` in GX's own syntax, and `a > 1` in that of pandas. */
@@ -11,7 +12,7 @@ const isPlain = (value: unknown): value is string | number | boolean =>
   ["string", "number", "boolean"].includes(typeof value);
 
 const comparison = (column: string, operator: string, value: string): string =>
-  `${quoted(column)} ${operator === "==" ? "=" : operator} ${value}`;
+  `${portableName(column)} ${operator === "==" ? "=" : operator} ${value}`;
 
 function fromText(condition: string, isPandas: boolean): string {
   const [, own, pandas, notNull, operator = "", number, double, single] = CONDITION.exec(condition) ?? [];
@@ -19,13 +20,10 @@ function fromText(condition: string, isPandas: boolean): string {
     own ??
     pandas ??
     refuse("its `row_condition` is text, and more than one comparison of a column with a value");
-  if (notNull) return `${quoted(column)} IS NOT NULL`;
+  if (notNull) return `${portableName(column)} IS NOT NULL`;
+  const holds = comparison(column, operator, number ?? literal(double ?? single ?? ""));
   // To pandas, a missing value is unequal to any other.
-  return comparison(
-    column,
-    isPandas && operator === "!=" ? "IS DISTINCT FROM" : operator,
-    number ?? literal(double ?? single ?? ""),
-  );
+  return isPandas && operator === "!=" ? `coalesce(${holds}, true)` : holds;
 }
 
 function fromTree(condition: unknown): string {
@@ -38,7 +36,7 @@ function fromTree(condition: unknown): string {
   }
   const column = field(condition, "column", "name");
   if (typeof column === "string") {
-    if (typeof isNull === "boolean") return `${quoted(column)} IS ${isNull ? "" : "NOT "}NULL`;
+    if (typeof isNull === "boolean") return `${portableName(column)} IS ${isNull ? "" : "NOT "}NULL`;
     if (typeof operator === "string" && OPERATORS.includes(operator) && isPlain(value)) {
       return comparison(column, operator, literal(value));
     }

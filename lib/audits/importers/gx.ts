@@ -1,9 +1,10 @@
+import { portableName } from "@/lib/sql/portable";
 import { expectationType, onlyWarns } from "../reports/gx";
 import { asList, asText, field, isRecord } from "../reports/loose";
 import { type Expected, promiseOnlyIf, translateExpectation } from "./expectations";
 import { whereOf } from "./gx-condition";
 import { Arguments, type CheckInput, type Importer, type Note, refuse } from "./rule";
-import { allOf, quoted, share } from "./sql";
+import { allOf, share } from "./sql";
 
 const HARMLESS = [
   "batch_id",
@@ -36,7 +37,7 @@ function translate(config: unknown, table: string, note: Note): Expected {
     severity: onlyWarns(config) ? ("warn" as const) : undefined,
   };
   if (type === "unexpected_rows_expectation") {
-    const query = args.text("unexpected_rows_query").replaceAll("{batch}", () => quoted(table));
+    const query = args.text("unexpected_rows_query").replaceAll("{batch}", () => portableName(table));
     args.finish();
     return { type: "sql", query, ...settings };
   }
@@ -69,7 +70,7 @@ function translate(config: unknown, table: string, note: Note): Expected {
   if (!tolerance) return { ...check, where: condition, ...settings };
   if (check.type === "unique" || !column) refuse("its `mostly` is a share of other rows than a check counts");
   // `mostly` is a share of the rows that have a value.
-  const filled = type.endsWith("_null") ? undefined : `${quoted(column)} IS NOT NULL`;
+  const filled = type.endsWith("_null") ? undefined : `${portableName(column)} IS NOT NULL`;
   return { ...check, tolerance, where: allOf(condition, filled), ...settings } as CheckInput;
 }
 

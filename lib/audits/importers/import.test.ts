@@ -30,9 +30,9 @@ const fromSuite = (type, kwargs) =>
   parse(run(JSON.stringify({ name: "t", expectations: [{ type, kwargs }] })).text).tables[0].checks?.[0];
 
 test.each([
-  [undefined, 'coalesce("a" = "b", "a" IS NULL AND "b" IS NULL)'],
-  ["either_value_is_missing", '"a" = "b"'],
-  ["neither", 'coalesce("a" = "b", false)'],
+  [undefined, "coalesce({{ a }} = {{ b }}, {{ a }} IS NULL AND {{ b }} IS NULL)"],
+  ["either_value_is_missing", "{{ a }} = {{ b }}"],
+  ["neither", "coalesce({{ a }} = {{ b }}, false)"],
 ])("a pair with `ignore_row_if: %s` treats NULL as Great Expectations does", (ignore_row_if, sql) => {
   const kwargs = { column_A: "a", column_B: "b", ignore_row_if };
   expect(fromSuite("expect_column_pair_values_to_be_equal", kwargs)).toEqual({ type: "expression", sql });
@@ -52,7 +52,7 @@ test("a compound key repeats with a NULL in it, within its condition", () => {
     type: "unique",
     columns: ["a", "b"],
     nullsEqual: true,
-    where: `("a" IS NOT NULL OR "b" IS NOT NULL) AND (("s" NOT IN ('it''s', 1)) OR ("s" IS NULL))`,
+    where: `({{ a }} IS NOT NULL OR {{ b }} IS NOT NULL) AND (({{ s }} NOT IN ({{ 'it''s' }}, 1)) OR ({{ s }} IS NULL))`,
   });
 });
 

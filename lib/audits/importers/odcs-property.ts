@@ -1,8 +1,9 @@
 import { LogicalType } from "@/lib/model/pipelines/columns";
+import { portableName } from "@/lib/sql/portable";
 import { asText, field, spell } from "../reports/loose";
 import { logicalTypeOf } from "./column-types";
 import { type Arguments, lookUp, type Note, refuse, type Translation } from "./rule";
-import { ecmaPattern, expression, quoted, rangeCheck, within } from "./sql";
+import { ecmaPattern, expression, rangeCheck, within } from "./sql";
 
 // What a contract says of one column's type and values.
 
@@ -48,7 +49,7 @@ export function translateOption(
   property: unknown,
 ): Translation {
   const [min, max] = [undefined, undefined];
-  const length = `length(${quoted(column)})`;
+  const length = `length(${portableName(column)})`;
   const bound = () => boundOf(key, options, property);
   // In version 3.0, `exclusiveMinimum` is a flag on `minimum`. Since 3.1 it is a bound of its own.
   const strict = (flag: string): boolean => options.any(flag) === true;
@@ -60,7 +61,10 @@ export function translateOption(
       exclusiveMaximum: () => rangeCheck(column, { min, max: bound(), strictMax: true }),
       minLength: () => expression(within(length, { min: options.number(key), max })),
       maxLength: () => expression(within(length, { min, max: options.number(key) })),
-      multipleOf: () => expression(`CAST(${quoted(column)} AS decimal(38, 12)) % ${options.number(key)} = 0`),
+      multipleOf() {
+        const step = options.number(key) || refuse("nothing is a multiple of zero");
+        return expression(`mod(${portableName(column, "decimal")}, ${step}) = 0`);
+      },
       pattern: () => ecmaPattern(column, options.text(key)),
     },
     key,

@@ -1,19 +1,10 @@
+import { portableName } from "@/lib/sql/portable";
 import { asText, field, oneOrMany } from "../reports/loose";
 import { recordOf } from "./dbt-test";
 import { KEYS } from "./odcs-keys";
 import type { Element } from "./odcs-references";
 import { Arguments, type CheckInput, isGiven, type Note, refuse, unquoted } from "./rule";
-import {
-  type Bounds,
-  ecmaPattern,
-  expression,
-  listOf,
-  literal,
-  quoted,
-  rowCountCheck,
-  share,
-  within,
-} from "./sql";
+import { type Bounds, ecmaPattern, expression, listOf, literal, rowCountCheck, share, within } from "./sql";
 
 /** What the measured number must be: inside the bounds, or with `outside` not. */
 type Limit = Bounds & { outside?: boolean };
@@ -55,13 +46,16 @@ function measured(query: string, limit: Limit): CheckInput {
   // NaN and the infinities, less themselves, are not zero.
   const holds = `${limit.outside ? "NOT " : ""}(${within("measured", limit)}) AND measured - measured = 0`;
   const value = `SELECT (\n${query.trim().replace(/;$/, "")}\n) AS measured`;
-  return { type: "sql", query: `SELECT measured FROM (${value}) AS rule WHERE (${holds}) IS NOT TRUE` };
+  return {
+    type: "sql",
+    query: `SELECT measured FROM (${value}) AS rule WHERE NOT coalesce(${holds}, false)`,
+  };
 }
 
 /** A metric that counts rows: the check for it, and the count as SQL for limits that a check cannot take. */
 type Counted = { check: CheckInput; count?: string };
 
-const rowsWhere = (condition: string): string => `count(*) FILTER (WHERE ${condition})`;
+const rowsWhere = (condition: string): string => `count(CASE WHEN ${condition} THEN 1 END)`;
 
 function countedBy(metric: string, args: Arguments, { column, columnOf }: Element): Counted {
   if (metric === "duplicateValues" || metric === "duplicateCount") {
@@ -69,14 +63,14 @@ function countedBy(metric: string, args: Arguments, { column, columnOf }: Elemen
       return { check: { type: "unique", columns: args.scalars("properties").map(String).map(columnOf) } };
     return {
       check: { type: "unique", column },
-      count: `count(${quoted(column)}) - count(DISTINCT ${quoted(column)})`,
+      count: `count(${portableName(column)}) - count(DISTINCT ${portableName(column)})`,
     };
   }
   if (!["nullValues", "missingValues", "invalidValues", "validValues"].includes(metric)) {
     refuse(`no check measures \`${metric}\``);
   }
   if (!column) return refuse("it needs a property to apply to");
-  const name = quoted(column);
+  const name = portableName(column);
   if (metric === "nullValues")
     return { check: { type: "not_null", column }, count: rowsWhere(`${name} IS NULL`) };
   if (metric === "missingValues") {
@@ -85,7 +79,7 @@ function countedBy(metric: string, args: Arguments, { column, columnOf }: Elemen
     const missing =
       [
         oneOrMany(listed).includes(null) && `${name} IS NULL`,
-        values.length > 0 && `CAST(${name} AS varchar) IN (${listOf(values)})`,
+        values.length > 0 && `${portableName(column, "text")} IN (${listOf(values)})`,
       ]
         .filter(Boolean)
         .join(" OR ") || refuse("its list of values is empty");
@@ -115,7 +109,7 @@ function libraryCheck(rule: Arguments, element: Element): CheckInput {
   const unit = rule.optionalText("unit") ?? "rows";
   const percent = PERCENT.test(unit) && metric !== "rowCount";
   if (!percent && !/^rows?$/i.test(unit)) refuse(`no check measures \`${metric}\` in \`unit: ${unit}\``);
-  const from = `FROM ${quoted(element.table)}`;
+  const from = `FROM ${portableName(element.table)}`;
   if (metric === "rowCount") {
     args.finish();
     return limit.outside ? measured(`SELECT count(*) ${from}`, limit) : rowCountCheck(limit);
@@ -143,7 +137,7 @@ function sqlCheck(rule: Arguments, { table, column }: Element): CheckInput {
     .text("query")
     .replace(/(["']?)\$?\{(?:(object|table|model)|property|column|field)\}\1/g, (_, quote, isTable) => {
       const name = isTable ? table : (column ?? refuse("its query needs a property"));
-      return quote === "'" ? literal(name) : quoted(name);
+      return quote === "'" ? literal(name) : portableName(name);
     });
   const placeholder = /\$\{\w+\}/.exec(query)?.[0];
   if (placeholder) refuse(`its query holds \`${placeholder}\``);

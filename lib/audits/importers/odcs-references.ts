@@ -1,6 +1,6 @@
+import { portableName } from "@/lib/sql/portable";
 import { asList, asText, field, oneOrMany, spell } from "../reports/loose";
 import { refuse, type Translation } from "./rule";
-import { quoted } from "./sql";
 
 /** An object, or one of its properties. `columnOf` gives the column of a property of that object. */
 export type Element = { table: string; column: string | null; columnOf(name: string): string };
@@ -46,9 +46,11 @@ export function translateRelationship(
     return refuse("its `from` and `to` do not pair up");
   if (to.length === 1)
     return { type: "relationships", column: from[0] ?? "", to: parent.table, field: parent.column };
-  const filled = from.map((name) => `child.${quoted(name)} IS NOT NULL`);
-  const equal = to.map((end, at) => `parent.${quoted(end.column)} = child.${quoted(from[at] ?? "")}`);
-  const match = `SELECT 1 FROM ${quoted(parent.table)} AS parent WHERE ${equal.join(" AND ")}`;
+  const filled = from.map((name) => `child.${portableName(name)} IS NOT NULL`);
+  const equal = to.map(
+    (end, at) => `parent.${portableName(end.column)} = child.${portableName(from[at] ?? "")}`,
+  );
+  const match = `SELECT 1 FROM ${portableName(parent.table)} AS parent WHERE ${equal.join(" AND ")}`;
   const orphan = [...filled, `NOT EXISTS (${match})`].join(" AND ");
-  return { type: "sql", query: `SELECT child.* FROM ${quoted(table)} AS child WHERE ${orphan}` };
+  return { type: "sql", query: `SELECT child.* FROM ${portableName(table)} AS child WHERE ${orphan}` };
 }

@@ -1,13 +1,14 @@
 import { ecmaFault } from "@/lib/model/pipelines/ecma-pattern";
+import { portableName, portableText } from "@/lib/sql/portable";
 import { type CheckInput, refuse } from "./rule";
 
 type Bound = string | number | undefined;
 export type Bounds = { min: Bound; max: Bound; strictMin?: boolean; strictMax?: boolean };
 
-export const quoted = (name: string): string => `"${name.replaceAll('"', '""')}"`;
+// What is written here runs on any engine: names go through `portableName`, and the rest is SQL that all of them take.
 
 export function literal(value: string | number | boolean): string {
-  return typeof value === "string" ? `'${value.replaceAll("'", "''")}'` : String(value);
+  return typeof value === "string" ? portableText(value) : String(value);
 }
 
 export const expression = (sql: string): CheckInput => ({ type: "expression", sql });
@@ -37,7 +38,7 @@ export function rangeCheck(
 ): CheckInput {
   const { min, max, strictMin, strictMax } = bounds;
   const isSql = write && [min, max].some((bound) => typeof bound === "string");
-  const sql = within(quoted(column), bounds, write);
+  const sql = within(portableName(column), bounds, write);
   if (isSql) return expression(sql);
   const strict = (isStrict: boolean | undefined, bound: Bound) =>
     (isStrict && bound !== undefined) || undefined;

@@ -2,8 +2,8 @@ import type { NewResult } from "@/lib/model/audits/results";
 import type { LogicalType, PromisedColumn } from "@/lib/model/pipelines/columns";
 import type { TableDefinition } from "@/lib/model/pipelines/definition";
 import type { Column } from "@/lib/model/stores/store";
-import type { Dialect } from "@/lib/stores/store";
-import type { ValueType } from "@/lib/stores/value-types";
+import type { Dialect } from "@/lib/sql/dialect";
+import type { ValueType } from "@/lib/sql/value-types";
 import { freeName } from "../checks/plan";
 import type { Query } from "../checks/probes/measure";
 

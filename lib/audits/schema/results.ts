@@ -1,7 +1,7 @@
 import type { NewResult, SchemaChange } from "@/lib/model/audits/results";
 import type { Definition } from "@/lib/model/pipelines/definition";
-import type { Dialect } from "@/lib/stores/store";
-import { holdsEveryValue } from "@/lib/stores/value-types";
+import type { Dialect } from "@/lib/sql/dialect";
+import { holdsEveryValue } from "@/lib/sql/value-types";
 import { describeChange, isAllowed, isBreaking } from "./changes";
 
 export type ChangedTable = {

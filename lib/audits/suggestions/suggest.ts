@@ -2,7 +2,7 @@ import type { ColumnProfile } from "@/lib/model/audits/diffs";
 import { describeDuration, durationMs } from "@/lib/model/common/duration";
 import { plural } from "@/lib/model/common/text";
 import type { SuggestedCheck, Suggestions } from "@/lib/model/pipelines/editing";
-import type { TypeKind } from "@/lib/stores/store";
+import type { TypeKind } from "@/lib/sql/dialect";
 
 const MOST_ACCEPTED_VALUES = 12;
 /** Values that do not recur this often, on average, are more likely free text than a fixed set. */

@@ -3,7 +3,7 @@ import { plural, truncate } from "@/lib/model/common/text";
 import { describeDelta } from "@/lib/model/publishes/describe-delta";
 import type { PublishTableView, PublishView } from "@/lib/model/publishes/publish";
 import type { WatermarkMove } from "@/lib/model/publishes/watermarks";
-import type { HandoverPlan } from "@/lib/model/stores/store";
+import type { AdoptionPlan } from "@/lib/model/stores/store";
 import { alignColumns } from "./terminal";
 
 const SAMPLE = { rows: 5, columns: 8, cellLength: 30 };
@@ -123,7 +123,7 @@ export function describePublish(publish: PublishView, baseUrl: string): string[]
   ];
 }
 
-export function describePlan({ tables, skipped }: HandoverPlan): string[] {
+export function describePlan({ tables, skipped }: AdoptionPlan): string[] {
   return [
     ...tables.flatMap(({ name, steps, problems }) => [
       name,

@@ -1,6 +1,6 @@
 import { Command } from "commander";
 import { plural } from "@/lib/model/common/text";
-import type { HandoverView } from "@/lib/model/publishes/publish";
+import type { AdoptionView } from "@/lib/model/publishes/publish";
 import { Api, path } from "../client/api";
 import { describePlan } from "../client/describe";
 import { confirm, note, print, printJson } from "../client/terminal";
@@ -20,15 +20,15 @@ const DIRECTIONS = {
 type Direction = keyof typeof DIRECTIONS;
 type Options = { yes?: boolean; dryRun?: boolean; json?: boolean };
 
-async function handOver(
+async function adoptOrEject(
   direction: Direction,
   pipeline: string,
   { yes, dryRun, json }: Options,
 ): Promise<void> {
   const { question, done } = DIRECTIONS[direction];
   const api = new Api();
-  const request = async (dryRun: boolean): Promise<HandoverView> => {
-    const view = await api.post<HandoverView>(path`/pipelines/${pipeline}/${direction}`, { dryRun });
+  const request = async (dryRun: boolean): Promise<AdoptionView> => {
+    const view = await api.post<AdoptionView>(path`/pipelines/${pipeline}/${direction}`, { dryRun });
     if (dryRun && !json) print(describePlan(view));
     const problems = view.tables.flatMap((table) => table.problems);
     if (problems.length === 0) return view;
@@ -47,12 +47,12 @@ async function handOver(
   else print([view.tables.length > 0 ? "Nothing was changed." : `There is nothing to ${direction}.`]);
 }
 
-export function handoverCommand(direction: Direction): Command {
+export function adoptionCommand(direction: Direction): Command {
   return new Command(direction)
     .description(DIRECTIONS[direction].description)
     .argument("<pipeline>", "the name of a pipeline")
     .option("--dry-run", "only show the plan")
     .option("-y, --yes", "do not ask")
     .option("--json", "print the plan as JSON")
-    .action((pipeline: string, options: Options) => handOver(direction, pipeline, options));
+    .action((pipeline: string, options: Options) => adoptOrEject(direction, pipeline, options));
 }

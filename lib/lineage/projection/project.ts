@@ -7,7 +7,7 @@ import { clean, type Name } from "../events/names";
 import { fieldsOf } from "../events/values";
 import { Batch, type Logged, type ReportedAssertions } from "./batch";
 import { Branches } from "./branches";
-import { type Handover, takeEvents } from "./queue";
+import { type ParsedChunks, takeEvents } from "./queue";
 import { placeLoggedTests } from "./unplaced-tests";
 import { writeBatch } from "./write";
 
@@ -73,14 +73,14 @@ async function digest(
  * Projects the next batch, and says whether there was one. The chunks leave the queue in the same
  * transaction, so a killed process loses nothing.
  */
-export async function projectBatch(listener?: AssertionListener, handover?: Handover): Promise<boolean> {
+export async function projectBatch(listener?: AssertionListener, parsed?: ParsedChunks): Promise<boolean> {
   if (!(await db().lineagePending.findFirst())) return false;
   return withProjectionLock(async (tx) => {
     // A commit that a crash undoes puts its chunks back in the queue, so it need not wait for the disk.
     // Every read here is by key. Statistics from when a table was small would have it scanned for each key.
     await tx.$executeRaw`
       SELECT set_config('synchronous_commit', 'off', true), set_config('enable_seqscan', 'off', true)`;
-    const events = await takeEvents(tx, handover, (id, error) => setAside(tx, id, error));
+    const events = await takeEvents(tx, parsed, (id, error) => setAside(tx, id, error));
     await placeLoggedTests(tx, events);
     const branches = await Branches.find(
       tx,

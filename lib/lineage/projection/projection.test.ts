@@ -14,7 +14,7 @@ import { APPEND, appendEvents, packChunk, toEntry } from "../log/log";
 import { logPublishEvent } from "../log/own-events";
 import { rebuildProjection, removeLineage } from "./maintenance";
 import { projectBatch } from "./project";
-import { Handover } from "./queue";
+import { ParsedChunks } from "./queue";
 
 // No server runs here, so that each test decides where one batch ends and the next begins.
 let database: TestDatabase;
@@ -94,12 +94,12 @@ test("any order, batching and repetition of events gives one projection, as does
   await fc.assert(property, { seed: 7, numRuns: 20, endOnFailure: true });
 });
 
-async function handOver(events) {
+async function parsedChunksOf(events) {
   const entries = events.map((event) => toEntry(JSON.stringify(event), "test"));
   const [chunk] = await sql(database.url, APPEND, await packChunk(entries));
-  const handover = new Handover();
-  handover.offer(chunk, entries);
-  return handover;
+  const parsed = new ParsedChunks();
+  parsed.offer(chunk, entries);
+  return parsed;
 }
 
 test("events that are handed over in memory give the projection that the log gives", async () => {
@@ -107,17 +107,17 @@ test("events that are handed over in memory give the projection that the log giv
   await project(events);
   const expected = await dumpProjection();
   await clearLineage();
-  const handover = await handOver(events);
+  const parsed = await parsedChunksOf(events);
   await sql(database.url, "UPDATE lineage_chunks SET body = 'unreadable'");
-  await projectBatch(undefined, handover);
+  await projectBatch(undefined, parsed);
   expect(await dumpProjection()).toEqual(expected);
 });
 
 test("an event that is removed from the log while it waits does not come back from memory", async () => {
   const own = runEvent("", [], [], { job: { namespace: "tidegate", name: "removed" } });
-  const handover = await handOver([own, runEvent("kept", [], [])]);
+  const parsed = await parsedChunksOf([own, runEvent("kept", [], [])]);
   await removeLineage({ namespaces: [], pipelines: ["removed"] });
-  await projectBatch(undefined, handover);
+  await projectBatch(undefined, parsed);
   expect(await readStats()).toMatchObject({ events: 1, pendingEvents: 0, jobs: 1 });
 });
 

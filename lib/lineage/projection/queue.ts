@@ -37,7 +37,7 @@ function toRead(
 }
 
 /** The chunks that this process has just logged, still parsed. Any that is missing is read from the log. */
-export class Handover {
+export class ParsedChunks {
   private readonly chunks = new LRUCache<number, Read>({
     maxSize: BATCH_ROOM,
     sizeCalculation: ({ room }) => room,
@@ -122,10 +122,10 @@ async function readChunk(chunk: Stored, onUnreadable: Unreadable): Promise<Read>
 /** Takes events off the queue: those that the gate waits for, else those that name a branch and then the oldest. */
 export async function takeEvents(
   tx: Tx,
-  handover: Handover | undefined,
+  parsed: ParsedChunks | undefined,
   onUnreadable: Unreadable,
 ): Promise<Logged[]> {
-  const waiting = (await nextChunks(tx)).map((chunk) => ({ id: chunk.id, read: handover?.take(chunk) }));
+  const waiting = (await nextChunks(tx)).map((chunk) => ({ id: chunk.id, read: parsed?.take(chunk) }));
   const stored = await fetchChunks(
     tx,
     waiting.flatMap(({ id, read }) => (read ? [] : id)),

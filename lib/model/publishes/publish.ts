@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { CheckProgress, Counts, ResultView, SchemaChange } from "../audits/results";
 import { Approvers, Rule } from "../pipelines/approvers";
-import { Column, Guarantees, HandoverPlan } from "../stores/store";
+import { AdoptionPlan, Column, Guarantees } from "../stores/store";
 import { STATES } from "./states";
 import { PublishWatermarks } from "./watermarks";
 
@@ -186,13 +186,13 @@ export const PublishView = PublishSummary.extend({
 });
 export type PublishView = z.infer<typeof PublishView>;
 
-export const HandoverView = HandoverPlan.extend({
+export const AdoptionView = AdoptionPlan.extend({
   /** False for a dry run, and when there was nothing to do. */
   applied: z.boolean(),
   /** For an adoption, the publish that stands for the first version. */
   publishId: z.string().nullable(),
 });
-export type HandoverView = z.infer<typeof HandoverView>;
+export type AdoptionView = z.infer<typeof AdoptionView>;
 
 /** How many publishes wait for a person, by state. */
 export const PublishCounts = z.object({

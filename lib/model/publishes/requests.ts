@@ -108,7 +108,7 @@ export const WatermarkHistoryQuery = SerialPageQuery.extend({
 });
 export type WatermarkHistoryQuery = z.output<typeof WatermarkHistoryQuery>;
 
-export const HandoverRequest = z.object({ dryRun: z.boolean().default(false) });
+export const AdoptionRequest = z.object({ dryRun: z.boolean().default(false) });
 
 export const PublishQuery = SerialPageQuery.extend({
   state: z

@@ -52,11 +52,12 @@ export const ConnectionTest = z.object({ ok: z.boolean(), problems: z.array(Stor
 export type ConnectionTest = z.infer<typeof ConnectionTest>;
 
 /** What adopting or ejecting a pipeline's tables would do. It cannot run while it has problems. */
-export const HandoverPlan = z.object({
+export const AdoptionPlan = z.object({
   tables: z.array(
     z.object({ name: z.string(), steps: z.array(z.string()), problems: z.array(StoreProblem) }),
   ),
   /** Tables that it leaves alone, and why. */
   skipped: z.array(z.object({ name: z.string(), reason: z.string() })),
 });
-export type HandoverPlan = z.infer<typeof HandoverPlan>;
+export type AdoptionPlan = z.infer<typeof AdoptionPlan>;
+export type HandoverPlan = AdoptionPlan;

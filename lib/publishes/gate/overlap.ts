@@ -12,7 +12,7 @@ import { transition } from "../record/transition";
 export async function whyOverlapped(publish: Publish, subject: AuditSubject): Promise<string | undefined> {
   const change = changeOf(subject);
   if (change.tables.every(({ load }) => load === "swap")) return undefined;
-  return subject.store.overlap?.(change, publish.storeBase as Opaque).catch(() => undefined);
+  return subject.store.deltas?.overlap(change, publish.storeBase as Opaque).catch(() => undefined);
 }
 
 /** The job that looks at a waiting delta after another has gone into its table. */

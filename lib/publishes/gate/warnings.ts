@@ -79,9 +79,11 @@ async function ofTables(tx: Tx, publish: Publish): Promise<Warning[]> {
 }
 
 async function ofStore(tx: Tx, { storeName, attached, branch }: Publish): Promise<Warning[]> {
-  const { guarantees } = storeInfo(await tx.store.findUniqueOrThrow({ where: { name: storeName } }));
+  const { guarantees, confirmation } = storeInfo(
+    await tx.store.findUniqueOrThrow({ where: { name: storeName } }),
+  );
   return [
-    guarantees.restsOnPipeline
+    confirmation
       ? "The pipeline makes the swap, and any rollback, itself."
       : !guarantees.rollback && "Tidegate cannot roll this store back.",
     attached && `\`${branch}\` may hold data that was written before this publish was opened.`,

@@ -3,7 +3,7 @@ import { logAction } from "@/lib/access/action-log";
 import type { Pipeline, Publish } from "@/lib/generated/prisma/client";
 import type { Actor } from "@/lib/model/access/actor";
 import { conflict } from "@/lib/model/common/errors";
-import type { HandoverView } from "@/lib/model/publishes/publish";
+import type { AdoptionView } from "@/lib/model/publishes/publish";
 import { ownershipsOf } from "@/lib/pipelines/ownership";
 import { definitionOf } from "@/lib/pipelines/pipelines";
 import { db, json, type Tx, transaction } from "@/lib/platform/db/client";
@@ -25,7 +25,7 @@ const ANSWER_WITHIN_MS = 240_000;
 
 type Target = { pipeline: Pipeline; storeName: string; target: string };
 
-async function tablesToHandOver(
+async function tablesConcerned(
   kind: "adopt" | "eject",
   { pipeline, storeName, target }: Target,
 ): Promise<string[]> {
@@ -142,23 +142,23 @@ async function awaitOperation(id: string, kind: string): Promise<void> {
   );
 }
 
-export async function handOver(
+export async function adoptOrEject(
   actor: Actor,
   kind: "adopt" | "eject",
   pipelineName: string,
   dryRun: boolean,
-): Promise<HandoverView> {
+): Promise<AdoptionView> {
   const where = await targetOf(db(), pipelineName);
   const { storeName, target } = where;
   const store = await loadStore(storeName);
-  if (!store.planHandover)
+  if (!store.adoption)
     throw conflict("not_needed", `Store \`${storeName}\` works on existing tables as they are.`);
 
   const publishId = newId();
   const adopted = await adoptedTables(where);
-  const wanted = await leaveOthersTables(kind, where, await tablesToHandOver(kind, where));
-  const { plan, version } = await store
-    .planHandover({ kind, publishId, target, tables: wanted, adopted })
+  const wanted = await leaveOthersTables(kind, where, await tablesConcerned(kind, where));
+  const { plan, version } = await store.adoption
+    .plan({ kind, publishId, target, tables: wanted, adopted })
     .catch((error: unknown) => Promise.reject(storeFault(error, "read the target", storeName)));
   if (dryRun || plan.tables.length === 0) return { ...plan, applied: false, publishId: null };
   const problems = plan.tables

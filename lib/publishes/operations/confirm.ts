@@ -20,7 +20,7 @@ import { settle } from "./settle";
 // Its confirmation stands for the store's receipt.
 
 async function confirmWithinMs(tx: Tx, { storeName }: Publish): Promise<number | undefined> {
-  return storeInfo(await tx.store.findUniqueOrThrow({ where: { name: storeName } })).confirmWithinMs;
+  return storeInfo(await tx.store.findUniqueOrThrow({ where: { name: storeName } })).confirmation?.withinMs;
 }
 
 /** Starts or ends the wait for a confirmation. False if the operation is ours to apply. */

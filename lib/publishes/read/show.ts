@@ -7,6 +7,7 @@ import type { Column } from "@/lib/model/stores/store";
 import { definitionAt, definitionOf } from "@/lib/pipelines/pipelines";
 import { freshnessSeconds } from "@/lib/pipelines/read";
 import { snapshot, type Tx } from "@/lib/platform/db/client";
+import { guaranteesOf } from "@/lib/stores/capabilities";
 import type { StoreInfo } from "@/lib/stores/store";
 import { storeInfo } from "@/lib/stores/stores";
 import { showApprovers } from "../gate/approvers";
@@ -130,7 +131,7 @@ export async function showPublish(tx: Tx, id: string): Promise<PublishView> {
     version: publish.version ? versionOf(publish).id : null,
     attached: publish.attached,
     releasedAt: iso(publish.releasedAt),
-    awaiting: store.guarantees.restsOnPipeline ? await showAwaited(tx, publish) : null,
+    awaiting: store.confirmation ? await showAwaited(tx, publish) : null,
     revision: publish.revision,
     unsavedDefinition: unsaved ? formatDefinition(unsaved) : null,
     approval: definition.approval,
@@ -153,7 +154,7 @@ export async function showPublish(tx: Tx, id: string): Promise<PublishView> {
     timeline: actions.map(toTimelineEntry),
     upstream: isUndecided ? (await upstreamOf(tx, publish)).faults : [],
     incidentId: await incidentOf(tx, publish),
-    guarantees: store.guarantees,
+    guarantees: guaranteesOf(store),
     production: {
       publishedAt: iso(newest?.publishedAt ?? null),
       freshnessSeconds: freshnessSeconds(definition),

@@ -182,7 +182,7 @@ export async function submitPublish(actor: Actor, id: string, submission: Submis
     throw conflict("wrong_state", "This publish's branch was never made. Open it again.");
 
   const store = await loadStore(publish.storeName);
-  if (declared !== undefined && !store.guarantees.restsOnPipeline)
+  if (declared !== undefined && !store.confirmation)
     throw invalid(
       `version: Tidegate seals the branch in store \`${publish.storeName}\` itself. Leave it out.`,
     );

@@ -9,13 +9,16 @@ export function requestSchema(schema: z.ZodType): JsonSchema {
   return converted as JsonSchema;
 }
 
+/** Clients that were made from the document know these by their first names. */
+const PUBLISHED_AS: Record<string, string> = { AdoptionView: "HandoverView" };
+
 function namesOf(modules: SchemaModules): z.core.$ZodRegistry<{ id: string }> {
   const registry = z.registry<{ id: string }>();
   const taken = new Set<string>();
   for (const [id, schema] of modules.flatMap((module) => Object.entries(module))) {
     if (!(schema instanceof z.ZodObject) || taken.has(id) || registry.has(schema)) continue;
     taken.add(id);
-    registry.add(schema, { id });
+    registry.add(schema, { id: PUBLISHED_AS[id] ?? id });
   }
   return registry;
 }

@@ -1,10 +1,5 @@
 // Refs have letters, digits and `_` only, so that Spark SQL takes their names without quotes.
 
-export function branchName(pipeline: string, publishId: string): string {
-  const slug = pipeline.toLowerCase().replace(/[^a-z0-9]+/g, "_");
-  return `wap_${slug.slice(0, 24)}_${publishId}`;
-}
-
 /** The refs that Tidegate keeps for a publish, beside its branch. */
 export function refsOf(publishId: string) {
   const prefix = `tidegate_${publishId}_`;

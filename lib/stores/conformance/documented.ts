@@ -8,7 +8,7 @@ const COLUMNS: Record<string, (store: Store) => unknown> = {
   "All tables or none": ({ guarantees }) => guarantees.atomicTables,
   "Compare-and-swap": ({ guarantees }) => guarantees.compareAndSwap,
   Rollback: ({ guarantees }) => guarantees.rollback,
-  Deltas: ({ guarantees }) => guarantees.deltas,
+  Deltas: ({ deltas }) => deltas,
   Attach: ({ attach }) => attach,
   Bypasses: ({ bypasses }) => bypasses,
 };

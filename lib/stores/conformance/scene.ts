@@ -70,7 +70,7 @@ export class Scene {
   async seal(opened: Opened): Promise<Sealed> {
     const tables = opened.definition.tables.map(({ checks: _, ...table }) => table);
     const needed = (table: string) => tables.some(({ name }) => name === table);
-    const declared = this.store.guarantees.restsOnPipeline ? opened.branch.name : undefined;
+    const declared = this.store.confirmation ? opened.branch.name : undefined;
     const version = stored(await this.store.seal(opened.branch, needed, declared));
     return { ...opened, change: { target: this.target, version, tables } };
   }

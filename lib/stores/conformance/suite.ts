@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { guaranteesOf } from "../capabilities";
 import { BRANCHES } from "./branches";
 import type { Cases, Need } from "./case";
 import { expectDocumented } from "./documented";
@@ -15,8 +16,7 @@ export type SuiteOptions = {
 };
 
 function meets({ store, snapshotId, carryOut }: StoreHarness, need: Need): boolean {
-  const { attach, branches, bypasses } = store;
-  return Boolean({ ...store.guarantees, attach, branches, bypasses, snapshotId, ownApply: !carryOut }[need]);
+  return Boolean({ ...store, ...guaranteesOf(store), snapshotId, ownApply: !carryOut }[need]);
 }
 
 /** Holds a store to what it declares. `row` is its name in the table of guarantees, in docs/stores.md. */

@@ -1,9 +1,8 @@
 import type { Column } from "@/lib/model/stores/store";
-import type { TypeKind } from "../store";
+import { standard, type TypeKind } from "@/lib/sql/dialect";
 import type { Field, FieldType } from "./lake";
 
-export const quote = (name: string): string => `"${name.replaceAll('"', '""')}"`;
-export const text = (value: string): string => `'${value.replaceAll("'", "''")}'`;
+export const { identifier: quote, text } = standard;
 
 export const isNumeral = (value: string): boolean => /^-?\d+(\.\d+)?(e[-+]?\d+)?$/i.test(value);
 

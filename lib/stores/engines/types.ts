@@ -1,4 +1,4 @@
-import type { ValueType } from "../value-types";
+import type { ValueType } from "@/lib/sql/value-types";
 
 const INTEGER_BITS = { tinyint: 8, smallint: 16, integer: 32, bigint: 64, hugeint: 128 };
 const FRACTION_DIGITS = { "": 6, _s: 0, _ms: 3, _ns: 9 };

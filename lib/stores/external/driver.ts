@@ -3,7 +3,7 @@ import { Duration, durationMs } from "@/lib/model/common/duration";
 import { invalid } from "@/lib/model/common/errors";
 import { listNames } from "@/lib/model/common/text";
 import type { Definition } from "@/lib/model/pipelines/definition";
-import { branchSchema } from "../postgres/names";
+import { branchName, schemaNaming } from "../naming";
 import type { Branch, Driver, Outcome, Store, Version } from "../store";
 
 // A store that Tidegate cannot reach. It holds the gate and the record, and the pipeline does the rest.
@@ -68,12 +68,10 @@ function connect({ namespace, confirmTimeout }: ExternalConfig): Store {
       compareAndSwap: false,
       verifiedAudits: false,
       rollback: false,
-      restsOnPipeline: true,
       notes: [],
     },
-    confirmWithinMs: durationMs(confirmTimeout),
-    // A name that is safe for a schema is also safe for a dataset, a table or a prefix.
-    branchName: branchSchema,
+    confirmation: { withinMs: durationMs(confirmTimeout) },
+    branchName,
     dataset: (target, table) => ({ namespace, name: table === target ? target : `${target}.${table}` }),
     sealedName: (version) => version.id,
     objections,
@@ -93,6 +91,8 @@ function connect({ namespace, confirmTimeout }: ExternalConfig): Store {
 }
 
 export const externalDriver: Driver<ExternalConfig> = {
+  kind: "external",
+  naming: schemaNaming,
   config: ExternalConfig,
   redact: (config) => config,
   keepSecrets: (config) => config,

@@ -1,9 +1,9 @@
 import type { Definition } from "@/lib/model/pipelines/definition";
-import type { Guarantees } from "@/lib/model/stores/store";
-import { branchName, hasEmptyLevel, sparkName } from "../catalogs/names";
+import { hasEmptyLevel, sparkName } from "../catalogs/names";
 import { refused } from "../catalogs/outcomes";
 import { keepSecrets, redact, testCatalog } from "../catalogs/settings";
-import type { Driver, Store, Version } from "../store";
+import { branchName, schemaNaming } from "../naming";
+import type { DeclaredGuarantees, Driver, Store, Version } from "../store";
 import { attachBranch, listBranches, openBranch, releaseBranch } from "./branch";
 import { findBypasses } from "./bypass";
 import { type Catalog, openCatalog } from "./catalog";
@@ -18,7 +18,7 @@ const SHARED_SCHEMA =
 const ATOMIC_BY_SETTING =
   "Several tables go live together only if the catalog's commit is atomic, as this store's settings say.";
 
-const guaranteesOf = ({ atomicCommits }: IcebergConfig): Guarantees => ({
+const guaranteesOf = ({ atomicCommits }: IcebergConfig): DeclaredGuarantees => ({
   atomicTables: atomicCommits,
   sealedVersion: true,
   compareAndSwap: true,
@@ -82,4 +82,11 @@ function connect(config: IcebergConfig): Store {
   };
 }
 
-export const icebergDriver: Driver<IcebergConfig> = { config: IcebergConfig, redact, keepSecrets, connect };
+export const icebergDriver: Driver<IcebergConfig> = {
+  kind: "iceberg",
+  naming: schemaNaming,
+  config: IcebergConfig,
+  redact,
+  keepSecrets,
+  connect,
+};

@@ -1,6 +1,5 @@
 import type { Definition } from "@/lib/model/pipelines/definition";
-import type { Guarantees } from "@/lib/model/stores/store";
-import type { Driver, Store } from "../store";
+import type { DeclaredGuarantees, Driver, Store } from "../store";
 import { lakefs } from "./api";
 import { attachBranch, headOf, listBranches, openBranch, releaseBranch, sealBranch } from "./branch";
 import { findBypasses } from "./bypass";
@@ -8,7 +7,7 @@ import { keepSecrets, LakefsConfig, redact } from "./config";
 import { testConnection } from "./connection-test";
 import { folderOf, isTableName } from "./folders";
 import { hookOf } from "./hook";
-import { branchName, isBranchName, isOurs } from "./names";
+import { branchName, isBranchName, isOurs, naming } from "./names";
 import { applyOperation, resolveOperation } from "./operation";
 import { engineOf, inspectTables } from "./tables";
 
@@ -17,7 +16,7 @@ const WITH_HOOK =
 const WITHOUT_HOOK =
   "The pre-merge hook is off, so `lakectl merge` goes around the gate. Tidegate looks for newer data just before it merges; a change in that last moment would be mixed in, and then reported as a bypass.";
 
-function guaranteesOf({ hook }: LakefsConfig): Guarantees {
+function guaranteesOf({ hook }: LakefsConfig): DeclaredGuarantees {
   return {
     atomicTables: true,
     sealedVersion: true,
@@ -70,4 +69,11 @@ function connect(config: LakefsConfig): Store {
   };
 }
 
-export const lakefsDriver: Driver<LakefsConfig> = { config: LakefsConfig, redact, keepSecrets, connect };
+export const lakefsDriver: Driver<LakefsConfig> = {
+  kind: "lakefs",
+  naming,
+  config: LakefsConfig,
+  redact,
+  keepSecrets,
+  connect,
+};

@@ -1,3 +1,5 @@
+import type { BranchNaming } from "../naming";
+
 export const ACTIONS = "_lakefs_actions/";
 
 export const isBranchName = (name: string): boolean => /^\w[-\w]*$/.test(name);
@@ -8,6 +10,18 @@ export function branchName(pipeline: string, publishId: string): string {
   const slug = pipeline.toLowerCase().replace(/[^a-z0-9]+/g, "-");
   return `wap-${slug.slice(0, 24)}-${publishId}`;
 }
+
+const BRANCH = /wap-[-0-9a-z]{0,24}-[0-9a-z]{12}\b/;
+/** `branch/folder/table`, as lakeFS addresses a table. */
+const IN_BRANCH_FOLDER = new RegExp(`^/?(${BRANCH.source})/(.*[^/])/?$`, "s");
+
+export const naming: BranchNaming = {
+  pattern: BRANCH,
+  locate(dataset) {
+    const [, branch, path] = IN_BRANCH_FOLDER.exec(dataset) ?? [];
+    return branch ? { branch, on: (target) => `${target}/${path}` } : undefined;
+  },
+};
 
 // Garbage collection spares what a branch points at, but not what a tag does. So two hidden branches
 // keep a publish's version, and what it replaced, until its release.

@@ -1,8 +1,8 @@
 import type { Definition } from "@/lib/model/pipelines/definition";
-import type { Guarantees } from "@/lib/model/stores/store";
-import { branchName, hasEmptyLevel, refsOf, sparkName } from "../catalogs/names";
+import { hasEmptyLevel, refsOf, sparkName } from "../catalogs/names";
 import { keepSecrets, redact, testCatalog } from "../catalogs/settings";
-import type { Driver, Store, Version } from "../store";
+import { branchName, schemaNaming } from "../naming";
+import type { DeclaredGuarantees, Driver, Store, Version } from "../store";
 import { type Nessie, openNessie } from "./api";
 import { attachBranch, findTarget, isRefName, listBranches, openBranch, releaseBranch } from "./branch";
 import { findBypasses } from "./bypass";
@@ -13,7 +13,7 @@ import { readerOf } from "./read";
 import { sealBranch } from "./seal";
 import { VersionRef } from "./version";
 
-const GUARANTEES: Guarantees = {
+const GUARANTEES: DeclaredGuarantees = {
   atomicTables: true,
   sealedVersion: true,
   compareAndSwap: true,
@@ -74,4 +74,11 @@ function connect(config: NessieConfig): Store {
   };
 }
 
-export const nessieDriver: Driver<NessieConfig> = { config: NessieConfig, redact, keepSecrets, connect };
+export const nessieDriver: Driver<NessieConfig> = {
+  kind: "nessie",
+  naming: schemaNaming,
+  config: NessieConfig,
+  redact,
+  keepSecrets,
+  connect,
+};

@@ -1,6 +1,6 @@
-import type { Dialect, TypeKind } from "../store";
+import { type Dialect, standard, type TypeKind } from "@/lib/sql/dialect";
 import { sqlState } from "./connection";
-import { literal, quote } from "./names";
+import { literal } from "./names";
 import { baseTypeQuery, valueType } from "./types";
 
 const NUMERIC_TYPE = /^(smallint|integer|bigint|numeric|double precision)/;
@@ -25,6 +25,7 @@ function fingerprint(columns: { sql: string; type: string }[]): string | undefin
 }
 
 export const dialect: Dialect = {
+  ...standard,
   isMissingTable: (error) => sqlState(error) === UNDEFINED_TABLE,
   kindOf,
   valueType,
@@ -36,7 +37,7 @@ export const dialect: Dialect = {
       ? [...literals, ...literals, ...literals].slice(0, Math.max(9, literals.length))
       : literals,
   asText: (expression) => `(CAST(${expression} AS text) COLLATE "C")`,
-  identifier: quote,
+  text: literal,
   // A quoted constant takes the column's type, but 0.5 must stay a number beside an integer.
   literal: (value, columnType) =>
     typeof value === "number" && NUMERIC_TYPE.test(columnType) ? `(${value})` : literal(String(value)),

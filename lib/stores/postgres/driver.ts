@@ -1,6 +1,6 @@
 import type { Definition } from "@/lib/model/pipelines/definition";
-import type { Guarantees } from "@/lib/model/stores/store";
-import type { Driver, Operation, Outcome, Store } from "../store";
+import { schemaNaming } from "../naming";
+import type { DeclaredGuarantees, Driver, Operation, Outcome, Store } from "../store";
 import { adoptSteps, planAdoption } from "./adoption/adopt";
 import { ejectTables, planEjection } from "./adoption/eject";
 import { findBypasses } from "./bypass";
@@ -21,7 +21,7 @@ import { freezeEarlierVersions } from "./seal/freeze";
 import { sealBranch } from "./seal/seal";
 import { Head, inspectTables, publishSteps, readHead, rollbackSteps } from "./steps";
 
-function guaranteesOf(config: PostgresConfig): Guarantees {
+function guaranteesOf(config: PostgresConfig): DeclaredGuarantees {
   const sealedVersion = !writesAsTidegate(config);
   const sharedRole =
     "Pipelines write as Tidegate's own role. A write to a sealed table fails, and one that was altered is not " +
@@ -32,7 +32,6 @@ function guaranteesOf(config: PostgresConfig): Guarantees {
     compareAndSwap: true,
     verifiedAudits: true,
     rollback: true,
-    deltas: true,
     notes: sealedVersion ? [] : [sharedRole],
   };
 }
@@ -85,8 +84,10 @@ function connect(config: PostgresConfig): Store {
     seal: (branch, needed, _declared, definition) =>
       retrying(() => sealBranch(config, branch, needed, definition)),
     inspect: (change, pipeline) => ask((session) => inspectTables(session, change, pipeline)),
-    rehearse: (change, isChecked) => ask((session) => rehearseDeltas(session, change, isChecked)),
-    overlap: (change, base) => ask((session) => whyOverlapped(session, change, Head.parse(base))),
+    deltas: {
+      rehearse: (change, isChecked) => ask((session) => rehearseDeltas(session, change, isChecked)),
+      overlap: (change, base) => ask((session) => whyOverlapped(session, change, Head.parse(base))),
+    },
     engine: (change) => postgresEngine(config, change),
     apply: (operation) => apply(config, operation),
     resolve: (operation) => resolveOperation(config, operation),
@@ -102,18 +103,22 @@ function connect(config: PostgresConfig): Store {
     },
     bypasses: (target, tables) => ask((session) => findBypasses(session, target, tables)),
     explore: (target) => exploreTarget(config, target),
-    planHandover: ({ kind, publishId, target, tables, adopted = [] }) =>
-      inTransaction(config, async (session) => {
-        await ensureLedger(session);
-        const id = versionSchema(publishId);
-        if (kind === "adopt") return planAdoption(session, target, tables, id);
-        const version = { id, tables: [], ref: { adopted } };
-        return { plan: await planEjection(session, config, target, tables, version), version };
-      }),
+    adoption: {
+      plan: ({ kind, publishId, target, tables, adopted = [] }) =>
+        inTransaction(config, async (session) => {
+          await ensureLedger(session);
+          const id = versionSchema(publishId);
+          if (kind === "adopt") return planAdoption(session, target, tables, id);
+          const version = { id, tables: [], ref: { adopted } };
+          return { plan: await planEjection(session, config, target, tables, version), version };
+        }),
+    },
   };
 }
 
 export const postgresDriver: Driver<PostgresConfig> = {
+  kind: "postgres",
+  naming: schemaNaming,
   config: PostgresConfig,
   redact,
   keepSecrets,

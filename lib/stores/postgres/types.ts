@@ -1,4 +1,4 @@
-import { holdsEveryValue, type ValueType } from "../value-types";
+import { holdsEveryValue, type ValueType } from "@/lib/sql/value-types";
 import { literal } from "./names";
 
 const PLAIN_TYPES = new Map<string, ValueType>([

@@ -33,7 +33,7 @@ export function lakeSubject(config: EngineConfig, lake: Lake): Subject {
   };
 }
 
-async function observePostgres(): Promise<Observed> {
+export async function observePostgres(through = (subject: Subject) => subject): Promise<Observed> {
   const { name, url, drop } = await createDatabase("parity");
   try {
     // As in a real store, the live tables are also kept as a version, which is not reported as read.
@@ -46,18 +46,20 @@ async function observePostgres(): Promise<Observed> {
     await sql(url, [`ALTER DATABASE ${name} SET timezone = 'UTC'`, ...statements].join(";"));
     const config = PostgresConfig.parse({ kind: "postgres", url });
     const [{ tables }, live] = [await exploreTarget(config, sealed), await exploreTarget(config, before)];
-    return await observe({
-      engine: postgresEngine(config, {
-        target: "main",
-        version: { id: sealed, tables, ref: {} },
-        tables: [],
+    return await observe(
+      through({
+        engine: postgresEngine(config, {
+          target: "main",
+          version: { id: sealed, tables, ref: {} },
+          tables: [],
+        }),
+        columns: async (table) => tables.find(({ name }) => name === table)?.columns ?? [],
+        async live(table) {
+          const found = live.tables.find(({ name }) => name === table);
+          return found ? { columns: found.columns, sql: `${before}.${table}` } : null;
+        },
       }),
-      columns: async (table) => tables.find(({ name }) => name === table)?.columns ?? [],
-      async live(table) {
-        const found = live.tables.find(({ name }) => name === table);
-        return found ? { columns: found.columns, sql: `${before}.${table}` } : null;
-      },
-    });
+    );
   } finally {
     await drop();
   }

@@ -27,12 +27,10 @@ function judgeValue(series: Series, value: number, past: PastValue[]): Finding {
 
 export function anomaly(check: CheckOf<"anomaly">, scope: Scope, history: History): Probe {
   const { metric, column = null, where = null } = check;
-  const distinct = metric === "distinct_count" ? "DISTINCT " : "";
+  const counter = metric === "distinct_count" ? "count_distinct" : "count";
   const series = { metric, column, where };
   return {
-    measures: [
-      column ? scope.measure(scope.filtered(`count(${distinct}${scope.column(column)})`)) : scope.rowCount,
-    ],
+    measures: [column ? scope.measure(scope.aggregate(counter, scope.column(column))) : scope.rowCount],
     async judge([measured], rows) {
       const count = Number(measured);
       const value = metric === "null_rate" ? (rows - count) / Math.max(rows, 1) : count;

@@ -45,7 +45,10 @@ export function outside(scope: Scope, expression: string, type: string, bounds: 
     }
     // As text, 20 would be above 100, and any word above 0.
     if (areNumbers(bounds)) {
-      const numerically = beyond(`CAST(${expression} AS double precision)`, (bound) => `(${Number(bound)})`);
+      const numerically = beyond(
+        `CAST(${expression} AS ${dialect.types.double})`,
+        (bound) => `(${Number(bound)})`,
+      );
       return `CASE WHEN ${dialect.matches(expression, NUMERAL)} THEN ${numerically.join(" OR ")} ELSE ${expression} IS NOT NULL END`;
     }
   }

@@ -1,7 +1,7 @@
 import type { Check } from "@/lib/model/pipelines/checks";
 import type { Masking } from "../../sensitive/masking";
 import { anomaly, type History } from "../anomaly/probe";
-import { enclose, type Probe, type Scope } from "./probe";
+import { type Probe, type Scope, written } from "./probe";
 import { acceptedValues, pattern, range, relationships, rowsWhere, sql, unique } from "./row-probes";
 import { aggregate, freshness, reconcile, rowCount, rowCountChange } from "./table-probes";
 
@@ -13,7 +13,12 @@ export function compileCheck(check: Check, scope: Scope, { liveSql, masking, his
     case "not_null":
       return rowsWhere(check, scope, `${scope.column(check.column)} IS NULL`, `with no \`${check.column}\``);
     case "expression":
-      return rowsWhere(check, scope, `NOT ${enclose(check.sql)}`, "for which the expression is false");
+      return rowsWhere(
+        check,
+        scope,
+        `NOT ${written(scope.engine, check.sql)}`,
+        "for which the expression is false",
+      );
     case "unique":
       return unique(check, scope);
     case "accepted_values":

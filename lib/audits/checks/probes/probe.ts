@@ -1,5 +1,7 @@
 import type { Anomaly } from "@/lib/model/audits/results";
 import type { Check } from "@/lib/model/pipelines/checks";
+import type { Aggregate } from "@/lib/sql/dialect";
+import { inDialect } from "@/lib/sql/portable";
 import type { Engine, SealedTable } from "@/lib/stores/store";
 
 /** One value to read. An aggregate can share one scan of the table with others; a query stands alone. */
@@ -33,11 +35,11 @@ export const passIf = (holds: boolean): Finding["outcome"] => (holds ? "passed" 
 /** On lines of its own, so that a trailing comment cannot swallow what follows. */
 export const enclose = (sql: string): string => `(\n${sql.replace(/(;\s*(--[^\n']*\s*)*)+$/, "")}\n)`;
 
-export const filteredBy = ({ dialect }: Engine, call: string, condition: string): string =>
-  `${call} FILTER (WHERE ${dialect.filter?.(condition) ?? condition})`;
+/** SQL from a definition, as this engine takes it. */
+export const written = ({ dialect }: Engine, sql: string): string => enclose(inDialect(dialect, sql));
 
-export const whereClause = (filter: string | undefined): string =>
-  filter ? ` WHERE ${enclose(filter)}` : "";
+export const whereClause = (engine: Engine, filter: string | undefined): string =>
+  filter ? ` WHERE ${written(engine, filter)}` : "";
 
 /** The table under its bare name, by which a definition's SQL may refer to it. */
 export const fromTable = (engine: Engine, name: string): string =>
@@ -61,10 +63,15 @@ export function scopeOf(
       `\`${table.name}\` has no column \`${name}\`${near ? `, but it has \`${near.name}\`` : ""}`,
     );
   };
-  const filtered = (call: string): string => (where ? filteredBy(engine, call, enclose(where)) : call);
-  const measure = (aggregate: string): Measure =>
+  const filter = where && written(engine, where);
+  // With AND, an engine might try the condition on a row that the filter is there to keep from it.
+  const within = (condition: string): string =>
+    filter ? `CASE WHEN ${filter} THEN ${condition} ELSE false END` : condition;
+  const aggregate = (name: Aggregate, value: string, condition?: string): string =>
+    engine.dialect.aggregate(name, value, condition ? within(condition) : filter);
+  const measure = (call: string): Measure =>
     // One that reads other tables runs alone, so that those are put down to this check only.
-    source || /\bselect\b/i.test(aggregate) ? { query: `SELECT ${aggregate} FROM ${from}` } : { aggregate };
+    source || /\bselect\b/i.test(call) ? { query: `SELECT ${call} FROM ${from}` } : { aggregate: call };
   return {
     engine,
     table: table.name,
@@ -72,14 +79,12 @@ export function scopeOf(
     typeOf,
     /** A column's quoted name. Throws if the table lacks it. */
     column: (name: string): string => typeOf(name) && engine.dialect.identifier(name),
-    /** A call of an aggregate function, over these rows alone. */
-    filtered,
+    /** A call of an aggregate function over these rows alone, or over those of them that meet a condition. */
+    aggregate,
     measure,
-    rowCount: measure(filtered("count(*)")),
+    rowCount: measure(aggregate("count", "*")),
     /** These rows, as a relation. */
-    rows: `(SELECT * FROM ${from}${whereClause(where)})`,
-    // With AND, an engine might try the condition on a row that the filter is there to keep from it.
-    within: (condition: string): string =>
-      where ? `CASE WHEN ${enclose(where)} THEN ${condition} ELSE false END` : condition,
+    rows: `(SELECT * FROM ${from}${whereClause(engine, where)})`,
+    within,
   };
 }

@@ -1,8 +1,9 @@
 import { plural } from "@/lib/model/common/text";
 import type { CheckOf } from "@/lib/model/pipelines/checks";
 import { fromEcma } from "@/lib/model/pipelines/ecma-pattern";
+import { inDialect } from "@/lib/sql/portable";
 import { areNumbers, outside } from "./bounds";
-import { enclose, filteredBy, type Measure, type Probe, passIf, percent, type Scope } from "./probe";
+import { enclose, type Measure, type Probe, passIf, percent, type Scope } from "./probe";
 
 // Checks that count failing rows. As in dbt, NULL fails `not_null` alone.
 
@@ -25,7 +26,7 @@ function counting({ tolerance = 0 }: Tolerant, fault: string): Probe["judge"] {
 
 export function rowsWhere(check: Tolerant, scope: Scope, failing: string, fault: string): Probe {
   return {
-    measures: [scope.measure(filteredBy(scope.engine, "count(*)", scope.within(failing)))],
+    measures: [scope.measure(scope.aggregate("count", "*", failing))],
     judge: counting(check, fault),
     failingRows: `SELECT * FROM ${scope.from} WHERE ${scope.within(failing)}`,
   };
@@ -44,8 +45,9 @@ export function unique(check: CheckOf<"unique">, scope: Scope): Probe {
   const columns = names.map(scope.column);
   const complete = check.nullsEqual ? "true" : columns.map((name) => `${name} IS NOT NULL`).join(" AND ");
   const repeated = `FROM ${scope.rows} AS scoped WHERE ${complete} GROUP BY ${columns} HAVING count(*) > 1`;
-  const equals = check.nullsEqual ? "IS NOT DISTINCT FROM" : "=";
-  const same = columns.map((name) => `scoped.${name} ${equals} repeated.${name}`).join(" AND ");
+  const { isSame, fingerprint } = scope.engine.dialect;
+  const equals = check.nullsEqual ? isSame : (one: string, other: string) => `${one} = ${other}`;
+  const same = columns.map((name) => equals(`scoped.${name}`, `repeated.${name}`)).join(" AND ");
   const isPlain = columns.length === 1 && !check.nullsEqual;
   const rows = `FROM ${scope.rows} AS scoped WHERE ${complete}`;
   const exact = isPlain
@@ -53,9 +55,8 @@ export function unique(check: CheckOf<"unique">, scope: Scope): Probe {
     : `SELECT sum(surplus) FROM (SELECT count(*) - 1 AS surplus ${repeated}) AS repeated`;
 
   const surplus = (): Measure => {
-    const { fingerprint } = scope.engine.dialect;
     if (!fingerprint) {
-      const fused = `${scope.filtered(`count(${columns})`)} - ${scope.filtered(`count(DISTINCT ${columns})`)}`;
+      const fused = `${scope.aggregate("count", columns.join())} - ${scope.aggregate("count_distinct", columns.join())}`;
       return isPlain ? scope.measure(fused) : { query: exact };
     }
     // A sort would hold the other checks' scan to one core, so it runs apart. Rows whose fingerprints all differ are
@@ -80,7 +81,7 @@ export function acceptedValues(check: CheckOf<"accepted_values">, scope: Scope):
   const { literal, list } = scope.engine.dialect;
   const type = scope.typeOf(check.column);
   const literals = check.values.map((value) => literal(value, type));
-  const values = list?.(literals, type) ?? literals;
+  const values = list(literals, type);
   const fault = `with a \`${check.column}\` that is not accepted`;
   return rowsWhere(check, scope, `${scope.column(check.column)} NOT IN (${values})`, fault);
 }
@@ -118,5 +119,5 @@ export function relationships(check: CheckOf<"relationships">, scope: Scope): Pr
 /** Under `where`, the table's bare name in the query means the filtered rows. */
 export function sql(check: CheckOf<"sql">, scope: Scope): Probe {
   const prelude = check.where ? `WITH ${scope.engine.dialect.identifier(scope.table)} AS ${scope.rows} ` : "";
-  return rowsOf(check, check.query, "returned by the query", prelude);
+  return rowsOf(check, inDialect(scope.engine.dialect, check.query), "returned by the query", prelude);
 }

@@ -4,12 +4,11 @@ import type { CheckOf } from "@/lib/model/pipelines/checks";
 import type { Masking } from "../../sensitive/masking";
 import { CLOCK_SKEW_SECONDS, ZONELESS_SKEW_SECONDS } from "../clock-skew";
 import { areNumbers, type Bounds, isNoNumber, outside } from "./bounds";
-import { amount, filteredBy, type Probe, passIf, percent, type Scope, whereClause } from "./probe";
+import { amount, type Probe, passIf, percent, type Scope, whereClause } from "./probe";
 
 // Checks on a figure of the whole table. A figure of a sensitive column can be one of its values, so
 // it is judged but not kept.
 
-const FLOATING_TYPE = /^(real|double|float)/i;
 /** How far two sums of the same floating-point numbers can differ by their order alone. */
 const ROUNDING = 1e-9;
 
@@ -40,7 +39,9 @@ export function rowCountChange(
 ): Probe {
   const live = `${liveSql} AS ${scope.engine.dialect.identifier(scope.table)}`;
   return {
-    measures: liveSql ? [{ query: `SELECT count(*) FROM ${live}${whereClause(check.where)}` }] : [],
+    measures: liveSql
+      ? [{ query: `SELECT count(*) FROM ${live}${whereClause(scope.engine, check.where)}` }]
+      : [],
     judge([measured], after) {
       const before = Number(measured ?? 0);
       if (before === 0)
@@ -64,11 +65,11 @@ export function freshness({ column, within }: CheckOf<"freshness">, scope: Scope
   const held = engine.dialect.valueType(type);
   const skew = held.kind === "timestamp" && held.isZoned ? CLOCK_SKEW_SECONDS : ZONELESS_SKEW_SECONDS;
   const isFuture = engine.dialect.isAhead(time, type, skew);
-  const newest = filteredBy(engine, `max(${time})`, scope.within(`NOT (${isFuture})`));
+  const newest = scope.aggregate("max", time, `NOT (${isFuture})`);
   return {
     measures: [
       scope.measure(engine.dialect.secondsSince(newest)),
-      scope.measure(filteredBy(engine, "count(*)", scope.within(isFuture))),
+      scope.measure(scope.aggregate("count", "*", isFuture)),
     ],
     judge([measured, future]) {
       const ahead = Number(future) > 0 ? `${plural(Number(future), "row")} dated in the future` : undefined;
@@ -94,16 +95,13 @@ export function freshness({ column, within }: CheckOf<"freshness">, scope: Scope
 
 export function aggregate(check: CheckOf<"aggregate">, scope: Scope, masking: Masking): Probe {
   const column = scope.column(check.column);
+  const { kindOf, averaged, types } = scope.engine.dialect;
   const isCount = check.function.startsWith("count");
-  const type = isCount ? "bigint" : scope.typeOf(check.column);
-  if (scope.engine.dialect.kindOf(type) === "text" && areNumbers(check)) {
+  const type = isCount ? types.count : scope.typeOf(check.column);
+  if (kindOf(type) === "text" && areNumbers(check)) {
     throw new Error("its column is text, which does not sort as numbers do. Correct the column");
   }
-  const special: Partial<Record<typeof check.function, string>> = {
-    count_distinct: `count(DISTINCT ${column})`,
-    avg: scope.engine.dialect.mean?.(column, type),
-  };
-  const call = scope.filtered(special[check.function] ?? `${check.function}(${column})`);
+  const call = scope.aggregate(check.function, check.function === "avg" ? averaged(column, type) : column);
   // The engine compares, since it alone knows how to order dates and long decimals.
   const beyond = outside(scope, call, type, check);
   // `min` and `max` can pass over such a value.
@@ -114,7 +112,7 @@ export function aggregate(check: CheckOf<"aggregate">, scope: Scope, masking: Ma
     measures: [
       call,
       `CASE WHEN ${beyond} THEN 1 ELSE 0 END`,
-      ...(noNumber ? [filteredBy(scope.engine, "count(*)", scope.within(noNumber))] : []),
+      ...(noNumber ? [scope.aggregate("count", "*", noNumber)] : []),
     ].map(scope.measure),
     judge([measured = null, isBeyond, noNumbers = "0"]) {
       if (noNumbers !== "0") {
@@ -142,15 +140,16 @@ export function reconcile(check: CheckOf<"reconcile">, scope: Scope, masking: Ma
   const { to, column, field = column, tolerance } = check;
   const { engine } = scope;
   const theirs = field ? `sum(${engine.dialect.identifier(field)})` : "count(*)";
-  const limit = tolerance || (column && FLOATING_TYPE.test(scope.typeOf(column)) ? ROUNDING : undefined);
+  const isFloating = column && engine.dialect.valueType(scope.typeOf(column)).kind === "float";
+  const limit = tolerance || (isFloating ? ROUNDING : undefined);
   const isHidden = column && field && (masking.isMasked(scope.table, column) || masking.isMasked(to, field));
   const subject = column ? `The sum of \`${column}\`` : "The row count";
   const other = `\`${field ? `${to}.${field}` : to}\``;
   return {
     measures: [
-      column ? scope.measure(scope.filtered(`sum(${scope.column(column)})`)) : scope.rowCount,
+      column ? scope.measure(scope.aggregate("sum", scope.column(column))) : scope.rowCount,
       {
-        query: `SELECT ${theirs} FROM ${engine.table(to)} AS ${engine.dialect.identifier(to.split(".").at(-1) ?? to)}${whereClause(check.toWhere)}`,
+        query: `SELECT ${theirs} FROM ${engine.table(to)} AS ${engine.dialect.identifier(to.split(".").at(-1) ?? to)}${whereClause(engine, check.toWhere)}`,
       },
     ],
     judge(measured) {

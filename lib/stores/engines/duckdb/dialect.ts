@@ -1,6 +1,6 @@
-import type { Dialect } from "../../store";
+import { type Dialect, standard } from "@/lib/sql/dialect";
 import { MissingTable } from "../lake";
-import { isFloating, isNumeral, kindOf, quote, text } from "../sql";
+import { isFloating, isNumeral, kindOf, text } from "../sql";
 import { valueType } from "../types";
 
 function asText(expression: string, type: string): string {
@@ -11,7 +11,7 @@ function asText(expression: string, type: string): string {
 }
 
 export const dialect: Dialect = {
-  identifier: quote,
+  ...standard,
   kindOf,
   valueType,
   isMissingTable: (error) => error instanceof MissingTable,

@@ -1,6 +1,6 @@
-import type { Dialect } from "../../store";
+import { type Dialect, standard } from "@/lib/sql/dialect";
 import { MissingTable } from "../lake";
-import { isFloating, isNumeral, kindOf, quote, text } from "../sql";
+import { isFloating, isNumeral, kindOf, text } from "../sql";
 import { valueType } from "../types";
 
 const RENAMED_TYPES = new Map([
@@ -45,7 +45,7 @@ function asText(expression: string, type: string): string {
 }
 
 export const dialect: Dialect = {
-  identifier: quote,
+  ...standard,
   kindOf,
   valueType,
   literal,
@@ -54,10 +54,10 @@ export const dialect: Dialect = {
     isFloating(type)
       ? `if(bool_or(is_nan(${expression})), CAST(nan() AS ${trinoType(type)}), max(${expression}))`
       : `max(${expression})`,
-  mean: (expression, type) =>
-    `avg(${type.startsWith("decimal") ? `CAST(${expression} AS double)` : expression})`,
+  averaged: (expression, type) => (type.startsWith("decimal") ? `CAST(${expression} AS double)` : expression),
   // Trino 434 can count the false rows too when a filter is a bare boolean column.
-  filter: (condition) => `CASE WHEN ${condition} THEN 1 ELSE 0 END = 1`,
+  aggregate: (name, value, condition) =>
+    standard.aggregate(name, value, condition && `CASE WHEN ${condition} THEN 1 ELSE 0 END = 1`),
   isMissingTable: (error) => error instanceof MissingTable,
   regexFlavor: { end: "\\z" },
   // As in Postgres, a dot also matches a line break.

@@ -5,7 +5,7 @@ import { withTidegate } from "@/lib/testing/tidegate";
 const tidegate = withTidegate();
 const gate = withWarehouse(tidegate);
 
-const handOver = ({ name }, kind, dryRun = false) =>
+const adoptOrEject = ({ name }, kind, dryRun = false) =>
   tidegate.api.post(`/pipelines/${name}/${kind}`, { dryRun });
 const kindsIn = async (schema) =>
   (
@@ -36,19 +36,19 @@ test("existing tables and views come under the gate and leave it, with their gra
     "blocked",
     expect.stringContaining("run: tidegate adopt billing"),
   ]);
-  await expect(handOver(pipeline, "adopt")).rejects.toThrow(/409.*view reports.summary/);
+  await expect(adoptOrEject(pipeline, "adopt")).rejects.toThrow(/409.*view reports.summary/);
 
-  const plan = await handOver(pipeline, "adopt", true);
+  const plan = await adoptOrEject(pipeline, "adopt", true);
   expect(plan.skipped).toMatchObject([{ name: "later" }]);
   await admin.sql(plan.tables[0].problems[0].fix);
   expect(await kindsIn("finance")).toEqual(["customers:r", "doubled:v", "orders:r", "total:m"]);
 
-  const { publishId } = await handOver(pipeline, "adopt");
+  const { publishId } = await adoptOrEject(pipeline, "adopt");
   expect([await kindsIn("finance"), await summary()]).toEqual([
     ["customers:v", "doubled:v", "orders:v", "total:v"],
     [1, 2, 1],
   ]);
-  expect((await handOver(pipeline, "adopt")).applied).toBe(false);
+  expect((await adoptOrEject(pipeline, "adopt")).applied).toBe(false);
   await expect(pipeline.rollBack({ id: publishId })).rejects.toThrow(/no earlier version/);
   await expect(writer.sql("DELETE FROM finance.orders")).rejects.toThrow();
 
@@ -58,7 +58,7 @@ test("existing tables and views come under the gate and leave it, with their gra
   expect(await summary()).toEqual([1, 2, 1]);
 
   const last = await pipeline.publish(load);
-  await handOver(pipeline, "eject");
+  await adoptOrEject(pipeline, "eject");
   expect(await kindsIn("finance")).toEqual(["customers:r", "doubled:r", "orders:r", "total:r"]);
   await expect(writer.sql("UPDATE finance.orders SET id = 6")).rejects.toThrow(/orders_id_fkey/);
   await writer.sql(`INSERT INTO finance.customers VALUES (6);
@@ -66,7 +66,7 @@ test("existing tables and views come under the gate and leave it, with their gra
   expect(await summary()).toEqual([6, 10, 5]);
   await expect(pipeline.rollBack(last)).rejects.toThrow(/ejected/);
 
-  await handOver(pipeline, "adopt");
+  await adoptOrEject(pipeline, "adopt");
   expect(await summary()).toEqual([6, 10, 5]);
 });
 
@@ -85,7 +85,7 @@ test.each([
 ])("a table with %s is left untouched, and the plan says why", async (_what, sql, cause) => {
   const pipeline = await gate.pipeline();
   await pipeline.read(`CREATE SCHEMA ${pipeline.target}; CREATE TABLE orders (id int PRIMARY KEY); ${sql}`);
-  await expect(handOver(pipeline, "adopt")).rejects.toThrow(cause);
+  await expect(adoptOrEject(pipeline, "adopt")).rejects.toThrow(cause);
   expect(await kindsIn(pipeline.target)).toContain("orders:r");
 });
 
@@ -100,7 +100,7 @@ test("ejecting after a rollback keeps an emptied table", async () => {
       "CREATE TABLE orders AS SELECT 2 AS id, 2 AS extra; CREATE TABLE items AS SELECT 1 AS id",
     ),
   );
-  await handOver(pipeline, "eject");
+  await adoptOrEject(pipeline, "eject");
   expect(
     await pipeline.read("INSERT INTO items VALUES (9); SELECT orders.*, items.id AS item FROM orders, items"),
   ).toEqual([{ id: 1, item: 9 }]);

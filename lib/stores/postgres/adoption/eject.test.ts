@@ -6,7 +6,7 @@ import { withTidegate } from "@/lib/testing/tidegate";
 const tidegate = withTidegate();
 const gate = withWarehouse(tidegate);
 
-const handOver = ({ name }, kind, dryRun = false) =>
+const adoptOrEject = ({ name }, kind, dryRun = false) =>
   tidegate.api.post(`/pipelines/${name}/${kind}`, { dryRun });
 
 async function adopted(sql, names = ["orders"]) {
@@ -16,7 +16,7 @@ async function adopted(sql, names = ["orders"]) {
   });
   await pipeline.read(`CREATE SCHEMA ${pipeline.target}; ${sql}`);
   const before = await describeSchema(pipeline);
-  const { publishId } = await handOver(pipeline, "adopt");
+  const { publishId } = await adoptOrEject(pipeline, "adopt");
   return { pipeline, before, first: `tidegate_${publishId}` };
 }
 
@@ -69,7 +69,7 @@ test.each([
   const { pipeline, before } = await adopted(ORDERS);
   await forget();
   await pipeline.publish(load());
-  await handOver(pipeline, "eject");
+  await adoptOrEject(pipeline, "eject");
   // The id follows the published rows, and `n` the highest that was ever handed out.
   expect(await pipeline.read("INSERT INTO orders (total) VALUES (4) RETURNING *")).toEqual([
     { id: 105, n: 4, status: "new", total: 4, twice: 8 },
@@ -88,10 +88,10 @@ test("a version with no index of its own is given the adopted table's", async ()
 test("rows that break a kept constraint stop the eject, until it is given up", async () => {
   const { pipeline } = await adopted(ORDERS);
   await pipeline.publish(load(-1));
-  const refusal = await handOver(pipeline, "eject").catch(String);
+  const refusal = await adoptOrEject(pipeline, "eject").catch(String);
   expect(refusal).toMatch(/Nothing was changed.*constraint positive/);
   await gate.warehouse.admin.sql(refusal.match(/ALTER TABLE .*;/)[0]);
-  await handOver(pipeline, "eject");
+  await adoptOrEject(pipeline, "eject");
   expect(await pipeline.read("INSERT INTO orders (total) VALUES (-2) RETURNING id")).toEqual([{ id: 105 }]);
 });
 
@@ -110,7 +110,7 @@ test.each([
 ])("foreign keys, partitions and a view's query come back, after a publish of %s", async (_, sql) => {
   const { pipeline, before } = await adopted(LINKED, ["orders", "customers", "doubled"]);
   if (sql) await pipeline.publish(sql);
-  await handOver(pipeline, "eject");
+  await adoptOrEject(pipeline, "eject");
   expect(await describeSchema(pipeline)).toEqual(before);
   await pipeline.read(
     "DELETE FROM customers; INSERT INTO customers VALUES (3); INSERT INTO orders VALUES (3)",
@@ -122,7 +122,7 @@ test("the plan names a publication that 0.1.0 left on the first version", async 
   const { pipeline, first } = await adopted(ORDERS);
   await gate.warehouse.admin.sql(`CREATE PUBLICATION feed FOR TABLE ${first}.orders`);
   await pipeline.publish(load());
-  const { steps } = (await handOver(pipeline, "eject", true)).tables[0];
+  const { steps } = (await adoptOrEject(pipeline, "eject", true)).tables[0];
   expect(steps.filter((step) => step.startsWith("Leave"))).toEqual([
     expect.stringContaining("publication feed"),
   ]);
@@ -131,7 +131,7 @@ test("the plan names a publication that 0.1.0 left on the first version", async 
 test("a view that was published since leaves as a table, and the plan gives its first query", async () => {
   const { pipeline } = await adopted("CREATE VIEW orders AS SELECT 41 + 1 AS id");
   await pipeline.publish("CREATE TABLE orders AS SELECT 7 AS id");
-  expect((await handOver(pipeline, "eject")).tables[0].steps.join()).toContain("41 + 1");
+  expect((await adoptOrEject(pipeline, "eject")).tables[0].steps.join()).toContain("41 + 1");
   expect(await pipeline.ids()).toEqual([7]);
 });
 
@@ -140,7 +140,7 @@ test("a snapshot from before an eject never finds the table empty", async () => 
   await pipeline.publish(load());
   const reader = await connect(gate.warehouse.writer.url);
   await reader.query("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT");
-  const ejected = handOver(pipeline, "eject");
+  const ejected = adoptOrEject(pipeline, "eject");
   const copies = `SELECT FROM pg_description WHERE description LIKE 'Tables that are leaving%'`;
   await Promise.race([
     ejected,

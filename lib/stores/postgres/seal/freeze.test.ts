@@ -72,12 +72,12 @@ test.each([
 
 test("a copy on a branch and an ejected table take writes, and an adopted one does not", async () => {
   const pipeline = await gate.pipeline({ tables: [{ name: "orders", key: ["id"], start: "copy" }] });
-  const handOver = (kind) => tidegate.api.post(`/pipelines/${pipeline.name}/${kind}`, { dryRun: false });
+  const adoptOrEject = (kind) => tidegate.api.post(`/pipelines/${pipeline.name}/${kind}`, { dryRun: false });
   await pipeline.read(`CREATE SCHEMA ${pipeline.target}; ${LOAD}`);
-  const { publishId } = await handOver("adopt");
+  const { publishId } = await adoptOrEject("adopt");
   await expect(pipeline.read(`DELETE FROM tidegate_${publishId}.low`)).rejects.toThrow(/sealed/);
   await pipeline.publish("INSERT INTO orders VALUES (3)");
-  await handOver("eject");
+  await adoptOrEject("eject");
   await pipeline.read("INSERT INTO orders VALUES (4); DELETE FROM low WHERE id = 1");
   expect(await pipeline.ids()).toEqual([2, 3, 4]);
 });

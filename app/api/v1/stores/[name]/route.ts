@@ -1,8 +1,9 @@
 import { route } from "@/lib/access/route";
 import { Named } from "@/lib/model/pipelines/definition";
 import { StoreView } from "@/lib/model/stores/store";
+import { deleteStore, saveStore } from "@/lib/pipelines/save-store";
 import { StoreConfig } from "@/lib/stores/drivers";
-import { deleteStore, getStore, saveStore } from "@/lib/stores/stores";
+import { getStore } from "@/lib/stores/stores";
 
 export const GET = route(
   { summary: "Show a store", role: "viewer", params: Named, returns: StoreView },

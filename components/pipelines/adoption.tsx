@@ -9,7 +9,7 @@ import { ConfirmDialog } from "@/components/ui/dialog";
 import { Code, Prose } from "@/components/ui/prose";
 import { QueryState } from "@/components/ui/query-state";
 import { useHasRole } from "@/lib/client/me";
-import { type Handover, type HandoverView, useHandover, useHandoverPlan } from "@/lib/client/pipelines";
+import { type AdoptionKind, type AdoptionView, useAdoption, useAdoptionPlan } from "@/lib/client/pipelines";
 
 const WORDING = {
   adopt: {
@@ -26,7 +26,7 @@ const WORDING = {
   },
 };
 
-function Plan({ plan }: { plan: HandoverView }) {
+function Plan({ plan }: { plan: AdoptionView }) {
   return (
     <div className="space-y-3">
       {plan.tables.length === 0 && <Callout>There is nothing to do.</Callout>}
@@ -57,13 +57,13 @@ function Plan({ plan }: { plan: HandoverView }) {
   );
 }
 
-type HandoverDialogProps = { pipeline: string; handover: Handover; onDone: () => void; onClose: () => void };
+type AdoptionDialogProps = { pipeline: string; kind: AdoptionKind; onDone: () => void; onClose: () => void };
 
-function HandoverDialog({ pipeline, handover, onDone, onClose }: HandoverDialogProps) {
-  const plan = useHandoverPlan(pipeline, handover);
-  const apply = useHandover(pipeline, handover);
+function AdoptionDialog({ pipeline, kind, onDone, onClose }: AdoptionDialogProps) {
+  const plan = useAdoptionPlan(pipeline, kind);
+  const apply = useAdoption(pipeline, kind);
   const tables = plan.data?.tables ?? [];
-  const { verb, effect } = WORDING[handover];
+  const { verb, effect } = WORDING[kind];
 
   async function confirm() {
     const { applied } = await apply.mutateAsync();
@@ -78,7 +78,7 @@ function HandoverDialog({ pipeline, handover, onDone, onClose }: HandoverDialogP
       title={`${verb} the tables of ${pipeline}?`}
       description={effect}
       confirmLabel={`${verb} tables`}
-      variant={handover === "eject" ? "danger" : "primary"}
+      variant={kind === "eject" ? "danger" : "primary"}
       disabled={tables.length === 0 || tables.some(({ problems }) => problems.length > 0)}
       onConfirm={confirm}
       onClose={onClose}
@@ -88,9 +88,9 @@ function HandoverDialog({ pipeline, handover, onDone, onClose }: HandoverDialogP
   );
 }
 
-export function HandoverButtons({ pipeline }: { pipeline: string }) {
-  const [open, setOpen] = useState<Handover>();
-  const [done, setDone] = useState<Handover>();
+export function AdoptionButtons({ pipeline }: { pipeline: string }) {
+  const [open, setOpen] = useState<AdoptionKind>();
+  const [done, setDone] = useState<AdoptionKind>();
   if (!useHasRole("admin")) return null;
   return (
     <Section
@@ -107,9 +107,9 @@ export function HandoverButtons({ pipeline }: { pipeline: string }) {
         </Callout>
       )}
       {open && (
-        <HandoverDialog
+        <AdoptionDialog
           pipeline={pipeline}
-          handover={open}
+          kind={open}
           onDone={() => setDone(open)}
           onClose={() => setOpen(undefined)}
         />
