@@ -75,7 +75,7 @@ test("an export holds every entry that matches, and no formula", async () => {
   expect(lines).toHaveLength(2001);
   expect(lines.slice(0, 2)).toEqual([
     "id,at,actorId,actorName,token,action,subjectType,subjectId,pipeline,details,sample,key",
-    `${json[0].id},${json[0].at},bulk,'=1+1,,store.save,store,2000,,{},false,`,
+    `${json[0].id},${json[0].at},bulk,"'=1+1",,store.save,store,2000,,{},false,`,
   ]);
 });
 

@@ -36,11 +36,11 @@ test("a fault is found in exactly the texts that are not JSON, and valid JSON is
   }));
 
 test.each([
-  ['{\r\n  "a": 1,\r\n}', "a key is expected at line 3, column 1"],
-  ['{"a" 1}', "`:` is expected at line 1, column 6"],
-  ["[1\r2]", "`,` or `]` is expected at line 2, column 1"],
-  ['["a', "a string is never closed at line 1, column 2"],
-  ["{} x", "more text follows its end at line 1, column 4"],
+  ['{\r\n  "a": 1,\r\n}', "property name expected at line 3, column 1"],
+  ['{"a" 1}', "colon expected at line 1, column 6"],
+  ["[1\r2]", "comma expected at line 2, column 1"],
+  ['["a', "unexpected end of string at line 1, column 2"],
+  ["{} x", "invalid symbol at line 1, column 4"],
 ])("the fault in %j is placed", (text, fault) => expect(describeJsonFault(text)).toBe(fault));
 
 const PIPELINE = `name: billing
@@ -98,7 +98,8 @@ test("a mistyped or mangled pipeline file is read or refused", () => {
 });
 
 test.each([
-  ["an anchor that holds itself", "name: a\ntags: &a [*a]", "alias limit"],
+  ["an anchor that holds itself", "name: a\ntags: &a [*a]", "nesting limit"],
+  ["one anchor too many", `[${"&a 0,".repeat(10_001)}]`, "anchor limit"],
   [
     "nesting that only aliases make",
     `a: &a ${"[".repeat(40)}${"]".repeat(40)}\nb: ${"[".repeat(40)}*a${"]".repeat(40)}`,

@@ -62,7 +62,7 @@ export function oversizeInputs(megabytes: number): Oversize[] {
     },
     { input: `${name} of NaN`, call: () => send(filled(bytes, "NaN", "[")), refusal: /line 1/ },
     { input: `${name} of blank lines`, call: () => send(filled(bytes, "\n", "[")), refusal: /line \d/ },
-    { input: `${name} of escapes`, call: () => send(filled(bytes, "\\n", '["')), refusal: /never closed/ },
+    { input: `${name} of escapes`, call: () => send(filled(bytes, "\\n", '["')), refusal: /not valid JSON/ },
     { input: `${name} with no end`, call: () => send(undeclared(2 * megabytes)), refusal: /body size limit/ },
   ];
   const yaml = (input: string, text: () => string, refusal: RegExp): Oversize => ({

@@ -35,7 +35,7 @@ function attempt(text: string): unknown {
  * `spent` is shared by files that count together.
  */
 export function parseToolJson(text: string, label: string, spent = { values: 0 }): unknown {
-  spent.values = checkJsonLimits(text, label, toolJsonLimits(), spent.values);
+  spent.values = checkJsonLimits(text, label, { ...toolJsonLimits(), counted: spent.values });
   const strict = attempt(text);
   if (strict !== undefined) return strict;
   const finite = nullNonFinite(text);

@@ -9,8 +9,8 @@ test("separators, quotes and line ends stay inside their cell", () => {
 });
 
 test("text that a spreadsheet would run is defused, and a negative number is not", () => {
-  expect(csvLine(["=1+1", " +1", "-x", "@team", "a=b", -1])).toBe("'=1+1,' +1,'-x,'@team,a=b,-1\r\n");
-  expect(csvLine(["-1.50", "-1+1", "-1\n"])).toBe(`-1.50,'-1+1,"'-1\n"\r\n`);
+  expect(csvLine(["=1+1", " +1", "-x", "@team", "a=b", -1])).toBe(`"'=1+1","' +1","'-x","'@team",a=b,-1\r\n`);
+  expect(csvLine(["-1.50", "-1+1", "-1\n"])).toBe(`-1.50,"'-1+1","'-1\n"\r\n`);
 });
 
 test("any name makes a plain file name", () => {

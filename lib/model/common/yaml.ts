@@ -1,5 +1,5 @@
 import {
-  Alias,
+  type Alias,
   Composer,
   CST,
   type Document,
@@ -19,6 +19,7 @@ export const YAML_LIMITS = {
   tokens: 300_000,
   nesting: 64,
   documents: 1000,
+  anchors: 10_000,
   aliases: 10_000,
   characters: 16e6,
 };
@@ -52,66 +53,53 @@ function* tokensOf(text: string, lineCounter?: LineCounter): Generator<CST.Token
   yield* parser.end();
 }
 
-type Total = { aliases: number; characters: number };
-type Anchor = Total & { depth: number; node: Anchored };
-type Anchored = NonNullable<ReturnType<Alias["resolve"]>>;
+type Total = Record<"anchors" | "aliases" | "characters", number>;
 
-/** Leaves the library one anchor to search, in place of the whole document. */
-function tie(alias: Alias, source: Anchored | undefined): void {
-  const aliasResolveCache = source ? [source] : [];
-  alias.resolve = (document, context) =>
-    context ? Alias.prototype.resolve.call(alias, document, { ...context, aliasResolveCache }) : source;
-}
+const TOTALS = {
+  // The library searches all anchors for each alias.
+  anchors: `anchor limit of ${YAML_LIMITS.anchors}`,
+  aliases: `alias limit of ${YAML_LIMITS.aliases}`,
+  characters: `limit of ${YAML_LIMITS.characters} characters with aliases written out`,
+};
 
 /**
- * Adds what a document comes to with its aliases written out to `total`, ties each alias to its anchor, and
- * notes keys that repeat. The library's own searches for those take time by the square of their number.
+ * Adds what a document comes to with its aliases written out to `total`, and notes keys that repeat. The library's
+ * own search for those takes time by the square of their number.
  */
 function examine(document: Document.Parsed, total: Total): void {
-  // Null while a node's own content is being read.
-  const anchors = new Map<string, Anchor | null>();
-  const walk = (node: unknown, above: number): number => {
-    if (isPair(node)) return Math.max(walk(node.key, above), walk(node.value, above));
-    if (!isNode(node)) return 0;
-    const offset = node.range?.[0] ?? 0;
-    const before = { ...total };
-    let depth = 0;
-    if (node.anchor) anchors.set(node.anchor, null);
+  const anchors = new Map<string, unknown>();
+  const sources = new Map<Alias, unknown>();
+  /** `via` is the offset of the alias that is being written out. */
+  const walk = (node: unknown, depth: number, via?: number): void => {
+    if (isPair(node)) for (const part of [node.key, node.value]) walk(part, depth, via);
+    if (!isNode(node)) return;
+    const offset = via ?? node.range?.[0] ?? 0;
+    const add = (name: keyof Total, amount: number): void => {
+      total[name] += amount;
+      if (total[name] > YAML_LIMITS[name]) throw new YamlLimitError(TOTALS[name], offset);
+    };
+    if (node.anchor && via === undefined) {
+      anchors.set(node.anchor, node);
+      add("anchors", 1);
+    }
+    // 16 is what the least of values takes as a line of a file.
+    add("characters", 16 + ((isScalar(node) && node.source?.length) || 0));
     if (isAlias(node)) {
-      const source = anchors.get(node.source);
-      // An anchor that holds itself never ends.
-      total.aliases += source === null ? Infinity : 1 + (source?.aliases ?? 0);
-      total.characters += source?.characters ?? 0;
-      depth = source?.depth ?? 0;
-      tie(node, source?.node);
+      add("aliases", 1);
+      if (via === undefined) sources.set(node, anchors.get(node.source));
+      walk(sources.get(node), depth, offset);
     } else if (isCollection(node)) {
+      if (depth === YAML_LIMITS.nesting) throw tooDeep(offset);
       const keys = new Set<unknown>();
       for (const item of node.items) {
-        depth = Math.max(depth, walk(item, above + 1));
+        walk(item, depth + 1, via);
         if (!isPair(item) || !isScalar(item.key)) continue;
         const at = item.key.range?.[0] ?? offset;
         if (keys.has(item.key.value) && document.errors.length === 0)
           document.errors.push(new YAMLParseError([at, at + 1], "DUPLICATE_KEY", "Map keys must be unique"));
         keys.add(item.key.value);
       }
-      depth++;
-    } else total.characters += node.source?.length ?? 0;
-    // What the least of values takes as a line of a file.
-    total.characters += 16;
-
-    if (total.aliases > YAML_LIMITS.aliases)
-      throw new YamlLimitError(`alias limit of ${YAML_LIMITS.aliases}`, offset);
-    if (total.characters > YAML_LIMITS.characters)
-      throw new YamlLimitError(
-        `limit of ${YAML_LIMITS.characters} characters with aliases written out`,
-        offset,
-      );
-    if (above + depth > YAML_LIMITS.nesting) throw tooDeep(offset);
-    if (!isAlias(node) && node.anchor && anchors.get(node.anchor) === null) {
-      const [aliases, characters] = [total.aliases - before.aliases, total.characters - before.characters];
-      anchors.set(node.anchor, { aliases, characters, depth, node });
     }
-    return depth;
   };
   walk(document.contents, 0);
 }
@@ -120,7 +108,7 @@ function examine(document: Document.Parsed, total: Total): void {
 export function parseYaml(text: string, lineCounter?: LineCounter): Document.Parsed[] {
   const composer = new Composer({ merge: true, uniqueKeys: false, logLevel: "error" });
   const documents: Document.Parsed[] = [];
-  const total = { aliases: 0, characters: 0 };
+  const total = { anchors: 0, aliases: 0, characters: 0 };
   // A damaged file can have an error at every token, and their stack traces would take seconds.
   const { stackTraceLimit } = Error;
   Error.stackTraceLimit = 0;

@@ -1,3 +1,4 @@
+import PQueue from "p-queue";
 import { unavailable } from "@/lib/model/common/errors";
 
 export type Capacity = { atOnce: number; waiting: number };
@@ -6,46 +7,34 @@ const PATIENCE_MS = 15_000;
 
 /** Lets a few pieces of work run and a few more wait, in order. The rest get 503. */
 export class WaitingLine {
-  private running = 0;
-  private readonly waiting = new Set<() => void>();
+  private readonly queue: PQueue;
 
   /** `what` names the work in a refusal. */
   constructor(
     private readonly what: string,
     private readonly capacity: Capacity,
-  ) {}
+  ) {
+    this.queue = new PQueue({ concurrency: capacity.atOnce });
+  }
 
   /** Gives the function that ends the turn. `signal` gives up the place in the line. */
   async take(signal?: AbortSignal): Promise<() => void> {
-    if (this.running < this.capacity.atOnce) this.running++;
-    else await this.wait(signal);
-    let ended = false;
-    return () => {
-      if (ended) return;
-      ended = true;
-      // The turn passes straight on, so that a newcomer cannot overtake the line.
-      const [next] = this.waiting;
-      if (next) next();
-      else this.running--;
-    };
-  }
-
-  private wait(signal?: AbortSignal): Promise<void> {
+    const { queue, capacity, what } = this;
     const busy = () =>
-      unavailable(`Tidegate is busy with as many ${this.what} as it takes. Send this again shortly.`);
-    if (this.waiting.size >= this.capacity.waiting || signal?.aborted) throw busy();
-    return new Promise((resolve, reject) => {
-      const leaving = (then: () => void) => (): void => {
-        this.waiting.delete(begin);
-        clearTimeout(timer);
-        signal?.removeEventListener("abort", giveUp);
-        then();
-      };
-      const begin = leaving(resolve);
-      const giveUp = leaving(() => reject(busy()));
-      const timer = setTimeout(giveUp, PATIENCE_MS);
-      signal?.addEventListener("abort", giveUp);
-      this.waiting.add(begin);
+      unavailable(`Tidegate is busy with as many ${what} as it takes. Send this again shortly.`);
+    if (queue.pending >= capacity.atOnce && (queue.size >= capacity.waiting || signal?.aborted)) throw busy();
+    // The caller's own signal would also end a turn that has begun, while its work goes on.
+    const place = new AbortController();
+    const giveUp = (): void => place.abort();
+    const timer = setTimeout(giveUp, PATIENCE_MS);
+    signal?.addEventListener("abort", giveUp);
+    return new Promise<() => void>((begin, refuse) => {
+      queue
+        .add(() => new Promise<void>((end) => begin(() => end())), { signal: place.signal })
+        .catch(() => refuse(busy()));
+    }).finally(() => {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", giveUp);
     });
   }
 }

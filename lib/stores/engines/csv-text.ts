@@ -1,6 +1,6 @@
-import { pipeline, Readable } from "node:stream";
-import { createGunzip } from "node:zlib";
-import { encodingOf } from "@/lib/model/common/text";
+import { CsvError, parse } from "csv-parse/sync";
+import { maxBy } from "es-toolkit";
+import { textOf, UnreadableText } from "@/lib/platform/text-stream";
 import { type StoredObject, UnreadableTable } from "./lake";
 import { bytesIn } from "./objects";
 
@@ -9,77 +9,43 @@ const LONGEST_HEADER = 1_000_000;
 
 export type CsvLayout = { delimiter: string; names: string[] };
 
-async function* unpacked(object: StoredObject, signal: AbortSignal): AsyncGenerator<Uint8Array> {
-  const bytes = bytesIn(object, signal);
-  try {
-    // A failure reaches the reader, since it destroys the last stream.
-    yield* /\.gz$/i.test(object.path)
-      ? pipeline(Readable.from(bytes), createGunzip(), () => undefined)
-      : bytes;
-  } catch (error) {
-    if (!String((error as NodeJS.ErrnoException).code).startsWith("Z_")) throw error;
-    throw new UnreadableTable(`\`${object.path}\` is not valid gzip, or is cut short`);
-  }
-}
-
-async function* decoded(object: StoredObject, signal: AbortSignal): AsyncGenerator<string> {
-  let decoder: TextDecoder | undefined;
-  let start = Buffer.alloc(0);
-  const decode = (bytes: Uint8Array, stream: boolean): string => {
-    decoder ??= new TextDecoder(encodingOf(bytes), { fatal: true });
-    try {
-      return decoder.decode(bytes, { stream });
-    } catch {
-      throw new UnreadableTable(
-        `\`${object.path}\` is not valid ${decoder.encoding.toUpperCase()} text. Save it as UTF-8`,
-      );
-    }
-  };
-  for await (const chunk of unpacked(object, signal)) {
-    if (decoder) yield decode(chunk, true);
-    else {
-      start = Buffer.concat([start, chunk]);
-      if (start.length >= 2) yield decode(start, true);
-    }
-  }
-  yield decode(decoder ? new Uint8Array() : start, false);
-}
-
-async function* withLineFeeds(chunks: AsyncIterable<string>): AsyncGenerator<string> {
+async function* withLineFeeds(object: StoredObject, signal: AbortSignal): AsyncGenerator<string> {
   let endedInReturn = false;
-  for await (const chunk of chunks) {
-    if (!chunk) continue;
-    yield (endedInReturn ? chunk.replace(/^\n/, "") : chunk).replace(/\r\n?/g, "\n");
-    endedInReturn = chunk.endsWith("\r");
+  try {
+    for await (const chunk of textOf(bytesIn(object, signal))) {
+      if (!chunk) continue;
+      yield (endedInReturn ? chunk.replace(/^\n/, "") : chunk).replace(/\r\n?/g, "\n");
+      endedInReturn = chunk.endsWith("\r");
+    }
+  } catch (error) {
+    if (!(error instanceof UnreadableText)) throw error;
+    throw new UnreadableTable(
+      `\`${object.path}\` is ${error.message}${error.encoding ? ". Save it as UTF-8" : ""}`,
+    );
   }
 }
 
-/** Splits at a character, except between quotes. */
-function split(line: string, separator: string): string[] {
-  const parts = [""];
-  let isQuoted = false;
-  for (const character of line) {
-    if (character === '"') isQuoted = !isQuoted;
-    if (character === separator && !isQuoted) parts.push("");
-    else parts[parts.length - 1] += character;
-  }
-  return parts;
-}
-
-function layoutOf(header: string, path: string, declared?: string): CsvLayout {
-  if (header.length >= LONGEST_HEADER) {
-    throw new UnreadableTable(`the first line of \`${path}\` is past the header size limit of 1 MB`);
-  }
-  const count = (delimiter: string): number => split(header, delimiter).length;
-  const delimiter = declared ?? DELIMITERS.reduce((best, next) => (count(next) > count(best) ? next : best));
-  const names = split(header, delimiter)
-    .map((name) => name.trim().replace(/^"(.*)"$/s, (_, inner: string) => inner.replaceAll('""', '"')))
-    // pandas gives its index no name.
-    .map((name, at) => name || `column${at}`);
-  if (new Set(names.map((name) => name.toLowerCase())).size < names.length) {
-    throw new UnreadableTable(`the first line of \`${path}\` must name each column once, and repeats one`);
-  }
-  return { delimiter, names };
+/** The delimiter is the one that parts the first line into the most names. */
+function layoutOf(start: string, path: string, delimiters: string[]): CsvLayout {
+  const refusal = (fault: string) => new UnreadableTable(`the first line of \`${path}\` ${fault}`);
+  if (start.length >= LONGEST_HEADER && start.lastIndexOf("\n", LONGEST_HEADER) < 0)
+    throw refusal("is past the header size limit of 1 MB");
+  const readings = delimiters.flatMap((delimiter) => {
+    try {
+      const records = parse(start, { delimiter, record_delimiter: "\n", trim: true, to: 1 });
+      // pandas gives its index no name.
+      return records.map((names) => ({ delimiter, names: names.map((name, at) => name || `column${at}`) }));
+    } catch (error) {
+      if (error instanceof CsvError) return [];
+      throw error;
+    }
+  });
+  const layout = maxBy(readings, ({ names }) => names.length);
+  if (!layout)
+    throw refusal("has a quote out of place. Put a name with one in quotes, and write the quote twice");
+  if (new Set(layout.names.map((name) => name.toLowerCase())).size < layout.names.length)
+    throw refusal("must name each column once, and repeats one");
+  return layout;
 }
 
 /** A CSV object as UTF-8 with line feeds, from its header on. `layout` is null if it has no line at all. */
@@ -87,9 +53,9 @@ export async function csvText(
   object: StoredObject,
   signal: AbortSignal,
 ): Promise<{ layout: CsvLayout | null; chunks: AsyncIterable<string> }> {
-  const rest = withLineFeeds(decoded(object, signal));
+  const rest = withLineFeeds(object, signal);
   let start = "";
-  while (split(start.trimStart(), "\n").length < 3 && start.length < 2 * LONGEST_HEADER) {
+  while (start.length < 2 * LONGEST_HEADER) {
     const { done, value } = await rest.next();
     if (done) break;
     start += value;
@@ -101,9 +67,11 @@ export async function csvText(
     yield body;
     yield* rest;
   }
-  const [header] = split(body, "\n");
   try {
-    return { layout: header ? layoutOf(header, object.path, declared) : null, chunks: chunks() };
+    const layout = body.trim()
+      ? layoutOf(body.slice(0, LONGEST_HEADER), object.path, declared ? [declared] : DELIMITERS)
+      : null;
+    return { layout, chunks: chunks() };
   } catch (error) {
     await rest.return(undefined);
     throw error;
