@@ -2,7 +2,7 @@ import type { RequestListener } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { log } from "@/lib/platform/log";
 import { Ingest } from "./ingest/handler";
-import { type AssertionListener, projectBatch } from "./projection/project";
+import { projectBatch } from "./projection/project";
 import { ParsedChunks } from "./projection/queue";
 
 /** How soon events are noticed that another replica, or the gate, has logged. */
@@ -19,7 +19,7 @@ export type LineageService = {
 };
 
 /** Starts ingest and the projection. */
-export function startLineage({ onAssertions }: { onAssertions?: AssertionListener } = {}): LineageService {
+export function startLineage(): LineageService {
   let stopped = false;
   let alarm = new AbortController();
   let loggedAt = 0;
@@ -42,7 +42,7 @@ export function startLineage({ onAssertions }: { onAssertions?: AssertionListene
     while (!stopped) {
       alarm = new AbortController();
       const began = performance.now();
-      const found = await projectBatch(onAssertions, parsed).catch(async (err: unknown) => {
+      const found = await projectBatch(parsed).catch(async (err: unknown) => {
         log.error({ err }, "the lineage projection failed, and will try again");
         await sleep(POLL_MS);
         return false;

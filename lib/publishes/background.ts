@@ -7,6 +7,7 @@ import { runAfterPublish } from "./operations/after-publish";
 import { operate } from "./operations/operate";
 import { removeReleased } from "./operations/release";
 import { afterPublishJob, auditJob, operateJob, overlapJob, releaseJob } from "./record/jobs";
+import { assertionsJob, weighAssertions } from "./reports/assertions";
 import { planJob, runPlan } from "./rollback/run";
 
 async function storeOf({ publishId }: { publishId: string }): Promise<string | undefined> {
@@ -19,6 +20,7 @@ export const publishJobs: JobHandler[] = [
   handle(afterPublishJob, runAfterPublish, storeOf),
   handle(operateJob, operate, storeOf),
   handle(overlapJob, markOverlapped, storeOf),
+  handle(assertionsJob, weighAssertions),
   handle(planJob, runPlan),
   handle(releaseJob, removeReleased),
 ];

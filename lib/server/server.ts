@@ -4,11 +4,12 @@ import type { AddressInfo } from "node:net";
 import { startLineage } from "@/lib/lineage/service";
 import { config } from "@/lib/platform/config";
 import { closeDatabase } from "@/lib/platform/db/client";
-import { recordAssertions } from "@/lib/publishes/reports/assertions";
+import { listen } from "@/lib/platform/events";
 import { startOutbox } from "@/lib/reliability/alerts/outbox";
 import { upgradeDatabase } from "@/lib/upkeep/upgrades/upgrade";
 import { startBackground } from "./background";
 import { drain } from "./drain";
+import { LISTENERS } from "./listeners";
 import { withSecurityHeaders } from "./security-headers";
 import { localUrl } from "./settings.mjs";
 
@@ -22,10 +23,11 @@ export type ServerOptions = {
 export type Server = { url: string; stop(): Promise<void> };
 
 export async function startServer({ host, port, app }: ServerOptions): Promise<Server> {
+  listen(LISTENERS);
   await upgradeDatabase(config.databaseUrl);
   const background = await startBackground();
   const outbox = startOutbox();
-  const lineage = startLineage({ onAssertions: recordAssertions });
+  const lineage = startLineage();
 
   const http = createServer(lineage.before(withSecurityHeaders(app)));
   // Longer than a proxy or a client keeps an idle connection, so that they close it first.

@@ -5,9 +5,11 @@ import type { TestApi } from "./api";
 
 export { dataset, runEvent } from "./lineage-events";
 
-/** Waits until every event has been projected. */
+/** Waits until every event has been projected, and the gate has weighed their assertions. */
 export async function projected(api: TestApi): Promise<Stats> {
-  await expect.poll(() => db().lineagePending.count(), { interval: 10, timeout: 30_000 }).toBe(0);
+  const waiting = () => db().$queryRaw`
+    SELECT 1 AS one FROM lineage_pending UNION SELECT 1 FROM graphile_worker.jobs WHERE task_identifier = 'assertions'`;
+  await expect.poll(waiting, { interval: 10, timeout: 30_000 }).toEqual([]);
   return api.get("/stats");
 }
 

@@ -2,6 +2,7 @@ import { Prisma } from "@/lib/generated/prisma/client";
 import { messageOf } from "@/lib/model/common/errors";
 import { truncate } from "@/lib/model/common/text";
 import { db, type Tx } from "@/lib/platform/db/client";
+import { emit } from "@/lib/platform/events";
 import { log } from "@/lib/platform/log";
 import { clean, type Name } from "../events/names";
 import { fieldsOf } from "../events/values";
@@ -12,13 +13,14 @@ import { placeLoggedTests } from "./unplaced-tests";
 import { writeBatch } from "./write";
 
 /** SQLSTATE classes that tell of the database's own trouble, and nothing of the event. */
-const PASSING_TROUBLE = /^(08|25|40|53|55|57|58|XX)/;
+const TRANSIENT_CLASSES = /^(08|25|40|53|55|57|58|XX)/;
 
-/**
- * Receives a batch's assertions inside the transaction that projects it. A rebuild delivers them again,
- * and in no set order, so it must be safe to repeat.
- */
-export type AssertionListener = (tx: Tx, reported: readonly ReportedAssertions[]) => Promise<void>;
+declare module "@/lib/platform/events" {
+  interface Events {
+    /** A rebuild emits them again, and in no set order, so a listener must be safe to repeat. */
+    "assertions.projected": readonly ReportedAssertions[];
+  }
+}
 
 /** Whatever changes the projection takes turns, on all replicas. Ingest never waits for this lock. */
 export function withProjectionLock<T>(work: (tx: Tx) => Promise<T>): Promise<T> {
@@ -42,30 +44,25 @@ async function setAside(tx: Tx, id: string, error: unknown, about?: Name): Promi
 function isTransient(error: unknown): boolean {
   if (!(error instanceof Prisma.PrismaClientKnownRequestError)) return false;
   const { originalCode } = fieldsOf(fieldsOf(error.meta?.driverAdapterError).cause);
-  return typeof originalCode !== "string" || PASSING_TROUBLE.test(originalCode);
+  return typeof originalCode !== "string" || TRANSIENT_CLASSES.test(originalCode);
 }
 
 /** Halves a batch that fails until the event at fault stands alone, so that the rest go on. */
-async function digest(
-  tx: Tx,
-  events: Logged[],
-  branches: Branches,
-  listener?: AssertionListener,
-): Promise<void> {
+async function digest(tx: Tx, events: Logged[], branches: Branches): Promise<void> {
   const [first] = events;
   if (!first) return;
   await tx.$executeRaw`SAVEPOINT batch`;
   try {
     const batch = await Batch.of(branches, events);
     await writeBatch(tx, batch);
-    if (batch.assertions.length) await listener?.(tx, batch.assertions);
+    if (batch.assertions.length) await emit(tx, "assertions.projected", batch.assertions);
   } catch (error) {
     if (isTransient(error)) throw error;
     await tx.$executeRaw`ROLLBACK TO SAVEPOINT batch`;
     if (events.length === 1) return setAside(tx, first.id, error, first.event.job ?? first.event.dataset);
     const half = events.length >> 1;
-    await digest(tx, events.slice(0, half), branches, listener);
-    await digest(tx, events.slice(half), branches, listener);
+    await digest(tx, events.slice(0, half), branches);
+    await digest(tx, events.slice(half), branches);
   }
 }
 
@@ -73,7 +70,7 @@ async function digest(
  * Projects the next batch, and says whether there was one. The chunks leave the queue in the same
  * transaction, so a killed process loses nothing.
  */
-export async function projectBatch(listener?: AssertionListener, parsed?: ParsedChunks): Promise<boolean> {
+export async function projectBatch(parsed?: ParsedChunks): Promise<boolean> {
   if (!(await db().lineagePending.findFirst())) return false;
   return withProjectionLock(async (tx) => {
     // A commit that a crash undoes puts its chunks back in the queue, so it need not wait for the disk.
@@ -87,7 +84,7 @@ export async function projectBatch(listener?: AssertionListener, parsed?: Parsed
       events.flatMap((logged) => logged.branches),
       events.flatMap((logged) => logged.event.context.branches),
     );
-    await digest(tx, events, branches, listener);
+    await digest(tx, events, branches);
     return true;
   });
 }

@@ -2,6 +2,8 @@ import fc from "fast-check";
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import { closeDatabase, db, transaction } from "@/lib/platform/db/client";
 import { migrate } from "@/lib/platform/db/migrate";
+import { listen } from "@/lib/platform/events";
+import { LISTENERS } from "@/lib/server/listeners";
 import { dataset, runEvent } from "@/lib/testing/lineage";
 import { clearLineage, dumpProjection } from "@/lib/testing/lineage-tables";
 import { createDatabase, sql, type TestDatabase } from "@/lib/testing/postgres";
@@ -26,9 +28,10 @@ beforeAll(async () => {
 afterAll(() => closeDatabase().then(database.drop));
 beforeEach(clearLineage);
 
-async function project(events, listener?) {
+async function project(events, listener = async () => undefined) {
+  listen({ ...LISTENERS, "assertions.projected": [listener] });
   await appendEvents(db(), "test", events);
-  await projectBatch(listener);
+  await projectBatch();
 }
 const rebuild = () => rebuildProjection().then(() => projectBatch());
 
@@ -109,7 +112,7 @@ test("events that are handed over in memory give the projection that the log giv
   await clearLineage();
   const parsed = await parsedChunksOf(events);
   await sql(database.url, "UPDATE lineage_chunks SET body = 'unreadable'");
-  await projectBatch(undefined, parsed);
+  await projectBatch(parsed);
   expect(await dumpProjection()).toEqual(expected);
 });
 
@@ -117,7 +120,7 @@ test("an event that is removed from the log while it waits does not come back fr
   const own = runEvent("", [], [], { job: { namespace: "tidegate", name: "removed" } });
   const parsed = await parsedChunksOf([own, runEvent("kept", [], [])]);
   await removeLineage({ namespaces: [], pipelines: ["removed"] });
-  await projectBatch(undefined, parsed);
+  await projectBatch(parsed);
   expect(await readStats()).toMatchObject({ events: 1, pendingEvents: 0, jobs: 1 });
 });
 

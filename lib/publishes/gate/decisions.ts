@@ -49,10 +49,12 @@ export async function approvePublish(
     const definition = await definitionAt(tx, publish.pipelineName, publish.revision);
     const { rules, refusal } = await policyOfPublish(tx, publish, definition);
     await refuseIfIneligible(tx, actor, publish, rules);
-    const { verdict, hold, now } = await evaluateGate(tx, publish);
+    const { verdict, hold, now, evidence: latest } = await evaluateGate(tx, publish);
     // The refusal is returned, not thrown, so that the publish stays blocked once this commits.
-    if (verdict.kind === "blocked")
-      return wrongState(await reconsider(tx, SYSTEM, publish, refusal ?? EXPIRED), "approve");
+    if (verdict.kind === "blocked") {
+      const note = refusal ?? (latest === evidence ? EXPIRED : "Results arrived after the audit.");
+      return wrongState(await reconsider(tx, SYSTEM, publish, note), "approve");
+    }
 
     const before = await tallyApprovals(tx, publish, rules);
     if (before?.remaining && before.approvedBy.some((approver) => approver.id === actor.id)) return undefined;

@@ -1,14 +1,18 @@
 import { randomUUID } from "node:crypto";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { rebuildProjection } from "@/lib/lineage/projection/maintenance";
 import { withProjectionLock } from "@/lib/lineage/projection/project";
 import { takeEvents } from "@/lib/lineage/projection/queue";
 import type { PublishView } from "@/lib/model/publishes/publish";
-import { db } from "@/lib/platform/db/client";
+import { db, transaction } from "@/lib/platform/db/client";
+import { listen } from "@/lib/platform/events";
+import { LISTENERS } from "@/lib/server/listeners";
 import { builtPipelines } from "@/lib/testing/built";
 import { orders, type TestPipeline, withWarehouse } from "@/lib/testing/gate";
 import { projected, runEvent } from "@/lib/testing/lineage";
 import { withTidegate } from "@/lib/testing/tidegate";
+import { withPublish } from "../record/records";
+import { recordAssertions } from "../reports/assertions";
 
 const tidegate = withTidegate();
 const gate = withWarehouse(tidegate);
@@ -98,6 +102,59 @@ describe("a failed assertion that was acknowledged and is not projected yet", ()
     const back = await reader.settled(publish);
     expect([back.state, await reader.ids()]).toEqual(["pending", [1]]);
     expect((await reader.approve(back)).state).toBe("published");
+  });
+});
+
+describe("a failed assertion that is projected", () => {
+  const recorded = () => expect.poll(() => db().lineagePending.count()).toBe(0);
+
+  test("is recorded while its target is locked, and blocks once it is free", async () => {
+    const pipeline = await gate.pipeline();
+    const publish = await pipeline.load(orders(666));
+    await withPublish(publish.id, async () => {
+      await post(failureOn(publish.branch));
+      await recorded();
+    });
+    await projected(tidegate.api);
+    expect((await show(publish)).state).toBe("blocked");
+  });
+
+  test.each(["before", "after"])("stops an approval from %s it, though its job never runs", async (when) => {
+    const dropJob = (tx) => tx.$executeRaw`
+      SELECT graphile_worker.remove_job(key) FROM graphile_worker.jobs WHERE task_identifier = 'assertions'`;
+    listen({ ...LISTENERS, "assertions.projected": [recordAssertions, dropJob] });
+    onTestFinished(() => listen(LISTENERS));
+    const pipeline = await gate.pipeline();
+    await pipeline.publish(orders(1));
+    const publish = await pipeline.load(orders(666));
+    await withProjectionLock(async () => {
+      await post(failureOn(publish.branch));
+      if (when === "before") await begin(publish, "approve", { evidence: publish.evidence });
+    });
+    await recorded();
+    if (when === "after") {
+      expect((await show(publish)).state).toBe("pending");
+      await expect(pipeline.approve(publish)).rejects.toThrow(/it is blocked/);
+    }
+    expect([(await pipeline.settled(publish)).state, await pipeline.ids()]).toEqual(["blocked", [1]]);
+  });
+
+  test("is kept, but blocks nothing, if the publish went live while it was being recorded", async () => {
+    const pipeline = await gate.pipeline();
+    const publish = await pipeline.load(orders(1));
+    const assertions = [{ assertion: "fresh", success: false }];
+    const dataset = { ...tableIn(publish.branch), id: randomUUID() };
+    const [at, runId] = [new Date(), randomUUID()];
+    await transaction(async (tx) => {
+      await recordAssertions(tx, [
+        { publishId: publish.id, runId, dataset, assertions, at, receivedAt: at, reporters: [] },
+      ]);
+      expect((await pipeline.approve(publish)).state).toBe("published");
+    });
+    await projected(tidegate.api);
+    expect((await show(publish)).results).toContainEqual(
+      expect.objectContaining({ name: "fresh", status: "fail", blocks: false }),
+    );
   });
 });
 

@@ -1,3 +1,4 @@
+import { datasetOfResult, subjectOf } from "@/lib/audits/reports/observed";
 import type { Incident, LineageNode, Publish } from "@/lib/generated/prisma/client";
 import { fileIncidentsOn } from "@/lib/lineage/graph/file-incidents";
 import { overlaps, publishersOf } from "@/lib/lineage/graph/reads";
@@ -5,8 +6,7 @@ import { type Source, sourcesOf } from "@/lib/lineage/graph/sources";
 import { groupBy } from "@/lib/model/common/group-by";
 import type { UpstreamFault } from "@/lib/model/publishes/publish";
 import type { Tx } from "@/lib/platform/db/client";
-import { datasetOfResult, subjectOf } from "@/lib/reliability/incidents/observed";
-import { findEntitled } from "@/lib/reliability/incidents/reporters";
+import { findEntitled } from "./reporters";
 
 /** `truncated` is set if something is amiss somewhere, and the walk was cut off before it could tell where. */
 export type Upstream = { faults: UpstreamFault[]; truncated: boolean };

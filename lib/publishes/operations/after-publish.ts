@@ -7,8 +7,7 @@ import type { NewResult } from "@/lib/model/audits/results";
 import { listNames, plural } from "@/lib/model/common/text";
 import { definitionOf, findPipeline } from "@/lib/pipelines/pipelines";
 import { databaseNow, db, type Tx } from "@/lib/platform/db/client";
-import { alertLiveFailure } from "@/lib/reliability/alerts/publishes";
-import { openGatedIncident } from "@/lib/reliability/incidents/gated";
+import { emit } from "@/lib/platform/events";
 import { postponeAudit } from "../gate/postpone";
 import { isFailure } from "../gate/rules";
 import { BY_ROW, livePublishes, tablesOf } from "../record/history";
@@ -16,14 +15,15 @@ import { type AuditOrder, afterPublishJob } from "../record/jobs";
 import { subjectOf, withPublish } from "../record/records";
 import { startRollback } from "../rollback/rollback";
 
+declare module "@/lib/platform/events" {
+  interface Events {
+    "publish.failed_live": { publish: Publish; failures: NewResult[]; at: Date };
+  }
+}
+
 /** All that follows when a version that consumers read fails a check. The caller holds the target. */
 async function onLiveFailure(tx: Tx, publish: Publish, failures: NewResult[], at: Date): Promise<void> {
-  await openGatedIncident(tx, publish, {
-    cause: "failed_check",
-    checks: failures.map(({ name }) => name),
-    at,
-  });
-  await alertLiveFailure(tx, publish, failures);
+  await emit(tx, "publish.failed_live", { publish, failures, at });
 
   // A check that could not run says nothing against the data.
   const failed = failures.filter(({ status }) => status === "fail").map(({ name }) => name);

@@ -4,7 +4,17 @@ import type { Actor } from "@/lib/model/access/actor";
 import { type AppError, conflict } from "@/lib/model/common/errors";
 import { nextState, OF_DRY_RUNS, TRANSITIONS, type Transition } from "@/lib/model/publishes/states";
 import { databaseNow, type Tx } from "@/lib/platform/db/client";
-import { runEffects } from "./effects";
+import { emit } from "@/lib/platform/events";
+
+/** `publish` is as the transition left it. */
+type Moved = { publish: Publish; transition: Transition; actor: Actor; at: Date };
+
+declare module "@/lib/platform/events" {
+  interface Events {
+    "publish.moved": Moved;
+    "dry_run.moved": Moved;
+  }
+}
 
 const STAMPS: Partial<Record<Transition, "submittedAt" | "approvedAt" | "publishedAt" | "rolledBackAt">> = {
   submit: "submittedAt",
@@ -74,7 +84,12 @@ export async function transition(
     pipeline: moved.pipelineName,
     details: { from: publish.state, to: state, note, evidence: moved.evidence },
   });
-  await runEffects(tx, { publish: moved, transition: name, actor, at });
+  await emit(tx, moved.dryRun ? "dry_run.moved" : "publish.moved", {
+    publish: moved,
+    transition: name,
+    actor,
+    at,
+  });
   return moved;
 }
 

@@ -1,17 +1,19 @@
-import { bareTable, groupBy } from "@/lib/audits/reports/loose";
+import { z } from "zod";
+import { noLaterThanArrival } from "@/lib/audits/reports/arrival";
+import { bareTable } from "@/lib/audits/reports/loose";
 import { repeatFinder, resultOfAssertion } from "@/lib/audits/reports/openlineage";
 import { tidyResults } from "@/lib/audits/reports/parse";
-import type { Publish } from "@/lib/generated/prisma/client";
 import type { ReportedAssertions } from "@/lib/lineage/projection/batch";
 import { SYSTEM } from "@/lib/model/access/actor";
 import type { NewResult } from "@/lib/model/audits/results";
-import type { Tx } from "@/lib/platform/db/client";
+import { groupBy } from "@/lib/model/common/group-by";
+import { db, type Tx } from "@/lib/platform/db/client";
+import { emit } from "@/lib/platform/events";
 import { sha256 } from "@/lib/platform/ids";
-import { noLaterThanArrival } from "@/lib/reliability/incidents/arrival";
-import { observeResults } from "@/lib/reliability/incidents/observed";
+import { enqueue, type Job } from "@/lib/platform/jobs/jobs";
 import { usualNamespace } from "@/lib/stores/namespace";
 import { isFailure } from "../gate/rules";
-import { lockTarget } from "../record/records";
+import { withPublish } from "../record/records";
 import { findDuplicates, lockReports, type Origin, ofSameRun } from "./duplicates";
 import { takeIntoAccount, takesResults } from "./reports";
 
@@ -29,34 +31,23 @@ type RunAudit = {
 
 const outcomeKey = ({ name, status }: Pick<NewResult, "name" | "status">): string => `${status} ${name}`;
 
-async function lockPublishes(tx: Tx, reported: readonly ReportedAssertions[]): Promise<Map<string, Publish>> {
-  const where = { id: { in: reported.flatMap(({ publishId }) => publishId ?? []) } };
-  if (where.id.in.length === 0) return new Map();
-  for (const publish of await tx.publish.findMany({ where })) await lockTarget(tx, publish);
-  return new Map((await tx.publish.findMany({ where })).map((publish) => [publish.id, publish]));
-}
+const Arrival = z.object({ publishId: z.string(), resultIds: z.array(z.string()) });
+export const assertionsJob: Job<z.infer<typeof Arrival>> = {
+  name: "assertions",
+  lane: "quick",
+  payload: Arrival,
+};
 
-async function auditsOf(
-  tx: Tx,
-  reported: readonly ReportedAssertions[],
-  publishes: Map<string, Publish>,
-): Promise<RunAudit[]> {
+async function auditsOf(tx: Tx, reported: readonly ReportedAssertions[]): Promise<RunAudit[]> {
+  const publishes = await tx.publish.findMany({
+    where: { id: { in: reported.flatMap(({ publishId }) => publishId ?? []) } },
+  });
   const tables = await tx.pipelineTable.findMany({
     where: { datasetName: { in: reported.map(({ dataset }) => dataset.name) } },
   });
-  // The gate has a last word on these, which a failure must reach. A pass would only void their approvals.
-  const approved = await tx.publish.findMany({
-    where: {
-      id: { in: [...publishes.keys()] },
-      state: "publishing",
-      operations: { none: { settledAt: null } },
-    },
-    select: { id: true },
-  });
-  const unsent = new Set(approved.map(({ id }) => id));
   const audits = new Map<string, RunAudit>();
   for (const { runId, eventId, invocation, dataset, publishId, assertions, at, reporters } of reported) {
-    const publish = publishes.get(publishId ?? "");
+    const publish = publishes.find(({ id }) => id === publishId);
     if (publishId && !publish) continue;
     const known = tables.find(
       ({ datasetNamespace, datasetName }) =>
@@ -79,10 +70,11 @@ async function auditsOf(
     const table = publish ? (known?.name ?? bareTable(dataset.name)) : dataset.name;
     const earlier = new Set(audit.results.map(outcomeKey));
     for (const result of tidyResults(assertions.map((found) => resultOfAssertion(found, table, at)))) {
-      // What comes after the decision is kept, but cannot change the evidence that was decided on.
+      // What comes after the decision is kept, but cannot change the evidence that was decided on. An approved
+      // publish still has the gate's last word ahead, which a failure must reach. A pass would only void its approvals.
       const blocking =
         result.blocking &&
-        (!publish || takesResults(publish) || (isFailure(result) && unsent.has(publish.id)));
+        (!publish || takesResults(publish) || (isFailure(result) && publish.state === "publishing"));
       if (!earlier.has(outcomeKey(result))) audit.results.push({ ...result, blocking });
     }
     audits.set(id, audit);
@@ -110,12 +102,14 @@ async function findRepeats(
 /**
  * Keeps the outcomes of a batch of lineage events' assertions, and none of their values, so there is nothing
  * to mask. Giving it the same ones again changes nothing.
+ *
+ * It takes no target's lock. The gate reads the stored results afresh for every decision, so they count from the
+ * moment that they commit, and `weighAssertions` has only to reopen a decision that was made without them.
  */
 export async function recordAssertions(tx: Tx, reported: readonly ReportedAssertions[]): Promise<void> {
-  const publishes = await lockPublishes(tx, reported);
   await lockReports(tx);
   const dated = noLaterThanArrival(reported, ({ dataset }) => dataset.id);
-  const audits = await auditsOf(tx, dated, publishes);
+  const audits = await auditsOf(tx, dated);
   const duplicatesOf = await findDuplicates(tx, audits);
   const isRepeat = await findRepeats(tx, audits);
   const stored = await tx.result.findMany({
@@ -147,7 +141,8 @@ export async function recordAssertions(tx: Tx, reported: readonly ReportedAssert
     })),
     skipDuplicates: true,
   });
-  await tx.result.createMany({
+  const added = await tx.result.createManyAndReturn({
+    select: { id: true, auditId: true },
     data: arrivals.flatMap(({ audit, fresh }) =>
       fresh.map(({ sample, reads, ...result }) => ({ ...result, auditId: audit.id })),
     ),
@@ -160,18 +155,31 @@ export async function recordAssertions(tx: Tx, reported: readonly ReportedAssert
   for (const together of byOwner.values()) {
     const { audit: owner, reporters = [] } = together[0] ?? {};
     if (owner)
-      await observeResults(
-        tx,
+      await emit(tx, "results.observed", {
         owner,
-        together.flatMap(({ observed }) => observed),
-        finishedAt,
+        results: together.flatMap(({ observed }) => observed),
+        receivedAt: finishedAt,
         // Ingest has kept everyone else's assertions from a gated table.
-        { reporters, isOwner: owner.pipelineName !== null },
-      );
+        sender: { reporters, isOwner: owner.pipelineName !== null },
+      });
   }
-  for (const publish of publishes.values()) {
-    const added = arrivals.flatMap(({ audit, fresh }) => (audit.publishId === publish.id ? fresh : []));
-    if (added.length > 0)
-      await takeIntoAccount(tx, SYSTEM, publish, { format: "openlineage", checks: added.length });
-  }
+  const publishOf = new Map(audits.map(({ id, publishId }) => [id, publishId]));
+  for (const [publishId, results] of groupBy(added, ({ auditId }) => publishOf.get(auditId)))
+    if (publishId)
+      await enqueue(tx, assertionsJob, { publishId, resultIds: results.map(({ id }) => `${id}`) });
+}
+
+/** The job that follows assertions about a branch, under its target's lock. */
+export async function weighAssertions({ publishId, resultIds }: z.infer<typeof Arrival>): Promise<void> {
+  if (!(await db().publish.count({ where: { id: publishId } }))) return;
+  await withPublish(publishId, async (tx, publish) => {
+    const isUnderWay = (await tx.operation.count({ where: { publishId, settledAt: null } })) > 0;
+    // The gate would not have let these failures by, so they came after its last word and are no part of the evidence.
+    if (isUnderWay || publish.publishedAt || publish.state === "would_pass")
+      await tx.result.updateMany({
+        where: { id: { in: resultIds.map(BigInt) }, status: { notIn: ["pass", "warn"] } },
+        data: { blocking: false },
+      });
+    await takeIntoAccount(tx, SYSTEM, publish, { format: "openlineage", checks: resultIds.length });
+  });
 }

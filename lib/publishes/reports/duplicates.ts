@@ -1,8 +1,9 @@
 import { duplicatesAmong } from "@/lib/audits/reports/duplicates";
+import { datasetOfResult } from "@/lib/audits/reports/observed";
 import type { Prisma } from "@/lib/generated/prisma/client";
 import type { NewResult } from "@/lib/model/audits/results";
 import { lockName, type Tx } from "@/lib/platform/db/client";
-import { datasetOfResult, withdrawFailures } from "@/lib/reliability/incidents/observed";
+import { emit } from "@/lib/platform/events";
 
 // dbt's OpenLineage integration sends as assertions the tests that run_results.json holds too. The
 // file says more, so it stands and the assertions give way, whichever came first.
@@ -65,6 +66,6 @@ export async function replaceDuplicates(
     if (audit.publishId || status !== "fail") continue;
     const original = dbtResults.find((result) => duplicatesAmong([duplicate], [result]).size > 0);
     const heir = datasetOfResult({ pipelineName: origin.pipelineName }, original?.table ?? null);
-    await withdrawFailures(tx, datasetOfResult(audit, table), { check: name, at, heir });
+    await emit(tx, "failure.withdrawn", { dataset: datasetOfResult(audit, table), check: name, at, heir });
   }
 }

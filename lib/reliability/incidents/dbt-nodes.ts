@@ -1,7 +1,8 @@
 import type { ToolResult } from "@/lib/audits/reports/format";
+import { datasetOfResult } from "@/lib/audits/reports/observed";
 import { groupBy } from "@/lib/model/common/group-by";
 import type { Tx } from "@/lib/platform/db/client";
-import { datasetOfResult, type Move, moveOutcomes } from "./observed";
+import { type Move, moveOutcomes } from "./observed";
 
 // dbt's file tells a test's table, and at times its name, only through the manifest. Runs come with and without
 // one, so a failure and its pass could be filed apart. dbt's id for the test is what ties them together.

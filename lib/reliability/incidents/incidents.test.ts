@@ -2,9 +2,9 @@ import { randomUUID } from "node:crypto";
 import { beforeAll, describe, expect, test } from "vitest";
 import { SYSTEM } from "@/lib/model/access/actor";
 import { newId } from "@/lib/platform/ids";
-import { observeReport } from "@/lib/publishes/reports/reports";
 import { createPerson, type Person } from "@/lib/testing/people";
 import { withTidegate } from "@/lib/testing/tidegate";
+import { observeReport } from "./observe-report";
 
 const tidegate = withTidegate();
 const at = (hour) => new Date(Date.UTC(2026, 2, 1, hour));

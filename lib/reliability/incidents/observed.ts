@@ -1,48 +1,21 @@
-import type { ToolResult } from "@/lib/audits/reports/format";
+import { datasetOfResult, type ObservedDataset, subjectOf } from "@/lib/audits/reports/observed";
 import type { Incident } from "@/lib/generated/prisma/client";
 import type { Status } from "@/lib/model/audits/results";
 import { groupBy } from "@/lib/model/common/group-by";
 import { storableJson } from "@/lib/model/common/text";
 import { lockName, type Tx } from "@/lib/platform/db/client";
-import { newId, sha256 } from "@/lib/platform/ids";
+import type { Events } from "@/lib/platform/events";
+import { newId } from "@/lib/platform/ids";
 import { alertObserved } from "../alerts/incidents";
 import { spanOf, spansOf } from "../metrics/spans";
 import { handBackEntries, mergeIncident, withdrawIncident } from "./reshape";
 
-/** What was checked. Sources that give a dataset the same `key` share its incidents. */
-export type ObservedDataset = {
-  key: readonly (string | null)[];
-  name: string | null;
-  namespace?: string | null;
-  pipeline: string | null;
-};
-
 /** A warning or a skipped check neither opens an incident nor ends one. */
 const PASSED: Partial<Record<Status, boolean>> = { pass: true, fail: false, error: false };
 
-export const subjectOf = ({ key }: ObservedDataset): string => sha256(JSON.stringify(key));
-
-/** Where results came from: a lineage event names a dataset in its namespace, and a file a pipeline's table. */
-export type ResultOwner = { pipelineName: string | null; datasetNamespace?: string | null };
-
-/** `reporters` begin with the sender. One who answers for a gated table ends anyone's failure there. */
-export type Sender = { reporters: readonly string[]; isOwner: boolean };
-
-export function datasetOfResult(owner: ResultOwner, table: string | null): ObservedDataset {
-  const { pipelineName: pipeline, datasetNamespace: namespace } = owner;
-  return {
-    key: namespace ? ["dataset", namespace, table] : ["pipeline", pipeline, table],
-    name: table,
-    namespace,
-    pipeline,
-  };
-}
-
-/** Takes back a failure that turned out to be on record elsewhere too: as a result for the dataset `heir`. */
 export async function withdrawFailures(
   tx: Tx,
-  dataset: ObservedDataset,
-  { check, at, heir }: { check: string; at: Date; heir: ObservedDataset },
+  { dataset, check, at, heir }: Events["failure.withdrawn"],
 ): Promise<void> {
   const subject = subjectOf(dataset);
   await lockName(tx, "observed", subject);
@@ -138,17 +111,12 @@ async function replayIncidents(tx: Tx, dataset: ObservedDataset, earliest: Date)
   return { before: affected, after: stored, unfounded: became.get(undefined) ?? [] };
 }
 
-/**
- * Records outcomes at their own time, and brings the incidents up to date. Call this in the transaction that stores
- * results which belong to no publish, under `lockReports`.
- */
+/** Records outcomes at their own time, and brings the incidents up to date. */
 export async function observeResults(
   tx: Tx,
-  owner: ResultOwner,
-  results: readonly ToolResult[],
-  receivedAt: Date,
-  { reporters, isOwner }: Sender = { reporters: [], isOwner: false },
+  { owner, results, receivedAt, sender }: Events["results.observed"],
 ): Promise<void> {
+  const { reporters = [], isOwner } = sender ?? {};
   const [failedBy, passedBy] = [reporters.slice(0, 1), isOwner ? [] : reporters];
   const outcomes = results.flatMap(({ table, name, status, node, at = receivedAt }) => {
     const passed = PASSED[status];

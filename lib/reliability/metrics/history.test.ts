@@ -2,9 +2,9 @@ import fc from "fast-check";
 import { beforeAll, describe, expect, test } from "vitest";
 import { SYSTEM } from "@/lib/model/access/actor";
 import { db, transaction } from "@/lib/platform/db/client";
-import { observeReport } from "@/lib/publishes/reports/reports";
 import { withTidegate } from "@/lib/testing/tidegate";
 import { openGatedIncident, trackGatedIncident } from "../incidents/gated";
+import { observeReport } from "../incidents/observe-report";
 import { countUnownedBranches } from "./hygiene";
 
 // Three days in Berlin, where the 29th has 23 hours: it lasts from 23:00 on the 28th to 22:00 UTC.

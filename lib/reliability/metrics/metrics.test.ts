@@ -3,9 +3,9 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { SYSTEM } from "@/lib/model/access/actor";
 import { db, transaction } from "@/lib/platform/db/client";
 import { newId } from "@/lib/platform/ids";
-import { observeReport } from "@/lib/publishes/reports/reports";
 import { withTidegate } from "@/lib/testing/tidegate";
 import { trackGatedIncident } from "../incidents/gated";
+import { observeReport } from "../incidents/observe-report";
 import { observeResults } from "../incidents/observed";
 
 const tidegate = withTidegate();
@@ -209,7 +209,9 @@ test("observed incidents follow event time, whatever the order and the repeats",
   for (const order of [history, history.toReversed(), ...shuffles]) {
     const { name } = await createPipeline(newId());
     for (const result of order)
-      await transaction((tx) => observeResults(tx, { pipelineName: name }, [result], new Date()));
+      await transaction((tx) =>
+        observeResults(tx, { owner: { pipelineName: name }, results: [result], receivedAt: new Date() }),
+      );
     expect((await get(`/incidents?pipeline=${name}`)).items).toMatchObject([
       { dataset: "orders", seconds: HOUR, checks: ["unique"] },
       { dataset: "orders", seconds: 5 * HOUR, checks: ["not_null", "unique"] },

@@ -2,7 +2,7 @@ import { route } from "@/lib/access/route";
 import { readReport } from "@/lib/audits/reports/read";
 import { ReportReceipt } from "@/lib/model/audits/results";
 import { Named } from "@/lib/model/pipelines/definition";
-import { observeReport } from "@/lib/publishes/reports/reports";
+import { observeReport } from "@/lib/reliability/incidents/observe-report";
 
 export const POST = route(
   {
