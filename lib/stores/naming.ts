@@ -1,6 +1,6 @@
 /** How a kind of store's branches, and the tables on them, appear in OpenLineage events. */
 export type BranchNaming = {
-  /** Finds, in any text, what `branchName` gives. It has no flags: one search looks for those of every store. */
+  /** Finds, in any text, what `branchName` gives, which ends in the publish's id. It has no flags: one search looks for those of every store. */
   pattern: RegExp;
   /** For a store whose tools change a name's letter case: what the pattern found, as `branchName` spells it. */
   spell?(found: string): string;

@@ -1,7 +1,7 @@
 import { readFile, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { maxReportBytes, SIZE_ADVICE } from "@/lib/audits/reports/limits";
-import { parseReport, type ReportFile } from "@/lib/audits/reports/parse";
+import type { ReportFile } from "@/lib/audits/reports/parse";
 import type { NewResult } from "@/lib/model/audits/results";
 import { type Api, path } from "./api";
 import { readInputFile } from "./input-file";
@@ -45,6 +45,8 @@ export async function loadReport(
   { observing = false } = {},
 ): Promise<{ form: FormData; results: NewResult[] }> {
   const report = { label: file, bytes: await readInputFile(file, maxReportBytes(), SIZE_ADVICE) };
+  // Its reader of OpenLineage loads every store, which a command with no report should not wait for.
+  const { parseReport } = await import("@/lib/audits/reports/parse");
   const { format, results } = parseReport([report], { observing });
   const files = format === "dbt" ? await withManifest(report) : [report];
   const form = new FormData();

@@ -1,4 +1,4 @@
-import { branchesIn } from "../projection/branches";
+import { branchesIn, publishIdOf } from "../projection/branches";
 import type { EventDataset, LineageEvent } from "./event";
 import { type Assertion, assertionsOf, isDbtTest, RUN_TEST } from "./facets";
 import { type Fields, listOf, textOf } from "./values";
@@ -48,12 +48,12 @@ export function testsOf(event: LineageEvent): Assertion[] {
   });
 }
 
-/** What a run's tests are about: one table of each branch that it names, or else its last output, or else its last input. */
+/** What a run's tests are about: one table of each publish whose branch it names, or else its last output, or else its last input. */
 export function testedDatasets(event: LineageEvent): EventDataset[] {
   // dbt-ol says that a test writes a table of its own name.
   const named = event.job && isDbtTest(event.job.facets) ? event.inputs : datasetsOf(event);
   const onBranches = new Map(
-    named.flatMap((one) => branchesIn(one.name).map((branch) => [branch, one] as const)),
+    named.flatMap((one) => branchesIn(one.name).map((branch) => [publishIdOf(branch), one] as const)),
   );
   return onBranches.size > 0 ? [...new Set(onBranches.values())] : named.slice(-1);
 }

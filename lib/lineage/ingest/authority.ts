@@ -6,7 +6,7 @@ import type { EventDataset } from "../events/event";
 import { assertionsOf } from "../events/facets";
 import { digest, nodeId } from "../events/names";
 import type { Entry } from "../log/log";
-import { branchesIn } from "../projection/branches";
+import { branchesIn, findBranches } from "../projection/branches";
 import { placeArrivingTests } from "../projection/unplaced-tests";
 import { findPublishers } from "./gated-names";
 
@@ -22,21 +22,15 @@ async function findBars(
   own: readonly string[],
   datasets: EventDataset[],
 ): Promise<(one: EventDataset) => Bar[]> {
-  const foreign = await db().publish.findMany({
-    where: {
-      branch: { in: [...new Set(datasets.flatMap(({ name }) => branchesIn(name)))] },
-      pipelineName: { notIn: [...own] },
-    },
-    select: { id: true, branch: true },
-    orderBy: { id: "asc" },
-  });
+  const named = await findBranches(db(), [...new Set(datasets.flatMap(({ name }) => branchesIn(name)))]);
+  const foreign = named.filter(({ pipeline }) => !own.includes(pipeline));
   const publishersOf = await findPublishers(datasets);
   return (dataset) => {
     const branches = branchesIn(dataset.name);
     const bars = foreign
       .filter(({ branch }) => branches.includes(branch))
-      .map(({ id, branch }) => ({
-        id,
+      .map(({ publish, branch }) => ({
+        id: publish,
         doubt: `Its assertions on \`${branch}\` do not count: this token is not for that branch's pipeline. Send them with one that is.`,
       }));
     const publishers = publishersOf(dataset);

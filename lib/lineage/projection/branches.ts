@@ -1,17 +1,31 @@
 import type { Tx } from "@/lib/platform/db/client";
+import { DRIVERS } from "@/lib/stores/drivers";
 import type { Branch } from "../events/context";
 import type { Name } from "../events/names";
 
-/** `database.branch.table`, where the database may be missing and any part may be quoted. */
-const ON_BRANCH = /^(.*?\.)??"?(wap_\w{0,63}_[0-9a-z]{12})"?\.(.+)$/s;
-/** `branch/folder/table`, as lakeFS addresses a table. */
-const IN_BRANCH_FOLDER = /^\/?(wap-[-0-9a-z]{0,24}-[0-9a-z]{12})\/(.*[^/])\/?$/s;
-const DBT_WORKING_SUFFIX = /__dbt_(?:tmp\d*|backup)$/;
-const BRANCH = /wap(?:_\w{0,63}_|-[-0-9a-z]{0,24}-)[0-9a-z]{12}\b/g;
+const NAMINGS = [...new Set(DRIVERS.map(({ naming }) => naming))];
 
-const unquote = (name: string): string => name.replace(/^"(.*)"(\.?)$/s, "$1$2");
+/** One search of an event's text serves every kind of store. */
+const ANY_BRANCH = new RegExp(NAMINGS.map(({ pattern }) => pattern.source).join("|"), "g");
 
-export const branchesIn = (text: string): string[] => text.match(BRANCH) ?? [];
+/** Two stores may each take a name for one of their own. */
+const spellingsOf = (found: string): string[] => [
+  ...new Set(NAMINGS.flatMap(({ pattern, spell }) => (pattern.test(found) ? (spell?.(found) ?? found) : []))),
+];
+
+export const branchesIn = (text: string): string[] =>
+  [...new Set(text.match(ANY_BRANCH))].flatMap(spellingsOf);
+
+/** Every branch that Tidegate makes for a publish ends in its id. */
+export const publishIdOf = (branch: string): string => branch.slice(-12).toLowerCase();
+
+/** All the branches of each publish that has one of these names or ids. */
+export async function findBranches(tx: Tx, names: readonly string[], ids: readonly string[] = []) {
+  if (names.length + ids.length === 0) return [];
+  return tx.$queryRaw<(Branch & { pipeline: string })[]>`
+    SELECT id AS publish, pipeline, branch, target FROM publishes
+    WHERE branch = ANY(${names}::text[]) OR id = ANY(${[...ids, ...names.map(publishIdOf)]}::text[])`;
+}
 
 /** Knows the branches that some events mention, and so the production name of each table on them. */
 export class Branches {
@@ -19,13 +33,8 @@ export class Branches {
 
   /** `carried` are the branches that imported events tell of. Our own publishes overrule them. */
   static async find(tx: Tx, names: Iterable<string>, carried: readonly Branch[] = []): Promise<Branches> {
-    const branches = [...new Set(names)];
-    const found =
-      branches.length + carried.length
-        ? await tx.$queryRaw<Branch[]>`
-          SELECT id AS publish, branch, target FROM publishes
-          WHERE branch = ANY(${branches}::text[]) OR id = ANY(${carried.map(({ publish }) => publish)}::text[])`
-        : [];
+    const ids = carried.map(({ publish }) => publish);
+    const found = (await findBranches(tx, [...new Set(names)], ids)).map(({ pipeline: _, ...one }) => one);
     // An event must not give a publish of ours a second branch, through which to assert on it.
     const foreign = carried.filter(({ publish }) => !found.some((ours) => ours.publish === publish));
     return new Branches(new Map([...foreign, ...found].map((one) => [one.branch, one])));
@@ -37,23 +46,22 @@ export class Branches {
 
   resolve(dataset: Name): { name: Name; publishId?: string } {
     if (!this.publishes.size) return { name: dataset };
-    const [, folder = "", path] = IN_BRANCH_FOLDER.exec(dataset.name) ?? [];
-    const inLake = this.publishes.get(folder);
-    if (inLake) {
-      const name = { namespace: dataset.namespace, name: `${inLake.target}/${path}` };
-      return { name, publishId: inLake.publish };
+    for (const { locate } of NAMINGS) {
+      const place = locate(dataset.name);
+      const known = place && this.publishes.get(place.branch);
+      if (known)
+        return {
+          name: { namespace: dataset.namespace, name: place.on(known.target) },
+          publishId: known.publish,
+        };
     }
-    const [, database = "", branch = "", table = ""] = ON_BRANCH.exec(dataset.name) ?? [];
-    const publish = this.publishes.get(branch);
-    if (!publish) return { name: dataset };
-    const name = `${unquote(database)}${publish.target}.${unquote(table).replace(DBT_WORKING_SUFFIX, "")}`;
-    return { name: { namespace: dataset.namespace, name }, publishId: publish.publish };
+    return { name: dataset };
   }
 
   /** dbt names each job after its model's schema, which would make a new job of it on every branch. */
   job(job: Name): Name {
     if (!this.publishes.size) return job;
-    const name = job.name.replace(BRANCH, (branch) => this.publishes.get(branch)?.target ?? branch);
+    const name = job.name.replace(ANY_BRANCH, (found) => this.among(spellingsOf(found))[0]?.target ?? found);
     return { namespace: job.namespace, name };
   }
 }
