@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { PublishView } from "@/lib/model/publishes/publish";
 import { connect } from "@/lib/testing/postgres";
 import { eventSeries } from "./support/events";
-import { type Benchmark, type Figure, inTurns, median, ms, percentile, timed } from "./support/figures";
+import { type Benchmark, type Figure, mapFewAtOnce, median, ms, percentile, timed } from "./support/figures";
 import { Gate } from "./support/gate";
 import { Sender } from "./support/load";
 import { count, scaled } from "./support/scale";
@@ -83,8 +83,8 @@ export const approve: Benchmark = () =>
     for (const name of ["small", "large"]) await gate.define({ name, tables });
     const [ingesting, auditing] = [fullIngest(gate), await longAudit(gate)];
 
-    const { idle } = await inTurns(ROUNDS.idle, { idle: () => approval(gate, "small", SMALL) });
-    const times = await inTurns(ROUNDS.compared, {
+    const { idle } = await mapFewAtOnce(ROUNDS.idle, { idle: () => approval(gate, "small", SMALL) });
+    const times = await mapFewAtOnce(ROUNDS.compared, {
       idle: () => approval(gate, "small", SMALL),
       large: () => approval(gate, "large", large),
       ingesting: () => approval(gate, "small", SMALL, ingesting),

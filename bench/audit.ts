@@ -6,7 +6,7 @@ import type { PublishView } from "@/lib/model/publishes/publish";
 import { packageRoot } from "@/lib/platform/paths";
 import { runProgram } from "@/peers/support/programs";
 import { pythonTools } from "@/peers/support/python";
-import { type Benchmark, inTurns, median, ms, timed } from "./support/figures";
+import { type Benchmark, mapFewAtOnce, median, ms, timed } from "./support/figures";
 import { Gate } from "./support/gate";
 import { count, scaled } from "./support/scale";
 
@@ -84,7 +84,7 @@ export const audit: Benchmark = () =>
     await writeProject(folder, publish.version ?? "");
 
     const startUps: number[] = [];
-    const times = await inTurns(ROUNDS, {
+    const times = await mapFewAtOnce(ROUNDS, {
       async ours() {
         const time = await timed(async () => {
           publish = await gate.act(publish, "reaudit", "blocked");

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import type { ReliabilityView } from "@/lib/model/reliability/metrics";
 import { spawnTidegate, type TidegateProcess } from "@/lib/testing/process";
-import { type Benchmark, type Figure, inTurns, median, ms, timed } from "./support/figures";
+import { type Benchmark, type Figure, mapFewAtOnce, median, ms, timed } from "./support/figures";
 import { fillHistory, RESULTS_A_DAY } from "./support/history";
 import { PAGES } from "./support/pages";
 import { count, scaled } from "./support/scale";
@@ -26,7 +26,7 @@ export const history: Benchmark = async () => {
     const figures: Figure[] = [];
     for (const [page, paths] of Object.entries(PAGES)) {
       const open = ({ api }: TidegateProcess) => timed(() => Promise.all(paths.map((path) => api.get(path))));
-      const times = await inTurns(ROUNDS, { small: () => open(small), large: () => open(large) });
+      const times = await mapFewAtOnce(ROUNDS, { small: () => open(small), large: () => open(large) });
       figures.push({
         work: `${page}, with ${count(size)} events and results: against a tenth`,
         measured: `${ms(median(times.large))}, ${ms(median(times.small))}`,

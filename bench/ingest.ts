@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { eventSeries, runsIn } from "./support/events";
-import { type Benchmark, type Figure, inTurns, median, timed } from "./support/figures";
+import { type Benchmark, type Figure, mapFewAtOnce, median, timed } from "./support/figures";
 import { Sender } from "./support/load";
 import { count, scaled } from "./support/scale";
 import { numberIn, projected, type Servers, withServers } from "./support/servers";
@@ -33,7 +33,7 @@ async function measure(servers: Servers, run: Run, hasTargets: boolean): Promise
   };
   const rate = async (sender: Sender, events: number, queryable?: () => Promise<void>): Promise<number> =>
     (events * 1000) / (await timed(() => sender.send(events, run.connections).then(queryable)));
-  const rates = await inTurns(ROUNDS, {
+  const rates = await mapFewAtOnce(ROUNDS, {
     tidegate: () => rate(senders.tidegate, scaled(run.events), () => projected(servers.tidegate)),
     floor: () => rate(senders.floor, scaled(run.events)),
     marquez: () => rate(senders.marquez, scaled(run.peerEvents)),

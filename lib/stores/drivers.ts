@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { externalDriver } from "./external/driver";
-import { icebergDriver } from "./iceberg/driver";
-import { lakefsDriver } from "./lakefs/driver";
-import { nessieDriver } from "./nessie/driver";
+import { icebergDriver } from "./lake/iceberg/driver";
+import { lakefsDriver } from "./lake/lakefs/driver";
+import { nessieDriver } from "./lake/nessie/driver";
 import { postgresDriver } from "./postgres/driver";
 import type { Driver } from "./store";
 

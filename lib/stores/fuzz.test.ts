@@ -5,17 +5,17 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { damaged, mangled, mangledRuns, mistyped } from "@/lib/testing/files";
-import { csvText } from "./engines/csv-text";
-import { deltaFields } from "./engines/delta/schema";
-import { deltaTable } from "./engines/delta/table";
-import { tablesNamedIn } from "./engines/duckdb/statement";
-import { type StoredObject, UnreadableTable } from "./engines/lake";
-import { columnsOf } from "./engines/sql";
-import { avroType, readAvro } from "./iceberg-files/avro";
-import { readMetadata } from "./iceberg-files/metadata";
-import { identityValues } from "./iceberg-files/partitions";
-import { fieldsOf, icebergColumns } from "./iceberg-files/schema";
-import type { Storage } from "./iceberg-files/storage";
+import { csvText } from "./lake/engines/csv-text";
+import { deltaFields } from "./lake/engines/delta/schema";
+import { deltaTable } from "./lake/engines/delta/table";
+import { tablesNamedIn } from "./lake/engines/duckdb/statement";
+import { type StoredObject, UnreadableTable } from "./lake/engines/lake";
+import { columnsOf } from "./lake/engines/sql";
+import { avroType, readAvro } from "./lake/iceberg-files/avro";
+import { readMetadata } from "./lake/iceberg-files/metadata";
+import { identityValues } from "./lake/iceberg-files/partitions";
+import { fieldsOf, icebergColumns } from "./lake/iceberg-files/schema";
+import type { Storage } from "./lake/iceberg-files/storage";
 
 const { signal } = new AbortController();
 

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { holdsEveryValue } from "@/lib/sql/value-types";
-import { valueType } from "@/lib/stores/engines/types";
 import { widens } from "@/lib/stores/postgres/types";
+import { valueType } from "./lake/engines/types";
 
 const lakeWidens = (from, to) => holdsEveryValue(valueType(to), valueType(from));
 

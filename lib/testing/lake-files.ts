@@ -2,11 +2,11 @@ import { randomUUID } from "node:crypto";
 import { mkdtemp, readFile, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { EngineConfig } from "@/lib/stores/engines/config";
-import { loadDuckDb } from "@/lib/stores/engines/duckdb/session";
-import { lakeEngine } from "@/lib/stores/engines/engine";
-import { folderTable } from "@/lib/stores/engines/folder";
-import type { Lake, StoredObject } from "@/lib/stores/engines/lake";
+import { EngineConfig } from "@/lib/stores/lake/engines/config";
+import { loadDuckDb } from "@/lib/stores/lake/engines/duckdb/session";
+import { lakeEngine } from "@/lib/stores/lake/engines/engine";
+import { folderTable } from "@/lib/stores/lake/engines/folder";
+import type { Lake, StoredObject } from "@/lib/stores/lake/engines/lake";
 import type { Engine } from "@/lib/stores/store";
 
 export type Folder = Record<string, string | Uint8Array>;

@@ -2,7 +2,7 @@ import { mkdir, mkdtemp, rm, symlink, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { vi } from "vitest";
-import { runStatement } from "@/lib/stores/engines/trino/client";
+import { runStatement } from "@/lib/stores/lake/engines/trino/client";
 import { startChild } from "@/lib/testing/child";
 import { quietPort } from "@/lib/testing/ports";
 import { condaPackage } from "../support/conda";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { LogicalType } from "@/lib/model/pipelines/columns";
-import { valueType } from "@/lib/stores/engines/types";
+import { valueType } from "@/lib/stores/lake/engines/types";
 import { withWarehouse } from "@/lib/testing/gate";
 import { withTidegate } from "@/lib/testing/tidegate";
 import { isOfType } from "./contract";

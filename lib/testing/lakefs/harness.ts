@@ -1,7 +1,7 @@
 import { newId } from "@/lib/platform/ids";
 import type { StoreHarness } from "@/lib/stores/conformance/harness";
-import { LakefsConfig } from "@/lib/stores/lakefs/config";
-import { lakefsDriver } from "@/lib/stores/lakefs/driver";
+import { LakefsConfig } from "@/lib/stores/lake/lakefs/config";
+import { lakefsDriver } from "@/lib/stores/lake/lakefs/driver";
 import type { Operation, Store } from "@/lib/stores/store";
 import { serve } from "../serve";
 import { createRepository, HOOK_SECRET, type TestRepository } from "./repository";

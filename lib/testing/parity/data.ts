@@ -1,4 +1,4 @@
-import { quote, text } from "@/lib/stores/engines/sql";
+import { quote, text } from "@/lib/stores/lake/engines/sql";
 
 type Value = string | number | boolean | null;
 

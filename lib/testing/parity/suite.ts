@@ -1,10 +1,10 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { Check } from "@/lib/model/pipelines/checks";
 import { newId } from "@/lib/platform/ids";
-import type { EngineConfig } from "@/lib/stores/engines/config";
-import { lakeEngine, tableColumns } from "@/lib/stores/engines/engine";
-import type { Lake } from "@/lib/stores/engines/lake";
-import { pinnedTable } from "@/lib/stores/engines/names";
+import type { EngineConfig } from "@/lib/stores/lake/engines/config";
+import { lakeEngine, tableColumns } from "@/lib/stores/lake/engines/engine";
+import type { Lake } from "@/lib/stores/lake/engines/lake";
+import { pinnedTable } from "@/lib/stores/lake/engines/names";
 import { PostgresConfig } from "@/lib/stores/postgres/config";
 import { postgresEngine } from "@/lib/stores/postgres/engine";
 import { exploreTarget } from "@/lib/stores/postgres/explore";

@@ -1,0 +1,46 @@
+import { z } from "zod";
+import { ByteSize, bytesOf } from "@/lib/model/common/byte-size";
+import { ServerUrl } from "../../http";
+
+const LEAST_MEMORY = "64MB";
+
+export const DuckDbConfig = z.strictObject({
+  kind: z.literal("duckdb"),
+  /** For each query. Beyond it, DuckDB spills to disk where it can, and fails where it cannot. */
+  memoryLimit: ByteSize.refine((size) => bytesOf(size) >= bytesOf(LEAST_MEMORY), {
+    message: `must be at least ${LEAST_MEMORY}`,
+    when: ({ issues }) => issues.length === 0,
+  }).default("1GB"),
+});
+export type DuckDbConfig = z.output<typeof DuckDbConfig>;
+
+export const TrinoConfig = z.strictObject({
+  kind: z.literal("trino"),
+  url: ServerUrl,
+  /** Trino's own name for the catalog that holds this store's tables. */
+  catalog: z.string().trim().min(1).max(255),
+  user: z
+    .string()
+    .regex(/^[!-9;-~]{1,255}$/, "must be ASCII, with no space or colon")
+    .default("tidegate"),
+  password: z.string().min(1).max(2000).optional(),
+});
+export type TrinoConfig = z.output<typeof TrinoConfig>;
+
+/** A store's `engine` setting. */
+export const EngineConfig = z
+  .discriminatedUnion("kind", [DuckDbConfig, TrinoConfig])
+  .prefault({ kind: "duckdb" });
+export type EngineConfig = z.output<typeof EngineConfig>;
+
+export function redactEngine(engine: EngineConfig): EngineConfig {
+  if (engine.kind === "duckdb") return engine;
+  const { password: _, ...shown } = engine;
+  return shown;
+}
+
+export function keepEngineSecrets(engine: EngineConfig, saved: EngineConfig): EngineConfig {
+  if (engine.kind !== "trino" || saved.kind !== "trino") return engine;
+  const isSameAccount = engine.url === saved.url && engine.user === saved.user;
+  return isSameAccount ? { ...engine, password: engine.password ?? saved.password } : engine;
+}

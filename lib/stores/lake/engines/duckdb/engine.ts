@@ -1,0 +1,82 @@
+import { setMaxListeners } from "node:events";
+import type { DuckDBValue } from "@duckdb/node-api";
+import type { Column } from "@/lib/model/stores/store";
+import type { Engine, QueryResult } from "@/lib/stores/store";
+import type { DuckDbConfig } from "../config";
+import type { Lake, TableFiles } from "../lake";
+import { MOST_ROWS, tooManyRows, withinLimits } from "../limits";
+import { readsOf, tableResolver, tableSql } from "../names";
+import { columnsOf, quote } from "../sql";
+import { dialect, STRICT_DIVISION } from "./dialect";
+import { describe, loadDuckDb, type Session, withSession } from "./session";
+import { tablesNamedIn } from "./statement";
+import { withTables } from "./tables";
+
+/** The fewest digits that still tell a 32-bit number from its neighbours. */
+function floatText(value: number): string {
+  const roundings = Array.from({ length: 9 }, (_, digits) => Number(value.toPrecision(digits + 1)));
+  return String(roundings.find((rounded) => Math.fround(rounded) === value) ?? value);
+}
+
+async function fetchRows(session: Session, sql: string): Promise<Omit<QueryResult, "reads">> {
+  const { DuckDBTimestampTZValue, DuckDBTypeId } = await loadDuckDb();
+  DuckDBTimestampTZValue.timezoneOffsetInMinutes = 0;
+  // Not streamed, since a stream that fails part of the way looks like one that has ended.
+  const result = await session.run(sql);
+  if (result.rowCount > MOST_ROWS) throw tooManyRows();
+  const asText = (value: DuckDBValue, at: number): string | null => {
+    if (value === null) return null;
+    return result.columnTypeId(at) === DuckDBTypeId.FLOAT ? floatText(Number(value)) : String(value);
+  };
+  return { columns: result.columnNames(), rows: (await result.getRows()).map((row) => row.map(asText)) };
+}
+
+async function createView(session: Session, parts: string[], query: string): Promise<void> {
+  const [first = ""] = parts;
+  if (parts.length > 2) await session.run(`ATTACH IF NOT EXISTS ':memory:' AS ${quote(first)}`);
+  const schema = parts.slice(0, -1).map(quote).join(".");
+  if (schema) await session.run(`CREATE SCHEMA IF NOT EXISTS ${schema}`);
+  await session.run(`CREATE VIEW ${parts.map(quote).join(".")} AS ${query}`);
+}
+
+/** Each query gets a database of its own, which holds the tables that it names and can open no other file. */
+export function duckDbEngine({ memoryLimit }: DuckDbConfig, lake: Lake): Engine {
+  const resolve = tableResolver(lake, (table, pin, signal) => lake.files(table, pin, signal));
+  return {
+    dialect,
+    table: (name) => tableSql(lake, name),
+    async query(sql, limits) {
+      // Every fetch of every table listens to it.
+      setMaxListeners(0, limits.signal);
+      const names = await tablesNamedIn(sql);
+      const resolved = await Promise.all(names.map((parts) => resolve(parts.join("."), limits.signal)));
+      const tables = resolved.map(({ found }) => found);
+      // The time limit is for the query, not for its downloads or its wait for a turn.
+      return withTables(tables, { memoryLimit, signal: limits.signal }, (confinement, queries) =>
+        withinLimits(limits, (signal) =>
+          withSession(confinement, signal, async (session) => {
+            // Bare names get a schema of their own, since DuckDB's default is `main`, as a target often is.
+            await session.run('CREATE SCHEMA "bare names"; USE "bare names"');
+            for (const [at, query] of (await queries(session)).entries()) {
+              await createView(session, names[at] as string[], query);
+            }
+            await session.run(`${STRICT_DIVISION}; BEGIN TRANSACTION READ ONLY`);
+            return { ...(await fetchRows(session, sql)), reads: readsOf(resolved) };
+          }),
+        ),
+      );
+    },
+  };
+}
+
+/** A table's columns. Plain files are fetched for this, and stay in the cache for the audit. */
+export async function columnsIn(
+  table: TableFiles,
+  { memoryLimit }: DuckDbConfig,
+  signal: AbortSignal,
+): Promise<Column[]> {
+  if (table.format === "declared") return columnsOf(table.fields);
+  return withTables([table], { memoryLimit, signal }, (confinement, queries) =>
+    withSession(confinement, signal, async (session) => describe(session, (await queries(session)).join())),
+  );
+}

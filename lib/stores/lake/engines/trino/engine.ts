@@ -1,0 +1,86 @@
+import { messageOf } from "@/lib/model/common/errors";
+import type { StoreProblem } from "@/lib/model/stores/store";
+import { stringifyJson } from "@/lib/stores/http";
+import type { Engine } from "@/lib/stores/store";
+import type { TrinoConfig } from "../config";
+import { type Lake, type Snapshot, UnreadableTable } from "../lake";
+import { withinLimits } from "../limits";
+import { readsOf, tableResolver, tableSql } from "../names";
+import { isSpatial, quote } from "../sql";
+import { runStatement } from "./client";
+import { dialect, IDLE_ZEROS, isNested, trinoType } from "./dialect";
+import { type Relation, relationsIn } from "./relations";
+
+const TEST_TIMEOUT_MS = 30_000;
+
+function selectFrom(catalog: string, { namespace, name, snapshotId, columns }: Snapshot): string {
+  const values = columns?.map(({ name, type, was }) => {
+    if (isNested(type) || isSpatial(type)) return `${was === null ? "NULL" : quote(was)} AS ${quote(name)}`;
+    return `CAST(${was === null ? "NULL" : quote(was)} AS ${trinoType(type)}) AS ${quote(name)}`;
+  });
+  const table = [catalog, namespace.join("."), name].map(quote).join(".");
+  const state = snapshotId === null ? "WHERE false" : `FOR VERSION AS OF ${BigInt(snapshotId)}`;
+  return `(SELECT ${values ?? "*"} FROM ${table} ${state})`;
+}
+
+function withSnapshots(sql: string, relations: Relation[], selects: string[]): string {
+  return relations.reduceRight((sql, { parts, start, end, hasAlias }, at) => {
+    const alias = hasAlias ? "" : ` AS ${quote(parts.at(-1) ?? "")}`;
+    return `${sql.slice(0, start)} ${selects[at]}${alias} ${sql.slice(end)}`;
+  }, sql);
+}
+
+function valueText(value: unknown, type = ""): string | null {
+  if (value === null) return null;
+  if (typeof value === "object") return stringifyJson(value);
+  if (!type.startsWith("time")) return String(value);
+  return String(value).replace(new RegExp(IDLE_ZEROS), "$1").replace(" UTC", "+00");
+}
+
+/**
+ * Each table that a query names is replaced by one snapshot of it. The session has no default catalog, so
+ * a name that is not replaced is an error, and never the table's main branch.
+ */
+export function trinoEngine(config: TrinoConfig, lake: Lake): Engine {
+  const resolve = tableResolver(lake, async (table, pin, signal) => {
+    if (!lake.snapshot)
+      throw new UnreadableTable("Trino cannot read this kind of store. Use DuckDB as its engine");
+    return lake.snapshot(table, pin, signal);
+  });
+  return {
+    dialect,
+    table: (name) => tableSql(lake, name),
+    async query(sql, limits) {
+      const relations = relationsIn(sql);
+      const resolved = await Promise.all(
+        relations.map(({ parts }) => resolve(parts.join("."), limits.signal)),
+      );
+      const selects = resolved.map(({ found }) => selectFrom(config.catalog, found));
+      const { columns, rows } = await withinLimits(limits, (signal) =>
+        runStatement(config, withSnapshots(sql, relations, selects), signal),
+      );
+      return {
+        columns: columns.map(({ name }) => name),
+        rows: rows.map((row) => row.map((value, at) => valueText(value, columns[at]?.type))),
+        reads: readsOf(resolved),
+      };
+    },
+  };
+}
+
+export async function testTrino(config: TrinoConfig): Promise<StoreProblem[]> {
+  try {
+    await runStatement(
+      config,
+      `SHOW SCHEMAS FROM ${quote(config.catalog)}`,
+      AbortSignal.timeout(TEST_TIMEOUT_MS),
+    );
+    return [];
+  } catch (error) {
+    return [
+      {
+        message: `Cannot use catalog \`${config.catalog}\` in Trino: ${messageOf(error).replace(/\.$/, "")}.`,
+      },
+    ];
+  }
+}

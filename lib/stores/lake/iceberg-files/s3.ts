@@ -1,0 +1,86 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { AwsV4Signer } from "aws4fetch";
+import { HttpError, httpClient, path, ServerUrl } from "../../http";
+import { UnreadableTable } from "../engines/lake";
+import { Region, type StorageConfig } from "./config";
+
+const RETRY_AFTER_MS = [200, 1000];
+
+type Keys = { accessKeyId: string; secretAccessKey: string; sessionToken?: string };
+export type S3 = { endpoint: string; region: string; pathStyle: boolean; keys: Keys | null };
+
+function keysOf(storage: StorageConfig, vended: Record<string, string>): Keys | null {
+  const { accessKeyId, secretAccessKey, sessionToken } = vended["s3.access-key-id"]
+    ? {
+        accessKeyId: vended["s3.access-key-id"],
+        secretAccessKey: vended["s3.secret-access-key"],
+        sessionToken: vended["s3.session-token"],
+      }
+    : { ...storage, sessionToken: undefined };
+  if (!accessKeyId) return null;
+  if (!secretAccessKey) throw new UnreadableTable("the store's `storage.secretAccessKey` is not set");
+  return { accessKeyId, secretAccessKey, sessionToken };
+}
+
+/** The store's address holds, since the catalog may know the storage by another. The catalog's keys do. */
+export function s3Of(storage: StorageConfig, vended: Record<string, string>): S3 {
+  const region =
+    storage.region ?? Region.safeParse(vended["s3.region"] ?? vended["client.region"]).data ?? "us-east-1";
+  const endpoint = storage.endpoint ?? vended["s3.endpoint"];
+  if (endpoint && !ServerUrl.safeParse(endpoint).success) {
+    throw new UnreadableTable(
+      "the catalog's `s3.endpoint` is not an address. Set `storage.endpoint` on the store",
+    );
+  }
+  const style = vended["s3.path-style-access"]?.toLowerCase();
+  return {
+    endpoint: endpoint || `https://s3.${region}.amazonaws.com`,
+    region,
+    pathStyle: storage.pathStyle ?? (style ? style === "true" : Boolean(endpoint)),
+    keys: keysOf(storage, vended),
+  };
+}
+
+export function objectUrl({ endpoint, pathStyle }: S3, location: string): URL {
+  const [, bucket, key] = /^s3[an]?:\/\/(\w[\w.-]*)\/(.+)$/s.exec(location) ?? [];
+  if (!bucket || !key) throw new UnreadableTable(`\`${location}\` does not name an object in a bucket`);
+  const url = new URL(endpoint);
+  // A certificate for `*.host` does not cover a name with a dot in it.
+  const isInPath = pathStyle || !/^[a-z0-9-]+$/.test(bucket);
+  if (!isInPath) url.hostname = `${bucket}.${url.hostname}`;
+  // A location is not a URL: a `%` in it is part of the key.
+  const segments = [...(isInPath ? [bucket] : []), ...key.split("/")].map((segment) => path`/${segment}`);
+  url.pathname = url.pathname.replace(/\/+$/, "") + segments.join("");
+  return url;
+}
+
+async function signedHeaders({ keys, region }: S3, url: URL): Promise<Record<string, string>> {
+  if (!keys) return {};
+  const { headers } = await new AwsV4Signer({ ...keys, url: url.href, region, service: "s3" }).sign();
+  return Object.fromEntries(headers);
+}
+
+/** S3's own explanation can quote the signed request, so only its code is kept. */
+function explain(error: unknown, location: string): unknown {
+  if (!(error instanceof HttpError) || error.status === null) return error;
+  const code = /<Code>(\w+)<\/Code>/.exec(error.body)?.[1];
+  const advice = [301, 400, 401, 403].includes(error.status) ? ". Check the store's `storage` settings" : "";
+  const message = `The storage answered ${error.status}${code ? ` (${code})` : ""} for \`${location}\`${advice}`;
+  return new HttpError(message, error.fate, error.status);
+}
+
+export async function* readObject(s3: S3, location: string, signal: AbortSignal): AsyncGenerator<Uint8Array> {
+  const url = objectUrl(s3, location);
+  const client = httpClient({ name: "the storage", url: url.origin });
+  for (const wait of [...RETRY_AFTER_MS, null]) {
+    try {
+      yield* client.stream({ path: url.pathname, headers: await signedHeaders(s3, url), signal });
+      return;
+    } catch (error) {
+      // A status comes before the first byte, so nothing is sent twice.
+      const isBusy = error instanceof HttpError && (error.status === 429 || Number(error.status) >= 500);
+      if (!isBusy || wait === null) throw explain(error, location);
+      await sleep(wait, undefined, { signal });
+    }
+  }
+}

@@ -1,0 +1,79 @@
+import type { Definition } from "@/lib/model/pipelines/definition";
+import type { DeclaredGuarantees, Driver, Store } from "../../store";
+import { lakefs } from "./api";
+import { attachBranch, headOf, listBranches, openBranch, releaseBranch, sealBranch } from "./branch";
+import { findBypasses } from "./bypass";
+import { keepSecrets, LakefsConfig, redact } from "./config";
+import { testConnection } from "./connection-test";
+import { folderOf, isTableName } from "./folders";
+import { hookOf } from "./hook";
+import { branchName, isBranchName, isOurs, naming } from "./names";
+import { applyOperation, resolveOperation } from "./operation";
+import { engineOf, inspectTables } from "./tables";
+
+const WITH_HOOK =
+  "lakeFS takes its hooks from the branch that is merged, so one that lacks the action file gets past the gate. Tidegate then reports a bypass.";
+const WITHOUT_HOOK =
+  "The pre-merge hook is off, so `lakectl merge` goes around the gate. Tidegate looks for newer data just before it merges; a change in that last moment would be mixed in, and then reported as a bypass.";
+
+function guaranteesOf({ hook }: LakefsConfig): DeclaredGuarantees {
+  return {
+    atomicTables: true,
+    sealedVersion: true,
+    compareAndSwap: hook,
+    verifiedAudits: true,
+    rollback: true,
+    notes: [hook ? WITH_HOOK : WITHOUT_HOOK],
+  };
+}
+
+function objections({ target = "", tables }: Definition): string[] {
+  return [
+    ...(isBranchName(target)
+      ? []
+      : [`\`${target}\` is no branch name: use letters, digits, \`_\` and \`-\`.`]),
+    ...(isOurs(target) || target.startsWith("wap-")
+      ? [`\`${target}\` is reserved, and cannot be a target.`]
+      : []),
+    ...tables
+      .filter(({ name }) => !isTableName(name))
+      .map(
+        ({ name }) =>
+          `\`${name}\` cannot be a table, which is one folder whose name does not start with \`_\` or \`.\`. The store's \`prefix\` names the folders above it.`,
+      ),
+  ];
+}
+
+function connect(config: LakefsConfig): Store {
+  const { repository, lineageNamespace = `lakefs://${repository}` } = config;
+  const lake = lakefs(config);
+  return {
+    guarantees: guaranteesOf(config),
+    branchName,
+    dataset: (target, table) => ({ namespace: lineageNamespace, name: `${target}/${lake.root}${table}` }),
+    sealedName: (version, table) => `lakefs://${repository}/${version.id}/${folderOf(lake, table)}`,
+    objections,
+    test: () => testConnection(config),
+    head: (target) => headOf(lake, target),
+    open: (branch, definition) => openBranch(lake, branch, definition),
+    attach: (branch, definition) => attachBranch(lake, branch, definition),
+    seal: (branch, needed) => sealBranch(config, branch, needed),
+    inspect: (change) => inspectTables(config, change),
+    engine: (change) => engineOf(config, change),
+    apply: (operation, watch) => applyOperation(config, operation, watch),
+    resolve: (operation) => resolveOperation(config, operation),
+    release: (branch) => releaseBranch(lake, branch),
+    branches: () => listBranches(lake),
+    bypasses: (target, tables) => findBypasses(lake, target, tables),
+    hook: config.hook ? hookOf(lake, repository, config.hookSecret) : undefined,
+  };
+}
+
+export const lakefsDriver: Driver<LakefsConfig> = {
+  kind: "lakefs",
+  naming,
+  config: LakefsConfig,
+  redact,
+  keepSecrets,
+  connect,
+};

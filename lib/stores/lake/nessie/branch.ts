@@ -1,0 +1,77 @@
+import { z } from "zod";
+import { invalid } from "@/lib/model/common/errors";
+import type { Definition } from "@/lib/model/pipelines/definition";
+import { hasStatus } from "../../http";
+import type { Attachment, Branch, StoreBranch } from "../../store";
+import { publishOfRef, refsOf } from "../catalogs/names";
+import { mapFewAtOnce } from "../concurrently";
+import { commonAncestor } from "./ancestor";
+import { type Nessie, NO_EDIT, type Ref } from "./api";
+
+const FIRST_COMMIT = { message: "Begin the history, so that branches can be merged", properties: {} };
+
+/** `copies` count as written even if the branch leaves them as they were. */
+export const BranchRef = z.object({ cut: z.string(), copies: z.array(z.string()) });
+export type BranchRef = z.infer<typeof BranchRef>;
+
+const branchRef = (cut: string, { tables }: Definition): BranchRef => ({
+  cut,
+  copies: tables.filter(({ start }) => start === "copy").map(({ name }) => name),
+});
+
+/** In a path, Nessie would read `@`, `~`, `^` and `*` as the way to another commit. */
+export const isRefName = (name: string): boolean =>
+  /^[A-Za-z]([\w./-]*[\w-])?$/.test(name) && !name.includes("..");
+
+export async function findTarget(nessie: Nessie, target: string): Promise<Ref> {
+  const found = await nessie.findRef(target);
+  if (found?.type === "BRANCH") return found;
+  throw invalid(`Nessie has no branch \`${target}\`. Create it, or change the pipeline's target.`);
+}
+
+export async function openBranch(nessie: Nessie, branch: Branch, definition: Definition) {
+  const found = await findTarget(nessie, branch.target);
+  // Nessie merges only branches that share a commit, and a new repository has none.
+  const target = (await nessie.hasCommits(found)) ? found : await nessie.commit(found, NO_EDIT, FIRST_COMMIT);
+  const made = await nessie.ensureRef("BRANCH", branch.name, target);
+  return branchRef((await commonAncestor(nessie.history, made.hash, target.hash)) ?? made.hash, definition);
+}
+
+export async function attachBranch(
+  nessie: Nessie,
+  { name, target }: Branch,
+  definition: Definition,
+): Promise<Attachment> {
+  const refuse = (cause: string) => invalid(`Cannot attach to \`${name}\`: ${cause}`);
+  const found = isRefName(name) ? await nessie.findRef(name) : null;
+  if (!found) throw refuse("Nessie has no branch of that name.");
+  if (found.type !== "BRANCH") throw refuse("it is a tag, not a branch.");
+  const head = await findTarget(nessie, target);
+  const cut = await commonAncestor(nessie.history, found.hash, head.hash);
+  return { ref: branchRef(cut ?? head.hash, definition), base: cut ? { hash: cut } : null };
+}
+
+/** Removes refs only. Nessie's own garbage collection then deletes the files. */
+export async function releaseBranch(nessie: Nessie, branch: Branch): Promise<boolean> {
+  const own = branch.attached ? null : await nessie.findRef(branch.name);
+  const refs = own ? [own] : [];
+  for await (const ref of nessie.listRefs(refsOf(branch.id).prefix)) refs.push(ref);
+  try {
+    await mapFewAtOnce(refs, nessie.deleteRef);
+    return true;
+  } catch (error) {
+    // Its writer is still committing to it.
+    if (hasStatus(error, 409)) return false;
+    throw error;
+  }
+}
+
+export async function listBranches(nessie: Nessie, target: string): Promise<StoreBranch[]> {
+  const found: StoreBranch[] = [];
+  for await (const { type, name } of nessie.listRefs()) {
+    const publishId = publishOfRef(name);
+    if (publishId) found.push({ name, publishId });
+    else if (type === "BRANCH" && name !== target) found.push({ name });
+  }
+  return found;
+}

@@ -1,0 +1,31 @@
+import { messageOf } from "@/lib/model/common/errors";
+import { HttpError, hasStatus } from "../http";
+import type { Outcome } from "../store";
+
+export type Refusal = Extract<Outcome, { kind: "refused" }>;
+
+export const refused = (fault: Refusal["fault"], reason: string): Refusal => ({
+  kind: "refused",
+  fault,
+  reason,
+});
+
+export const NEVER_ARRIVED = refused("passing", "The commit never reached the catalog, and is now barred.");
+
+/** For a failure before the request that changes the target. */
+export function failedBeforeCommit(error: unknown): Refusal {
+  const isLasting = error instanceof HttpError && error.fate === "refused" && !hasStatus(error, 409, 429);
+  return refused(isLasting ? "lasting" : "passing", `${messageOf(error).replace(/\.$/, "")}.`);
+}
+
+/** For a failure of the request that changes the target. */
+export function failedCommit(error: unknown): Outcome {
+  const changedNothing = error instanceof HttpError && error.fate !== "unknown";
+  return changedNothing ? failedBeforeCommit(error) : unknownOutcome(error);
+}
+
+export const unknownOutcome = (error: unknown): Outcome => ({ kind: "unknown", cause: messageOf(error) });
+
+/** For `catch`, where a thing that is not there is an answer. */
+export const nullIfMissing = (error: unknown): null | Promise<never> =>
+  hasStatus(error, 404) ? null : Promise.reject(error);
