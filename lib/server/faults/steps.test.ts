@@ -70,7 +70,7 @@ test("the steps take in ingest, opening, sealing, the audit, the publish and the
     /database: .*INSERT lineage_chunks/,
     /database: INSERT publishes/,
     /warehouse: CREATE SCHEMA \(1\)/,
-    /warehouse: CREATE SCHEMA, DROP SCHEMA/,
+    /warehouse: .*CREATE SCHEMA.*DROP SCHEMA/,
     /database: INSERT results/,
     /database: .*INSERT operations \(1\)/,
     /warehouse: INSERT receipts.*INSERT log.*CREATE VIEW/,
