@@ -6,7 +6,7 @@ import { useSettled } from "@/components/search/use-settled";
 import { DownloadLink } from "@/components/ui/button";
 import { Card, Section } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
-import { Field, Input, Select } from "@/components/ui/field";
+import { Field, Input, Options, Select } from "@/components/ui/field";
 import { LoadMore, QueryState } from "@/components/ui/query-state";
 import { useUrlState } from "@/components/ui/url-state";
 import { actionExportHref, useActions } from "@/lib/client/action-log";
@@ -68,11 +68,7 @@ export function ActionLog() {
         </Field>
         <Field label="About" className="max-sm:col-span-2">
           <Select value={action} onChange={(event) => setAction(event.target.value)}>
-            {Object.entries(SUBJECTS).map(([value, label]) => (
-              <option key={value} value={value}>
-                {label}
-              </option>
-            ))}
+            <Options of={Object.entries(SUBJECTS)} />
           </Select>
         </Field>
         <Field label="First day">

@@ -7,7 +7,7 @@ import { EmptyState } from "@/components/ui/empty-state";
 import { Prose } from "@/components/ui/prose";
 import { LoadMore, QueryState } from "@/components/ui/query-state";
 import { RelativeTime } from "@/components/ui/relative-time";
-import { Table, Td, Th, Tr } from "@/components/ui/table";
+import { Table, Td, Tr } from "@/components/ui/table";
 import { type DeliveryView, useDeliveries } from "@/lib/client/alerts";
 
 const LOOKS = {
@@ -18,11 +18,11 @@ const LOOKS = {
   overtaken: { tone: "neutral", icon: History, label: "Overtaken" },
 } as const;
 
-function DeliveryRow({ delivery }: { delivery: DeliveryView }) {
-  const { tone, icon: Icon, label } = LOOKS[delivery.state];
+function rowOf(delivery: DeliveryView) {
+  const { tone, icon, label } = LOOKS[delivery.state];
   return (
-    <Tr className="*:align-top">
-      <Td className="wrap-anywhere">
+    <Tr key={delivery.id} className="*:align-top">
+      <Td head="Alert" className="wrap-anywhere">
         <Link href={new URL(delivery.url).pathname} className="name-link">
           {delivery.title}
         </Link>
@@ -30,19 +30,18 @@ function DeliveryRow({ delivery }: { delivery: DeliveryView }) {
           <Prose text={delivery.detail} />
         </p>
       </Td>
-      <Td className="wrap-anywhere min-w-32">
-        <Badge tone={tone}>
-          <Icon aria-hidden className="-ml-0.5 size-3" />
+      <Td head="Delivery" className="wrap-anywhere min-w-32">
+        <Badge tone={tone} icon={icon}>
           {label}
         </Badge>
         <p className="text-muted text-xs">
           <Prose text={delivery.outcome ?? ""} />
         </p>
       </Td>
-      <Td numeric secondary>
+      <Td head="Attempts" numeric secondary>
         {delivery.attempts}
       </Td>
-      <Td numeric secondary className="text-muted">
+      <Td head="Raised" numeric secondary className="text-muted">
         <RelativeTime time={delivery.at} />
       </Td>
     </Tr>
@@ -51,28 +50,10 @@ function DeliveryRow({ delivery }: { delivery: DeliveryView }) {
 
 export function DeliveryLog({ name }: { name: string }) {
   const deliveries = useDeliveries(name);
-  const head = (
-    <>
-      <Th>Alert</Th>
-      <Th>Delivery</Th>
-      <Th numeric secondary>
-        Attempts
-      </Th>
-      <Th numeric secondary>
-        Raised
-      </Th>
-    </>
-  );
   return (
     <div className="border-t">
       <QueryState query={deliveries} empty={<EmptyState title="No alerts in the last 30 days" />}>
-        {(items) => (
-          <Table label={`Deliveries to ${name}`} head={head}>
-            {items.map((delivery) => (
-              <DeliveryRow key={delivery.id} delivery={delivery} />
-            ))}
-          </Table>
-        )}
+        {(items) => <Table label={`Deliveries to ${name}`}>{items.map(rowOf)}</Table>}
       </QueryState>
       <LoadMore query={deliveries} />
     </div>

@@ -2,7 +2,7 @@
 
 import { useState } from "react";
 import { ConfirmDialog } from "@/components/ui/dialog";
-import { Field, Input, Select } from "@/components/ui/field";
+import { Field, Input, Options, Select } from "@/components/ui/field";
 import { type DestinationView, readDestination, useSaveDestination } from "@/lib/client/alerts";
 import { withEdits } from "@/lib/client/edits";
 import { ConnectionFields } from "./connection-fields";
@@ -48,11 +48,7 @@ export function DestinationDialog({ saved, taken, onSecret, onClose }: Destinati
           </Field>
           <Field label="Channel">
             <Select {...bind(form, "channel")}>
-              {Object.entries(CHANNELS).map(([channel, label]) => (
-                <option key={channel} value={channel}>
-                  {label}
-                </option>
-              ))}
+              <Options of={Object.entries(CHANNELS)} />
             </Select>
           </Field>
         </div>

@@ -2,7 +2,7 @@
 
 import { useState } from "react";
 import { ConfirmDialog } from "@/components/ui/dialog";
-import { Field, Select } from "@/components/ui/field";
+import { Field, Options, Select } from "@/components/ui/field";
 import { LoadMore } from "@/components/ui/query-state";
 import { useMute } from "@/lib/client/alerts";
 import { usePipelines } from "@/lib/client/pipelines";
@@ -34,11 +34,7 @@ export function MuteDialog({ name, onClose }: { name: string; onClose: () => voi
       <LoadMore query={pipelines} />
       <Field label="For">
         <Select value={duration} onChange={(event) => setDuration(event.target.value)}>
-          {Object.entries(DURATIONS).map(([value, label]) => (
-            <option key={value} value={value}>
-              {label}
-            </option>
-          ))}
+          <Options of={Object.entries(DURATIONS)} />
         </Select>
       </Field>
     </ConfirmDialog>

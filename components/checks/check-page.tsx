@@ -13,7 +13,7 @@ import { Prose } from "@/components/ui/prose";
 import { LoadMore, QueryState } from "@/components/ui/query-state";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { StatusBadge, StatusIcon, statusLook } from "@/components/ui/status-badge";
-import { Table, Td, Th, Tr } from "@/components/ui/table";
+import { Table, Td, Tr } from "@/components/ui/table";
 import { type CheckName, type PastResult, useCheckHistory } from "@/lib/client/checks";
 import { datasetHref } from "@/lib/client/lineage";
 import { pipelineHref } from "@/lib/client/pipelines";
@@ -49,52 +49,42 @@ function Outcomes({ results }: { results: PastResult[] }) {
   );
 }
 
-function ResultRow({ result, measure }: { result: PastResult; measure: Measure | undefined }) {
+function rowOf(result: PastResult, measure: Measure | undefined) {
   const { at, status, waived, publishId, key, format, message } = result;
   const value = measure?.of(result) ?? null;
   return (
-    <Tr>
-      <Td className="text-muted">
+    <Tr key={result.id}>
+      <Td head="When" className="text-muted">
         <RelativeTime time={at} />
       </Td>
-      <Td className="space-x-1 whitespace-nowrap">
+      <Td head="Result" className="space-x-1 whitespace-nowrap">
         <StatusBadge status={status} />
         {waived && <Badge tone="warning">Waived</Badge>}
       </Td>
-      <Td className="wrap-anywhere min-w-28">
+      <Td head="Publish" className="wrap-anywhere min-w-28">
         {publishId ? (
           <PublishLink id={publishId}>{key}</PublishLink>
         ) : (
           <span className="text-muted">Observed</span>
         )}
       </Td>
-      <Td secondary className="text-muted">
+      <Td head="Source" secondary className="text-muted">
         {format ?? "Verified"}
       </Td>
-      <Td secondary className="wrap-anywhere text-muted">
+      <Td head="Message" secondary className="wrap-anywhere text-muted">
         {message && <Prose text={message} />}
       </Td>
-      {measure && <Td numeric>{value !== null && measure.format(value)}</Td>}
+      {measure && (
+        <Td head={<span className="max-sm:whitespace-normal">{measure.label}</span>} numeric>
+          {value !== null && measure.format(value)}
+        </Td>
+      )}
     </Tr>
   );
 }
 
 function History({ query, results }: { query: ReturnType<typeof useCheckHistory>; results: PastResult[] }) {
   const measure = measureOf(results);
-  const head = (
-    <>
-      <Th>When</Th>
-      <Th>Result</Th>
-      <Th>Publish</Th>
-      <Th secondary>Source</Th>
-      <Th secondary>Message</Th>
-      {measure && (
-        <Th numeric className="max-sm:whitespace-normal">
-          {measure.label}
-        </Th>
-      )}
-    </>
-  );
   return (
     <div className="space-y-8">
       <Section title={measure?.label ?? "Outcomes"}>
@@ -105,11 +95,7 @@ function History({ query, results }: { query: ReturnType<typeof useCheckHistory>
       </Section>
       <Section title="Results">
         <Card>
-          <Table label="Results of this check" head={head}>
-            {results.map((result) => (
-              <ResultRow key={result.id} result={result} measure={measure} />
-            ))}
-          </Table>
+          <Table label="Results of this check">{results.map((result) => rowOf(result, measure))}</Table>
           <LoadMore query={query} />
         </Card>
       </Section>

@@ -3,7 +3,7 @@ import { Card } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { StatusBadge } from "@/components/ui/status-badge";
-import { Table, Td, Th, Tr } from "@/components/ui/table";
+import { Table, Td, Tr } from "@/components/ui/table";
 import type { DatasetAudit } from "@/lib/client/lineage-details";
 import { publishHref } from "@/lib/client/publishes";
 
@@ -17,24 +17,10 @@ export function Audits({ audits }: { audits: DatasetAudit[] }) {
   }
   return (
     <Card>
-      <Table
-        label="Latest audits of this table"
-        csv={audits}
-        head={
-          <>
-            <Th>Publish</Th>
-            <Th secondary>Kind</Th>
-            <Th>Checks</Th>
-            <Th numeric>Passed</Th>
-            <Th numeric secondary>
-              When
-            </Th>
-          </>
-        }
-      >
+      <Table label="Latest audits of this table" csv={audits}>
         {audits.map(({ id, publish, kind, passed, others, at }) => (
           <Tr key={id}>
-            <Td>
+            <Td head="Publish">
               {publish ? (
                 <Link href={publishHref(publish.id)} className="name-link inline-block min-w-20">
                   {publish.key}
@@ -43,10 +29,10 @@ export function Audits({ audits }: { audits: DatasetAudit[] }) {
                 <span className="text-muted">Observed</span>
               )}
             </Td>
-            <Td secondary className="text-muted first-letter:uppercase">
+            <Td head="Kind" secondary className="text-muted first-letter:uppercase">
               {kind.replaceAll("_", " ")}
             </Td>
-            <Td className="space-y-1">
+            <Td head="Checks" className="space-y-1">
               {others.length === 0 && <StatusBadge status="pass" />}
               {others.map(({ name, status }, index) => (
                 <p key={index} className="wrap-anywhere">
@@ -54,10 +40,10 @@ export function Audits({ audits }: { audits: DatasetAudit[] }) {
                 </p>
               ))}
             </Td>
-            <Td numeric>
+            <Td head="Passed" numeric>
               {passed} of {passed + others.length}
             </Td>
-            <Td numeric secondary>
+            <Td head="When" numeric secondary>
               <RelativeTime time={at} />
             </Td>
           </Tr>

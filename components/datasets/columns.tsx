@@ -1,7 +1,7 @@
 import Link from "next/link";
 import { Card, Section } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
-import { Table, Td, Th, Tr } from "@/components/ui/table";
+import { Table, Td, Tr } from "@/components/ui/table";
 import { datasetHref } from "@/lib/client/lineage";
 import type { DatasetView } from "@/lib/client/lineage-details";
 
@@ -17,19 +17,10 @@ export function Columns({ dataset }: { dataset: DatasetView }) {
             Columns show here when an event carries OpenLineage's schema facet.
           </EmptyState>
         ) : (
-          <Table
-            label="Columns"
-            head={
-              <>
-                <Th>Name</Th>
-                <Th>Type</Th>
-                <Th secondary>Description</Th>
-              </>
-            }
-          >
+          <Table label="Columns">
             {columns.map(({ name, type, description }) => (
               <Tr key={name}>
-                <Td>
+                <Td head="Name">
                   <Link
                     href={datasetHref(dataset, name)}
                     prefetch={false}
@@ -39,8 +30,10 @@ export function Columns({ dataset }: { dataset: DatasetView }) {
                     {name}
                   </Link>
                 </Td>
-                <Td className="wrap-anywhere font-mono text-xs">{type}</Td>
-                <Td secondary className="wrap-anywhere text-muted">
+                <Td head="Type" className="wrap-anywhere font-mono text-xs">
+                  {type}
+                </Td>
+                <Td head="Description" secondary className="wrap-anywhere text-muted">
                   {description}
                 </Td>
               </Tr>

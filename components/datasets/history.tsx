@@ -4,7 +4,7 @@ import { Badge } from "@/components/ui/badge";
 import { Card, Section } from "@/components/ui/card";
 import { formatNumber } from "@/components/ui/format";
 import { RelativeTime } from "@/components/ui/relative-time";
-import { Table, Td, Th, Tr } from "@/components/ui/table";
+import { Table, Td, Tr } from "@/components/ui/table";
 import type { DatasetView, SchemaChange } from "@/lib/client/lineage-details";
 import { formatBytes } from "./volume";
 
@@ -44,36 +44,22 @@ function Writes({ writes }: Pick<DatasetView, "writes">) {
   if (writes.length === 0)
     return <p className="px-4 py-3 text-muted">No run has reported writing this dataset.</p>;
   return (
-    <Table
-      label="Latest writes"
-      csv={writes}
-      head={
-        <>
-          <Th>Job</Th>
-          <Th>Run</Th>
-          <Th numeric>Rows</Th>
-          <Th numeric secondary>
-            Size
-          </Th>
-          <Th numeric secondary>
-            Duration
-          </Th>
-        </>
-      }
-    >
+    <Table label="Latest writes" csv={writes}>
       {writes.map((run) => (
         <Tr key={run.id}>
-          <Td>
+          <Td head="Job">
             <NodeLink node={{ type: "job", ...run.job }} />
           </Td>
-          <Td>
+          <Td head="Run">
             <RunLink run={run} />
           </Td>
-          <Td numeric>{run.rows !== null && formatNumber(run.rows)}</Td>
-          <Td numeric secondary>
+          <Td head="Rows" numeric>
+            {run.rows !== null && formatNumber(run.rows)}
+          </Td>
+          <Td head="Size" numeric secondary>
             {run.bytes !== null && formatBytes(run.bytes)}
           </Td>
-          <Td numeric secondary>
+          <Td head="Duration" numeric secondary>
             <Duration run={run} />
           </Td>
         </Tr>
@@ -84,19 +70,10 @@ function Writes({ writes }: Pick<DatasetView, "writes">) {
 
 function Lifecycle({ lifecycle }: Pick<DatasetView, "lifecycle">) {
   return (
-    <Table
-      label="Lifecycle"
-      head={
-        <>
-          <Th>Change</Th>
-          <Th>First</Th>
-          <Th>Latest</Th>
-        </>
-      }
-    >
+    <Table label="Lifecycle">
       {lifecycle.map(({ change, previous, firstSeen, lastSeen }, index) => (
         <Tr key={index}>
-          <Td className="wrap-anywhere first-letter:uppercase">
+          <Td head="Change" className="wrap-anywhere first-letter:uppercase">
             {change.toLowerCase()}
             {previous && (
               <span className="text-muted">
@@ -105,10 +82,10 @@ function Lifecycle({ lifecycle }: Pick<DatasetView, "lifecycle">) {
               </span>
             )}
           </Td>
-          <Td>
+          <Td head="First">
             <RelativeTime time={firstSeen} />
           </Td>
-          <Td>
+          <Td head="Latest">
             <RelativeTime time={lastSeen} />
           </Td>
         </Tr>

@@ -1,7 +1,7 @@
 import { Badge } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
 import { formatNumber, formatPercent } from "@/components/ui/format";
-import { Table, Td, Th, Tr } from "@/components/ui/table";
+import { Table, Td, Tr } from "@/components/ui/table";
 import type { ColumnDiff, ColumnProfile, Comparison } from "@/lib/client/diffs";
 import { Value } from "./value";
 
@@ -29,45 +29,35 @@ export function Profiles({ table, comparison }: { table: string; comparison: Com
     <div className="space-y-1.5">
       <h3 className="font-medium">Columns</h3>
       <Card>
-        <Table
-          label={`Column profiles of ${table}`}
-          csv={comparison.columns}
-          className="max-h-96"
-          head={
-            <>
-              <Th>Column</Th>
-              <Th numeric>Rows changed</Th>
-              <Th numeric>Nulls</Th>
-              <Th numeric>Distinct</Th>
-              <Th numeric>Min</Th>
-              <Th numeric>Max</Th>
-            </>
-          }
-        >
+        <Table label={`Column profiles of ${table}`} csv={comparison.columns} className="max-h-96">
           {comparison.columns.map((column) => (
             <Tr key={column.name} className="text-xs *:py-1.5 *:align-top">
-              <Td className="space-x-1.5 whitespace-nowrap">
+              <Td head="Column" className="space-x-1.5 whitespace-nowrap">
                 <span className="font-mono">{column.name}</span>
                 {comparison.key?.includes(column.name) && <Badge>Key</Badge>}
                 {column.masked && <Badge title="Sensitive: its values are masked">Masked</Badge>}
                 {!column.after && <Badge tone="danger">Dropped</Badge>}
                 {!column.before && comparison.rowsBefore !== null && <Badge tone="success">Added</Badge>}
               </Td>
-              <Td numeric className={column.changed ? "font-medium text-warning" : "text-muted"}>
+              <Td
+                head="Rows changed"
+                numeric
+                className={column.changed ? "font-medium text-warning" : "text-muted"}
+              >
                 {column.changed
                   ? `${formatNumber(column.changed)} (${formatPercent(column.changed, paired)})`
                   : (column.changed ?? "–")}
               </Td>
-              <Td numeric>
+              <Td head="Nulls" numeric>
                 <Measure column={column} of={({ nulls }) => formatNumber(nulls)} />
               </Td>
-              <Td numeric>
+              <Td head="Distinct" numeric>
                 <Measure column={column} of={({ distinct }) => formatNumber(distinct)} />
               </Td>
-              <Td numeric>
+              <Td head="Min" numeric>
                 <Measure column={column} of={({ min }) => min} />
               </Td>
-              <Td numeric>
+              <Td head="Max" numeric>
                 <Measure column={column} of={({ max }) => max} />
               </Td>
             </Tr>

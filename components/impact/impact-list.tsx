@@ -9,7 +9,7 @@ import { Callout } from "@/components/ui/callout";
 import { Card } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
 import { formatNumber, plural } from "@/components/ui/format";
-import { Table, Td, Th, Tr } from "@/components/ui/table";
+import { Table, Td, Tr } from "@/components/ui/table";
 import { datasetHref, type ImpactView } from "@/lib/client/lineage";
 import { jobsHref } from "@/lib/client/lineage-details";
 
@@ -34,10 +34,10 @@ function Gaps({ truncated, incompleteJobs }: ImpactView) {
   );
 }
 
-function ImpactRow({ item }: { item: ImpactView["items"][number] }) {
+function rowOf(item: ImpactView["items"][number]) {
   return (
-    <Tr>
-      <Td>
+    <Tr key={item.id}>
+      <Td head="Name">
         <div className="flex flex-wrap items-center gap-x-2">
           <NodeLink node={item} />
           {item.columns.map((column) => (
@@ -54,14 +54,16 @@ function ImpactRow({ item }: { item: ImpactView["items"][number] }) {
           )}
         </div>
       </Td>
-      <Td secondary className="wrap-anywhere text-muted">
+      <Td head="Namespace" secondary className="wrap-anywhere text-muted">
         {item.namespace}
       </Td>
-      <Td>{item.owners.join(", ")}</Td>
-      <Td numeric secondary>
+      <Td head="Owner">{item.owners.join(", ")}</Td>
+      <Td head="Tier" numeric secondary>
         {item.tier}
       </Td>
-      <Td numeric>{item.distance}</Td>
+      <Td head={<span title="Jobs crossed on the way">Distance</span>} numeric>
+        {item.distance}
+      </Td>
     </Tr>
   );
 }
@@ -86,26 +88,8 @@ export function ImpactList({ impact, atFirst }: { impact: ImpactView; atFirst: n
             No job has reported reading this. A reader that sends no OpenLineage events is not seen here.
           </EmptyState>
         ) : (
-          <Table
-            label="Downstream datasets and jobs"
-            csv={items}
-            head={
-              <>
-                <Th>Name</Th>
-                <Th secondary>Namespace</Th>
-                <Th>Owner</Th>
-                <Th numeric secondary>
-                  Tier
-                </Th>
-                <Th numeric title="Jobs crossed on the way">
-                  Distance
-                </Th>
-              </>
-            }
-          >
-            {(all ? items : items.slice(0, atFirst)).map((item) => (
-              <ImpactRow key={item.id} item={item} />
-            ))}
+          <Table label="Downstream datasets and jobs" csv={items}>
+            {(all ? items : items.slice(0, atFirst)).map(rowOf)}
           </Table>
         )}
       </Card>

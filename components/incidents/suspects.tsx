@@ -5,7 +5,7 @@ import { NodeLink } from "@/components/lineage/node-link";
 import { Card } from "@/components/ui/card";
 import { formatDuration, secondsSince } from "@/components/ui/format";
 import { QueryState } from "@/components/ui/query-state";
-import { Table, Td, Th, Tr } from "@/components/ui/table";
+import { Table, Td, Tr } from "@/components/ui/table";
 import { type IncidentDetail, incidentHref, type Suspect, useSuspects } from "@/lib/client/incidents";
 import { datasetHref, runHref } from "@/lib/client/lineage";
 import { pipelineHref } from "@/lib/client/pipelines";
@@ -24,15 +24,6 @@ function hrefOf({ kind, node, ref }: Suspect): string {
 }
 
 export function Suspects({ incident }: { incident: IncidentDetail }) {
-  const head = (
-    <>
-      <Th>What happened</Th>
-      <Th>Where</Th>
-      <Th numeric secondary>
-        Before it
-      </Th>
-    </>
-  );
   const empty = (
     <p className="px-4 py-3 text-muted">
       {incident.datasets.length === 0
@@ -44,17 +35,17 @@ export function Suspects({ incident }: { incident: IncidentDetail }) {
     <Card>
       <QueryState query={useSuspects(incident.id)} isEmpty={({ items }) => items.length === 0} empty={empty}>
         {({ items }) => (
-          <Table label="Likely causes" head={head} csv={items}>
+          <Table label="Likely causes" csv={items}>
             {items.map((suspect) => (
               <Tr key={`${hrefOf(suspect)} ${suspect.at}`}>
-                <Td className="wrap-anywhere">
+                <Td head="What happened" className="wrap-anywhere">
                   <Link href={hrefOf(suspect)} className="name-link">
                     {WHAT[suspect.kind]}
                   </Link>
                   <span className="line-clamp-2 text-muted">{suspect.detail}</span>
                 </Td>
-                <Td>{suspect.node ? <NodeLink node={suspect.node} /> : suspect.ref}</Td>
-                <Td numeric secondary>
+                <Td head="Where">{suspect.node ? <NodeLink node={suspect.node} /> : suspect.ref}</Td>
+                <Td head="Before it" numeric secondary>
                   {formatDuration(Math.max(secondsSince(suspect.at, Date.parse(incident.openedAt)), 0))}
                 </Td>
               </Tr>

@@ -19,8 +19,7 @@ const LOOKS = {
 export function IncidentBadge({ incident: { state, acknowledgedAt } }: { incident: IncidentView }) {
   const { label, tone, Icon } = LOOKS[state === "open" && acknowledgedAt ? "acknowledged" : state];
   return (
-    <Badge tone={tone}>
-      <Icon aria-hidden className="-ml-0.5 size-3" />
+    <Badge tone={tone} icon={Icon}>
       {label}
     </Badge>
   );

@@ -13,8 +13,7 @@ const LOOKS = {
 export function EventStatus({ event: { status, doubts } }: { event: IngestedEvent }) {
   const { tone, Icon, label } = LOOKS[status === "projected" && doubts.length > 0 ? "doubted" : status];
   return (
-    <Badge tone={tone}>
-      <Icon aria-hidden className="size-3" />
+    <Badge tone={tone} icon={Icon}>
       {label}
     </Badge>
   );

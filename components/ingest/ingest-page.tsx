@@ -3,7 +3,7 @@
 import { LineageTabs } from "@/components/lineage/tabs";
 import { Expired } from "@/components/retention/expired";
 import { Section } from "@/components/ui/card";
-import { Input, Select } from "@/components/ui/field";
+import { Input, Options, Select } from "@/components/ui/field";
 import { plural } from "@/components/ui/format";
 import { PageHeader } from "@/components/ui/page-header";
 import { RelativeTime } from "@/components/ui/relative-time";
@@ -67,11 +67,7 @@ export function IngestPage() {
           onChange={({ target }) => setOnly(target.value)}
           className="max-sm:w-full"
         >
-          {Object.entries(FILTERS).map(([value, label]) => (
-            <option key={value} value={value}>
-              {label}
-            </option>
-          ))}
+          <Options of={Object.entries(FILTERS)} />
         </Select>
       </div>
       <div className="space-y-8">

@@ -15,8 +15,7 @@ function RefusalRow({ refusal: { status, cause, excerpt, sender, at } }: { refus
   return (
     <li className="flex flex-wrap items-start gap-x-4 gap-y-1 px-4 py-3 lg:flex-nowrap">
       <div className="flex shrink-0 lg:w-28">
-        <Badge tone="danger">
-          <Ban aria-hidden className="size-3" />
+        <Badge tone="danger" icon={Ban}>
           Refused {status}
         </Badge>
       </div>

@@ -3,7 +3,7 @@
 import { NoLineage } from "@/components/lineage/no-lineage";
 import { LineageTabs } from "@/components/lineage/tabs";
 import { EmptyState } from "@/components/ui/empty-state";
-import { Checkbox, Input, Select } from "@/components/ui/field";
+import { Checkbox, Input, Options, Select } from "@/components/ui/field";
 import { plural } from "@/components/ui/format";
 import { PageHeader } from "@/components/ui/page-header";
 import { useUrlState } from "@/components/ui/url-state";
@@ -44,11 +44,7 @@ export function JobsPage() {
           onChange={(event) => setTag(event.target.value)}
         >
           <option value="">Any tag</option>
-          {[...tags].map((one) => (
-            <option key={one} value={one}>
-              {one}
-            </option>
-          ))}
+          <Options of={[...tags].map((one) => [one, one])} />
         </Select>
         <Checkbox
           label="Only jobs that report no datasets"

@@ -8,7 +8,7 @@ import { Card, Section } from "@/components/ui/card";
 import { Fact, Facts } from "@/components/ui/facts";
 import { formatExact, formatNumber } from "@/components/ui/format";
 import { Prose } from "@/components/ui/prose";
-import { Table, Td, Th, Tr } from "@/components/ui/table";
+import { Table, Td, Tr } from "@/components/ui/table";
 import { runHref } from "@/lib/client/lineage";
 import type { RunDetails } from "@/lib/client/lineage-details";
 import { PublishLinks, RunList } from "./run-table";
@@ -61,28 +61,19 @@ function Datasets({ datasets }: Pick<RunDetails, "datasets">) {
   return (
     <Section title="Datasets">
       <Card>
-        <Table
-          label="Datasets"
-          csv={datasets}
-          head={
-            <>
-              <Th>Role</Th>
-              <Th>Name</Th>
-              <Th numeric>Rows</Th>
-              <Th numeric secondary>
-                Size
-              </Th>
-            </>
-          }
-        >
+        <Table label="Datasets" csv={datasets}>
           {datasets.map((dataset) => (
             <Tr key={dataset.role + dataset.id}>
-              <Td className="w-20 text-muted">{dataset.role === "input" ? "Input" : "Output"}</Td>
-              <Td>
+              <Td head="Role" className="w-20 text-muted">
+                {dataset.role === "input" ? "Input" : "Output"}
+              </Td>
+              <Td head="Name">
                 <NodeLink node={dataset} />
               </Td>
-              <Td numeric>{dataset.rows !== null && formatNumber(dataset.rows)}</Td>
-              <Td numeric secondary>
+              <Td head="Rows" numeric>
+                {dataset.rows !== null && formatNumber(dataset.rows)}
+              </Td>
+              <Td head="Size" numeric secondary>
                 {dataset.bytes !== null && formatBytes(dataset.bytes)}
               </Td>
             </Tr>

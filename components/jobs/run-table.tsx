@@ -8,7 +8,7 @@ import { formatDuration } from "@/components/ui/format";
 import { Prose } from "@/components/ui/prose";
 import { LoadMore, QueryState } from "@/components/ui/query-state";
 import { RelativeTime } from "@/components/ui/relative-time";
-import { Table, Td, Th, Tr } from "@/components/ui/table";
+import { Table, Td, Tr } from "@/components/ui/table";
 import { type RunFilter, type RunView, runHref, useRuns } from "@/lib/client/lineage";
 import { publishHref } from "@/lib/client/publishes";
 
@@ -47,22 +47,10 @@ export function PublishLinks({ publishes }: Pick<RunView, "publishes">) {
 export function RunTable({ runs, hide }: { runs: RunView[]; hide?: "job" | "publish" }) {
   const showPublish = hide !== "publish" && runs.some(({ publishes }) => publishes.length > 0);
   return (
-    <Table
-      label="Runs"
-      head={
-        <>
-          <Th>{hide === "job" ? "Run" : "Job"}</Th>
-          <Th>State</Th>
-          {showPublish && <Th secondary>Publish</Th>}
-          <Th numeric secondary>
-            Duration
-          </Th>
-        </>
-      }
-    >
+    <Table label="Runs">
       {runs.map((run) => (
         <Tr key={run.id}>
-          <Td>
+          <Td head={hide === "job" ? "Run" : "Job"}>
             {hide === "job" ? (
               <Link href={runHref(run)} className="name-link wrap-anywhere font-mono text-xs">
                 {run.runId}
@@ -76,15 +64,15 @@ export function RunTable({ runs, hide }: { runs: RunView[]; hide?: "job" | "publ
               </p>
             )}
           </Td>
-          <Td className="sm:whitespace-nowrap">
+          <Td head="State" className="sm:whitespace-nowrap">
             <RunLink run={run} />
           </Td>
           {showPublish && (
-            <Td secondary>
+            <Td head="Publish" secondary>
               <PublishLinks publishes={run.publishes} />
             </Td>
           )}
-          <Td numeric secondary>
+          <Td head="Duration" numeric secondary>
             <Duration run={run} />
           </Td>
         </Tr>

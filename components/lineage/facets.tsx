@@ -5,7 +5,7 @@ import { Button } from "@/components/ui/button";
 import { Card, Section } from "@/components/ui/card";
 import { Disclosure } from "@/components/ui/disclosure";
 import { formatNumber } from "@/components/ui/format";
-import { Table, Td, Th, Tr } from "@/components/ui/table";
+import { Table, Td, Tr } from "@/components/ui/table";
 import type { FacetView } from "@/lib/client/lineage-details";
 
 type Fields = Record<string, unknown>;
@@ -44,11 +44,11 @@ function Some<Item>({
 function Records({ records, keys }: { records: Fields[]; keys: string[] }) {
   return (
     <Card>
-      <Table label="Values" csv={records} head={keys.map((key) => <Th key={key}>{key}</Th>)}>
+      <Table label="Values" csv={records}>
         {records.map((record, index) => (
           <Tr key={index}>
             {keys.map((key) => (
-              <Td key={key} className="wrap-break-word">
+              <Td head={key} key={key} className="wrap-break-word">
                 {Object.hasOwn(record, key) && String(record[key] ?? "")}
               </Td>
             ))}

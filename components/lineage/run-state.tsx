@@ -7,8 +7,7 @@ import type { RunView } from "@/lib/client/lineage";
 export function RunStateBadge({ run }: { run: Pick<RunView, "state" | "silent"> }) {
   if (!run.silent) return <StatusBadge status={run.state} />;
   return (
-    <Badge tone="warning">
-      <CircleQuestionMark aria-hidden className="-ml-0.5 size-3" />
+    <Badge tone="warning" icon={CircleQuestionMark}>
       No word since
     </Badge>
   );

@@ -10,10 +10,9 @@ import type { Shape } from "./scene";
 
 const SHIELDS = { pass: ShieldCheck, warn: ShieldAlert, fail: ShieldX };
 
-function LookBadge({ look: { label, tone, icon: Icon }, count }: { look: StatusLook; count?: number }) {
+function LookBadge({ look: { label, tone, icon }, count }: { look: StatusLook; count?: number }) {
   return (
-    <Badge tone={tone}>
-      <Icon aria-hidden className="-ml-0.5 size-3" />
+    <Badge tone={tone} icon={icon}>
       {count === undefined ? label : `${count} ${label.toLowerCase()}`}
     </Badge>
   );

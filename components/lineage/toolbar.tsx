@@ -4,7 +4,7 @@ import { Search } from "lucide-react";
 import { useState } from "react";
 import { SearchDialog } from "@/components/search/search-dialog";
 import { Button, ButtonLink } from "@/components/ui/button";
-import { Select } from "@/components/ui/field";
+import { Options, Select } from "@/components/ui/field";
 import { plural } from "@/components/ui/format";
 import { setUrlParams } from "@/components/ui/url-state";
 import { useTags } from "@/lib/client/lineage";
@@ -24,11 +24,7 @@ function Choice({ label, param, value, options }: ChoiceProps) {
       value={value}
       onChange={({ target }) => setUrlParams({ [param]: target.value || null })}
     >
-      {options.map(([option, text]) => (
-        <option key={option} value={option}>
-          {text}
-        </option>
-      ))}
+      <Options of={options} />
     </Select>
   );
 }

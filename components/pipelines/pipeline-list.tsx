@@ -12,7 +12,7 @@ import { plural } from "@/components/ui/format";
 import { PageHeader } from "@/components/ui/page-header";
 import { LoadMore, QueryState } from "@/components/ui/query-state";
 import { StatusBadge, StatusIcon, statusLook } from "@/components/ui/status-badge";
-import { Table, Td, Th, Tr } from "@/components/ui/table";
+import { Table, Td, Tr } from "@/components/ui/table";
 import { useUrlState } from "@/components/ui/url-state";
 import { type PipelineSummary, pipelineHref, usePipelines } from "@/lib/client/pipelines";
 import { publishHref } from "@/lib/client/publishes";
@@ -54,11 +54,11 @@ function History({ recent }: Pick<PipelineSummary, "recent">) {
   );
 }
 
-function PipelineRow({ pipeline }: { pipeline: PipelineSummary }) {
+function rowOf(pipeline: PipelineSummary) {
   const [latest] = pipeline.recent;
   return (
-    <Tr>
-      <Td>
+    <Tr key={pipeline.name}>
+      <Td head="Pipeline">
         <div className="flex flex-wrap items-center gap-x-2 gap-y-1">
           <Link href={pipelineHref(pipeline.name)} className="name-link">
             {pipeline.name}
@@ -70,11 +70,11 @@ function PipelineRow({ pipeline }: { pipeline: PipelineSummary }) {
           {pipeline.store ? `${pipeline.target} in ${pipeline.store}` : "Observed only"}
         </p>
       </Td>
-      <Td secondary>
+      <Td head="Owner" secondary>
         {pipeline.owner ?? <span className="text-muted">No owner</span>}
         {pipeline.tier !== null && <p className="text-muted text-xs">Tier {pipeline.tier}</p>}
       </Td>
-      <Td secondary>
+      <Td head="Approval" secondary>
         {pipeline.store && (pipeline.approval === "auto" ? "Automatic" : "Manual")}{" "}
         {pipeline.hold && (
           <Badge tone="warning" title={pipeline.hold}>
@@ -82,7 +82,7 @@ function PipelineRow({ pipeline }: { pipeline: PipelineSummary }) {
           </Badge>
         )}
       </Td>
-      <Td>
+      <Td head="Latest">
         {latest ? (
           <Link
             href={publishHref(latest.id)}
@@ -95,10 +95,10 @@ function PipelineRow({ pipeline }: { pipeline: PipelineSummary }) {
           <span className="text-muted">None</span>
         )}
       </Td>
-      <Td secondary>
+      <Td head="History" secondary>
         <History recent={pipeline.recent} />
       </Td>
-      <Td>
+      <Td head="Live data">
         <Freshness pipeline={pipeline} />
       </Td>
     </Tr>
@@ -108,23 +108,8 @@ function PipelineRow({ pipeline }: { pipeline: PipelineSummary }) {
 function PipelineTable({ pipelines, csv }: { pipelines: PipelineSummary[]; csv: CsvSource }) {
   if (pipelines.length === 0) return <EmptyState title="No pipeline matches this filter" />;
   return (
-    <Table
-      label="Pipelines"
-      csv={csv}
-      head={
-        <>
-          <Th>Pipeline</Th>
-          <Th secondary>Owner</Th>
-          <Th secondary>Approval</Th>
-          <Th>Latest</Th>
-          <Th secondary>History</Th>
-          <Th>Live data</Th>
-        </>
-      }
-    >
-      {pipelines.map((pipeline) => (
-        <PipelineRow key={pipeline.name} pipeline={pipeline} />
-      ))}
+    <Table label="Pipelines" csv={csv}>
+      {pipelines.map(rowOf)}
     </Table>
   );
 }

@@ -22,13 +22,11 @@ export function Trouble({ pipeline, otherwise }: { pipeline: string; otherwise?:
   return (
     <Link href={href} prefetch={false} className="inline-flex flex-wrap gap-1 rounded-full align-middle">
       {trouble.failingChecks > 0 && (
-        <Badge tone="danger">
-          <CircleX aria-hidden className="-ml-0.5 size-3" />
+        <Badge tone="danger" icon={CircleX}>
           {plural(trouble.failingChecks, "failing check")}
         </Badge>
       )}{" "}
-      <Badge tone="danger">
-        <Siren aria-hidden className="-ml-0.5 size-3" />
+      <Badge tone="danger" icon={Siren}>
         {plural(trouble.openIncidents, "open incident")}
       </Badge>
     </Link>

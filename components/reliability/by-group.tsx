@@ -2,7 +2,7 @@
 
 import { SampleBadge } from "@/components/ui/badge";
 import { Card, Section } from "@/components/ui/card";
-import { Select } from "@/components/ui/field";
+import { Options, Select } from "@/components/ui/field";
 import { QueryState } from "@/components/ui/query-state";
 import { Table, Td, Th, Tr } from "@/components/ui/table";
 import { useUrlState } from "@/components/ui/url-state";
@@ -91,11 +91,7 @@ export function ByGroup({ scope, window }: { scope: Scope; window: Window }) {
       title={`By ${by}`}
       actions={
         <Select aria-label="Group by" value={by} onChange={({ target }) => choose(target.value)}>
-          {GROUPINGS.map((grouping) => (
-            <option key={grouping} value={grouping}>
-              By {grouping}
-            </option>
-          ))}
+          <Options of={GROUPINGS.map((grouping) => [grouping, `By ${grouping}`])} />
         </Select>
       }
     >

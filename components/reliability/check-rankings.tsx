@@ -4,7 +4,7 @@ import { CheckLink } from "@/components/checks/check-link";
 import { Card, Section } from "@/components/ui/card";
 import { formatNumber } from "@/components/ui/format";
 import { QueryState } from "@/components/ui/query-state";
-import { Table, Td, Th, Tr } from "@/components/ui/table";
+import { Table, Td, Tr } from "@/components/ui/table";
 import { type CheckRankings, type CheckRecord, checkHref, useCheckRankings } from "@/lib/client/checks";
 import type { Scope } from "@/lib/client/reliability";
 
@@ -48,23 +48,19 @@ function RankedChecks({
   checks: CheckRecord[];
 }) {
   if (checks.length === 0) return <p className="px-4 py-3 text-muted">{none}</p>;
-  const head = (
-    <>
-      <Th>Check</Th>
-      <Th numeric>{column}</Th>
-    </>
-  );
   return (
-    <Table label={title} head={head} csv={checks}>
+    <Table label={title} csv={checks}>
       {checks.map((check) => (
         <Tr key={checkHref(check)}>
-          <Td className="wrap-anywhere">
+          <Td head="Check" className="wrap-anywhere">
             <CheckLink check={check} />
             <span className="block text-muted text-xs">
               {[check.pipeline, check.table].filter(Boolean).join(" · ")}
             </span>
           </Td>
-          <Td numeric>{score(check).map(formatNumber).join(" of ")}</Td>
+          <Td head={column} numeric>
+            {score(check).map(formatNumber).join(" of ")}
+          </Td>
         </Tr>
       ))}
     </Table>

@@ -8,7 +8,7 @@ import { Button } from "@/components/ui/button";
 import { Card, Section } from "@/components/ui/card";
 import { formatNumber, formatPercent } from "@/components/ui/format";
 import { QueryState } from "@/components/ui/query-state";
-import { Table, Td, Th, Tr } from "@/components/ui/table";
+import { Table, Td, Tr } from "@/components/ui/table";
 import { datasetHref } from "@/lib/client/lineage";
 import { pipelineHref } from "@/lib/client/pipelines";
 import { type Scope, type TableCoverage, useCoverage } from "@/lib/client/reliability";
@@ -27,39 +27,27 @@ const hrefOf = ({ pipeline, namespace, table }: TableCoverage): string =>
 
 function Tables({ label, tables, kinds }: { label: string; tables: TableCoverage[]; kinds?: boolean }) {
   const [all, showAll] = useState(false);
-  const head = (
-    <>
-      <Th>Table</Th>
-      <Th secondary={kinds}>Pipeline</Th>
-      {kinds && (
-        <Th numeric secondary>
-          Tier
-        </Th>
-      )}
-      {kinds && KINDS.map(([kind, heading]) => <Th key={kind}>{heading}</Th>)}
-    </>
-  );
   return (
     <>
-      <Table label={label} head={head} csv={tables}>
+      <Table label={label} csv={tables}>
         {(all ? tables : tables.slice(0, AT_FIRST)).map((row) => (
           <Tr key={`${hrefOf(row)} ${row.table}`}>
-            <Td className="wrap-anywhere min-w-32">
+            <Td head="Table" className="wrap-anywhere min-w-32">
               <Link href={hrefOf(row)} className="name-link">
                 {row.table}
               </Link>
             </Td>
-            <Td secondary={kinds}>
+            <Td head="Pipeline" secondary={kinds}>
               <PipelineLink pipeline={row.pipeline} sample={row.sample} />
             </Td>
             {kinds && (
-              <Td numeric secondary>
+              <Td head="Tier" numeric secondary>
                 {row.tier}
               </Td>
             )}
             {kinds &&
-              KINDS.map(([kind]) => (
-                <Td key={kind}>
+              KINDS.map(([kind, heading]) => (
+                <Td head={heading} key={kind}>
                   {row[kind] ? (
                     <Check role="img" aria-label="Has one" className="size-4 text-success" />
                   ) : (
@@ -86,26 +74,21 @@ function Tiers({ tables }: { tables: TableCoverage[] }) {
     const members = tables.filter((table) => table.tier === tier);
     return { tier, covered: members.filter(({ covered }) => covered).length, total: members.length };
   });
-  const head = (
-    <>
-      <Th>Tier</Th>
-      <Th numeric>Tables covered</Th>
-      <Th numeric>Coverage</Th>
-    </>
-  );
   return (
-    <Table label="Coverage by tier" head={head} csv={tiers}>
+    <Table label="Coverage by tier" csv={tiers}>
       {tiers.map(({ tier, covered, total }) => (
         <Tr key={tier}>
-          <Td>
+          <Td head="Tier">
             <RowsLink rows="coverage" narrow={{ tier }} className="name-link">
               {tier === null ? "No tier" : `Tier ${tier}`}
             </RowsLink>
           </Td>
-          <Td numeric>
+          <Td head="Tables covered" numeric>
             {formatNumber(covered)} of {formatNumber(total)}
           </Td>
-          <Td numeric>{formatPercent(covered, total)}</Td>
+          <Td head="Coverage" numeric>
+            {formatPercent(covered, total)}
+          </Td>
         </Tr>
       ))}
     </Table>

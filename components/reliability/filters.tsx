@@ -1,7 +1,7 @@
 "use client";
 
 import { useEffect, useRef, useState } from "react";
-import { Input, Select } from "@/components/ui/field";
+import { Input, Options, Select } from "@/components/ui/field";
 import { setUrlParams } from "@/components/ui/url-state";
 import { PipelineFilters } from "./pipeline-filters";
 import { ALL_DAYS, DEFAULT_RANGE, isDay, RANGES, type Window } from "./window";
@@ -71,11 +71,7 @@ export function Filters({ first, last, range }: FiltersProps) {
     <>
       <PipelineFilters />
       <Select aria-label="Window" value={range ?? ""} onChange={({ target }) => chooseRange(target.value)}>
-        {RANGES.map((days) => (
-          <option key={days} value={days}>
-            Last {days} days
-          </option>
-        ))}
+        <Options of={RANGES.map((days) => [days, `Last ${days} days`])} />
         <option value="">Chosen days</option>
       </Select>
       {range === null && <ChosenDays first={first} last={last} />}

@@ -1,37 +1,26 @@
 import { Badge } from "@/components/ui/badge";
 import { formatDuration, formatExact } from "@/components/ui/format";
-import { Table, Td, Th, Tr } from "@/components/ui/table";
+import { Table, Td, Tr } from "@/components/ui/table";
 import type { FreshnessView } from "@/lib/client/reliability";
 import { PipelineLink, PublishLink } from "./links";
 
 const BASES = { column: "Its newest row", publish: "Its last publish", result: "Its last result" };
 
 export function LagTable({ label, lags }: { label: string; lags: FreshnessView[] }) {
-  const head = (
-    <>
-      <Th>Pipeline</Th>
-      <Th secondary>Owner</Th>
-      <Th secondary>Measured from</Th>
-      <Th numeric>Lag</Th>
-      <Th numeric secondary>
-        Limit
-      </Th>
-    </>
-  );
   return (
-    <Table label={label} head={head} csv={lags}>
+    <Table label={label} csv={lags}>
       {lags.map(({ pipeline, sample, owner, publishId, basis, asOf, lagSeconds, limitSeconds, late }) => (
         <Tr key={pipeline}>
-          <Td>
+          <Td head="Pipeline">
             <PipelineLink pipeline={pipeline} sample={sample} />
           </Td>
-          <Td secondary className="text-muted">
+          <Td head="Owner" secondary className="text-muted">
             {owner}
           </Td>
-          <Td secondary>
+          <Td head="Measured from" secondary>
             <PublishLink id={publishId}>{BASES[basis]}</PublishLink>
           </Td>
-          <Td numeric title={formatExact(asOf)}>
+          <Td head="Lag" numeric title={formatExact(asOf)}>
             {late && (
               <Badge tone="danger" className="mr-2">
                 {formatDuration(lagSeconds - (limitSeconds ?? 0))} late
@@ -39,7 +28,7 @@ export function LagTable({ label, lags }: { label: string; lags: FreshnessView[]
             )}{" "}
             {formatDuration(lagSeconds)}
           </Td>
-          <Td numeric secondary className="text-muted">
+          <Td head="Limit" numeric secondary className="text-muted">
             {limitSeconds === null ? "None" : formatDuration(limitSeconds)}
           </Td>
         </Tr>

@@ -1,7 +1,7 @@
 "use client";
 
 import { useSearchParams } from "next/navigation";
-import { Select } from "@/components/ui/field";
+import { Options, Select } from "@/components/ui/field";
 import { setUrlParams } from "@/components/ui/url-state";
 import { type PipelineSummary, usePipelines } from "@/lib/client/pipelines";
 import type { Scope } from "@/lib/client/reliability";
@@ -39,11 +39,9 @@ export function PipelineFilters() {
         onChange={({ target }) => setUrlParams({ [param]: target.value || null })}
       >
         <option value="">All {param}s</option>
-        {[...values].sort().map((value) => (
-          <option key={value} value={value}>
-            {param === "tier" ? `Tier ${value}` : value}
-          </option>
-        ))}
+        <Options
+          of={[...values].sort().map((value) => [value, param === "tier" ? `Tier ${value}` : value])}
+        />
       </Select>
     );
   });

@@ -2,12 +2,10 @@
 
 import Link from "next/link";
 import type { ReactNode } from "react";
-import { Card } from "@/components/ui/card";
 import { formatDuration, formatNumber } from "@/components/ui/format";
-import { LoadMore, QueryState } from "@/components/ui/query-state";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { StatusIcon } from "@/components/ui/status-badge";
-import { Table, Td, Th, Tr } from "@/components/ui/table";
+import { PagedTable, type PagedTableProps, Td, Tr } from "@/components/ui/table";
 import { incidentHref } from "@/lib/client/incidents";
 import { runHref } from "@/lib/client/lineage";
 import { publishHref } from "@/lib/client/publishes";
@@ -26,53 +24,35 @@ type Row = { id: string; pipeline: string | null; sample: boolean; at: string };
 
 type ListProps<Item> = {
   label: string;
-  query: Parameters<typeof QueryState<Item[]>>[0]["query"] & Parameters<typeof LoadMore>[0]["query"];
+  query: PagedTableProps<Item>["query"];
   link: (item: Item) => [href: string, text: string | null];
-  head: ReactNode;
   cells: (item: Item) => ReactNode;
 };
 
 /** Loads, newest first: each by its name and pipeline, then its own cells, then its time. */
-function LoadList<Item extends Row>({ label, query, link, head, cells }: ListProps<Item>) {
-  const fullHead = (
-    <>
-      <Th>Load</Th>
-      <Th secondary>Pipeline</Th>
-      {head}
-      <Th numeric secondary>
-        When
-      </Th>
-    </>
-  );
+function LoadList<Item extends Row>({ label, query, link, cells }: ListProps<Item>) {
   return (
-    <Card>
-      <QueryState query={query} empty={NONE}>
-        {(items) => (
-          <Table label={label} head={fullHead}>
-            {items.map((item) => {
-              const [href, text] = link(item);
-              return (
-                <Tr key={item.id}>
-                  <Td className="wrap-anywhere min-w-28">
-                    <Link href={href} className="name-link">
-                      {text ?? item.pipeline}
-                    </Link>
-                  </Td>
-                  <Td secondary>
-                    <PipelineLink pipeline={item.pipeline} sample={item.sample} />
-                  </Td>
-                  {cells(item)}
-                  <Td numeric secondary className="text-muted">
-                    <RelativeTime time={item.at} />
-                  </Td>
-                </Tr>
-              );
-            })}
-          </Table>
-        )}
-      </QueryState>
-      <LoadMore query={query} />
-    </Card>
+    <PagedTable label={label} query={query} empty={NONE}>
+      {(item) => {
+        const [href, text] = link(item);
+        return (
+          <Tr key={item.id}>
+            <Td head="Load" className="wrap-anywhere min-w-28">
+              <Link href={href} className="name-link">
+                {text ?? item.pipeline}
+              </Link>
+            </Td>
+            <Td head="Pipeline" secondary>
+              <PipelineLink pipeline={item.pipeline} sample={item.sample} />
+            </Td>
+            {cells(item)}
+            <Td head="When" numeric secondary className="text-muted">
+              <RelativeTime time={item.at} />
+            </Td>
+          </Tr>
+        );
+      }}
+    </PagedTable>
   );
 }
 
@@ -82,14 +62,9 @@ export function PublishTimes({ scope }: { scope: Scope }) {
       label="Times to publish"
       query={usePublishTimes(scope)}
       link={({ id, key }) => [publishHref(id), key]}
-      head={[...STAGES.map(({ label }) => label), "Total"].map((label) => (
-        <Th key={label} numeric>
-          {label}
-        </Th>
-      ))}
       cells={(publish) =>
-        [...STAGES.map(({ field }) => field), "seconds" as const].map((field) => (
-          <Td key={field} numeric>
+        [...STAGES, { field: "seconds", label: "Total" } as const].map(({ field, label }) => (
+          <Td head={label} key={field} numeric>
             {formatLength(publish[field])}
           </Td>
         ))
@@ -112,9 +87,8 @@ export function BadLoads({ scope }: { scope: Scope }) {
       label="Bad loads"
       query={useBadLoads(scope)}
       link={({ id, name, outcome }) => [outcome === "observed" ? incidentHref(id) : publishHref(id), name]}
-      head={<Th>Outcome</Th>}
       cells={({ outcome }) => (
-        <Td>
+        <Td head="Outcome">
           <span className="flex items-center gap-1.5">
             <StatusIcon status={OUTCOMES[outcome][0]} />
             {OUTCOMES[outcome][1]}
@@ -152,18 +126,14 @@ export function Exposures({ scope }: { scope: Scope }) {
       label="Versions that were rolled back"
       query={useExposures(scope)}
       link={({ id, key }) => [publishHref(id), key]}
-      head={
-        <>
-          <Th>Read meanwhile by</Th>
-          <Th numeric>Live for</Th>
-        </>
-      }
       cells={(exposure) => (
         <>
-          <Td>
+          <Td head="Read meanwhile by">
             <Readers {...exposure} />
           </Td>
-          <Td numeric>{formatDuration(exposure.seconds)}</Td>
+          <Td head="Live for" numeric>
+            {formatDuration(exposure.seconds)}
+          </Td>
         </>
       )}
     />

@@ -1,13 +1,12 @@
 "use client";
 
 import { CheckLink } from "@/components/checks/check-link";
-import { Card, Section } from "@/components/ui/card";
+import { Section } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Checkbox } from "@/components/ui/field";
-import { LoadMore, QueryState } from "@/components/ui/query-state";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { StatusBadge } from "@/components/ui/status-badge";
-import { Table, Td, Th, Tr } from "@/components/ui/table";
+import { PagedTable, Td, Tr } from "@/components/ui/table";
 import { useUrlState } from "@/components/ui/url-state";
 import { pipelineHref } from "@/lib/client/pipelines";
 import { useObservedResults } from "@/lib/client/reports";
@@ -27,17 +26,6 @@ export function ObservedResults({ pipeline }: { pipeline: string }) {
       Send a tool's result file to get pass rates and incidents.
     </EmptyState>
   );
-  const head = (
-    <>
-      <Th>Check</Th>
-      <Th>Result</Th>
-      <Th numeric secondary>
-        Failing rows
-      </Th>
-      <Th secondary>Tool</Th>
-      <Th secondary>Ran</Th>
-    </>
-  );
   return (
     <Section
       title="Reported outside a publish"
@@ -52,35 +40,30 @@ export function ObservedResults({ pipeline }: { pipeline: string }) {
         </>
       }
     >
-      <Card>
-        <QueryState query={query} empty={empty}>
-          {(results) => (
-            <Table label="Reported results" head={head}>
-              {results.map((result) => (
-                <Tr key={result.id}>
-                  <Td className="wrap-anywhere">
-                    <CheckLink check={{ ...result, pipeline }} />
-                    <div className="text-muted text-xs">
-                      {[result.table, result.message].filter(Boolean).join(" · ")}
-                    </div>
-                  </Td>
-                  <Td>
-                    <StatusBadge status={result.status} />
-                  </Td>
-                  <Td numeric secondary>
-                    {result.failedRows?.toLocaleString("en-US")}
-                  </Td>
-                  <Td secondary>{toolName(result.format)}</Td>
-                  <Td secondary>
-                    <RelativeTime time={result.at} />
-                  </Td>
-                </Tr>
-              ))}
-            </Table>
-          )}
-        </QueryState>
-        <LoadMore query={query} />
-      </Card>
+      <PagedTable label="Reported results" query={query} empty={empty}>
+        {(result) => (
+          <Tr key={result.id}>
+            <Td head="Check" className="wrap-anywhere">
+              <CheckLink check={{ ...result, pipeline }} />
+              <div className="text-muted text-xs">
+                {[result.table, result.message].filter(Boolean).join(" · ")}
+              </div>
+            </Td>
+            <Td head="Result">
+              <StatusBadge status={result.status} />
+            </Td>
+            <Td head="Failing rows" numeric secondary>
+              {result.failedRows?.toLocaleString("en-US")}
+            </Td>
+            <Td head="Tool" secondary>
+              {toolName(result.format)}
+            </Td>
+            <Td head="Ran" secondary>
+              <RelativeTime time={result.at} />
+            </Td>
+          </Tr>
+        )}
+      </PagedTable>
     </Section>
   );
 }

@@ -5,7 +5,7 @@ import { CopyCommand } from "@/components/ui/copy-command";
 import { Disclosure } from "@/components/ui/disclosure";
 import { plural } from "@/components/ui/format";
 import { RelativeTime } from "@/components/ui/relative-time";
-import { Table, Td, Th, Tr } from "@/components/ui/table";
+import { Table, Td, Tr } from "@/components/ui/table";
 import { datasetHref } from "@/lib/client/lineage";
 import {
   type PublishRef,
@@ -42,27 +42,19 @@ export function PublishLink({ publish }: { publish: PublishRef }) {
 function Schema({ table, columns }: { table: string; columns: ColumnChange[] }) {
   return (
     <Card>
-      <Table
-        label={`Schema of ${table}`}
-        csv={columns}
-        className="max-h-96"
-        head={
-          <>
-            <Th>Column</Th>
-            <Th>Before</Th>
-            <Th>After</Th>
-            <Th className="w-24">
-              <span className="sr-only">Change</span>
-            </Th>
-          </>
-        }
-      >
+      <Table label={`Schema of ${table}`} csv={columns} className="max-h-96">
         {columns.map(({ name, before, after, change }) => (
           <Tr key={name} className="whitespace-nowrap font-mono text-xs *:py-1.5">
-            <Td>{name}</Td>
-            <Td className="text-muted">{before ?? "–"}</Td>
-            <Td className={change ? "" : "text-muted"}>{after ?? "–"}</Td>
-            <Td className="text-right">{change && CHANGES[change]}</Td>
+            <Td head="Column">{name}</Td>
+            <Td head="Before" className="text-muted">
+              {before ?? "–"}
+            </Td>
+            <Td head="After" className={change ? "" : "text-muted"}>
+              {after ?? "–"}
+            </Td>
+            <Td head={<span className="sr-only">Change</span>} className="w-24 text-right">
+              {change && CHANGES[change]}
+            </Td>
           </Tr>
         ))}
       </Table>

@@ -4,7 +4,7 @@ import { Card, Section } from "@/components/ui/card";
 import { plural } from "@/components/ui/format";
 import { PageHeader } from "@/components/ui/page-header";
 import { Code, Prose } from "@/components/ui/prose";
-import { Table, Td, Th, Tr } from "@/components/ui/table";
+import { Table, Td, Tr } from "@/components/ui/table";
 import { jobHref, runHref } from "@/lib/client/lineage";
 import { pipelineHref } from "@/lib/client/pipelines";
 import { publishHref } from "@/lib/client/publishes";
@@ -54,25 +54,13 @@ export function Steps<Step extends PlanStep>({ steps, status }: { steps: Step[];
   return (
     <Section title="Steps" count={steps.length} description={steps.length > 1 && NOT_ATOMIC}>
       <Card>
-        <Table
-          label="Steps"
-          head={
-            <>
-              <Th numeric className="w-10">
-                Step
-              </Th>
-              <Th>Publish</Th>
-              <Th secondary>Target</Th>
-              <Th secondary>Owner</Th>
-              <Th secondary={Boolean(status)}>Why</Th>
-              {status && <Th>{status.label}</Th>}
-            </>
-          }
-        >
+        <Table label="Steps">
           {steps.map((step, at) => (
             <Tr key={step.publish.id}>
-              <Td numeric>{at + 1}</Td>
-              <Td>
+              <Td head="Step" numeric className="w-10">
+                {at + 1}
+              </Td>
+              <Td head="Publish">
                 {step.action === "reject" ? "Reject" : "Roll back"}{" "}
                 <PipelineLink name={step.publish.pipeline} /> /{" "}
                 <Link href={publishHref(step.publish.id)} className="link">
@@ -84,11 +72,13 @@ export function Steps<Step extends PlanStep>({ steps, status }: { steps: Step[];
                   </p>
                 ))}
               </Td>
-              <Td secondary>
+              <Td head="Target" secondary>
                 <Code>{step.target}</Code>
               </Td>
-              <Td secondary>{step.owner ?? "No owner"}</Td>
-              <Td secondary={Boolean(status)} className="wrap-anywhere">
+              <Td head="Owner" secondary>
+                {step.owner ?? "No owner"}
+              </Td>
+              <Td head="Why" secondary={Boolean(status)} className="wrap-anywhere">
                 <Prose text={step.why} />
                 {step.obstacle && (
                   <p className="text-danger">
@@ -96,7 +86,7 @@ export function Steps<Step extends PlanStep>({ steps, status }: { steps: Step[];
                   </p>
                 )}
               </Td>
-              {status && <Td>{status.of(step)}</Td>}
+              {status && <Td head={status.label}>{status.of(step)}</Td>}
             </Tr>
           ))}
         </Table>
@@ -133,25 +123,13 @@ export function Readers<Reader extends PlanReader>({
       description="What wrote or read the data that is taken back, as far as lineage knows. Tidegate does not start pipelines or jobs: run them in this order."
     >
       <Card>
-        <Table
-          label="Run again"
-          head={
-            <>
-              <Th numeric className="w-10">
-                Order
-              </Th>
-              <Th>Pipeline or job</Th>
-              <Th secondary>Keys or runs</Th>
-              <Th>Owner</Th>
-              <Th secondary>Why</Th>
-              {status && <Th>{status.label}</Th>}
-            </>
-          }
-        >
+        <Table label="Run again">
           {readers.map((reader, at) => (
             <Tr key={reader.job?.id ?? reader.pipeline}>
-              <Td numeric>{at + 1}</Td>
-              <Td className="wrap-anywhere">
+              <Td head="Order" numeric className="w-10">
+                {at + 1}
+              </Td>
+              <Td head="Pipeline or job" className="wrap-anywhere">
                 {reader.pipeline && <PipelineLink name={reader.pipeline} />}
                 {reader.job && (
                   <Link href={jobHref(reader.job)} className="name-link">
@@ -159,14 +137,14 @@ export function Readers<Reader extends PlanReader>({
                   </Link>
                 )}
               </Td>
-              <Td secondary>
+              <Td head="Keys or runs" secondary>
                 <Work {...reader} />
               </Td>
-              <Td>{reader.owners.join(", ") || "No owner"}</Td>
-              <Td secondary className="wrap-anywhere">
+              <Td head="Owner">{reader.owners.join(", ") || "No owner"}</Td>
+              <Td head="Why" secondary className="wrap-anywhere">
                 <Prose text={reader.why} />
               </Td>
-              {status && <Td>{status.of(reader)}</Td>}
+              {status && <Td head={status.label}>{status.of(reader)}</Td>}
             </Tr>
           ))}
         </Table>

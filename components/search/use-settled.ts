@@ -1,13 +1,11 @@
 import { useEffect, useState } from "react";
 
-const PAUSE_MS = 120;
-
 /** The text as it stood at the last pause in typing, so that not every key asks the server. */
-export function useSettled(text: string): string {
+export function useSettled(text: string, pauseMs = 120): string {
   const [settled, settle] = useState(text);
   useEffect(() => {
-    const timer = setTimeout(() => settle(text), PAUSE_MS);
+    const timer = setTimeout(() => settle(text), pauseMs);
     return () => clearTimeout(timer);
-  }, [text]);
+  }, [text, pauseMs]);
   return settled;
 }

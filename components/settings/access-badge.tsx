@@ -11,10 +11,9 @@ const LOOKS = {
 
 /** The state of a user or a token. */
 export function AccessBadge({ state }: { state: keyof typeof LOOKS }) {
-  const { tone, icon: Icon, label } = LOOKS[state];
+  const { tone, icon, label } = LOOKS[state];
   return (
-    <Badge tone={tone}>
-      <Icon aria-hidden className="size-3" />
+    <Badge tone={tone} icon={icon}>
       {label}
     </Badge>
   );

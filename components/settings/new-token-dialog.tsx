@@ -2,7 +2,7 @@
 
 import { useState } from "react";
 import { ConfirmDialog } from "@/components/ui/dialog";
-import { Checkbox, Field, Input, Select } from "@/components/ui/field";
+import { Checkbox, Field, Input, Options, Select } from "@/components/ui/field";
 import { LoadMore, QueryState } from "@/components/ui/query-state";
 import { type CreatedToken, type NewToken, useCreateToken } from "@/lib/client/access";
 import { usePipelines } from "@/lib/client/pipelines";
@@ -47,11 +47,7 @@ export function ExpiryField({ days, onChange, optional }: ExpiryFieldProps) {
     <Field label="Expires">
       <Select value={days} onChange={(event) => onChange(Number(event.target.value))}>
         {optional && <option value={0}>Never</option>}
-        {LIFETIMES_IN_DAYS.map((lifetime) => (
-          <option key={lifetime} value={lifetime}>
-            In {lifetime} days
-          </option>
-        ))}
+        <Options of={LIFETIMES_IN_DAYS.map((lifetime) => [lifetime, `In ${lifetime} days`])} />
       </Select>
     </Field>
   );

@@ -6,7 +6,7 @@ import { Button } from "@/components/ui/button";
 import { Section } from "@/components/ui/card";
 import { ConfirmDialog } from "@/components/ui/dialog";
 import { EmptyState } from "@/components/ui/empty-state";
-import { Field, Input, Select } from "@/components/ui/field";
+import { Field, Input, Options, Select } from "@/components/ui/field";
 import { Code } from "@/components/ui/prose";
 import { type CreatedToken, ROLES, useCreatePersonalToken } from "@/lib/client/access";
 import { type Role, useMe } from "@/lib/client/me";
@@ -36,11 +36,12 @@ function NewPersonalTokenDialog({ onCreated, onClose }: NewTokenDialogProps) {
       </Field>
       <Field label="Role" hint={ROLE_WORDING[role].hint}>
         <Select value={role} onChange={(event) => setRole(event.target.value as Role)}>
-          {ROLES.slice(0, ROLES.indexOf(held) + 1).map((choice) => (
-            <option key={choice} value={choice}>
-              {choice === "viewer" ? "Viewer (read-only)" : ROLE_WORDING[choice].label}
-            </option>
-          ))}
+          <Options
+            of={ROLES.slice(0, ROLES.indexOf(held) + 1).map((choice) => [
+              choice,
+              choice === "viewer" ? "Viewer (read-only)" : ROLE_WORDING[choice].label,
+            ])}
+          />
         </Select>
       </Field>
       <ExpiryField days={days} onChange={setDays} />

@@ -2,7 +2,7 @@
 
 import { useState } from "react";
 import { ConfirmDialog } from "@/components/ui/dialog";
-import { Field, Input, Select } from "@/components/ui/field";
+import { Field, Input, Options, Select } from "@/components/ui/field";
 import { type StoreSettings, type StoreView, useSaveStore, useStores } from "@/lib/client/stores";
 import { STORE_KINDS } from "./store-kinds";
 
@@ -49,11 +49,7 @@ export function StoreDialog({ store, onClose }: { store?: StoreView; onClose: ()
           </Field>
           <Field label="Kind">
             <Select value={kind} onChange={(event) => chooseKind(event.target.value)}>
-              {Object.entries(STORE_KINDS).map(([value, { label }]) => (
-                <option key={value} value={value}>
-                  {label}
-                </option>
-              ))}
+              <Options of={Object.entries(STORE_KINDS).map(([value, { label }]) => [value, label])} />
             </Select>
           </Field>
         </div>

@@ -2,7 +2,7 @@
 
 import { useState } from "react";
 import { ConfirmDialog } from "@/components/ui/dialog";
-import { Field, Input, Select } from "@/components/ui/field";
+import { Field, Input, Options, Select } from "@/components/ui/field";
 import { formatExact } from "@/components/ui/format";
 import {
   type InvitationView,
@@ -25,11 +25,7 @@ function RoleField({ role, onChange }: { role: Role; onChange: (role: Role) => v
   return (
     <Field label="Role" hint={ROLE_WORDING[role].hint}>
       <Select value={role} onChange={(event) => onChange(event.target.value as Role)}>
-        {ROLES.map((choice) => (
-          <option key={choice} value={choice}>
-            {ROLE_WORDING[choice].label}
-          </option>
-        ))}
+        <Options of={ROLES.map((choice) => [choice, ROLE_WORDING[choice].label])} />
       </Select>
     </Field>
   );

@@ -1,8 +1,11 @@
 import clsx from "clsx";
+import type { LucideIcon } from "lucide-react";
 import type { ComponentProps } from "react";
 import { TONE_SURFACE, TONE_TEXT, type Tone } from "./tone";
 
-export function Badge({ tone = "neutral", className, ...rest }: { tone?: Tone } & ComponentProps<"span">) {
+type BadgeProps = { tone?: Tone; icon?: LucideIcon } & ComponentProps<"span">;
+
+export function Badge({ tone = "neutral", icon: Icon, className, children, ...rest }: BadgeProps) {
   return (
     <span
       className={clsx(
@@ -12,7 +15,10 @@ export function Badge({ tone = "neutral", className, ...rest }: { tone?: Tone } 
         className,
       )}
       {...rest}
-    />
+    >
+      {Icon && <Icon aria-hidden className="-ml-0.5 size-3" />}
+      {children}
+    </span>
   );
 }
 

@@ -75,6 +75,14 @@ export function Select({ className, ...rest }: ComponentProps<"select">) {
   );
 }
 
+export function Options({ of }: { of: readonly (readonly [value: string | number, label: string])[] }) {
+  return of.map(([value, label]) => (
+    <option key={value} value={value}>
+      {label}
+    </option>
+  ));
+}
+
 export function Checkbox({ label, className, ...rest }: { label: ReactNode } & ComponentProps<"input">) {
   return (
     <label className={clsx("flex items-start gap-2", className)}>

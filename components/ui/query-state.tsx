@@ -57,7 +57,7 @@ export function QueryState<Data>({ query, empty, isEmpty = isEmptyList, children
   );
 }
 
-type PagedQuery = { hasNextPage: boolean; isFetchingNextPage: boolean; fetchNextPage: () => unknown };
+export type PagedQuery = { hasNextPage: boolean; isFetchingNextPage: boolean; fetchNextPage: () => unknown };
 
 /** The foot of a paged list, for as long as there is more. */
 export function LoadMore({ query }: { query: PagedQuery }) {

@@ -1,13 +1,16 @@
 "use client";
 
 import clsx from "clsx";
-import { type ComponentProps, type ReactNode, useRef } from "react";
+import { Children, type ComponentProps, isValidElement, type ReactNode, useRef } from "react";
+import { Card } from "./card";
 import { CsvExport, type CsvSource } from "./csv-export";
+import { LoadMore, type PagedQuery, QueryState, type QueryStateProps } from "./query-state";
 import { readCells } from "./table-cells";
 
 type TableProps = {
   label: string;
-  head: ReactNode;
+  /** The `Th` cells. Needed only where the rows are components, whose cells a table cannot see. */
+  head?: ReactNode;
   /**
    * What "Export CSV" saves. Give the records whenever a cell rounds or shortens its value. Without it, a table
    * inside the `QueryState` of a paged list saves all of that list, and any other saves its cells.
@@ -17,7 +20,16 @@ type TableProps = {
   children: ReactNode;
 };
 
-/** `head` is the `Th` cells, and the children are the `Tr` rows. Put it in a `Card`. */
+/** A column is aligned and hidden as its cells are, so its heading is made from the `Td` of one row. */
+function headOf(row: ReactNode): ReactNode {
+  return Children.map(row, (child) => {
+    if (!isValidElement<TdProps>(child)) return null;
+    const { head, numeric, secondary, children } = child.props;
+    return head === undefined ? headOf(children) : <Th {...{ numeric, secondary }}>{head}</Th>;
+  });
+}
+
+/** The children are the `Tr` rows. Put it in a `Card`. */
 export function Table({ label, head, csv, className, children }: TableProps) {
   const table = useRef<HTMLTableElement>(null);
   return (
@@ -26,13 +38,31 @@ export function Table({ label, head, csv, className, children }: TableProps) {
       <div tabIndex={0} className={clsx("relative overflow-x-auto -outline-offset-2", className)}>
         <table ref={table} aria-label={label} className="w-full border-collapse text-left">
           <thead className="bg-subtle">
-            <tr>{head}</tr>
+            <tr>{head ?? headOf(Children.toArray(children)[0])}</tr>
           </thead>
           <tbody>{children}</tbody>
         </table>
       </div>
       <CsvExport label={label} source={csv} fallback={() => readCells(table.current)} />
     </>
+  );
+}
+
+export type PagedTableProps<Item> = Pick<TableProps, "label" | "head"> & {
+  query: QueryStateProps<Item[]>["query"] & PagedQuery;
+  empty?: ReactNode;
+  children: (item: Item, index: number, items: Item[]) => ReactNode;
+};
+
+/** A paged list in a card, with its states. The child gives the row of one item. */
+export function PagedTable<Item>({ query, empty, children, ...table }: PagedTableProps<Item>) {
+  return (
+    <Card>
+      <QueryState query={query} empty={empty}>
+        {(items) => <Table {...table}>{items.map(children)}</Table>}
+      </QueryState>
+      <LoadMore query={query} />
+    </Card>
   );
 }
 
@@ -68,6 +98,9 @@ export function Th({ numeric, secondary, className, ...rest }: CellProps & Compo
   );
 }
 
-export function Td({ numeric, secondary, className, ...rest }: CellProps & ComponentProps<"td">) {
+/** `head` is the heading of its column. */
+type TdProps = CellProps & { head?: ReactNode } & ComponentProps<"td">;
+
+export function Td({ head: _head, numeric, secondary, className, ...rest }: TdProps) {
   return <td className={clsx(cellClasses({ numeric, secondary }), "py-2", className)} {...rest} />;
 }

@@ -1,11 +1,10 @@
 "use client";
 
 import Link from "next/link";
-import { Card, Section } from "@/components/ui/card";
+import { Section } from "@/components/ui/card";
 import { Checkbox } from "@/components/ui/field";
-import { LoadMore, QueryState } from "@/components/ui/query-state";
 import { RelativeTime } from "@/components/ui/relative-time";
-import { Table, Td, Th, Tr } from "@/components/ui/table";
+import { PagedTable, Td, Tr } from "@/components/ui/table";
 import { useUrlState } from "@/components/ui/url-state";
 import { publishHref } from "@/lib/client/publishes";
 import { useWatermarkHistory, type WatermarkChangeView } from "@/lib/client/watermarks";
@@ -19,15 +18,15 @@ const CAUSES = {
   reset: "Reset",
 };
 
-function Change({ change }: { change: WatermarkChangeView }) {
+function rowOf(change: WatermarkChangeView) {
   const { name, previous, value, cause, publish, by, reason, at, formerTarget } = change;
   return (
-    <Tr className="align-top">
-      <Td>
+    <Tr key={change.id} className="align-top">
+      <Td head="Change">
         <div className="wrap-anywhere font-medium">{name}</div>
         <Movement from={previous} to={value} />
       </Td>
-      <Td className="wrap-anywhere">
+      <Td head="Cause" className="wrap-anywhere">
         {CAUSES[cause]}{" "}
         {publish && (
           <Link href={publishHref(publish.id)} className="name-link">
@@ -42,7 +41,7 @@ function Change({ change }: { change: WatermarkChangeView }) {
           </div>
         )}
       </Td>
-      <Td numeric className="text-muted">
+      <Td head="When" numeric className="text-muted">
         <RelativeTime time={at} />
       </Td>
     </Tr>
@@ -63,36 +62,17 @@ export function WatermarkHistory({ pipeline }: { pipeline: string }) {
         />
       }
     >
-      <Card>
-        <QueryState
-          query={query}
-          empty={
-            <p className="px-4 py-3 text-muted">
-              {only
-                ? "No rollback, skip, set or reset has moved a watermark."
-                : "No watermark has moved yet."}
-            </p>
-          }
-        >
-          {(changes) => (
-            <Table
-              label="Watermark history"
-              head={
-                <>
-                  <Th>Change</Th>
-                  <Th>Cause</Th>
-                  <Th numeric>When</Th>
-                </>
-              }
-            >
-              {changes.map((change) => (
-                <Change key={change.id} change={change} />
-              ))}
-            </Table>
-          )}
-        </QueryState>
-        <LoadMore query={query} />
-      </Card>
+      <PagedTable
+        label="Watermark history"
+        query={query}
+        empty={
+          <p className="px-4 py-3 text-muted">
+            {only ? "No rollback, skip, set or reset has moved a watermark." : "No watermark has moved yet."}
+          </p>
+        }
+      >
+        {rowOf}
+      </PagedTable>
     </Section>
   );
 }

@@ -1,7 +1,8 @@
 "use client";
 
 import { useRouter } from "next/navigation";
-import { useEffect, useState } from "react";
+import { useState } from "react";
+import { useSettled } from "@/components/search/use-settled";
 import { AdminOnly } from "@/components/settings/admin-only";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Callout, ErrorCallout } from "@/components/ui/callout";
@@ -22,22 +23,13 @@ import { YamlEditor } from "./yaml-editor";
 const NEW_DEFINITION = 'name: ""\napproval: manual\n';
 const TYPING_PAUSE_MS = 300;
 
-function useAfterPause(text: string): string {
-  const [settled, setSettled] = useState(text);
-  useEffect(() => {
-    const timer = setTimeout(() => setSettled(text), TYPING_PAUSE_MS);
-    return () => clearTimeout(timer);
-  }, [text]);
-  return settled;
-}
-
 function Editor({ pipeline, latest }: { pipeline?: string; latest?: RevisionView }) {
   const router = useRouter();
   const edit = useKeptText(`definition ${useMe().data?.id} ${pipeline ?? ""}`, latest, NEW_DEFINITION);
   const { text, setText, base, isEdited } = edit;
   const [cancelling, setCancelling] = useState(false);
   const [saving, setSaving] = useState(false);
-  const settled = useAfterPause(text);
+  const settled = useSettled(text, TYPING_PAUSE_MS);
   const preview = useDraftPreview({ yaml: settled, pipeline });
   const isChecked = settled === text && !preview.isPlaceholderData;
   const change = isChecked ? preview.data?.change : undefined;

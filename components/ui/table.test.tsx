@@ -1,0 +1,31 @@
+import { QueryClient, QueryClientProvider } from "@tanstack/react-query";
+import { renderToStaticMarkup } from "react-dom/server";
+import { expect, test } from "vitest";
+import { Table, Td, Tr } from "./table";
+
+test("a table has one heading for each cell that is drawn, aligned and hidden as that cell is", () => {
+  const html = renderToStaticMarkup(
+    <QueryClientProvider client={new QueryClient()}>
+      <Table label="Loads">
+        {["a", "b"].map((key) => (
+          <Tr key={key}>
+            <Td head="Key">{key}</Td>
+            {key === "" && <Td head="Absent" />}
+            {["Rows", "Size"].map((head) => (
+              <Td key={head} head={head} numeric secondary={head === "Size"} />
+            ))}
+          </Tr>
+        ))}
+      </Table>
+    </QueryClientProvider>,
+  );
+  const headings = [...html.matchAll(/<th scope="col" class="([^"]*)">(\w+)/g)];
+  expect(
+    headings.map(([, classes, text]) => [text, /text-right/.test(classes), /max-sm:hidden/.test(classes)]),
+  ).toEqual([
+    ["Key", false, false],
+    ["Rows", true, false],
+    ["Size", true, true],
+  ]);
+  expect(html).not.toContain(" head=");
+});
