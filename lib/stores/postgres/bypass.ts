@@ -1,3 +1,4 @@
+import { tableId } from "@/lib/model/pipelines/table-id";
 import { sha256 } from "@/lib/platform/ids";
 import type { Bypass, WatchedTable } from "../store";
 import type { Relation } from "./catalog";
@@ -15,14 +16,15 @@ async function definitionOf(session: Session, { oid }: Relation): Promise<string
 
 async function whatBecameOf(
   session: Session,
+  schema: string,
   { name, last }: WatchedTable,
   slot: Slot,
 ): Promise<Omit<Bypass, "table"> | undefined> {
   if (slot.kind === "free") return { mark: "dropped", description: "It was dropped or renamed." };
   const relation = slot.kind === "served" ? slot.view : slot.relation;
   const { kind, oid, owner } = relation;
-  if (kind === "table" && last.tables.some((table) => table.name === name && isDelta(table)))
-    return undefined;
+  const id = tableId(last, { schema, name });
+  if (kind === "table" && last.tables.some((table) => table.name === id && isDelta(table))) return undefined;
 
   const definition = await definitionOf(session, relation);
   const mark = `${kind} ${oid} ${sha256(definition).slice(0, 16)}`;
@@ -41,7 +43,7 @@ export async function findBypasses(
   const slots = await slotsIn(session, target, names);
   const bypasses: Bypass[] = [];
   for (const table of tables) {
-    const change = await whatBecameOf(session, table, slots.get(table.name) ?? { kind: "free" });
+    const change = await whatBecameOf(session, target, table, slots.get(table.name) ?? { kind: "free" });
     if (change) bypasses.push({ table: table.name, ...change });
   }
   return bypasses;

@@ -126,13 +126,13 @@ export function dependentsOf(session: Session, relation: Pick<Relation, "oid">):
   );
 }
 
-/** Whether dropping a schema with CASCADE would reach anything outside it. */
-export async function isNeededOutside(session: Session, schema: string): Promise<boolean> {
+/** Whether dropping these schemas with CASCADE would reach anything outside them. */
+export async function isNeededOutside(session: Session, schemas: readonly string[]): Promise<boolean> {
   const found = await select(
     session,
     `WITH inside (classid, objid) AS (
        SELECT classid, objid FROM pg_depend
-       WHERE refclassid = 'pg_namespace'::regclass AND refobjid = to_regnamespace(quote_ident($1))
+       WHERE refclassid = 'pg_namespace'::regclass AND refobjid IN (SELECT oid FROM pg_namespace WHERE nspname::text = ANY($1::text[]))
      ), with_types AS (
        SELECT * FROM inside
        UNION
@@ -145,9 +145,10 @@ export async function isNeededOutside(session: Session, schema: string): Promise
      JOIN pg_depend d ON (d.refclassid, d.refobjid) = (with_types.classid, with_types.objid)
      WHERE (d.deptype = 'n' OR d.deptype = 'a' AND d.classid = 'pg_class'::regclass)
        AND coalesce((pg_identify_object(d.classid, d.objid, 0)).schema,
-                    (pg_identify_object_as_address(d.classid, d.objid, 0)).object_names[1]) NOT IN ($1, quote_ident($1))
+                    (pg_identify_object_as_address(d.classid, d.objid, 0)).object_names[1])
+           NOT IN (SELECT unnest(ARRAY[name, quote_ident(name)]) FROM unnest($1::text[]) name)
      LIMIT 1`,
-    [schema],
+    [schemas],
   );
   return found.length > 0;
 }

@@ -1,4 +1,5 @@
 import type { Definition } from "@/lib/model/pipelines/definition";
+import { schemasOf } from "@/lib/model/pipelines/table-id";
 import { schemaNaming } from "../naming";
 import type { DeclaredGuarantees, Driver, Operation, Outcome, Store } from "../store";
 import { adoptSteps, planAdoption } from "./adoption/adopt";
@@ -11,15 +12,17 @@ import { quarantineName } from "./delta/quarantine";
 import { rehearseDeltas } from "./delta/rehearse";
 import { postgresEngine } from "./engine";
 import { exploreTarget } from "./explore";
+import { Head, readHead } from "./head";
 import { ensureLedger } from "./ledger";
-import { branchSchema, isOurSchema, MAX_NAME_BYTES, typed, versionSchema } from "./names";
+import { branchSchema, isOurSchema, MAX_NAME_BYTES, versionSchema } from "./names";
 import { applyOperation, findReceipt, resolveOperation } from "./operation";
+import { sealedName } from "./parts";
 import { testConnection } from "./privileges";
 import { attachSchema, listSchemas } from "./seal/attach";
 import { openBranch, releaseBranch } from "./seal/branch";
 import { freezeEarlierVersions } from "./seal/freeze";
 import { sealBranch } from "./seal/seal";
-import { Head, inspectTables, publishSteps, readHead, rollbackSteps } from "./steps";
+import { inspectTables, publishSteps, rollbackSteps } from "./steps";
 
 function guaranteesOf(config: PostgresConfig): DeclaredGuarantees {
   const sealedVersion = !writesAsTidegate(config);
@@ -32,22 +35,26 @@ function guaranteesOf(config: PostgresConfig): DeclaredGuarantees {
     compareAndSwap: true,
     verifiedAudits: true,
     rollback: true,
+    severalSchemas: true,
     notes: sealedVersion ? [] : [sharedRole],
   };
 }
 
-function objections({ target = "", tables }: Definition): string[] {
+function objections(definition: Definition): string[] {
+  const schemas = schemasOf(definition);
   // Postgres would cut such a name short without a word, and it would then match nothing.
   const tooLong = [
-    target,
-    ...tables.map(({ name, quarantine }) => (quarantine ? quarantineName(name) : name)),
+    ...schemas,
+    ...definition.tables.map(({ name, quarantine }) => (quarantine ? quarantineName(name) : name)),
   ].filter((name) => Buffer.byteLength(name) > MAX_NAME_BYTES);
-  const isReserved = isOurSchema(target) || target.startsWith("pg_") || target === "information_schema";
+  const reserved = schemas.filter(
+    (name) => isOurSchema(name) || name.startsWith("pg_") || name === "information_schema",
+  );
   return [
     ...tooLong.map(
       (name) => `\`${name}\` is longer than the ${MAX_NAME_BYTES} bytes that Postgres allows a name.`,
     ),
-    ...(isReserved ? [`\`${target}\` is reserved, and cannot be a target.`] : []),
+    ...reserved.map((name) => `\`${name}\` is reserved, and cannot be a target.`),
   ];
 }
 
@@ -75,10 +82,10 @@ function connect(config: PostgresConfig): Store {
       namespace: `postgres://${host}:${port}`,
       name: `${database}.${target}.${table}`,
     }),
-    sealedName: (version, table) => typed(version.id, table),
+    sealedName,
     objections,
     test: () => testConnection(config),
-    head: (target) => ask((session) => readHead(session, target)),
+    head: (target, schemas) => ask((session) => readHead(session, { target, schemas })),
     open: (branch, definition) => retrying(() => openBranch(config, branch, definition)).then(() => ({})),
     attach: (branch, definition) => ask((session) => attachSchema(session, config, branch, definition)),
     seal: (branch, needed, _declared, definition) =>
@@ -104,13 +111,13 @@ function connect(config: PostgresConfig): Store {
     bypasses: (target, tables) => ask((session) => findBypasses(session, target, tables)),
     explore: (target) => exploreTarget(config, target),
     adoption: {
-      plan: ({ kind, publishId, target, tables, adopted = [] }) =>
+      plan: ({ kind, publishId, tables, adopted = [], ...scope }) =>
         inTransaction(config, async (session) => {
           await ensureLedger(session);
           const id = versionSchema(publishId);
-          if (kind === "adopt") return planAdoption(session, target, tables, id);
+          if (kind === "adopt") return planAdoption(session, scope, tables, id);
           const version = { id, tables: [], ref: { adopted } };
-          return { plan: await planEjection(session, config, target, tables, version), version };
+          return { plan: await planEjection(session, config, scope, tables, version), version };
         }),
     },
   };

@@ -1,12 +1,15 @@
 import type pg from "pg";
 import type { TableRead } from "@/lib/model/audits/results";
 import { describeDuration } from "@/lib/model/common/duration";
+import { tableOf } from "@/lib/model/pipelines/table-id";
 import type { Change, Engine, QueryResult } from "../store";
 import type { PostgresConfig } from "./config";
 import { QUERY_CANCELED, retrying, type Session, select, sqlState, withSession } from "./connection";
 import { imagesSchema } from "./delta/images";
+import { isDelta } from "./delta/load";
 import { dialect } from "./dialect";
 import { isOurSchema, qualified, quote } from "./names";
+import { type Part, partsOf, sealedSchema } from "./parts";
 
 /** Room to sort about five million fingerprints. With one process and no more for hashing, that is all that it takes. */
 const FOR_SORTING = `
@@ -32,8 +35,36 @@ async function tablesRead(session: Session): Promise<TableRead[]> {
   return reads.filter(({ target }) => !isOurSchema(target));
 }
 
-export function postgresEngine(config: PostgresConfig, { target, version, isUntried }: Change): Engine {
-  const schemas = [...(isUntried ? [] : [imagesSchema(version.id)]), version.id, target];
+const holds = ({ version }: Part, name: string): boolean =>
+  version.tables.some((table) => table.name === name);
+
+/** A bare name means the version's table, the target's first, and else the live target's. */
+function searchPathOf(change: Change): string[] {
+  const parts = partsOf(change);
+  const further = parts.filter(({ target }) => target !== change.target);
+  // Nothing says which of two further schemas a name that both have would mean.
+  const isClear = (part: Part): boolean =>
+    !further.some((other) => other !== part && other.version.tables.some(({ name }) => holds(part, name)));
+  const versions = [change, ...further.filter(isClear)].map(({ version }) => version.id);
+  return [...versions.flatMap((id) => (change.isUntried ? [id] : [imagesSchema(id), id])), change.target];
+}
+
+/** With several schemas, SQL names its tables in full. A check must not then pass on the rows that are to go. */
+function refuseReplacedReads(change: Change, reads: readonly TableRead[]): void {
+  const parts = partsOf(change);
+  if (parts.length === 1 || change.isPublished) return;
+  for (const { target, table } of reads) {
+    const part = parts.find((one) => one.target === target);
+    if (!part?.tables.some((own) => own.name === table && !isDelta(own))) continue;
+    throw new Error(
+      `it reads the live \`${target}.${table}\`, which this publish replaces. Name it as \`${part.idOf(table)}\`, and not through a view or a function`,
+    );
+  }
+}
+
+export function postgresEngine(config: PostgresConfig, change: Change): Engine {
+  const { target, version } = change;
+  const schemas = searchPathOf(change);
   const run = async (
     session: Session,
     text: string,
@@ -74,14 +105,21 @@ export function postgresEngine(config: PostgresConfig, { target, version, isUntr
   return {
     dialect,
     table(name) {
-      if (version.tables.some((table) => table.name === name)) return qualified(version.id, name);
+      const own = tableOf(change, name);
+      if (version.tables.some((table) => table.name === name))
+        return qualified(sealedSchema(change, version.id, own.schema), own.name);
       const dot = name.indexOf(".");
       return dot > 0 ? qualified(name.slice(0, dot), name.slice(dot + 1)) : qualified(target, name);
     },
     async query(text, limits) {
       const { timeoutMs, signal } = limits;
       try {
-        return await retrying(() => withSession(config, (session) => run(session, text, limits)), signal);
+        const result = await retrying(
+          () => withSession(config, (session) => run(session, text, limits)),
+          signal,
+        );
+        refuseReplacedReads(change, result.reads);
+        return result;
       } catch (error) {
         signal.throwIfAborted();
         if (sqlState(error) !== QUERY_CANCELED) throw error;

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { listNames } from "@/lib/model/common/text";
 import { StoreBusy } from "../busy";
 import { LOCK_NOT_AVAILABLE, LOCK_TIMEOUT, type Session, sqlState } from "./connection";
 import { qualified } from "./names";
@@ -46,18 +47,18 @@ export async function lockOrYield(
 
 export async function busyWithReaders(
   session: Session,
-  schema: string,
+  schemas: readonly string[],
   relations: readonly string[],
 ): Promise<StoreBusy> {
   return new StoreBusy(
-    describeHolders(`readers of \`${schema}\``, await lockHolders(session, { relations })),
+    describeHolders(`readers of ${listNames(schemas)}`, await lockHolders(session, { relations })),
   );
 }
 
 /** Watches, in no queue, whether those who read these relations now will soon be done. */
 export async function yieldToLongReaders(
   session: Session,
-  schema: string,
+  schemas: readonly string[],
   relations: readonly string[],
 ): Promise<void> {
   let holders = await lockHolders(session, { relations });
@@ -69,5 +70,5 @@ export async function yieldToLongReaders(
       earlier.has(transaction),
     );
   }
-  if (holders.length > 0) throw new StoreBusy(describeHolders(`readers of \`${schema}\``, holders));
+  if (holders.length > 0) throw new StoreBusy(describeHolders(`readers of ${listNames(schemas)}`, holders));
 }

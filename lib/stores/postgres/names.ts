@@ -1,4 +1,6 @@
 import pg from "pg";
+import { sha256 } from "@/lib/platform/ids";
+import { branchName } from "../naming";
 
 export const quote = pg.escapeIdentifier;
 export const literal = pg.escapeLiteral;
@@ -14,16 +16,27 @@ export function typed(...parts: string[]): string {
   return parts.map((part) => (/^[a-z_][a-z0-9_]*$/.test(part) ? part : quote(part))).join(".");
 }
 
-export function branchSchema(pipeline: string, publishId: string): string {
-  const slug = pipeline.toLowerCase().replace(/[^a-z0-9]+/g, "_");
-  return `wap_${slug.slice(0, 24)}_${publishId}`;
+/** Stands for a schema in a longer name. The digest tells apart schemas whose names begin alike. */
+function tag(schema: string): string {
+  const slug = schema.toLowerCase().replace(/[^a-z0-9]+/g, "_");
+  return `${slug.slice(0, 12)}_${sha256(schema).slice(0, 8)}`;
 }
 
+/** `schema` is given for a live schema other than the target. */
+export function branchSchema(pipeline: string, publishId: string, schema?: string): string {
+  return branchName(pipeline, schema === undefined ? publishId : `${tag(schema)}_${publishId}`);
+}
+
+/** The id of a version, and the schema in which it holds the target's tables. */
 export function versionSchema(publishId: string): string {
   return `tidegate_${publishId}`;
 }
 
+export function furtherVersionSchema(version: string, schema: string): string {
+  return version.replace("tidegate_", `tidegate_${tag(schema)}_`);
+}
+
 /** Schemas that hold branches, versions or our own records. None of them can be a target. */
 export function isOurSchema(schema: string): boolean {
-  return /^(tidegate|(tidegate|wap_\w+)_[0-9a-z]{12}(_images)?)$/.test(schema);
+  return /^(tidegate|(tidegate(_\w+_[0-9a-f]{8})?|wap_\w+)_[0-9a-z]{12}(_images)?)$/.test(schema);
 }

@@ -20,6 +20,7 @@ import { isDelta } from "./delta/load";
 import { ensureLedger } from "./ledger";
 import { busyWithReaders, yieldToLongReaders } from "./locks";
 import { literal, qualified } from "./names";
+import { partsOf } from "./parts";
 import { yieldToOldSnapshots } from "./swap/old-snapshots";
 
 type Refused = Extract<Outcome, { kind: "refused" }>;
@@ -87,24 +88,30 @@ function guardedBlock(statements: readonly string[], budgetMs: number): string {
           COMMIT`;
 }
 
+/** Every operation takes these in one order, so two that share several schemas cannot deadlock. */
+export async function lockSchemas(session: Session, operation: Operation): Promise<void> {
+  for (const { target } of partsOf(operation)) await lockName(session, `target ${target}`);
+}
+
 /** Runs an operation as one transaction, with its receipt. */
 export async function applyOperation(
   config: PostgresConfig,
   operation: Operation,
   steps: Steps,
 ): Promise<Outcome> {
-  const { target, tables } = operation;
-  const views = tables.flatMap((table) => (isDelta(table) ? [] : qualified(target, table.name)));
+  const parts = partsOf(operation);
+  const schemas = parts.map(({ target }) => target);
+  const views = parts.flatMap(({ target, tables }) =>
+    tables.flatMap((table) => (isDelta(table) ? [] : qualified(target, table.name))),
+  );
   let mayHaveCommitted = false;
 
   const transact = async (session: Session): Promise<Outcome> => {
     await steps.stage?.();
-    if (operation.kind === "eject")
-      await yieldToOldSnapshots(
-        session,
-        target,
-        tables.map(({ name }) => name),
-      );
+    for (const { target, tables } of operation.kind === "eject" ? parts : []) {
+      const names = tables.map(({ name }) => name);
+      await yieldToOldSnapshots(session, target, names);
+    }
     await session.query(BEGIN);
     await ensureLedger(session);
     const earlier = await claimReceipt(session, operation.id, true);
@@ -112,8 +119,8 @@ export async function applyOperation(
       await session.query("ROLLBACK");
       return earlier;
     }
-    await lockName(session, `target ${target}`);
-    await yieldToLongReaders(session, target, views);
+    await lockSchemas(session, operation);
+    await yieldToLongReaders(session, schemas, views);
     await steps.prepare?.(session);
 
     for (const budgetMs of BUDGETS_MS) {
@@ -132,7 +139,7 @@ export async function applyOperation(
       }
       await sleep(Math.random() * 20);
     }
-    throw await busyWithReaders(session, target, views);
+    throw await busyWithReaders(session, schemas, views);
   };
 
   try {

@@ -1,29 +1,27 @@
 import { z } from "zod";
-import type { Change, Opaque, Operation, TableInspection } from "../store";
+import type { Change, Operation, TableInspection } from "../store";
 import { FormerView } from "./adoption/former-view";
 import { findSchema } from "./catalog";
 import type { PostgresConfig } from "./config";
 import type { Session } from "./connection";
 import { inspectDeltas } from "./delta/inspect";
 import { isDelta } from "./delta/load";
-import { DeltaBase, deltaBase } from "./delta/overlap";
 import type { Padding } from "./delta/padding";
 import { publishDeltas } from "./delta/publish";
 import { undoDeltas } from "./delta/undo";
-import { ensureLedger, servedVersions } from "./ledger";
+import { Head, headOf, Served } from "./head";
 import { toGainPrivileges } from "./membership";
 import { findReceipt, Refusal, type Steps } from "./operation";
+import { partsOf } from "./parts";
 import { whyNotAsSealed } from "./seal/freeze";
 import { narrowPublished } from "./seal/narrowing";
 import { commentViews } from "./swap/comments";
-import { expectServed, inspectSwaps, pointViews } from "./swap/swap";
+import { expectServed, inspectSwaps, pointViews, type VersionOf } from "./swap/swap";
 
 // A publish or a rollback, whatever its tables' load modes. The deltas are written first, since they
 // are slow and keep no reader out; the views are pointed last, since they are quick and do.
 
-const Served = z.array(z.tuple([z.string(), z.string().nullable()]));
-export const Head = DeltaBase.extend({ served: Served });
-/** What the views showed before, and the padding that the deltas filled. */
+/** What the views showed before, and the padding that the deltas filled. Tables go by their ids. */
 const Receipt = z.object({
   served: Served,
   views: z.array(FormerView).default([]),
@@ -34,19 +32,7 @@ function swapsOf<Whole extends Change>(change: Whole): Whole {
   return { ...change, tables: change.tables.filter((table) => !isDelta(table)) };
 }
 
-export async function readHead(session: Session, target: string): Promise<Opaque> {
-  await ensureLedger(session);
-  return {
-    served: [...(await servedVersions(session, target))],
-    ...(await deltaBase(session, target)),
-  };
-}
-
-export async function inspectTables(
-  session: Session,
-  change: Change,
-  pipeline: string,
-): Promise<TableInspection[]> {
+async function inspectPart(session: Session, change: Change, pipeline: string): Promise<TableInspection[]> {
   const inspections = [
     ...(await inspectSwaps(session, swapsOf(change), pipeline)),
     ...(await inspectDeltas(session, change, pipeline)),
@@ -57,6 +43,19 @@ export async function inspectTables(
       `Tidegate cannot create tables and views in \`${change.target}\`. Run: ${grant}`,
     );
   }
+  return inspections;
+}
+
+export async function inspectTables(
+  session: Session,
+  change: Change,
+  pipeline: string,
+): Promise<TableInspection[]> {
+  const inspections: TableInspection[] = [];
+  for (const part of partsOf(change)) {
+    for (const inspection of await inspectPart(session, part, pipeline))
+      inspections.push({ ...inspection, name: part.idOf(inspection.name) });
+  }
   return change.tables.flatMap(({ name }) => inspections.filter((inspection) => inspection.name === name));
 }
 
@@ -65,23 +64,29 @@ export function publishSteps(
   operation: Extract<Operation, { kind: "publish" }>,
 ): Steps {
   const base = Head.parse(operation.base);
-  const expected = new Map(base.served);
   const swaps = swapsOf(operation);
   let filled: Padding[] = [];
   return {
     async prepare(session) {
-      const changed = await whyNotAsSealed(session, config, operation);
-      if (changed) throw new Refusal("lasting", changed);
+      for (const part of partsOf(operation)) {
+        const changed = await whyNotAsSealed(session, config, part);
+        if (changed) throw new Refusal("lasting", changed);
+      }
       filled = await publishDeltas(session, config, operation, base);
     },
     async finish(session) {
-      const served = await expectServed(session, swaps, (name) => expected.get(name) ?? null);
-      const versions = new Map(swaps.tables.map(({ name }) => [name, operation.version.id]));
-      const { statements, views } = await pointViews(session, config, swaps, versions);
-      statements.push(
-        ...(await narrowPublished(session, operation)),
-        ...(await commentViews(session, swaps)),
+      const served = await expectServed(
+        session,
+        swaps,
+        ({ target }, name) =>
+          headOf(base, operation, target).served.find(([own]) => own === name)?.[1] ?? null,
       );
+      const { statements, views } = await pointViews(session, config, swaps, ({ version }) => version.id);
+      for (const part of partsOf(operation))
+        statements.push(
+          ...(await narrowPublished(session, part)),
+          ...(await commentViews(session, swapsOf(part))),
+        );
       return { statements, receipt: { served, views, filled } };
     },
   };
@@ -104,9 +109,11 @@ export function rollbackSteps(
   return {
     prepare: async (session) => undoDeltas(session, operation, (await undone(session)).filled),
     async finish(session) {
-      const served = await expectServed(session, swaps, () => operation.version.id);
+      const served = await expectServed(session, swaps, ({ version }) => version.id);
       const earlier = await undone(session);
-      const { statements } = await pointViews(session, config, swaps, new Map(earlier.served), earlier.views);
+      const before = new Map(earlier.served);
+      const versionOf: VersionOf = ({ idOf }, name) => before.get(idOf(name)) ?? null;
+      const { statements } = await pointViews(session, config, swaps, versionOf, earlier.views);
       return { statements, receipt: { served } };
     },
   };

@@ -1,13 +1,15 @@
 import { listNames } from "@/lib/model/common/text";
-import type { HandoverPlan, StoreProblem } from "@/lib/model/stores/store";
+import { type Scope, tableId } from "@/lib/model/pipelines/table-id";
+import type { AdoptionPlan, StoreProblem } from "@/lib/model/stores/store";
 import type { Operation, Version } from "../../store";
 import { currentRole, type Dependent, dependentsOf, partitionsOf, type Relation } from "../catalog";
 import { type PostgresConfig, reviewersOf } from "../config";
 import { type Session, select } from "../connection";
-import { createOwnSchema, type Grant, grantSelect, grantsOn } from "../grants";
-import { recordServed, slotsIn } from "../ledger";
+import { type Grant, grantSelect, grantsOn } from "../grants";
+import { recordServed } from "../ledger";
 import { qualified, quote, typed } from "../names";
 import { Refusal, type Steps } from "../operation";
+import { createVersionSchema, partsOf, sealedSchema, slotsOf, versionRef } from "../parts";
 import { freezeTable } from "../seal/freeze";
 import { forgetAdoption, recordNote } from "../seal/notes";
 import { copyRelation, moveTable } from "../seal/take-over";
@@ -18,8 +20,8 @@ import { adoptionProblems } from "./adoptable";
 
 type Candidate = { relation: Relation; dependents: Dependent[]; problems: StoreProblem[] };
 
-async function survey(session: Session, target: string, names: readonly string[]) {
-  const slots = await slotsIn(session, target, names);
+async function survey(session: Session, scope: Scope, names: readonly string[]) {
+  const slots = await slotsOf(session, scope, names);
   const relations = [...slots.values()].flatMap((slot) => (slot.kind === "foreign" ? [slot.relation] : []));
   const together = new Set(relations.map(({ oid }) => oid));
   const candidates: Candidate[] = [];
@@ -55,28 +57,35 @@ async function describeSteps(session: Session, { relation, dependents }: Candida
 
 export async function planAdoption(
   session: Session,
-  target: string,
+  scope: Scope,
   names: readonly string[],
-  schema: string,
-): Promise<{ plan: HandoverPlan; version: Version }> {
-  const { slots, candidates } = await survey(session, target, names);
-  const plan: HandoverPlan = { tables: [], skipped: [] };
+  id: string,
+): Promise<{ plan: AdoptionPlan; version: Version }> {
+  const { slots, candidates } = await survey(session, scope, names);
+  const plan: AdoptionPlan = { tables: [], skipped: [] };
   for (const candidate of candidates) {
     const { relation, problems } = candidate;
-    plan.tables.push({ name: relation.name, steps: await describeSteps(session, candidate), problems });
+    plan.tables.push({
+      name: tableId(scope, relation),
+      steps: await describeSteps(session, candidate),
+      problems,
+    });
   }
   for (const [name, { kind }] of slots) {
     if (kind === "served") plan.skipped.push({ name, reason: "It is already under the gate." });
     if (kind === "free")
       plan.skipped.push({ name, reason: "It does not exist yet. Its first publish creates it." });
   }
-  const tables = candidates.map(({ relation: { name, columns } }) => ({ name, columns }));
-  return { plan, version: { id: schema, tables, ref: {} } };
+  const tables = candidates.map(({ relation }) => ({
+    name: tableId(scope, relation),
+    columns: relation.columns,
+  }));
+  return { plan, version: { id, tables, ref: versionRef(scope) } };
 }
 
-async function adoptable(session: Session, { target, tables }: Operation): Promise<Candidate[]> {
-  const names = tables.map(({ name }) => name);
-  const { candidates } = await survey(session, target, names);
+async function adoptable(session: Session, operation: Operation): Promise<Candidate[]> {
+  const names = operation.tables.map(({ name }) => name);
+  const { candidates } = await survey(session, operation, names);
   const [problem] = candidates.flatMap(({ problems }) => problems);
   if (problem) throw new Refusal("lasting", problem.message);
   if (candidates.length < names.length)
@@ -118,12 +127,13 @@ async function keepReviewers(
 }
 
 export function adoptSteps(config: PostgresConfig, operation: Operation): Steps {
-  const schema = operation.version.id;
+  const versionOf = ({ schema }: Relation): string => sealedSchema(operation, operation.version.id, schema);
   return {
     async prepare(session) {
-      await createOwnSchema(session, schema);
+      for (const { version, target } of partsOf(operation))
+        await createVersionSchema(session, version.id, target);
       for (const { relation } of await adoptable(session, operation)) {
-        if (relation.kind !== "table") await copyRelation(session, relation, schema, { fromBranch: false });
+        if (relation.kind !== "table") await copyRelation(session, relation, versionOf(relation));
       }
     },
     async finish(session) {
@@ -133,6 +143,7 @@ export function adoptSteps(config: PostgresConfig, operation: Operation): Steps 
       const serve: string[] = [];
       const discard: string[] = [];
       for (const { relation } of candidates) {
+        const schema = versionOf(relation);
         const sql = qualified(relation.schema, relation.name);
         const shape = shapeView([], relation.columns, () => false);
         if (relation.kind === "view") {

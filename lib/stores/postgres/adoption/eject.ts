@@ -1,13 +1,14 @@
-import type { HandoverPlan } from "@/lib/model/stores/store";
-import { sha256 } from "@/lib/platform/ids";
+import type { Scope } from "@/lib/model/pipelines/table-id";
+import type { AdoptionPlan } from "@/lib/model/stores/store";
 import type { Operation, Outcome, Version } from "../../store";
 import { dependentsOf, findSchema, partitionsOf, type Relation, relationsIn } from "../catalog";
 import type { PostgresConfig } from "../config";
-import { execute, inTransaction, lockName, type Session, select } from "../connection";
+import { execute, inTransaction, type Session, select } from "../connection";
 import { carryOver, createOwnSchema, grantAgain, grantsOn, revokeAll } from "../grants";
 import { forgetServed, recordServed } from "../ledger";
-import { literal, qualified, quote, typed, versionSchema } from "../names";
-import { applyOperation, Refusal, type Steps } from "../operation";
+import { literal, qualified, quote, typed } from "../names";
+import { applyOperation, lockSchemas, Refusal, type Steps } from "../operation";
+import { partsOf } from "../parts";
 import { attachmentsOf } from "../seal/attachments";
 import { dropUnlessNeeded } from "../seal/branch";
 import { freezeVersion, thawTable } from "../seal/freeze";
@@ -17,10 +18,10 @@ import { moveTable } from "../seal/take-over";
 import { repoint } from "../swap/dependents";
 import { withOptions } from "../swap/stable-view";
 import { type Ejection, planEjections } from "./ejections";
-import { rebuildTables } from "./rebuild";
+import { rebuildTables, waitingRoom } from "./rebuild";
 
-/** Where rebuilt tables wait. There is one for a target, so an eject that was cut short leaves no more. */
-const waitingRoom = (target: string): string => versionSchema(sha256(target).slice(0, 12));
+const roomsOf = (operation: Operation): string[] =>
+  partsOf(operation).map(({ target }) => waitingRoom(target));
 
 async function describeSteps(session: Session, ejection: Ejection): Promise<string[]> {
   const { view, way, owner, adopted, first, regained, obsolete } = ejection;
@@ -48,14 +49,14 @@ async function describeSteps(session: Session, ejection: Ejection): Promise<stri
 export async function planEjection(
   session: Session,
   config: PostgresConfig,
-  target: string,
+  scope: Scope,
   names: readonly string[],
   version: Version,
-): Promise<HandoverPlan> {
-  const ejections = await planEjections(session, config, { target, names, version }, waitingRoom(target));
-  const plan: HandoverPlan = { tables: [], skipped: [] };
+): Promise<AdoptionPlan> {
+  const ejections = await planEjections(session, config, scope, names, version);
+  const plan: AdoptionPlan = { tables: [], skipped: [] };
   for (const name of names) {
-    const ejection = ejections.find((one) => one.name === name);
+    const ejection = ejections.find((one) => one.id === name);
     if (ejection)
       plan.tables.push({
         name,
@@ -72,9 +73,9 @@ async function ejectionsOf(
   config: PostgresConfig,
   operation: Operation,
 ): Promise<Ejection[]> {
-  const { target, tables, version } = operation;
+  const { tables, version } = operation;
   const names = tables.map(({ name }) => name);
-  const ejections = await planEjections(session, config, { target, names, version }, waitingRoom(target));
+  const ejections = await planEjections(session, config, operation, names, version);
   const [problem] = ejections.flatMap(({ problems }) => problems);
   if (problem) throw new Refusal("lasting", problem.message);
   if (ejections.length < names.length)
@@ -85,27 +86,28 @@ async function ejectionsOf(
 /** Makes the tables that cannot just be moved. That keeps no reader waiting, and a later try finds them made. */
 async function rebuildAhead(session: Session, config: PostgresConfig, operation: Operation): Promise<void> {
   const { target, version } = operation;
-  const schema = waitingRoom(target);
   const label = `Tables that are leaving ${target} (${version.id})`;
-  await lockName(session, `target ${target}`);
-  const made = "SELECT WHERE obj_description(to_regnamespace($1), 'pg_namespace') = $2";
-  if ((await select(session, made, [schema, label])).length > 0) return;
+  await lockSchemas(session, operation);
+  const made =
+    "SELECT FROM unnest($1::text[]) room WHERE obj_description(to_regnamespace(room), 'pg_namespace') = $2";
+  if ((await select(session, made, [roomsOf(operation), label])).length > 0) return;
   const rebuilt = (await ejectionsOf(session, config, operation)).filter(({ way }) => way === "rebuild");
   if (rebuilt.length === 0) return;
 
-  await session.query(`DROP SCHEMA IF EXISTS ${schema} CASCADE`);
-  await createOwnSchema(session, schema);
-  await rebuildTables(session, rebuilt, schema, target);
-  await freezeVersion(session, schema);
+  const rooms = [...new Set(rebuilt.map((table) => waitingRoom(table.target)))];
+  await session.query(`DROP SCHEMA IF EXISTS ${roomsOf(operation)} CASCADE`);
+  for (const room of rooms) await createOwnSchema(session, room);
+  await rebuildTables(session, rebuilt);
+  for (const room of rooms) await freezeVersion(session, room);
   await execute(session, [
     ...revokeAll(
-      `SCHEMA ${schema}`,
+      `SCHEMA ${rooms}`,
       rebuilt.map(({ owner }) => quote(owner)),
     ),
-    `GRANT ALL ON SCHEMA ${schema} TO CURRENT_USER`,
-    `COMMENT ON SCHEMA ${schema} IS ${literal(label)}`,
+    `GRANT ALL ON SCHEMA ${rooms} TO CURRENT_USER`,
+    ...rooms.map((room) => `COMMENT ON SCHEMA ${room} IS ${literal(label)}`),
     // An eject waits until every snapshot sees these rows of the ledger, and so now also the copies.
-    ...rebuilt.map(({ name, live }) => recordServed(target, name, live?.schema ?? null)),
+    ...rebuilt.map((table) => recordServed(table.target, table.name, table.live?.schema ?? null)),
   ]);
 }
 
@@ -167,8 +169,6 @@ function restoreQuery({ view, owner, adopted }: Ejection): string[] {
 }
 
 function ejectSteps(config: PostgresConfig, operation: Operation): Steps {
-  const { id, target } = operation;
-  const room = waitingRoom(target);
   let ejections: Ejection[] = [];
   return {
     stage: () => inTransaction(config, (session) => rebuildAhead(session, config, operation)),
@@ -181,20 +181,23 @@ function ejectSteps(config: PostgresConfig, operation: Operation): Steps {
       const replace: string[] = [];
       const repoints: string[] = [];
       const discard: string[] = [];
-      if ((await findSchema(session, target))?.canAlter) {
-        for (const owner of new Set(ejections.map((ejection) => ejection.owner)))
-          replace.push(`GRANT USAGE, CREATE ON SCHEMA ${quote(target)} TO ${quote(owner)}`);
+      for (const { target } of partsOf(operation)) {
+        const owners = new Set(
+          ejections.flatMap((table) => (table.target === target ? quote(table.owner) : [])),
+        );
+        if (owners.size > 0 && (await findSchema(session, target))?.canAlter)
+          replace.push(`GRANT USAGE, CREATE ON SCHEMA ${quote(target)} TO ${[...owners]}`);
       }
       for (const ejection of ejections) {
-        const { name, view, way, live } = ejection;
+        const { id, target, name, view, way, live } = ejection;
         discard.push(forgetServed(target, name), forgetAdoption(target, name));
         if (way === "view") {
           repoints.push(...restoreQuery(ejection));
           continue;
         }
-        const [table] = way === "move" ? [live] : await relationsIn(session, room, [name]);
-        if (!table) throw new Refusal("lasting", `\`${name}\` changed after the plan was made.`);
-        const aside = `tidegate_${id}_${view.oid}`;
+        const [table] = way === "move" ? [live] : await relationsIn(session, waitingRoom(target), [name]);
+        if (!table) throw new Refusal("lasting", `\`${id}\` changed after the plan was made.`);
+        const aside = `tidegate_${operation.id}_${view.oid}`;
         replace.push(...(await replaceView(session, ejection, table, aside)));
         repoints.push(...(await repoint(session, await dependentsOf(session, view))));
         discard.push(`DROP VIEW ${qualified(target, aside)}`);
@@ -208,7 +211,7 @@ export async function ejectTables(config: PostgresConfig, operation: Operation):
   const outcome = await applyOperation(config, operation, ejectSteps(config, operation));
   // If this fails too, the schema is listed among the branches that no publish owns.
   if (outcome.kind !== "unknown")
-    await inTransaction(config, (session) => dropUnlessNeeded(session, waitingRoom(operation.target))).catch(
+    await inTransaction(config, (session) => dropUnlessNeeded(session, roomsOf(operation))).catch(
       () => undefined,
     );
   return outcome;

@@ -1,19 +1,21 @@
 import { z } from "zod";
+import type { Scope } from "@/lib/model/pipelines/table-id";
 import type { StoreProblem } from "@/lib/model/stores/store";
 import type { Version } from "../../store";
 import { currentRole, dependentsOf, findSchema, type Relation, relationsIn } from "../catalog";
 import type { PostgresConfig } from "../config";
 import { isTransient, type Session, select } from "../connection";
-import { slotsIn } from "../ledger";
 import { toJoinRole } from "../membership";
-import { typed } from "../names";
+import { furtherVersionSchema, qualified, typed } from "../names";
+import { liveSchemasOfVersions, slotsOf } from "../parts";
 import { attachmentsOf, foreignKeysOf } from "../seal/attachments";
 import { type Note, notesOf } from "../seal/notes";
 import { repointProblems } from "../swap/dependents";
-import { type Blueprint, drawBlueprint } from "./rebuild";
+import { type Blueprint, drawBlueprint, waitingRoom } from "./rebuild";
 
 /** How one table leaves the gate. */
 export type Ejection = Blueprint & {
+  id: string;
   view: Relation;
   adopted: Note["adopted"];
   /** The live table is moved as it is, or is copied into a fuller one, or an adopted view gets its query back. */
@@ -21,7 +23,7 @@ export type Ejection = Blueprint & {
   problems: StoreProblem[];
 };
 
-/** For each adopted table, the schema of its first version. */
+/** For each adopted table, the id of its first version. */
 const EjectRef = z.object({ adopted: z.array(z.tuple([z.string(), z.string()])).default([]) });
 
 /** Whether a view's query still runs, and gives the columns that consumers read. */
@@ -72,12 +74,12 @@ async function ownerProblems(
     `SELECT pg_has_role($1, 'USAGE') AS "isOurs", has_schema_privilege($1, $2, 'CREATE') AS "canCreate"`,
     [owner, schema],
   );
-  const handover = `\`${name}\` goes to \`${owner}\``;
+  const transfer = `\`${name}\` goes to \`${owner}\``;
   if (!role?.isOurs)
-    return [{ message: `${handover}, whose rights Tidegate lacks.`, fix: await toJoinRole(session, owner) }];
+    return [{ message: `${transfer}, whose rights Tidegate lacks.`, fix: await toJoinRole(session, owner) }];
   if (role.canCreate || (await findSchema(session, schema))?.canAlter) return [];
   const fix = `GRANT USAGE, CREATE ON SCHEMA ${typed(schema)} TO ${typed(owner)};`;
-  return [{ message: `${handover}, who may not own tables in \`${schema}\`.`, fix }];
+  return [{ message: `${transfer}, who may not own tables in \`${schema}\`.`, fix }];
 }
 
 async function viewProblems(session: Session, view: Relation): Promise<StoreProblem[]> {
@@ -89,15 +91,20 @@ async function viewProblems(session: Session, view: Relation): Promise<StoreProb
 }
 
 /** A foreign key is bound to a table and not to its name. So those that it joins move together, or none does. */
-async function followForeignKeys(session: Session, ejections: Ejection[]): Promise<void> {
+async function followForeignKeys(
+  session: Session,
+  ejections: Ejection[],
+  liveSchemas: Map<string, string>,
+): Promise<void> {
   const moving = new Set(ejections.flatMap(({ way, live }) => (way === "move" && live ? live.oid : [])));
   const linked = new Set<string>();
   let canMove = true;
-  for (const { name, live, first, regained } of ejections) {
+  for (const { target, name, live, first, regained } of ejections) {
+    const own = qualified(target, name);
     const keyed = regained.some(({ kind }) => kind === "foreign key") ? [live, first] : [live];
     for (const table of keyed.filter((one) => one !== null)) {
       for (const { parent } of await foreignKeysOf(session, table)) {
-        linked.add(name).add(parent.name);
+        linked.add(own).add(qualified(liveSchemas.get(parent.schema) ?? target, parent.name));
         canMove &&= moving.has(table.oid) && moving.has(parent.oid);
       }
     }
@@ -107,41 +114,45 @@ async function followForeignKeys(session: Session, ejections: Ejection[]): Promi
        WHERE contype = 'f' AND coalesce(pg_partition_root(confrelid)::oid, confrelid) = $1`,
       [live?.oid ?? null],
     );
-    if (children.length > 0) linked.add(name);
+    if (children.length > 0) linked.add(own);
     canMove &&= children.every(({ oid }) => moving.has(oid));
   }
-  for (const ejection of ejections) if (!canMove && linked.has(ejection.name)) ejection.way = "rebuild";
+  for (const ejection of ejections)
+    if (!canMove && linked.has(qualified(ejection.target, ejection.name))) ejection.way = "rebuild";
 }
 
-/** Leaves out a name that is not under the gate. Tables that are rebuilt will be made in `schema`. */
+/** Leaves out a table that is not under the gate. */
 export async function planEjections(
   session: Session,
   config: PostgresConfig,
-  { target, names, version }: { target: string; names: readonly string[]; version: Version },
-  schema: string,
+  scope: Scope,
+  ids: readonly string[],
+  version: Version,
 ): Promise<Ejection[]> {
-  const firstVersions = new Map(EjectRef.parse(version.ref).adopted);
+  const adoptions = new Map(EjectRef.parse(version.ref).adopted);
+  const liveSchemas = await liveSchemasOfVersions(session);
+  const moved = Object.fromEntries([...liveSchemas].map(([sealed, live]) => [sealed, waitingRoom(live)]));
   const ejections: Ejection[] = [];
-  for (const [name, slot] of await slotsIn(session, target, names)) {
+  for (const [id, slot] of await slotsOf(session, scope, ids)) {
     if (slot.kind !== "served") continue;
     const { view, table: live } = slot;
-    const firstVersion = firstVersions.get(name) ?? "";
+    const { schema: target, name, columns } = view;
+    // The pipeline that adopted it may have had another target.
+    const adoption = adoptions.get(id) ?? "";
+    const wasTarget = (liveSchemas.get(adoption) ?? target) === target;
+    const firstVersion = wasTarget ? adoption : furtherVersionSchema(adoption, target);
     const [kept] = await relationsIn(session, firstVersion, [name]);
     const adopted = kept && (await notesOf(session, firstVersion)).get(name)?.adopted;
     const first = kept && kept.oid !== live?.oid ? kept : null;
     const owner = await heirOf(session, config, adopted);
-    const blueprint = await drawBlueprint(
-      session,
-      { name, owner, columns: view.columns, live, first },
-      schema,
-    );
+    const blueprint = await drawBlueprint(session, { target, name, moved, owner, columns, live, first });
     const way = await wayOf(session, blueprint, view, adopted);
     const problems = [
       ...(await ownerProblems(session, owner, view)),
       ...(way === "view" ? [] : await viewProblems(session, view)),
     ];
-    ejections.push({ ...blueprint, view, adopted, way, problems });
+    ejections.push({ ...blueprint, id, view, adopted, way, problems });
   }
-  await followForeignKeys(session, ejections);
+  await followForeignKeys(session, ejections, liveSchemas);
   return ejections;
 }

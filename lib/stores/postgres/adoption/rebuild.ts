@@ -1,14 +1,21 @@
 import { messageOf } from "@/lib/model/common/errors";
 import type { Column } from "@/lib/model/stores/store";
+import { sha256 } from "@/lib/platform/ids";
 import { type Partition, partitionsOf, type Relation } from "../catalog";
 import { execute, isTransient, type Session, select } from "../connection";
-import { qualified, quote } from "../names";
+import { qualified, quote, versionSchema } from "../names";
 import { Refusal } from "../operation";
 import { advanceCounters, featuresOf, type TableFeature } from "../seal/table-features";
 
+/** Where rebuilt tables wait. There is one for a live schema, so an eject that was cut short leaves no more. */
+export const waitingRoom = (target: string): string => versionSchema(sha256(target).slice(0, 12));
+
 /** A table that is leaving the gate, and how it should be once it has. */
 export type Blueprint = {
+  target: string;
   name: string;
+  /** For each version's schema, the waiting room of its tables: a foreign key may refer to another schema's. */
+  moved: Record<string, string>;
   owner: string;
   /** As consumers see them. */
   columns: Column[];
@@ -23,16 +30,16 @@ export type Blueprint = {
   obsolete: TableFeature[];
 };
 
-/** Each feature's SQL is for a table in `schema`. */
+/** Each feature's SQL is for the table in its waiting room. */
 export async function drawBlueprint(
   session: Session,
-  table: Pick<Blueprint, "name" | "owner" | "columns" | "live" | "first">,
-  schema: string,
+  table: Omit<Blueprint, "own" | "regained" | "obsolete">,
 ): Promise<Blueprint> {
-  const own = table.live ? await featuresOf(session, table.live, schema) : [];
+  const schema = waitingRoom(table.target);
+  const own = table.live ? await featuresOf(session, table.live, schema, table) : [];
   const claimed = new Set(own.flatMap(({ claims }) => claims));
   // Comments have been on the view since the adoption, where they may have been changed.
-  const lacking = (table.first ? await featuresOf(session, table.first, schema) : []).filter(
+  const lacking = (table.first ? await featuresOf(session, table.first, schema, table) : []).filter(
     ({ kind, claims }) => kind !== "comment" && !claims.some((claim) => claimed.has(claim)),
   );
   const applies = ({ columns }: TableFeature): boolean =>
@@ -109,19 +116,15 @@ async function createAndFill(
 
 const IN_CREATE_TABLE_OR_LAST: TableFeature["kind"][] = ["partitioning", "generated", "foreign key"];
 
-/** Makes the table of a blueprint in `schema`. Gives its foreign keys, which must wait for the other tables. */
-async function rebuildTable(
-  session: Session,
-  blueprint: Blueprint,
-  schema: string,
-  target: string,
-): Promise<TableFeature[]> {
-  const { name, owner, columns, live, first, own, regained } = blueprint;
+/** Makes the table of a blueprint. Gives its foreign keys, which must wait for the other tables. */
+async function rebuildTable(session: Session, blueprint: Blueprint): Promise<TableFeature[]> {
+  const { target, name, owner, columns, live, first, own, regained } = blueprint;
+  const schema = waitingRoom(target);
   const model = regained.some(({ kind }) => kind === "partitioning") ? first : live;
   const partitions = model ? await partitionsOf(session, model) : [];
   const features = [...own, ...regained];
   for (const partition of partitions) {
-    const ofPartition = await featuresOf(session, partition, schema);
+    const ofPartition = await featuresOf(session, partition, schema, blueprint);
     features.push(
       ...ofPartition.filter((one) =>
         one.columns.every((needed) => columns.some((column) => column.name === needed)),
@@ -170,15 +173,9 @@ async function fitKey(session: Session, table: string, key: TableFeature): Promi
   });
 }
 
-/** Makes these tables in `schema`, as copies of the live rows with everything that belongs on them. */
-export async function rebuildTables(
-  session: Session,
-  blueprints: readonly Blueprint[],
-  schema: string,
-  target: string,
-): Promise<void> {
-  const keys = new Map<string, TableFeature[]>();
-  for (const blueprint of blueprints)
-    keys.set(blueprint.name, await rebuildTable(session, blueprint, schema, target));
-  for (const [name, ofTable] of keys) for (const key of ofTable) await fitKey(session, name, key);
+/** Makes these tables in their waiting rooms, as copies of the live rows with everything that belongs on them. */
+export async function rebuildTables(session: Session, blueprints: readonly Blueprint[]): Promise<void> {
+  const keys = new Map<Blueprint, TableFeature[]>();
+  for (const blueprint of blueprints) keys.set(blueprint, await rebuildTable(session, blueprint));
+  for (const [{ name }, ofTable] of keys) for (const key of ofTable) await fitKey(session, name, key);
 }

@@ -4,6 +4,7 @@ import { type Relation, relationsIn } from "../catalog";
 import { type Session, select } from "../connection";
 import { type Slot, slotsIn } from "../ledger";
 import { literal, qualified, quote } from "../names";
+import { type Part, partsOf } from "../parts";
 import { losesValues, widensInPlace } from "./casts";
 
 export type LiveColumn = Column & {
@@ -21,6 +22,8 @@ export type LiveColumn = Column & {
 
 /** One table's delta, beside the real table that it goes into. */
 export type Load = ChangedTable & {
+  /** What the publish calls it. `name` is its bare name in the live schema `target`. */
+  id: string;
   target: string;
   version: string;
   sealed: Relation | undefined;
@@ -103,8 +106,7 @@ export function liveTableOf({ slot }: Pick<Load, "slot">): Relation | undefined 
   return slot.kind === "foreign" && slot.relation.kind === "table" ? slot.relation : undefined;
 }
 
-/** The deltas of a change, as the catalog has them now, in the order in which their tables are locked. */
-export async function readLoads(session: Session, { target, version, tables }: Change): Promise<Load[]> {
+async function loadsOf(session: Session, { target, version, tables, idOf }: Part): Promise<Load[]> {
   const deltas = tables.filter(isDelta).sort((one, other) => (one.name < other.name ? -1 : 1));
   if (deltas.length === 0) return [];
   const names = deltas.map(({ name }) => name);
@@ -118,8 +120,23 @@ export async function readLoads(session: Session, { target, version, tables }: C
     const liveColumns: LiveColumn[] = [];
     for (const column of live ? await liveColumnsOf(session, live) : [])
       liveColumns.push(await widened(session, column, own));
-    loads.push({ ...table, target, version: version.id, sealed: own, slot, liveColumns });
+    loads.push({
+      ...table,
+      id: idOf(table.name),
+      target,
+      version: version.id,
+      sealed: own,
+      slot,
+      liveColumns,
+    });
   }
+  return loads;
+}
+
+/** The deltas of a change, as the catalog has them now, in the order in which their tables are locked. */
+export async function readLoads(session: Session, change: Change): Promise<Load[]> {
+  const loads: Load[] = [];
+  for (const part of partsOf(change)) loads.push(...(await loadsOf(session, part)));
   return loads;
 }
 

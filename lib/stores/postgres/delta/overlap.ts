@@ -1,29 +1,10 @@
-import { z } from "zod";
 import type { Change } from "../../store";
 import { relationsIn } from "../catalog";
 import { type Session, select } from "../connection";
+import { type Head, headOf } from "../head";
 import { literal, qualified } from "../names";
 import { imageName, imagesSchema } from "./images";
 import { exists, isReplacedBy, type Load, liveSql, liveTableOf, newRows, readLoads, scopeOf } from "./load";
-
-/** The moment at which a branch was cut. */
-export const DeltaBase = z.object({
-  /** The number of the last delta, or rollback of one, in the target. */
-  lastChange: z.string(),
-  /** Which transactions had committed. A branch that 0.1.0 cut has none. */
-  snapshot: z.string().optional(),
-});
-export type DeltaBase = z.infer<typeof DeltaBase>;
-
-export async function deltaBase(session: Session, target: string): Promise<DeltaBase> {
-  const [base] = await select(
-    session,
-    `SELECT coalesce(max(seq), 0) AS "lastChange", pg_current_snapshot()::text AS snapshot
-     FROM tidegate.changes WHERE target = $1`,
-    [target],
-  );
-  return DeltaBase.parse(base);
-}
 
 export async function recordChanges(session: Session, loads: readonly Load[]): Promise<void> {
   for (const { target, name, version } of loads) {
@@ -76,16 +57,17 @@ function replacesLaterWrite(session: Session, load: Load, snapshot: string): Pro
 export async function whyOverlapped(
   session: Session,
   change: Change,
-  { lastChange, snapshot }: DeltaBase,
+  base: Head,
 ): Promise<string | undefined> {
   for (const load of await readLoads(session, change)) {
     if (load.load === "append" || !load.sealed) continue;
+    const { lastChange, snapshot } = headOf(base, change, load.target);
     const isOvertaken =
       (await overlapsLaterDelta(session, load, lastChange)) ||
       (snapshot && liveTableOf(load) && (await replacesLaterWrite(session, load, snapshot)));
     if (!isOvertaken) continue;
     const what = { upsert: "Keys", partition: "Partitions" }[load.load as string] ?? "Rows";
-    return `${what} of \`${load.name}\` that it would replace changed after this branch was cut.`;
+    return `${what} of \`${load.id}\` that it would replace changed after this branch was cut.`;
   }
   return undefined;
 }

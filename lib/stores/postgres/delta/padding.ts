@@ -1,12 +1,13 @@
+import type { Table } from "@/lib/model/pipelines/table-id";
 import { execute, LOCK_NOT_AVAILABLE, type Session, select, sqlState } from "../connection";
 import { literal, quote } from "../names";
 import { exists, gives, type Load, liveSql, liveTableOf } from "./load";
 
-/** A column that Tidegate added to a real table, and that no live publish has filled: `[table, column]`. */
+/** A column that Tidegate added to a real table, and that no live publish has filled: `[table id, column]`. */
 export type Padding = [string, string];
 
-export function recordPadding(target: string, [table, column]: Padding): string {
-  return `INSERT INTO tidegate.padding VALUES (${[target, table, column].map(literal)}) ON CONFLICT DO NOTHING`;
+export function recordPadding({ schema, name }: Table, column: string): string {
+  return `INSERT INTO tidegate.padding VALUES (${[schema, name, column].map(literal)}) ON CONFLICT DO NOTHING`;
 }
 
 const forgetPadding = ({ target, name }: Load, column: string): string =>
@@ -18,7 +19,7 @@ export async function fillPadding(session: Session, loads: readonly Load[]): Pro
   for (const load of loads) {
     for (const { name } of load.liveColumns.filter((live) => live.isPadding && gives(load, live.name))) {
       await session.query(forgetPadding(load, name));
-      filled.push([load.name, name]);
+      filled.push([load.id, name]);
     }
   }
   return filled;

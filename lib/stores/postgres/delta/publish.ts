@@ -1,13 +1,14 @@
 import type { Change } from "../../store";
 import type { PostgresConfig } from "../config";
 import { execute, inTransaction, type Session } from "../connection";
+import type { Head } from "../head";
 import { literal, qualified } from "../names";
 import { Refusal } from "../operation";
 import { createTarget, firstGrants } from "../swap/swap";
 import { imageSql } from "./images";
 import { exists, type Load, listOf, liveSql, readLoads, scopeOf } from "./load";
 import { tableObstacles } from "./obstacles";
-import { type DeltaBase, recordChanges, whyOverlapped } from "./overlap";
+import { recordChanges, whyOverlapped } from "./overlap";
 import { dropPadding, fillPadding, type Padding } from "./padding";
 import { quarantineRows } from "./quarantine";
 import { additions, alter, alterations } from "./reshape";
@@ -46,7 +47,7 @@ async function reshapeTable(session: Session, config: PostgresConfig, load: Load
   const statements = [...additions(load), ...(await alterations(session, load))];
   if (statements.length === 0) return;
   await inTransaction(config, async (other) => {
-    await other.query(settingsForRows(load.target));
+    await other.query(settingsForRows([load]));
     await expectReplacedRows(other, load, rowsInScope(load));
     await alter(other, load, statements);
   });
@@ -66,7 +67,7 @@ export async function publishDeltas(
   session: Session,
   config: PostgresConfig,
   change: Change,
-  base: DeltaBase,
+  base: Head,
 ): Promise<Padding[]> {
   const found = await readFitLoads(session, change);
   if (found.length === 0) return [];
@@ -78,7 +79,7 @@ export async function publishDeltas(
   await lockTables(session, found);
   // Only under the lock does the catalog stay as it is read.
   const loads = await readFitLoads(session, change);
-  await session.query(settingsForRows(change.target));
+  await session.query(settingsForRows(loads));
   for (const load of loads) {
     await alter(session, load, await alterations(session, load));
     await copyReplacedRows(session, load, "before");

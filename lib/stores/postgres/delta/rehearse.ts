@@ -45,14 +45,15 @@ export async function rehearseDeltas(
   await lockTables(session, loads);
   await session.query("ROLLBACK TO asking");
 
-  await session.query(`CREATE SCHEMA IF NOT EXISTS ${quote(imagesSchema(change.version.id))}`);
+  for (const version of new Set(all.map((load) => load.version)))
+    await session.query(`CREATE SCHEMA IF NOT EXISTS ${quote(imagesSchema(version))}`);
   for (const load of all)
     for (const image of ["audited", "tried"] as const) await dropImage(session, load, image);
   const rehearsal: Rehearsal = { replaced: {}, fault: null };
-  await session.query(`${settingsForRows(change.target)}; SAVEPOINT rehearsal`);
+  await session.query(`${settingsForRows(all)}; SAVEPOINT rehearsal`);
   try {
     for (const load of loads) await copyReplacedRows(session, load, "audited");
-    rehearsal.replaced = Object.fromEntries(loads.map((load) => [load.name, imageSql(load, "audited")]));
+    rehearsal.replaced = Object.fromEntries(loads.map((load) => [load.id, imageSql(load, "audited")]));
     await session.query("SAVEPOINT rehearsal");
     const carriers = await tryOut(session, loads);
     for (const load of all) {

@@ -12,7 +12,7 @@ import { dependentsOfColumn, recordPadding } from "./padding";
 export function additions(load: Load): string[] {
   return addedColumns(load).flatMap(({ name, type }) => [
     `ALTER TABLE ${liveSql(load)} ADD IF NOT EXISTS ${quote(name)} ${type}`,
-    recordPadding(load.target, [load.name, name]),
+    recordPadding({ schema: load.target, name: load.name }, name),
   ]);
 }
 

@@ -1,4 +1,5 @@
 import { plural } from "@/lib/model/common/text";
+import { tableOf } from "@/lib/model/pipelines/table-id";
 import type { Change } from "../../store";
 import { type Relation, relationsIn } from "../catalog";
 import { execute, type Session, select } from "../connection";
@@ -35,7 +36,7 @@ async function planUndo(session: Session, load: Load): Promise<Undo> {
   const names = [imageName(load.name, "before"), imageName(load.name, "after")];
   const [image, ...rest] = await relationsIn(session, imagesSchema(load.version), names);
   if (!image || rest.length === 0)
-    throw new Refusal("lasting", `The earlier rows of \`${load.name}\` are gone from the store.`);
+    throw new Refusal("lasting", `The earlier rows of \`${load.id}\` are gone from the store.`);
   const columns = load.liveColumns
     .map(({ name }) => name)
     .filter((name) => image.columns.some((own) => own.name === name));
@@ -99,7 +100,7 @@ async function refuseIfChanged(session: Session, undo: Undo): Promise<void> {
   if (changed > 0) {
     throw new Refusal(
       "lasting",
-      `Someone else has changed ${plural(changed, "row")} of \`${load.name}\` where this publish wrote, and a rollback would undo that too.`,
+      `Someone else has changed ${plural(changed, "row")} of \`${load.id}\` where this publish wrote, and a rollback would undo that too.`,
     );
   }
 }
@@ -128,7 +129,7 @@ async function refuseIfCascading(session: Session, undo: Undo): Promise<void> {
     if (await exists(session, reached)) {
       throw new Refusal(
         "lasting",
-        `Removing this publish's rows of \`${load.name}\` would cascade to rows of \`${child}\`.`,
+        `Removing this publish's rows of \`${load.id}\` would cascade to rows of \`${child}\`.`,
       );
     }
   }
@@ -179,7 +180,7 @@ async function restoreExactly(session: Session, undos: readonly Undo[]): Promise
     : ` Only its owner can turn a trigger off. Run: ${await toActAsOwner(session, altered.live)}`;
   throw new Refusal(
     "lasting",
-    `\`${altered.load.name}\` would not store its earlier rows as they were.${wayOut}`,
+    `\`${altered.load.id}\` would not store its earlier rows as they were.${wayOut}`,
   );
 }
 
@@ -196,7 +197,7 @@ export async function undoDeltas(
   const undos: Undo[] = [];
   for (const load of loads) undos.push(await planUndo(session, load));
 
-  await session.query(settingsForRows(change.target));
+  await session.query(settingsForRows(loads));
   for (const undo of undos) {
     const { load } = undo;
     await refuseIfChanged(session, undo);
@@ -211,7 +212,7 @@ export async function undoDeltas(
   await recordChanges(session, loads);
   await execute(
     session,
-    padding.map((column) => recordPadding(change.target, column)),
+    padding.map(([id, column]) => recordPadding(tableOf(change, id), column)),
   );
   await dropPadding(session, loads);
 }

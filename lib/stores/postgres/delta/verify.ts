@@ -38,7 +38,7 @@ export async function expectReplacedRows(session: Session, load: Load, replaced:
       (await digestOf(session, imageSql(load, "audited"), valuesOf(columns, namesOf(audited.columns))))
     : !(await exists(session, `SELECT FROM ${replaced} AS replaced`));
   if (!isSame)
-    throw new Refusal("moved", `Rows of \`${load.name}\` that it would replace changed after the audit.`);
+    throw new Refusal("moved", `Rows of \`${load.id}\` that it would replace changed after the audit.`);
 }
 
 type Judged = { rows: string; present: string[]; leeway: Leeway };
@@ -75,7 +75,7 @@ export async function expectAuditedRows(session: Session, load: Load): Promise<v
   const compared = tried ? namesOf(load.liveColumns) : present;
   if (!(await differsIn(compared))) return;
 
-  const fault = `The live \`${load.name}\` no longer stores these rows as they were audited`;
+  const fault = `The live \`${load.id}\` no longer stores these rows as they were audited`;
   if (await differsIn([])) throw new Refusal("moved", `${fault}: it keeps another number of them.`);
   const differing: string[] = [];
   for (const name of compared) if (await differsIn([name])) differing.push(name);

@@ -20,12 +20,14 @@ import {
 import { repeatedIn } from "./obstacles";
 import { countWrites, triggersOf, type Writes } from "./triggers";
 
+const liveSchemasOf = (loads: readonly Load[]): string[] => [...new Set(loads.map(({ target }) => target))];
+
 /**
  * Triggers and operators expect the usual names, the cost of an index lookup decides whether a delta is
  * joined row by row or by reading the whole table, and rows that are compared as text need every digit.
  */
-export const settingsForRows = (target: string): string =>
-  `SET LOCAL search_path = pg_catalog, ${quote(target)}, public, pg_temp;
+export const settingsForRows = (loads: readonly Load[]): string =>
+  `SET LOCAL search_path = ${["pg_catalog", ...liveSchemasOf(loads).map(quote)]}, public, pg_temp;
    SET LOCAL random_page_cost = 1.1;
    SET LOCAL extra_float_digits = 3`;
 
@@ -33,8 +35,10 @@ export const SETTINGS_FOR_CATALOG = "SET LOCAL search_path = pg_catalog, pg_temp
 
 /** Keeps other writers out until the transaction ends. Readers go on as before. */
 export async function lockTables(session: Session, loads: readonly Load[]): Promise<void> {
-  const names = loads.map(({ name }) => name);
-  await lockOrYield(session, loads[0]?.target ?? "", names, "SHARE ROW EXCLUSIVE");
+  for (const schema of liveSchemasOf(loads)) {
+    const names = loads.flatMap(({ target, name }) => (target === schema ? name : []));
+    await lockOrYield(session, schema, names, "SHARE ROW EXCLUSIVE");
+  }
 }
 
 /**
@@ -110,7 +114,7 @@ export async function copyReplacedRows(
   if (load.load === "upsert" && (await exists(session, repeatedIn(copy, key)))) {
     throw new Refusal(
       "lasting",
-      `The live \`${load.name}\` has several rows for one ${listNames(key)} of this delta.`,
+      `The live \`${load.id}\` has several rows for one ${listNames(key)} of this delta.`,
     );
   }
 }
@@ -122,7 +126,7 @@ async function refuseIfMoved(session: Session, load: Load): Promise<void> {
   if (scope.length === 0 || !(await exists(session, strays))) return;
   throw new Refusal(
     "lasting",
-    `The live \`${load.name}\` changes ${listNames(scope)} as it stores a row, and \`load: ${load.load}\` goes by that. Write the values as the table stores them, or use \`load: replace\`.`,
+    `The live \`${load.id}\` changes ${listNames(scope)} as it stores a row, and \`load: ${load.load}\` goes by that. Write the values as the table stores them, or use \`load: replace\`.`,
   );
 }
 
@@ -132,8 +136,8 @@ function refuseIfRewritten(load: Load, ours: Writes | undefined, before: Writes,
     after.written - before.written === ours?.written && after.gained - before.gained === ours.gained;
   if (isOurs || load.load === "replace") return;
   const cause = after.isCounted
-    ? `A trigger that fires as \`${load.name}\` is loaded writes to the table itself`
-    : `With \`track_counts\` off, nothing tells what triggers write to \`${load.name}\``;
+    ? `A trigger that fires as \`${load.id}\` is loaded writes to the table itself`
+    : `With \`track_counts\` off, nothing tells what triggers write to \`${load.id}\``;
   throw new Refusal(
     "lasting",
     `${cause}, which \`load: ${load.load}\` can neither audit nor roll back. Use \`load: replace\`.`,

@@ -4,14 +4,14 @@ import type { Attachment, Branch, StoreBranch } from "../../store";
 import { relationsIn } from "../catalog";
 import type { PostgresConfig } from "../config";
 import { type Session, select } from "../connection";
+import { readHead } from "../head";
 import { isOurSchema } from "../names";
-import { readHead } from "../steps";
 
 /** A schema does not record what it was built from, so its base is known only while it is empty. */
 export async function attachSchema(
   session: Session,
   { writerRole }: PostgresConfig,
-  { name, target }: Branch,
+  { name, target, schemas = [] }: Branch,
   { tables, otherTables }: Definition,
 ): Promise<Attachment> {
   const [schema] = await select<{ isWriters: boolean }>(
@@ -21,12 +21,14 @@ export async function attachSchema(
     [name, writerRole ?? null],
   );
   const refuse = (cause: string) => invalid(`Cannot attach to \`${name}\`: ${cause}`);
+  if (schemas.length > 1)
+    throw refuse("it is one schema, and this pipeline has several. Leave out `branch`.");
   if (!schema) throw refuse("there is no such schema. Create it first, or leave out `branch`.");
   // Otherwise a pipeline could publish, and then read, any schema that Tidegate's role can.
   if (!schema.isWriters || isOurSchema(name))
     throw refuse("it is not a schema that the writer's role made. Name one that is.");
 
-  const base = await readHead(session, target);
+  const base = await readHead(session, { target });
   const names = otherTables === "publish" ? undefined : tables.map((table) => table.name);
   return { ref: {}, base: (await relationsIn(session, name, names)).length === 0 ? base : null };
 }

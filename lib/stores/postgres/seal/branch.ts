@@ -1,6 +1,7 @@
 import { conflict } from "@/lib/model/common/errors";
 import { listNames } from "@/lib/model/common/text";
 import type { Definition } from "@/lib/model/pipelines/definition";
+import { schemasOf, tablesById } from "@/lib/model/pipelines/table-id";
 import type { Branch } from "../../store";
 import { currentRole, findSchema, isNeededOutside, type Relation } from "../catalog";
 import type { PostgresConfig } from "../config";
@@ -9,6 +10,7 @@ import { imagesSchema } from "../delta/images";
 import { createOwnSchema, defaultGrantees } from "../grants";
 import { ensureLedger, slotsIn } from "../ledger";
 import { literal, qualified, quote, typed, versionSchema } from "../names";
+import { branchSchemaOf, sealedSchema, tablesIn } from "../parts";
 import { readableColumns, readersOfCopy } from "./narrowing";
 import { forgetNotes } from "./notes";
 
@@ -67,53 +69,67 @@ async function refuseHiddenColumns(session: Session, writer: string, view: Relat
   );
 }
 
+async function openSchema(
+  session: Session,
+  { writerRole }: PostgresConfig,
+  { name, target, copied }: { name: string; target: string; copied: string[] },
+): Promise<void> {
+  const schema = quote(name);
+  await createOwnSchema(session, name);
+  if (writerRole) await session.query(`GRANT USAGE, CREATE ON SCHEMA ${schema} TO ${quote(writerRole)}`);
+  // A new table gets the grants that it would get in the target, so that the writer has them to
+  // revoke. They open nothing here, since their holders may not use the schema.
+  const role = writerRole ?? (await currentRole(session));
+  const readers = await defaultGrantees(session, { role, schema: target, privilege: "SELECT" });
+  if (readers.length > 0) {
+    await session.query(
+      `ALTER DEFAULT PRIVILEGES FOR ROLE ${quote(role)} IN SCHEMA ${schema} GRANT SELECT ON TABLES TO ${readers}`,
+    );
+  }
+
+  if (copied.length === 0) return;
+  for (const slot of (await slotsIn(session, target, copied)).values()) {
+    if (slot.kind !== "served" || !slot.table) continue;
+    await refuseHiddenColumns(session, role, slot.view);
+    await copyForWriter(session, slot.table, name, writerRole);
+    await execute(session, await readersOfCopy(session, slot.view, name, readers));
+  }
+}
+
 export function openBranch(config: PostgresConfig, branch: Branch, definition: Definition): Promise<void> {
   return inTransaction(config, async (session) => {
     await ensureLedger(session);
     await lockName(session, branch.id);
     if ((await findSchema(session, branch.name)) || (await findSchema(session, versionSchema(branch.id))))
       return;
-
-    const { writerRole } = config;
-    const schema = quote(branch.name);
-    await createOwnSchema(session, branch.name);
-    if (writerRole) await session.query(`GRANT USAGE, CREATE ON SCHEMA ${schema} TO ${quote(writerRole)}`);
-    // A new table gets the grants that it would get in the target, so that the writer has them to
-    // revoke. They open nothing here, since their holders may not use the schema.
-    const role = writerRole ?? (await currentRole(session));
-    const readers = await defaultGrantees(session, { role, schema: branch.target, privilege: "SELECT" });
-    if (readers.length > 0) {
-      await session.query(
-        `ALTER DEFAULT PRIVILEGES FOR ROLE ${quote(role)} IN SCHEMA ${schema} GRANT SELECT ON TABLES TO ${readers}`,
-      );
-    }
-
-    const copied = definition.tables.filter(({ start }) => start === "copy").map(({ name }) => name);
-    if (copied.length === 0) return;
-    for (const slot of (await slotsIn(session, branch.target, copied)).values()) {
-      if (slot.kind !== "served" || !slot.table) continue;
-      await refuseHiddenColumns(session, role, slot.view);
-      await copyForWriter(session, slot.table, branch.name, writerRole);
-      await execute(session, await readersOfCopy(session, slot.view, branch.name, readers));
+    const carriedOn = tablesById(definition).filter(({ start }) => start === "copy");
+    for (const target of schemasOf(branch)) {
+      const copied = tablesIn(branch, target, carriedOn).map(({ name }) => name);
+      await openSchema(session, config, { name: branchSchemaOf(branch, target), target, copied });
     }
   });
 }
 
-/** CASCADE would silently destroy a consumer's view, so a schema that one reads is left in place. */
-export async function dropUnlessNeeded(session: Session, schema: string): Promise<boolean> {
-  if (await isNeededOutside(session, schema)) return false;
-  await session.query(`DROP SCHEMA IF EXISTS ${quote(schema)} CASCADE`);
+/**
+ * CASCADE would silently destroy a consumer's view, so schemas that one reads are left in place.
+ * They go together or not at all, since they may need each other.
+ */
+export async function dropUnlessNeeded(session: Session, schemas: readonly string[]): Promise<boolean> {
+  if (await isNeededOutside(session, schemas)) return false;
+  await session.query(`DROP SCHEMA IF EXISTS ${schemas.map(quote)} CASCADE`);
   return true;
 }
 
 export function releaseBranch(config: PostgresConfig, branch: Branch): Promise<boolean> {
+  const branches = schemasOf(branch).map((schema) => branchSchemaOf(branch, schema));
+  const versions = schemasOf(branch).map((schema) => sealedSchema(branch, versionSchema(branch.id), schema));
   return inTransaction(config, async (session) => {
     await ensureLedger(session);
     await lockName(session, branch.id);
-    const branchDropped = branch.attached || (await dropUnlessNeeded(session, branch.name));
-    const imagesDropped = await dropUnlessNeeded(session, imagesSchema(versionSchema(branch.id)));
-    const versionDropped = await dropUnlessNeeded(session, versionSchema(branch.id));
-    if (versionDropped) await session.query(forgetNotes(versionSchema(branch.id)));
+    const branchDropped = branch.attached || (await dropUnlessNeeded(session, branches));
+    const imagesDropped = await dropUnlessNeeded(session, versions.map(imagesSchema));
+    const versionDropped = await dropUnlessNeeded(session, versions);
+    if (versionDropped) await execute(session, versions.map(forgetNotes));
     return versionDropped && branchDropped && imagesDropped;
   });
 }

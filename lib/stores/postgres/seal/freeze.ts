@@ -1,10 +1,10 @@
 import { StoreBusy } from "../../busy";
-import type { Change } from "../../store";
 import { FAMILY, type Relation, relationsIn } from "../catalog";
 import { type PostgresConfig, writesAsTidegate } from "../config";
 import { execute, inTransaction, type Session, select } from "../connection";
 import { ensureLedger } from "../ledger";
 import { qualified } from "../names";
+import type { Part } from "../parts";
 import { notesOf } from "./notes";
 
 // Ownership keeps the writer out of a sealed table. A trigger also stops those whom no privilege
@@ -115,7 +115,7 @@ async function wasWritten(
 export async function whyNotAsSealed(
   session: Session,
   config: PostgresConfig,
-  { version, tables }: Change,
+  { version, tables, idOf }: Part,
 ): Promise<string | undefined> {
   await freezeVersion(session, version.id);
   const notes = await notesOf(session, version.id);
@@ -130,7 +130,7 @@ export async function whyNotAsSealed(
     const hasChanged =
       (await wasRelabelled(session, table, labels)) || (writesAsTidegate(config) && (await wasAltered()));
     if (hasChanged)
-      return `\`${table.name}\` was changed after it was sealed, so it is not what was audited. Load it again.`;
+      return `\`${idOf(table.name)}\` was changed after it was sealed, so it is not what was audited. Load it again.`;
   }
   return undefined;
 }

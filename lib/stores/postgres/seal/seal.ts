@@ -1,14 +1,15 @@
 import { conflict, messageOf } from "@/lib/model/common/errors";
 import type { Definition } from "@/lib/model/pipelines/definition";
+import { schemasOf, tableId, tableOf, tablesById } from "@/lib/model/pipelines/table-id";
 import type { Branch, Version } from "../../store";
 import { findSchema, partitionsOf, type Relation, relationsIn } from "../catalog";
 import type { PostgresConfig } from "../config";
 import { execute, inTransaction, isTransient, lockName, type Session, select } from "../connection";
-import { createOwnSchema } from "../grants";
 import { ensureLedger } from "../ledger";
 import { lockOrYield } from "../locks";
 import { toActAsOwner } from "../membership";
 import { qualified, quote, versionSchema } from "../names";
+import { branchSchemaOf, createVersionSchema, sealedSchema, versionRef } from "../parts";
 import { attachmentsOf, foreignKeysOf } from "./attachments";
 import { dropUnlessNeeded } from "./branch";
 import { enumLabelsOf, fingerprintOf, freezeVersion } from "./freeze";
@@ -25,70 +26,78 @@ import {
   whyNotMovable,
 } from "./take-over";
 
-type UseOf = (table: string) => Use;
+/** A relation on a branch. It is for the live schema `target`, and goes into the schema `version`. */
+type Written = { id: string; relation: Relation; target: string; version: string; use: Use };
+
+type UseOf = (id: string) => Use;
 
 /** Waits for every write in flight, and keeps out any other. */
-async function lockBranch(
-  session: Session,
-  branch: string,
-  wanted: (table: string) => boolean,
-): Promise<Relation[]> {
+async function lockBranch(session: Session, branch: Branch, useOf: UseOf): Promise<Written[]> {
   const locked = new Set<number>();
   for (;;) {
-    const relations = (await relationsIn(session, branch)).filter(({ name }) => wanted(name));
-    const open = relations.filter(
-      ({ oid, kind, canAlter }) => kind === "table" && canAlter && !locked.has(oid),
-    );
+    const written: Written[] = [];
+    const lockedBefore = locked.size;
+    for (const target of schemasOf(branch)) {
+      const schema = branchSchemaOf(branch, target);
+      const version = sealedSchema(branch, versionSchema(branch.id), target);
+      const open: string[] = [];
+      for (const relation of await relationsIn(session, schema)) {
+        const { oid, name, kind, canAlter } = relation;
+        const id = tableId(branch, { schema: target, name });
+        const use = useOf(id);
+        if (branch.attached && use === "none") continue;
+        written.push({ id, relation, target, version, use });
+        if (kind !== "table" || !canAlter || locked.has(oid)) continue;
+        open.push(name);
+        locked.add(oid);
+      }
+      await lockOrYield(session, schema, open, "ACCESS EXCLUSIVE");
+    }
     // Look again after each wait: the transaction that we waited for may have made more tables.
-    if (open.length === 0) return relations;
-    await lockOrYield(
-      session,
-      branch,
-      open.map(({ name }) => name),
-      "ACCESS EXCLUSIVE",
-    );
-    for (const { oid } of open) locked.add(oid);
+    if (locked.size === lockedBefore) return written;
   }
 }
 
-const cannotSeal = ({ name }: Relation, cause: string) =>
-  conflict("cannot_seal", `Cannot seal \`${name}\`: ${cause}`);
+const cannotSeal = ({ id }: Written, cause: string) =>
+  conflict("cannot_seal", `Cannot seal \`${id}\`: ${cause}`);
 
-async function copyOrExplain(session: Session, relation: Relation, schema: string): Promise<void> {
+async function copyOrExplain(session: Session, table: Written, branches: readonly string[]): Promise<void> {
+  const { relation, version } = table;
   const wayOut = relation.canAlter
     ? "Put it right on the branch, and submit again."
     : `It belongs to \`${relation.owner}\`. Run ${await toActAsOwner(session, relation)} and submit again.`;
   try {
-    await copyRelation(session, relation, schema, { fromBranch: true });
+    await copyRelation(session, relation, version, branches);
   } catch (error) {
     if (isTransient(error)) throw error;
-    throw cannotSeal(relation, `${messageOf(error)}. ${wayOut}`);
+    throw cannotSeal(table, `${messageOf(error)}. ${wayOut}`);
   }
 }
 
-async function canMove(session: Session, relation: Relation): Promise<boolean> {
+async function canMove(session: Session, relation: Relation, branches: readonly string[]): Promise<boolean> {
   return (
     !(await whyNotMovable(session, relation)) &&
     (await attachmentsOf(session, relation)).every(({ effect }) => effect === "depends") &&
-    !(await leansOnWriter(session, relation))
+    !(await leansOnWriter(session, relation, branches))
   );
 }
 
 /** With `start: copy` the next branch is made from this version, and would take wrong rows for lack of it. */
-async function refuseLossyCopy(session: Session, relation: Relation): Promise<void> {
-  const lost = (await featuresOf(session, relation, relation.schema)).find(isLostInCopy);
+async function refuseLossyCopy(session: Session, table: Written, branches: readonly string[]): Promise<void> {
+  const { relation } = table;
+  const lost = (await featuresOf(session, relation, relation.schema, { branches })).find(isLostInCopy);
   if (!lost) return;
   throw cannotSeal(
-    relation,
+    table,
     `it has to be copied, which loses its ${lost.label}, and \`start: copy\` would carry on without that. ` +
       "Keep it on a real table in the target, and use `load: upsert` or `load: replace`.",
   );
 }
 
-async function moveTables(session: Session, tables: Relation[], schema: string, useOf: UseOf): Promise<void> {
+async function moveTables(session: Session, tables: readonly Written[]): Promise<void> {
   const isServed = ({ oid }: { oid: number }): boolean =>
-    tables.some((table) => table.oid === oid && useOf(table.name) === "swap");
-  for (const table of tables) {
+    tables.some(({ relation, use }) => relation.oid === oid && use === "swap");
+  for (const { relation: table } of tables) {
     // Any other key has done its work by now, and would tie the version to a table that is not served.
     const spent = (await foreignKeysOf(session, table)).filter(
       ({ parent }) => !isServed(table) || !isServed(parent),
@@ -98,7 +107,8 @@ async function moveTables(session: Session, tables: Relation[], schema: string, 
       spent.map((key) => `ALTER TABLE ${key.table} DROP CONSTRAINT ${quote(key.name)}`),
     );
   }
-  for (const table of tables) await execute(session, await moveTable(session, table, schema));
+  for (const { relation, version } of tables)
+    await execute(session, await moveTable(session, relation, version));
 }
 
 /** Readers of an adopted table count on its indexes, which CREATE TABLE AS does not make. */
@@ -113,56 +123,65 @@ async function inheritIndexes(session: Session, target: string, table: Relation)
   );
 }
 
+async function finishTable(
+  session: Session,
+  { relation, target, version, use }: Written,
+  narrowed: Narrowing[],
+) {
+  const [table] = await relationsIn(session, version, [relation.name]);
+  if (!table) return;
+  if (use === "swap") await inheritIndexes(session, target, table);
+  for (const { name } of [table, ...(await partitionsOf(session, table))])
+    await execute(session, narrowGrants(qualified(version, name), narrowed));
+  const fingerprint = await fingerprintOf(session, table);
+  const labels = await enumLabelsOf(session, table);
+  await session.query(recordNote(version, table.name, { fingerprint, labels, narrowed }));
+}
+
 async function fillVersion(
   session: Session,
   config: PostgresConfig,
   branch: Branch,
   useOf: UseOf,
-  isCarriedOn: (table: string) => boolean,
+  isCarriedOn: (id: string) => boolean,
 ): Promise<void> {
-  const schema = versionSchema(branch.id);
-  const relations: Relation[] = [];
-  const wanted = (name: string): boolean => !branch.attached || useOf(name) !== "none";
-  for (const relation of await lockBranch(session, branch.name, wanted)) {
+  const schemas = schemasOf(branch);
+  const branches = schemas.map((schema) => branchSchemaOf(branch, schema));
+  const narrowings = new Map<Written, Narrowing[]>();
+  const movable: Written[] = [];
+  const copied: Written[] = [];
+  for (const table of await lockBranch(session, branch, useOf)) {
+    const { id, relation, target, use } = table;
     // A partition goes with its parent, unless that parent lies elsewhere.
-    if (!relation.isPartition || !(await hasParentIn(session, relation, branch.name)))
-      relations.push(relation);
-  }
-
-  const narrowed = new Map<string, Narrowing[]>();
-  const movable: Relation[] = [];
-  const copied: Relation[] = [];
-  for (const relation of relations) {
-    const use = useOf(relation.name);
-    const readers = await narrowingsOf(session, relation);
-    const objection = await whyNotSealable(session, config, { branch, relation, use, narrowed: readers });
-    if (objection) throw cannotSeal(relation, objection);
-    narrowed.set(relation.name, readers);
+    if (relation.isPartition && (await hasParentIn(session, relation, relation.schema))) continue;
+    const { schema } = tableOf(branch, id);
+    if (schema !== target)
+      throw cannotSeal(
+        table,
+        `its name reads as that of a table in \`${schema}\`. Rename it, or write it to the branch of \`${schema}\`.`,
+      );
+    const narrowed = await narrowingsOf(session, relation);
+    const objection = await whyNotSealable(session, config, { ...table, branch, branches, narrowed });
+    if (objection) throw cannotSeal(table, objection);
+    narrowings.set(table, narrowed);
     // A schema that we did not make keeps all that it holds.
-    if (!branch.attached && (await canMove(session, relation))) movable.push(relation);
-    else if (use !== "none") copied.push(relation);
+    if (!branch.attached && (await canMove(session, relation, branches))) movable.push(table);
+    else if (use !== "none") copied.push(table);
   }
 
-  for (const relation of copied) if (isCarriedOn(relation.name)) await refuseLossyCopy(session, relation);
+  for (const table of copied) if (isCarriedOn(table.id)) await refuseLossyCopy(session, table, branches);
 
-  await createOwnSchema(session, schema);
-  // Copies come first, while views can still read the tables.
-  for (const relation of copied) await copyOrExplain(session, relation, schema);
-  await moveTables(session, movable, schema, useOf);
-  await execute(session, openToReviewers(config, schema));
-  await freezeVersion(session, schema);
-  for (const table of await relationsIn(session, schema, [...narrowed.keys()])) {
-    const readers = narrowed.get(table.name) ?? [];
-    if (useOf(table.name) === "swap") await inheritIndexes(session, branch.target, table);
-    for (const { name } of [table, ...(await partitionsOf(session, table))])
-      await execute(session, narrowGrants(qualified(schema, name), readers));
-    const note = {
-      fingerprint: await fingerprintOf(session, table),
-      labels: await enumLabelsOf(session, table),
-      narrowed: readers,
-    };
-    await session.query(recordNote(schema, table.name, note));
+  const versionOf = (schema: string): string => sealedSchema(branch, versionSchema(branch.id), schema);
+  for (const schema of schemas) await createVersionSchema(session, versionOf(schema), schema);
+  // Every schema's copies come first, while views can still read the tables.
+  for (const table of copied) await copyOrExplain(session, table, branches);
+  await moveTables(session, movable);
+  for (const version of schemas.map(versionOf)) {
+    await execute(session, openToReviewers(config, version));
+    await freezeVersion(session, version);
   }
+  for (const [table, narrowed] of narrowings) await finishTable(session, table, narrowed);
+  if (!branch.attached) await dropUnlessNeeded(session, branches);
 }
 
 async function hasParentIn(session: Session, partition: Relation, schema: string): Promise<boolean> {
@@ -175,9 +194,16 @@ async function hasParentIn(session: Session, partition: Relation, schema: string
   return parents.length > 0;
 }
 
-async function describeVersion(session: Session, schema: string): Promise<Version> {
-  const tables = (await relationsIn(session, schema)).filter(({ isPartition }) => !isPartition);
-  return { id: schema, tables: tables.map(({ name, columns }) => ({ name, columns })), ref: {} };
+async function describeVersion(session: Session, branch: Branch): Promise<Version> {
+  const version: Version = { id: versionSchema(branch.id), tables: [], ref: versionRef(branch) };
+  for (const schema of schemasOf(branch)) {
+    for (const { name, columns, isPartition } of await relationsIn(
+      session,
+      sealedSchema(branch, version.id, schema),
+    ))
+      if (!isPartition) version.tables.push({ name: tableId(branch, { schema, name }), columns });
+  }
+  return version;
 }
 
 export function sealBranch(
@@ -186,28 +212,27 @@ export function sealBranch(
   needed: (table: string) => boolean,
   definition?: Definition,
 ): Promise<Version> {
-  const schema = versionSchema(branch.id);
+  const listed = definition ? tablesById(definition) : [];
   const useOf: UseOf = (name) => {
-    const load = definition?.tables.find((table) => table.name === name)?.load;
+    const load = listed.find((table) => table.name === name)?.load;
     if (load) return load === "swap" ? "swap" : "delta";
     if (definition?.otherTables === "publish") return "swap";
     return needed(name) ? "checks" : "none";
   };
   const isCarriedOn = (name: string): boolean =>
-    !branch.attached &&
-    (definition?.tables ?? []).some((table) => table.name === name && table.start === "copy");
+    !branch.attached && listed.some((table) => table.name === name && table.start === "copy");
   return inTransaction(config, async (session) => {
     await ensureLedger(session);
     await lockName(session, branch.id);
-    if (await findSchema(session, schema)) return describeVersion(session, schema);
-    if (!(await findSchema(session, branch.name))) {
+    if (await findSchema(session, versionSchema(branch.id))) return describeVersion(session, branch);
+    for (const name of schemasOf(branch).map((schema) => branchSchemaOf(branch, schema))) {
+      if (await findSchema(session, name)) continue;
       throw conflict(
         "cannot_seal",
-        `Cannot seal branch \`${branch.name}\`: its schema is gone. Open a fresh attempt.`,
+        `Cannot seal branch \`${name}\`: its schema is gone. Open a fresh attempt.`,
       );
     }
     await fillVersion(session, config, branch, useOf, isCarriedOn);
-    if (!branch.attached) await dropUnlessNeeded(session, branch.name);
-    return describeVersion(session, schema);
+    return describeVersion(session, branch);
   });
 }

@@ -12,14 +12,24 @@ import { FOR_READER_VIEWS, whyReaderMatters } from "./reader-dependence";
 /** What becomes of a table on a branch: it is served itself, its rows go live, only checks read it, or nothing. */
 export type Use = "swap" | "delta" | "checks" | "none";
 
-type Subject = { branch: Branch; relation: Relation; use: Use; narrowed: Narrowing[] };
+/** `target` is the live schema that the relation is for, and `branches` are the schemas of its whole branch. */
+type Subject = {
+  branch: Branch;
+  target: string;
+  branches: readonly string[];
+  relation: Relation;
+  use: Use;
+  narrowed: Narrowing[];
+};
 
 const ON_THE_LIVE_TABLE =
   "Remove it from the branch. To keep it, put it on a real table in the target, and use `load: replace`.";
 
 /** A cascade from outside must not reach sealed rows, and without its key the parent's rows go unguarded. */
-async function whyKeyIsLost(session: Session, { branch, relation }: Subject): Promise<string | undefined> {
-  const key = (await foreignKeysOf(session, relation)).find(({ parent }) => parent.schema !== branch.name);
+async function whyKeyIsLost(session: Session, { branches, relation }: Subject): Promise<string | undefined> {
+  const key = (await foreignKeysOf(session, relation)).find(
+    ({ parent }) => !branches.includes(parent.schema),
+  );
   if (!key) return undefined;
   const parent = typed(key.parent.schema, key.parent.name);
   return `its foreign key \`${key.name}\` refers to \`${parent}\`, which is not part of this publish. ${ON_THE_LIVE_TABLE}`;
@@ -27,12 +37,12 @@ async function whyKeyIsLost(session: Session, { branch, relation }: Subject): Pr
 
 async function whyNotInTarget(
   session: Session,
-  { branch, relation, use, narrowed }: Subject,
+  { target, relation, use, narrowed }: Subject,
 ): Promise<string | undefined> {
-  const [publication] = use === "swap" ? await publicationsOfSchema(session, branch.target) : [];
+  const [publication] = use === "swap" ? await publicationsOfSchema(session, target) : [];
   if (publication && relation.kind === "table")
     return `it would be served as a view, which the ${publication} does not stream. Use \`load: replace\`.`;
-  const [live] = narrowed.length > 0 ? await relationsIn(session, branch.target, [relation.name]) : [];
+  const [live] = narrowed.length > 0 ? await relationsIn(session, target, [relation.name]) : [];
   return live && whyWidened(session, relation, narrowed, live);
 }
 

@@ -17,7 +17,7 @@ export type TableFeature = {
   removal: string | null;
   /** It calls a function that is neither built in nor from an extension. */
   runsOwnCode: boolean;
-  /** It needs something else in its table's schema, such as a type. */
+  /** It needs something else in its table's schema, or in a branch beside it, such as a type. */
   needsSchema: boolean;
 };
 
@@ -92,7 +92,8 @@ const FEATURES = `
     FROM t JOIN pg_constraint k ON k.conrelid = t.oid LEFT JOIN index ON index.constraint_oid = k.oid
     LEFT JOIN pg_class parent ON parent.oid = k.confrelid,
     replace(pg_get_constraintdef(k.oid), format(' REFERENCES %s(', k.confrelid::regclass),
-            format(' REFERENCES %I.%I(', $2::text, coalesce(parent.relname, ''))) definition
+            format(' REFERENCES %I.%I(', coalesce($3::jsonb ->> parent.relnamespace::regnamespace::text, $2::text),
+                   coalesce(parent.relname, ''))) definition
     WHERE contype IN ('c', 'f', 'p', 'u', 'x') AND (conislocal OR NOT t.relispartition) AND conparentid = 0
     UNION ALL
     SELECT 4, 'index', ARRAY['name ' || name, indisunique || tail], 'index ' || quote_ident(name),
@@ -143,7 +144,7 @@ const FEATURES = `
            bool_or(d.refclassid IN ('pg_proc'::regclass, 'pg_operator'::regclass) AND NOT EXISTS (
              SELECT FROM pg_depend e WHERE (e.classid, e.objid, e.deptype) = (d.refclassid, d.refobjid, 'e'))) AS code,
            bool_or(d.deptype = 'n' AND d.refobjid <> t.oid AND d.refobjid NOT IN (SELECT sequence FROM col WHERE sequence > 0)
-                   AND (pg_identify_object(d.refclassid, d.refobjid, 0)).schema = t.relnamespace::regnamespace::text) AS schema
+                   AND (pg_identify_object(d.refclassid, d.refobjid, 0)).schema = ANY($4::text[] || t.relnamespace::regnamespace::text)) AS schema
     FROM (VALUES
       (f.classid::oid, f.objid, 0),
       ('pg_class'::regclass, (SELECT indexrelid FROM index WHERE constraint_oid = f.objid), 0),
@@ -153,13 +154,17 @@ const FEATURES = `
   ) needs
   ORDER BY f.place, f.label`;
 
-/** What is on a table, in the order in which to put it on the table of the same name in `schema`. */
+/**
+ * What is on a table, in the order in which to put it on the table of the same name in `schema`. Its foreign
+ * keys then refer to tables of `schema` too, unless `moved` says where those of a parent's schema will be.
+ */
 export function featuresOf(
   session: Session,
   { oid }: Pick<Relation, "oid">,
   schema: string,
+  { moved = {}, branches = [] }: { moved?: Record<string, string>; branches?: readonly string[] } = {},
 ): Promise<TableFeature[]> {
-  return select<TableFeature>(session, FEATURES, [oid, schema]);
+  return select<TableFeature>(session, FEATURES, [oid, schema, moved, branches]);
 }
 
 /** Puts on those that the table's rows and columns allow. */

@@ -30,9 +30,13 @@ export async function whyNotMovable(session: Session, relation: Relation): Promi
 
 /**
  * Whether a table leans on something that its writer can still change or that goes with the branch:
- * a type or a sequence in its schema, or any function that is not built in or from an extension.
+ * a type or a sequence in one of `branches`, or any function that is not built in or from an extension.
  */
-export async function leansOnWriter(session: Session, relation: Relation): Promise<boolean> {
+export async function leansOnWriter(
+  session: Session,
+  relation: Relation,
+  branches: readonly string[],
+): Promise<boolean> {
   const found = await select(
     session,
     `WITH part (classid, objid) AS (
@@ -53,10 +57,11 @@ export async function leansOnWriter(session: Session, relation: Relation): Promi
                WHERE d.classid = 'pg_attrdef'::regclass AND ad.oid = d.objid AND attgenerated = ''
              ) THEN NOT EXISTS (
                SELECT FROM pg_depend e WHERE (e.classid, e.objid, e.deptype) = (d.refclassid, d.refobjid, 'e'))
-             ELSE (pg_identify_object(d.refclassid, d.refobjid, 0)).schema IN ($2, quote_ident($2))
+             ELSE (pg_identify_object(d.refclassid, d.refobjid, 0)).schema
+                  IN (SELECT quote_ident(name) FROM unnest($2::text[]) name)
            END
      LIMIT 1`,
-    [relation.oid, relation.schema],
+    [relation.oid, branches],
   );
   return found.length > 0;
 }
@@ -106,13 +111,14 @@ export async function moveTable(
 async function lastingColumns(
   session: Session,
   relation: Relation,
-  fleeting: string | null,
+  fleeting: readonly string[],
 ): Promise<string> {
   const columns = await select<{ name: string; cast: string | null }>(
     session,
-    `SELECT a.attname AS name, CASE
-       WHEN t.typnamespace IS DISTINCT FROM to_regnamespace(quote_ident($2)) THEN NULL
-       WHEN base.typnamespace <> t.typnamespace THEN format_type(base.oid, t.typtypmod)
+    `WITH fleeting AS (SELECT oid FROM pg_namespace WHERE nspname::text = ANY($2::text[]))
+     SELECT a.attname AS name, CASE
+       WHEN t.typnamespace NOT IN (TABLE fleeting) THEN NULL
+       WHEN base.typnamespace NOT IN (TABLE fleeting) THEN format_type(base.oid, t.typtypmod)
        WHEN t.typcategory = 'A' THEN 'text[]' ELSE 'text' END AS cast
      FROM pg_attribute a JOIN pg_type t ON t.oid = a.atttypid LEFT JOIN pg_type base ON base.oid = t.typbasetype
      WHERE a.attrelid = $1 AND a.attnum > 0 AND NOT a.attisdropped ORDER BY a.attnum`,
@@ -130,23 +136,28 @@ export function isLostInCopy({ kind, runsOwnCode, needsSchema }: TableFeature): 
   );
 }
 
-async function fitCopy(session: Session, relation: Relation, schema: string): Promise<void> {
-  const features = (await featuresOf(session, relation, schema)).filter(
+async function fitCopy(
+  session: Session,
+  relation: Relation,
+  schema: string,
+  branches: readonly string[],
+): Promise<void> {
+  const features = (await featuresOf(session, relation, schema, { branches })).filter(
     (feature) => !isLostInCopy(feature) && feature.kind !== "partitioning" && feature.kind !== "foreign key",
   );
   await fitWherePossible(session, features);
   await advanceCounters(session, { schema, name: relation.name }, [relation]);
 }
 
-/** Copies what a relation shows now into a plain table in `schema`. */
+/** Copies what a relation shows now into a plain table in `schema`, which needs nothing in `branches`. */
 export async function copyRelation(
   session: Session,
   relation: Relation,
   schema: string,
-  { fromBranch }: { fromBranch: boolean },
+  branches: readonly string[] = [],
 ): Promise<void> {
   const copy = qualified(schema, relation.name);
-  const columns = await lastingColumns(session, relation, fromBranch ? relation.schema : null);
+  const columns = await lastingColumns(session, relation, branches);
   const read = `SELECT ${columns} FROM ${qualified(relation.schema, relation.name)}`;
   const scratch = quote(`${schema}_copy`);
   // Reading a view runs its owner's functions. A materialized view is filled as its creator, with
@@ -168,7 +179,7 @@ export async function copyRelation(
     "SET LOCAL row_security = off",
     ...(isAnothers ? asOwner : [`CREATE TABLE ${copy} AS ${read}`]),
   ]);
-  await fitCopy(session, relation, schema);
+  await fitCopy(session, relation, schema, branches);
   // Default privileges may have handed the copy to others.
   for (const { oid } of await relationsIn(session, schema, [relation.name])) {
     const grantees = (await grantsOn(session, oid)).map(({ grantee }) => grantee);

@@ -9,6 +9,7 @@ import { carryOver, defaultGrantees, grantSelect, revokeAll } from "../grants";
 import { recordServed, servedVersions, slotsIn } from "../ledger";
 import { qualified, quote, typed } from "../names";
 import { Refusal } from "../operation";
+import { type Part, partsOf } from "../parts";
 import { followReplacements, type Replacement } from "./consumer-views";
 import { reshapeToPublish, reshapeToRollBack } from "./reshape";
 import { defineView, shapeView, type ViewShape } from "./stable-view";
@@ -96,6 +97,27 @@ export async function replaceWithView(
   ];
 }
 
+/** The schema of the version that a part's table shows, or should. Null for none. */
+export type VersionOf = (part: Part, name: string) => string | null;
+
+async function* viewsToPoint(session: Session, change: Change, versionOf: VersionOf) {
+  for (const part of partsOf(change).filter(({ tables }) => tables.length > 0)) {
+    const names = namesOf(part);
+    const tables: Relation[] = [];
+    for (const version of new Set(names.map((name) => versionOf(part, name)))) {
+      if (version) tables.push(...(await relationsIn(session, version, names)));
+    }
+    for (const [name, slot] of await slotsIn(session, part.target, names)) {
+      const version = versionOf(part, name);
+      const table = tables.find((candidate) => candidate.schema === version && candidate.name === name);
+      if (version && !table)
+        throw new Refusal("lasting", `\`${typed(version, name)}\` is gone from the store.`);
+      if (slot.kind === "foreign") throw new Refusal("moved", notOurs(slot.relation));
+      yield { id: part.idOf(name), target: part.target, name, slot, version, table };
+    }
+  }
+}
+
 /**
  * Statements that point each table's view at a version, or at nothing, and the views as they were.
  * A rollback is given those that its publish left as `earlier`.
@@ -103,27 +125,20 @@ export async function replaceWithView(
 export async function pointViews(
   session: Session,
   config: PostgresConfig,
-  { target, kind }: Extract<Operation, { kind: "publish" | "rollback" }>,
-  versions: Map<string, string | null>,
+  operation: Extract<Operation, { kind: "publish" | "rollback" }>,
+  versionOf: VersionOf,
   earlier: readonly FormerView[] = [],
 ): Promise<{ statements: string[]; views: FormerView[] }> {
-  const names = [...versions.keys()];
-  if (names.length === 0) return { statements: [], views: [] };
-  const tables: Relation[] = [];
-  for (const version of new Set(versions.values())) {
-    if (version) tables.push(...(await relationsIn(session, version, names)));
-  }
-
-  const statements = await createTarget(session, config, target);
+  const statements: string[] = [];
+  for (const { target, tables } of partsOf(operation))
+    if (tables.length > 0) statements.push(...(await createTarget(session, config, target)));
   const replacements: Replacement[] = [];
   const views: FormerView[] = [];
-  for (const [name, slot] of await slotsIn(session, target, names)) {
-    const version = versions.get(name) ?? null;
-    const table = tables.find((candidate) => candidate.schema === version && candidate.name === name);
-    if (version && !table)
-      throw new Refusal("lasting", `\`${typed(version, name)}\` is gone from the store.`);
-    if (slot.kind === "foreign") throw new Refusal("moved", notOurs(slot.relation));
-
+  for await (const { id, target, name, slot, version, table } of viewsToPoint(
+    session,
+    operation,
+    versionOf,
+  )) {
     statements.push(recordServed(target, name, version));
     if (slot.kind === "free") {
       const shape = shapeView([], table?.columns ?? [], () => false);
@@ -133,13 +148,13 @@ export async function pointViews(
     }
 
     const { view } = slot;
-    const former = earlier.find((candidate) => candidate.name === name);
-    const { shape, replacement, obstacle } = await (kind === "publish" && table
+    const former = earlier.find((candidate) => candidate.name === id);
+    const { shape, replacement, obstacle } = await (operation.kind === "publish" && table
       ? reshapeToPublish(session, view, table.columns)
       : reshapeToRollBack(session, view, table?.columns, former));
     if (obstacle) throw new Refusal("lasting", obstacle);
     if (replacement) replacements.push(replacement);
-    views.push(await rememberView(session, view, lacking(view.columns, shape.columns)));
+    views.push({ ...(await rememberView(session, view, lacking(view.columns, shape.columns))), name: id });
     statements.push(
       ...(replacement
         ? await replaceWithView(session, view, shape, version)
@@ -147,19 +162,23 @@ export async function pointViews(
       ...(former ? await restoreColumns(session, view, former, lacking(shape.columns, view.columns)) : []),
     );
   }
+  // Once for all schemas, since one consumer's view may read tables of several.
   const { before, after } = await followReplacements(session, replacements);
   return { statements: [...before, ...statements, ...after], views };
 }
 
 /** The compare of compare-and-swap. Gives what each table shows now. */
-export async function expectServed(
-  session: Session,
-  change: Change,
-  expected: (name: string) => string | null,
-) {
-  const served = await servedVersions(session, change.target);
-  const now = namesOf(change).map((name): [string, string | null] => [name, served.get(name) ?? null]);
-  const moved = now.filter(([name, version]) => version !== expected(name)).map(([name]) => name);
+export async function expectServed(session: Session, change: Change, expected: VersionOf) {
+  const now: [string, string | null][] = [];
+  const moved: string[] = [];
+  for (const part of partsOf(change)) {
+    const served = await servedVersions(session, part.target);
+    for (const name of namesOf(part)) {
+      const version = served.get(name) ?? null;
+      now.push([part.idOf(name), version]);
+      if (version !== expected(part, name)) moved.push(part.idOf(name));
+    }
+  }
   if (moved.length > 0)
     throw new Refusal("moved", `${listNames(moved)} changed in the store in the meantime.`);
   return now;
