@@ -6,7 +6,7 @@ import type { Scene } from "./scene";
 type Flag = Exclude<keyof Guarantees, "notes">;
 
 /** A guarantee that the store declares, a capability, or an optional method of its harness. */
-export type Need = Flag | keyof Capabilities | "snapshotId" | "ownApply";
+export type Need = Flag | keyof Capabilities | "snapshotId" | "breakTable" | "ownApply";
 
 export type Case = { needs?: Need[]; run(scene: Scene, tables: Place["tables"]): Promise<void> };
 

@@ -18,6 +18,8 @@ export type StoreHarness = {
   /** Makes the network lose the next request that changes a target, or its reply, and cut that connection. */
   lose(what: "request" | "reply"): void;
 
+  /** Makes the server fail when it comes to change this live table. Gives what mends it. */
+  breakTable?(schema: string, table: string): Promise<() => Promise<unknown>>;
   /** For a store with `attach`: cuts a branch of the target, as a pipeline would, and gives its name. */
   cutBranch?(place: Place): Promise<string>;
   /** For a store with `attach`: a table's rows on a branch. */

@@ -1,5 +1,6 @@
 import { expect, vi } from "vitest";
-import { Definition } from "@/lib/model/pipelines/definition";
+import { Definition, type TableDefinition } from "@/lib/model/pipelines/definition";
+import { type Scope, schemasOf, tableOf, tablesById } from "@/lib/model/pipelines/table-id";
 import { newId } from "@/lib/platform/ids";
 import { outwait } from "../busy";
 import type { Branch, Change, Opaque, Operation, Outcome, Watch, WatchedTable } from "../store";
@@ -7,6 +8,11 @@ import type { Place, StoreHarness } from "./harness";
 
 /** Each table's ids. */
 export type Rows = Record<string, number[]>;
+
+export type TableSettings = Pick<TableDefinition, "load" | "key" | "partitionBy">;
+
+/** Schemas beside the target, and the tables that are not swapped. */
+type Settings = { schemas?: string[]; tables?: Record<string, TableSettings> };
 
 export type Opened = { branch: Branch; base: Opaque; definition: Definition };
 export type Sealed = Opened & { change: Change };
@@ -22,7 +28,17 @@ export class Scene {
   constructor(
     readonly harness: StoreHarness,
     readonly place: Place,
+    readonly settings: Settings = {},
   ) {}
+
+  with(settings: Settings): Scene {
+    return new Scene(this.harness, this.place, settings);
+  }
+
+  get scope(): Scope {
+    const [{ target }, { schemas }] = [this, this.settings];
+    return schemas ? { target, schemas: schemasOf({ target, schemas }) } : { target };
+  }
 
   get store() {
     return this.harness.store;
@@ -33,12 +49,15 @@ export class Scene {
   }
 
   definition(tables: string[]): Definition {
-    const { target } = this;
+    const listed = tables.map((id) => {
+      const { schema, name } = tableOf(this.scope, id);
+      return { name, ...(schema !== this.target && { schema }), ...this.settings.tables?.[id] };
+    });
     return Definition.parse({
       name: "suite",
       store: "suite",
-      target,
-      tables: tables.map((name) => ({ name })),
+      ...this.scope,
+      tables: listed,
     });
   }
 
@@ -46,12 +65,15 @@ export class Scene {
   newBranch(attachTo?: string): Branch {
     const id = newId();
     const name = attachTo ?? this.store.branchName("suite", id);
-    return { id, name, target: this.target, ref: null, attached: attachTo !== undefined };
+    const nameIn = (schema: string) =>
+      schema === this.target ? name : this.store.branchName("suite", id, schema);
+    const branches = Object.fromEntries(schemasOf(this.scope).map((schema) => [schema, nameIn(schema)]));
+    return { ...this.scope, id, name, branches, ref: null, attached: attachTo !== undefined };
   }
 
   async open(tables: string[], branch = this.newBranch()): Promise<Opened> {
     const definition = this.definition(tables);
-    const base = stored(await this.store.head(this.target));
+    const base = stored(await this.store.head(this.target, this.scope.schemas));
     const ref = stored(await this.store.open(branch, definition));
     return { branch: { ...branch, ref }, base, definition };
   }
@@ -64,15 +86,24 @@ export class Scene {
   }
 
   async write(branch: Branch, rows: Rows): Promise<void> {
-    for (const [table, ids] of Object.entries(rows)) await this.harness.write(branch, table, ids);
+    for (const [id, ids] of Object.entries(rows)) {
+      const { schema, name } = tableOf(this.scope, id);
+      const own = schema === this.target ? {} : { target: schema, name: branch.branches?.[schema] ?? "" };
+      await this.harness.write({ ...branch, ...own }, name, ids);
+    }
   }
 
   async seal(opened: Opened): Promise<Sealed> {
-    const tables = opened.definition.tables.map(({ checks: _, ...table }) => table);
+    const tables = tablesById(opened.definition).map(({ checks: _, ...table }) => table);
     const needed = (table: string) => tables.some(({ name }) => name === table);
     const declared = this.store.confirmation ? opened.branch.name : undefined;
-    const version = stored(await this.store.seal(opened.branch, needed, declared));
-    return { ...opened, change: { target: this.target, version, tables } };
+    const version = stored(await this.store.seal(opened.branch, needed, declared, opened.definition));
+    const change = { ...this.scope, version, tables };
+    if (tables.some(({ load }) => load !== "swap"))
+      expect(await outwait(async () => this.store.deltas?.rehearse(change, () => true))).toMatchObject({
+        fault: null,
+      });
+    return { ...opened, change };
   }
 
   /** Opens, writes and seals. */
@@ -125,11 +156,20 @@ export class Scene {
     return this.store.release(branch, change?.version ?? null);
   }
 
+  async read(id: string): Promise<number[]> {
+    const { schema, name } = tableOf(this.scope, id);
+    return (await this.harness.read(schema, name)).sort((a, b) => a - b);
+  }
+
+  async breakTable(id: string): Promise<() => Promise<unknown>> {
+    const { schema, name } = tableOf(this.scope, id);
+    return (await this.harness.breakTable?.(schema, name)) ?? expect.unreachable();
+  }
+
   /** Fails unless a consumer reads exactly these rows. */
   async expectLive(rows: Rows): Promise<void> {
     const live: Rows = {};
-    for (const table of Object.keys(rows))
-      live[table] = (await this.harness.read(this.target, table)).sort((a, b) => a - b);
+    for (const table of Object.keys(rows)) live[table] = await this.read(table);
     expect(live).toEqual(rows);
   }
 

@@ -1,22 +1,25 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { guaranteesOf } from "../capabilities";
+import { ATOMICITY } from "./atomicity";
 import { BRANCHES } from "./branches";
 import type { Cases, Need } from "./case";
+import { DELTAS } from "./deltas";
 import { expectDocumented } from "./documented";
 import type { StoreHarness } from "./harness";
 import { PUBLISHING } from "./publishing";
 import { ROLLBACK } from "./rollback";
 import { Scene } from "./scene";
+import { SCHEMAS } from "./schemas";
 
-const CASES = { ...PUBLISHING, ...ROLLBACK, ...BRANCHES };
+const CASES = { ...PUBLISHING, ...ATOMICITY, ...ROLLBACK, ...DELTAS, ...SCHEMAS, ...BRANCHES };
 
 export type SuiteOptions = {
   /** Cases that the server under test cannot run, each with the reason. */
   skip?: Partial<Record<keyof typeof CASES, string>>;
 };
 
-function meets({ store, snapshotId, carryOut }: StoreHarness, need: Need): boolean {
-  return Boolean({ ...store, ...guaranteesOf(store), snapshotId, ownApply: !carryOut }[need]);
+function meets({ store, snapshotId, breakTable, carryOut }: StoreHarness, need: Need): boolean {
+  return Boolean({ ...store, ...guaranteesOf(store), snapshotId, breakTable, ownApply: !carryOut }[need]);
 }
 
 /** Holds a store to what it declares. `row` is its name in the table of guarantees, in docs/stores.md. */
