@@ -1,4 +1,4 @@
-# Tidegate and its own Postgres. Settings go in .env, beside this file: see docs/install.md.
+# Tidegate and its own Postgres. Settings go in .env, beside this file: see docs/operations/running.md.
 name: tidegate
 
 services:

@@ -1,22 +1,20 @@
-import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { GUIDES, leavesOf } from "./help";
 import { createProgram } from "./program";
 
 const leaves = leavesOf(createProgram());
-const manual = readFileSync("docs/cli.md", "utf8");
 
 test("every guide is of a command that exists", () => {
   expect(leaves.map(([name]) => name)).toEqual(expect.arrayContaining(Object.keys(GUIDES)));
 });
 
-test.each(leaves)("%s explains all that it takes, has --json, and is in the manual", (name, command) => {
+test.each(leaves)("%s explains all that it takes, and has --json and a guide", (name, command) => {
   const unexplained = [...command.options, ...command.registeredArguments].filter(
     ({ description }) => !description,
   );
   expect(unexplained.map((one) => one.name())).toEqual([]);
   expect(command.options.some(({ long }) => long === "--json")).toBe(name !== "serve");
-  expect(manual).toContain(`\`${name}`);
+  expect(GUIDES).toHaveProperty([name]);
 });
 
 test.each(Object.entries(GUIDES))("the examples of %s are accepted", async (name, { examples }) => {

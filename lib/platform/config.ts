@@ -1,3 +1,5 @@
+import { setting } from "./settings.mjs";
+
 function required(name: string): string {
   const value = process.env[name];
   if (!value) throw new Error(`${name} is not set`);
@@ -17,7 +19,7 @@ export const config = {
   },
   /** How often stores are cleaned up, and asked for bypasses. */
   get watchSeconds(): number {
-    return Number(process.env.TIDEGATE_WATCH_SECONDS || 60);
+    return Number(setting("TIDEGATE_WATCH_SECONDS"));
   },
   /** The address at which people reach the dashboard, with no trailing slash. */
   get publicUrl(): string {

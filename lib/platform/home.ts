@@ -3,10 +3,11 @@ import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } 
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { messageOf } from "@/lib/model/common/errors";
+import { setting } from "./settings.mjs";
 
 export function homeFolder(): string {
   // A unit file or a quoted value leaves the tilde to us.
-  return resolve((process.env.TIDEGATE_HOME || "~/.tidegate").replace(/^~(?=\/|$)/, () => homedir()));
+  return resolve(setting("TIDEGATE_HOME").replace(/^~(?=\/|$)/, () => homedir()));
 }
 
 function createOnce(path: string, content: string): void {

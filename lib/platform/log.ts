@@ -1,6 +1,7 @@
 import { pino, stdSerializers } from "pino";
 import { messageOf } from "@/lib/model/common/errors";
 import { withoutQuoted } from "@/lib/model/common/quoted";
+import { setting } from "./settings.mjs";
 
 function serializeError(error: unknown): unknown {
   if (!(error instanceof Error)) return error;
@@ -13,6 +14,6 @@ function serializeError(error: unknown): unknown {
 }
 
 export const log = pino(
-  { level: process.env.TIDEGATE_LOG_LEVEL ?? "warn", base: null, serializers: { err: serializeError } },
+  { level: setting("TIDEGATE_LOG_LEVEL"), base: null, serializers: { err: serializeError } },
   process.stderr,
 );

@@ -1,6 +1,7 @@
 // Plain JavaScript with no dependencies: `npm start` checks these before it installs or builds anything.
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
+import { SETTINGS, setting } from "../platform/settings.mjs";
 
 const MIN_SECRET_LENGTH = 32;
 
@@ -39,31 +40,6 @@ function checkPublicUrl(text) {
   throw new Error(
     "TIDEGATE_PUBLIC_URL must be an address with no path, such as https://tidegate.example.com.",
   );
-}
-
-/** @type {(text: string) => void} */
-function checkWatchSeconds(text) {
-  if (/^\s*[1-9]\d*\s*$/.test(text) && Number(text) <= 86_400) return;
-  throw new Error(
-    `TIDEGATE_WATCH_SECONDS is ${JSON.stringify(text)}. Set it to a whole number from 1 to 86400.`,
-  );
-}
-
-/**
- * Under an hour, retention could overtake a commit that is still on its way.
- * @type {(name: string, text: string) => void}
- */
-function checkRetention(name, text) {
-  if (/^(forever|[1-9]\d{0,5}[hdw])$/.test(text.trim())) return;
-  throw new Error(
-    `${name} is ${JSON.stringify(text)}. Set it to whole hours, days or weeks, such as 36h, 90d or 52w, or to forever.`,
-  );
-}
-
-/** @type {(text: string) => number} */
-function parsePort(text) {
-  if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
-  throw new Error(`PORT is ${JSON.stringify(text)}. Set it to a number up to 65535, such as 4700.`);
 }
 
 /**
@@ -125,14 +101,14 @@ async function checkDatabaseListens(text) {
  * @param {Record<string, string | undefined>} env
  */
 export async function checkSettings(env) {
-  const port = parsePort(env.PORT?.trim() || "4700");
+  for (const [name, { pattern = "", max = Infinity, form }] of Object.entries(SETTINGS)) {
+    const text = env[name]?.trim();
+    if (text && (!new RegExp(pattern).test(text) || Number(text) > max))
+      throw new Error(`${name} is ${JSON.stringify(env[name])}. Set it to ${form}.`);
+  }
   if (env.TIDEGATE_SECRET) checkSecret(env.TIDEGATE_SECRET, "TIDEGATE_SECRET");
   if (env.TIDEGATE_PUBLIC_URL) checkPublicUrl(env.TIDEGATE_PUBLIC_URL);
-  if (env.TIDEGATE_WATCH_SECONDS) checkWatchSeconds(env.TIDEGATE_WATCH_SECONDS);
-  for (const name of ["TIDEGATE_KEEP_EVENTS", "TIDEGATE_KEEP_RUNS", "TIDEGATE_KEEP_SAMPLES"]) {
-    if (env[name]) checkRetention(name, env[name]);
-  }
-  const address = await checkListening({ host: env.HOST?.trim() || "127.0.0.1", port });
+  const address = await checkListening({ host: setting("HOST", env), port: Number(setting("PORT", env)) });
   if (env.DATABASE_URL) await checkDatabaseListens(env.DATABASE_URL);
   return address;
 }

@@ -64,7 +64,8 @@ describe.each([15, 18])("on Postgres %i, as an admin who is no superuser", (majo
 
   test("the guide's SQL is all that a first publish needs", async () => {
     const { as, save, pipeline } = await createWarehouse("warehouse", "tidegate", "etl");
-    const [, guide = ""] = /```sql\n(.+?)```/s.exec(readFileSync("docs/hosted-postgres.md", "utf8")) ?? [];
+    const [, guide = ""] =
+      /```sql\n(.+?)```/s.exec(readFileSync("docs/guides/hosted-postgres.md", "utf8")) ?? [];
     await as("admin")(guide.replace(/choose-\w+/g, PASSWORD));
     expect(await save()).toBeUndefined();
     await (await pipeline({})).publish(orders(1));

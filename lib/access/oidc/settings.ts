@@ -1,4 +1,5 @@
 import { ROLES, type Role } from "@/lib/model/access/actor";
+import { setting } from "@/lib/platform/settings.mjs";
 
 export const PROVIDER_ID = "oidc";
 
@@ -59,9 +60,9 @@ export function oidcSettings(
     issuer,
     clientId,
     clientSecret: read("CLIENT_SECRET"),
-    label: read("NAME") ?? "single sign-on",
-    scopes: (read("SCOPES") ?? "openid email profile").split(/[\s,]+/),
-    groupsClaim: read("GROUPS_CLAIM") ?? "groups",
+    label: setting("TIDEGATE_OIDC_NAME", env),
+    scopes: setting("TIDEGATE_OIDC_SCOPES", env).split(/[\s,]+/),
+    groupsClaim: setting("TIDEGATE_OIDC_GROUPS_CLAIM", env),
     groupsOf,
     defaultRole,
     trustEmail: oneOf("TRUST_EMAIL", ["true", "false"]) === "true",

@@ -1,10 +1,11 @@
 import { tooLarge } from "@/lib/model/common/errors";
 import { MEGABYTE } from "@/lib/platform/http/replies";
 import type { JsonLimits } from "@/lib/platform/json-limits";
+import { setting } from "@/lib/platform/settings.mjs";
 
 /** For a result file and its companions together, counted after gunzip. */
 export function maxReportBytes(): number {
-  const megabytes = Number(process.env.TIDEGATE_REPORT_MAX_MB);
+  const megabytes = Number(setting("TIDEGATE_REPORT_MAX_MB"));
   return Math.ceil((megabytes > 0 ? Math.min(megabytes, 256) : 64) * MEGABYTE);
 }
 export const SIZE_ADVICE = "Send less at once, or raise TIDEGATE_REPORT_MAX_MB.";

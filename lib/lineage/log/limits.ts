@@ -1,8 +1,9 @@
 import { MEGABYTE } from "@/lib/platform/http/replies";
+import { setting } from "@/lib/platform/settings.mjs";
 
 /** Counted after gunzip. */
 export function maxBodyBytes(): number {
-  const megabytes = Number(process.env.TIDEGATE_LINEAGE_MAX_MB);
+  const megabytes = Number(setting("TIDEGATE_LINEAGE_MAX_MB"));
   return Math.ceil((megabytes > 0 ? Math.min(megabytes, 256) : 64) * MEGABYTE);
 }
 

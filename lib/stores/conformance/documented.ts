@@ -13,9 +13,9 @@ const COLUMNS: Record<string, (store: Store) => unknown> = {
   Bypasses: ({ bypasses }) => bypasses,
 };
 
-/** The table of guarantees in docs/stores.md, by the text of each row's first cell. */
+/** The table of guarantees in docs/stores/README.md, by the text of each row's first cell. */
 function documentedRows(): Map<string, Record<string, string | undefined>> {
-  const page = readFileSync(new URL("../../../docs/stores.md", import.meta.url), "utf8");
+  const page = readFileSync(new URL("../../../docs/stores/README.md", import.meta.url), "utf8");
   const [header = [], , ...rows] = (page.match(/^\| Store .*(\n\|.*)+/m)?.[0] ?? "")
     .split("\n")
     .map((line) => line.split("|").slice(1, -1))
@@ -31,7 +31,7 @@ function documentedRows(): Map<string, Record<string, string | undefined>> {
 /** Fails unless that row of the table says what the store declares. */
 export function expectDocumented(row: string, store: Store): void {
   const declared = Object.entries(COLUMNS).map(([column, has]) => [column, has(store) ? "yes" : "no"]);
-  expect(documentedRows().get(row), `The row "${row}" of docs/stores.md`).toEqual(
+  expect(documentedRows().get(row), `The row "${row}" of docs/stores/README.md`).toEqual(
     Object.fromEntries(declared),
   );
 }

@@ -1,21 +1,19 @@
 import { durationMs } from "@/lib/model/common/duration";
 import type { RetentionView } from "@/lib/model/upkeep/retention";
+import { setting } from "@/lib/platform/settings.mjs";
 
-const FOREVER = "forever";
-
-const read = (text: string | undefined, usual: string): string | null =>
-  text?.trim() === FOREVER ? null : text?.trim() || usual;
+const periodOf = (text: string): string | null => (text === "forever" ? null : text);
 
 const lengthOf = (period: string | null): number => (period === null ? Infinity : durationMs(period));
 
 /** The settings in force. Start-up has checked their form. */
 export function retentionSettings(): RetentionView {
-  const events = read(process.env.TIDEGATE_KEEP_EVENTS, "90d");
-  const runs = read(process.env.TIDEGATE_KEEP_RUNS, "365d");
+  const events = periodOf(setting("TIDEGATE_KEEP_EVENTS"));
+  const runs = periodOf(setting("TIDEGATE_KEEP_RUNS"));
   return {
     events,
     // A rebuild would bring back a run whose events are still in the log.
     runs: lengthOf(runs) < lengthOf(events) ? events : runs,
-    samples: read(process.env.TIDEGATE_KEEP_SAMPLES, "30d"),
+    samples: periodOf(setting("TIDEGATE_KEEP_SAMPLES")),
   };
 }
