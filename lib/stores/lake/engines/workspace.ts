@@ -3,6 +3,7 @@ import { hostname, tmpdir } from "node:os";
 import { join } from "node:path";
 import pLimit, { type LimitFunction } from "p-limit";
 import { ByteSize, bytesOf } from "@/lib/model/common/byte-size";
+import { setting } from "@/lib/platform/settings.mjs";
 import { FileCache } from "./cache";
 
 /** A running query takes one of Node's four pool threads, and its whole memory limit. */
@@ -34,7 +35,7 @@ function sweep(parent: string, prefix: string): void {
 }
 
 function create(): Workspace {
-  const size = process.env.TIDEGATE_CACHE_SIZE || "10GB";
+  const size = setting("TIDEGATE_CACHE_SIZE");
   if (!ByteSize.safeParse(size).success) throw new Error("TIDEGATE_CACHE_SIZE must be a size such as 50GB");
   const parent = process.env.TIDEGATE_CACHE_DIR || tmpdir();
   const prefix = `tidegate-cache-${hostname()}-`;

@@ -30,5 +30,7 @@ test.each([
 });
 
 test("the docs give the same file as the server", () => {
-  expect(readFileSync(new URL("../../../../docs/lakefs.md", import.meta.url), "utf8")).toContain(content);
+  expect(readFileSync(new URL("../../../../docs/stores/lakefs.md", import.meta.url), "utf8")).toContain(
+    content,
+  );
 });
