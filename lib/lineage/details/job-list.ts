@@ -4,14 +4,14 @@ import type { JobFilters, JobSummary, JobsQuery } from "@/lib/model/lineage/deta
 import type { RunState } from "@/lib/model/lineage/nodes";
 import { db } from "@/lib/platform/db/client";
 import { countIncompleteJobs, INCOMPLETE } from "../graph/incomplete";
-import { NODE_TAGS, tagsOf } from "../graph/own-tags";
-import { isSilent } from "./runs";
+import { OWN_TAGS, ownTagsOf } from "../graph/own-tags";
+import { isSilent } from "../graph/status";
 
 const MAX_TAGS = 1000;
 
 export async function readJobFilters(): Promise<JobFilters> {
   const tags = await db().$queryRaw<{ tag: string }[]>`
-    SELECT DISTINCT tag FROM ${NODE_TAGS} tagged JOIN lineage_nodes job ON job.id = node_id AND job.type = 'job'
+    SELECT DISTINCT tag FROM ${OWN_TAGS} tagged JOIN lineage_nodes job ON job.id = node_id AND job.type = 'job'
     ORDER BY 1 LIMIT ${MAX_TAGS}::int`;
   return { tags: tags.map(({ tag }) => tag), incompleteJobs: await countIncompleteJobs() };
 }
@@ -21,7 +21,7 @@ function* conditions({ q, tag, incomplete, parent }: JobsQuery): Generator<Prism
   if (q)
     yield Prisma.sql`strpos(lower(concat_ws(' ', job.namespace, job.name, dag.name)), lower(${q.trim()})) > 0`;
   if (tag) {
-    const tagged = Prisma.sql`SELECT node_id FROM ${NODE_TAGS} tagged WHERE tag = ${tag}`;
+    const tagged = Prisma.sql`SELECT node_id FROM ${OWN_TAGS} tagged WHERE tag = ${tag}`;
     yield Prisma.sql`(job.id IN (${tagged}) OR job.parent_id IN (${tagged}))`;
   }
   if (incomplete !== undefined) yield incomplete ? INCOMPLETE : Prisma.sql`NOT ${INCOMPLETE}`;
@@ -47,7 +47,7 @@ export async function listJobs(query: JobsQuery): Promise<Page<JobSummary>> {
     ORDER BY coalesce(dag.name, job.name), coalesce(dag.id, job.id), dag.id IS NOT NULL, job.name, job.id
     OFFSET ${offset}::int LIMIT ${query.limit + 1}::int`;
   const { items, next } = toPage(rows, query.limit, () => String(offset + query.limit));
-  const tags = await tagsOf(items.map(({ id }) => id));
+  const tags = await ownTagsOf(items.map(({ id }) => id));
   return {
     next,
     items: items.map((row) => ({

@@ -5,7 +5,7 @@ import { db } from "@/lib/platform/db/client";
 import type { Fields } from "../events/values";
 import { type Gated, gatedNodes } from "../graph/gated";
 import { currentFacets, describeNode } from "../graph/nodes";
-import { tagsOf } from "../graph/own-tags";
+import { ownTagsOf } from "../graph/own-tags";
 import { CURRENT_EDGE } from "../graph/walk";
 
 const MAX_NEIGHBOURS = 200;
@@ -33,7 +33,7 @@ export async function readNodeDetails(
 ): Promise<{ node: NodeDetails; facets: ReadonlyMap<string, Fields>; gate: Gated | null }> {
   const node = await describeNode(query);
   const ids = [node.id];
-  const [current, gated, tags] = await Promise.all([currentFacets(ids), gatedNodes(ids), tagsOf(ids)]);
+  const [current, gated, tags] = await Promise.all([currentFacets(ids), gatedNodes(ids), ownTagsOf(ids)]);
   const facets = current.get(node.id) ?? new Map<string, Fields>();
   const gate = gated.get(node.id) ?? null;
   return {

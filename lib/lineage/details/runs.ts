@@ -1,13 +1,9 @@
 import { Prisma } from "@/lib/generated/prisma/client";
 import { type Page, toPage } from "@/lib/model/common/paging";
-import type { RunState, RunsQuery, RunView } from "@/lib/model/lineage/nodes";
+import type { RunsQuery, RunView } from "@/lib/model/lineage/nodes";
 import { db } from "@/lib/platform/db/client";
 import { clean, cleanName, nodeId } from "../events/names";
-
-const SILENCE_MS = 24 * 60 * 60 * 1000;
-
-export const isSilent = (state: RunState, lastEventAt: Date): boolean =>
-  state === "running" && Date.now() - lastEventAt.getTime() > SILENCE_MS;
+import { isSilent } from "../graph/status";
 
 function* conditions({
   namespace,

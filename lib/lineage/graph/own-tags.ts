@@ -6,7 +6,7 @@ import { db } from "@/lib/platform/db/client";
  * Each node's own tags, as rows of `(node_id, tag)`: those of its latest `tags` facet, and for a pipeline's
  * job those of the pipeline. A tag reads `key=value`, or just `key` where the value adds nothing.
  */
-export const NODE_TAGS = Prisma.sql`(
+export const OWN_TAGS = Prisma.sql`(
   SELECT node_id, (entry->>'key') || CASE WHEN coalesce(entry->>'value', '') IN ('', 'true', entry->>'key')
     THEN '' ELSE '=' || (entry->>'value') END AS tag
   FROM (
@@ -19,9 +19,9 @@ export const NODE_TAGS = Prisma.sql`(
   SELECT job.id, unnest(pipeline.tags) FROM pipelines pipeline
   JOIN lineage_nodes job ON (job.type, job.namespace, job.name) = ('job', ${OWN_NAMESPACE}, pipeline.name))`;
 
-export async function tagsOf(ids: string[]): Promise<Map<string, string[]>> {
+export async function ownTagsOf(ids: string[]): Promise<Map<string, string[]>> {
   const rows = await db().$queryRaw<{ id: string; tags: string[] }[]>`
-    SELECT node_id AS id, array_agg(DISTINCT tag) AS tags FROM ${NODE_TAGS} tagged
+    SELECT node_id AS id, array_agg(DISTINCT tag) AS tags FROM ${OWN_TAGS} tagged
     WHERE node_id = ANY(${ids}::uuid[]) GROUP BY 1`;
   return new Map(rows.map(({ id, tags }) => [id, tags]));
 }

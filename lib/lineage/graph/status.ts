@@ -2,11 +2,15 @@ import { type NodeStatus, OWN_NAMESPACE, type RunState } from "@/lib/model/linea
 import type { Definition } from "@/lib/model/pipelines/definition";
 import { freshnessSeconds } from "@/lib/pipelines/read";
 import { db } from "@/lib/platform/db/client";
-import { isSilent } from "../details/runs";
 import { CURRENT_EDGE } from "./edges";
 import { gatedNodes } from "./gated";
 import { INCOMPLETE } from "./incomplete";
 import { observedAudits } from "./observed";
+
+const SILENCE_MS = 24 * 60 * 60 * 1000;
+
+export const isSilent = (state: RunState, lastEventAt: Date): boolean =>
+  state === "running" && Date.now() - lastEventAt.getTime() > SILENCE_MS;
 
 type LastRun = { node: string; id: string; state: RunState; at: Date };
 

@@ -1,7 +1,7 @@
 import { Prisma } from "@/lib/generated/prisma/client";
 import type { TagView } from "@/lib/model/lineage/graph";
 import { db } from "@/lib/platform/db/client";
-import { NODE_TAGS as OWN_TAGS } from "./own-tags";
+import { OWN_TAGS } from "./own-tags";
 
 const MOST_TAGS = 500;
 
