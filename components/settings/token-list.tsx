@@ -2,11 +2,9 @@
 
 import { type ReactNode, useState } from "react";
 import { Button } from "@/components/ui/button";
-import { Card } from "@/components/ui/card";
 import { ConfirmDialog } from "@/components/ui/dialog";
-import { LoadMore, QueryState } from "@/components/ui/query-state";
 import { RelativeTime } from "@/components/ui/relative-time";
-import { Table, Td, Th, Tr } from "@/components/ui/table";
+import { PagedTable, Td, Th, Tr } from "@/components/ui/table";
 import { type TokensPath, type TokenView, useRevokeToken, useTokens } from "@/lib/client/access";
 import { AccessBadge } from "./access-badge";
 import { PipelineLinks } from "./pipeline-links";
@@ -74,30 +72,23 @@ function TokenRow({ token, path }: { token: TokenView; path: TokensPath }) {
 export function TokenList({ path, empty }: { path: TokensPath; empty: ReactNode }) {
   const tokens = useTokens(path);
   return (
-    <Card>
-      <QueryState query={tokens} empty={empty}>
-        {(items) => (
-          <Table
-            label="Tokens"
-            head={
-              <>
-                <Th>Token</Th>
-                <Th>Access</Th>
-                <Th secondary>Last used</Th>
-                <Th secondary>Expires</Th>
-                <Th>
-                  <span className="sr-only">Actions</span>
-                </Th>
-              </>
-            }
-          >
-            {items.map((token) => (
-              <TokenRow key={token.id} token={token} path={path} />
-            ))}
-          </Table>
-        )}
-      </QueryState>
-      <LoadMore query={tokens} />
-    </Card>
+    <PagedTable
+      query={tokens}
+      empty={empty}
+      label="Tokens"
+      head={
+        <>
+          <Th>Token</Th>
+          <Th>Access</Th>
+          <Th secondary>Last used</Th>
+          <Th secondary>Expires</Th>
+          <Th>
+            <span className="sr-only">Actions</span>
+          </Th>
+        </>
+      }
+    >
+      {(token) => <TokenRow key={token.id} token={token} path={path} />}
+    </PagedTable>
   );
 }

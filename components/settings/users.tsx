@@ -3,10 +3,9 @@
 import { UserPlus } from "lucide-react";
 import { useState } from "react";
 import { Button } from "@/components/ui/button";
-import { Card, Section } from "@/components/ui/card";
-import { LoadMore, QueryState } from "@/components/ui/query-state";
+import { Section } from "@/components/ui/card";
 import { RelativeTime } from "@/components/ui/relative-time";
-import { Table, Td, Th, Tr } from "@/components/ui/table";
+import { PagedTable, Td, Th, Tr } from "@/components/ui/table";
 import { type InvitationView, type UserView, useSetupState, useUsers } from "@/lib/client/access";
 import { useMe } from "@/lib/client/me";
 import { AccessBadge } from "./access-badge";
@@ -82,30 +81,22 @@ export function Users() {
         </Button>
       }
     >
-      <Card>
-        <QueryState query={users}>
-          {(items) => (
-            <Table
-              label="Users"
-              head={
-                <>
-                  <Th>User</Th>
-                  <Th>Role</Th>
-                  <Th secondary>Added</Th>
-                  <Th>
-                    <span className="sr-only">Actions</span>
-                  </Th>
-                </>
-              }
-            >
-              {items.map((user) => (
-                <UserRow key={user.id} user={user} onLink={setInvitation} />
-              ))}
-            </Table>
-          )}
-        </QueryState>
-        <LoadMore query={users} />
-      </Card>
+      <PagedTable
+        query={users}
+        label="Users"
+        head={
+          <>
+            <Th>User</Th>
+            <Th>Role</Th>
+            <Th secondary>Added</Th>
+            <Th>
+              <span className="sr-only">Actions</span>
+            </Th>
+          </>
+        }
+      >
+        {(user) => <UserRow key={user.id} user={user} onLink={setInvitation} />}
+      </PagedTable>
       {inviting && <InviteDialog onLink={setInvitation} onClose={() => setInviting(false)} />}
       {invitation && <LinkDialog invitation={invitation} onClose={() => setInvitation(undefined)} />}
     </Section>

@@ -1,10 +1,8 @@
+import { isPlainObject } from "es-toolkit";
 import { type Cell, toCsv } from "@/lib/model/common/csv";
 
 export type { Cell };
 export type Grid = { header: readonly string[]; rows: readonly (readonly Cell[])[] };
-
-const isRecord = (value: unknown): value is object =>
-  typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof Date);
 
 function toCell(value: unknown): Cell {
   if (!Array.isArray(value)) return value as Cell;
@@ -13,7 +11,7 @@ function toCell(value: unknown): Cell {
 
 function fieldsOf(record: object, prefix = ""): [string, Cell][] {
   return Object.entries(record).flatMap(([name, value]): [string, Cell][] =>
-    isRecord(value) ? fieldsOf(value, `${prefix}${name}.`) : [[prefix + name, toCell(value)]],
+    isPlainObject(value) ? fieldsOf(value, `${prefix}${name}.`) : [[prefix + name, toCell(value)]],
   );
 }
 

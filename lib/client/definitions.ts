@@ -9,8 +9,7 @@ import type {
 import { api, type Page, queryString, useApi, usePagedList } from "./http";
 import { type Definition, type PipelineView, pipelineHref } from "./pipelines";
 
-export type { SuggestedCheck } from "@/lib/model/pipelines/editing";
-export type { DraftPreview, RevisionView, Suggestions, TargetTable };
+export type * from "@/lib/model/pipelines/editing";
 export type Place = { store: string; target: string };
 
 /** No pipeline's name starts with `-`, so this address can never hide one. */

@@ -3,14 +3,7 @@ import type { DiffView } from "@/lib/model/audits/diffs";
 import { api, POLL, useAction } from "./http";
 import { type PublishView, publishHref } from "./publishes";
 
-export type {
-  ChangedRow,
-  ColumnDiff,
-  ColumnProfile,
-  Comparison,
-  RowSample,
-  TableDiffView,
-} from "@/lib/model/audits/diffs";
+export type * from "@/lib/model/audits/diffs";
 
 const diffPath = (id: string) => `${publishHref(id)}/diff`;
 

@@ -1,9 +1,8 @@
+import { isPlainObject } from "es-toolkit";
+
 // A form must not write back what it only showed: someone else may have changed that since it opened.
 
 type Fields = Record<string, unknown>;
-
-const isFields = (value: unknown): value is Fields =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 
 /** `latest`, with the fields that were edited since the form was `opened`. */
 export function withEdits<Shape extends object>(opened: Shape, edited: Shape, latest: Shape): Shape {
@@ -11,7 +10,8 @@ export function withEdits<Shape extends object>(opened: Shape, edited: Shape, la
   for (const key of Object.keys({ ...before, ...after })) {
     const [was, now, theirs] = [before[key], after[key], merged[key]];
     if (JSON.stringify(was) === JSON.stringify(now)) continue;
-    merged[key] = isFields(was) && isFields(now) && isFields(theirs) ? withEdits(was, now, theirs) : now;
+    merged[key] =
+      isPlainObject(was) && isPlainObject(now) && isPlainObject(theirs) ? withEdits(was, now, theirs) : now;
   }
   return merged as Shape;
 }

@@ -10,8 +10,6 @@ import { api, useAction, useApi, usePagedList } from "./http";
 export { retentionOf } from "@/lib/model/pipelines/retention";
 export type { BypassView, HygieneView };
 
-export const BRANCHES_HREF = "/settings/branches";
-
 export const useHygiene = () => useApi<HygieneView>("/hygiene");
 export const usePastRetention = () => usePagedList<PastRetention>("/hygiene/past-retention");
 export const useUnownedBranches = () => usePagedList<UnownedBranch>("/hygiene/unowned-branches");

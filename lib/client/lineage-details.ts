@@ -1,36 +1,18 @@
-import type { ColumnLineageView, ColumnRef, ColumnStep } from "@/lib/model/lineage/columns";
+import type { ColumnLineageView } from "@/lib/model/lineage/columns";
 import type {
-  DatasetAudit,
   DatasetView,
-  FacetView,
   JobFilters,
   JobSummary,
   JobView,
-  Neighbours,
-  NodeDetails,
   RunDetails,
   RunEvent,
   RunQuery,
-  SchemaChange,
 } from "@/lib/model/lineage/details";
 import { POLL, queryString, useApi, usePagedList } from "./http";
 import type { ImpactView, Named } from "./lineage";
 
-export type {
-  ColumnRef,
-  ColumnStep,
-  DatasetAudit,
-  DatasetView,
-  FacetView,
-  JobSummary,
-  JobView,
-  Neighbours,
-  NodeDetails,
-  RunDetails,
-  RunEvent,
-  RunQuery,
-  SchemaChange,
-};
+export type * from "@/lib/model/lineage/columns";
+export type * from "@/lib/model/lineage/details";
 
 export type JobFilter = { q?: string; tag?: string; incomplete?: true; parent?: string };
 

@@ -13,20 +13,8 @@ import type {
 } from "@/lib/model/lineage/nodes";
 import { api, type Page, POLL, queryString, useAction, useApi, usePagedList } from "./http";
 
-export type {
-  Direction,
-  EdgeName,
-  GraphView,
-  Heading,
-  ImpactView,
-  ManualEdge,
-  NodeQuery,
-  NodeRef,
-  NodeStatus,
-  NodeView,
-  RunView,
-  SearchHit,
-};
+export type * from "@/lib/model/lineage/graph";
+export type * from "@/lib/model/lineage/nodes";
 export type Named = { namespace: string; name: string };
 
 /** The most nodes that the page asks for, and draws. */

@@ -16,19 +16,7 @@ import type {
 } from "@/lib/model/reliability/metrics";
 import { type Page, type Params, POLL, useApi, usePagedList } from "./http";
 
-export type { Figures, Lengths, Rate, Split } from "@/lib/model/reliability/metrics";
-export type {
-  BadLoadView,
-  CalendarDay,
-  DayView,
-  ExposureView,
-  FirstSteps,
-  FreshnessView,
-  GroupBy,
-  GroupReliability,
-  ReliabilityView,
-  TableCoverage,
-};
+export type * from "@/lib/model/reliability/metrics";
 
 export type Scope = Partial<Record<"from" | "to" | "pipeline" | "owner" | "tier" | "tag", string>>;
 

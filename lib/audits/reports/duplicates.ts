@@ -1,5 +1,6 @@
 import type { NewResult } from "@/lib/model/audits/results";
-import { bareTable, groupBy } from "./loose";
+import { groupBy } from "@/lib/model/common/group-by";
+import { bareTable } from "./loose";
 
 type Test = Pick<NewResult, "name" | "table" | "column" | "type" | "status">;
 

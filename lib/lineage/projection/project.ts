@@ -2,10 +2,10 @@ import { Prisma } from "@/lib/generated/prisma/client";
 import { messageOf } from "@/lib/model/common/errors";
 import { truncate } from "@/lib/model/common/text";
 import { db, type Tx } from "@/lib/platform/db/client";
+import { sqlStateIn } from "@/lib/platform/db/faults";
 import { emit } from "@/lib/platform/events";
 import { log } from "@/lib/platform/log";
 import { clean, type Name } from "../events/names";
-import { fieldsOf } from "../events/values";
 import { Batch, type Logged, type ReportedAssertions } from "./batch";
 import { Branches } from "./branches";
 import { type ParsedChunks, takeEvents } from "./queue";
@@ -43,8 +43,8 @@ async function setAside(tx: Tx, id: string, error: unknown, about?: Name): Promi
 
 function isTransient(error: unknown): boolean {
   if (!(error instanceof Prisma.PrismaClientKnownRequestError)) return false;
-  const { originalCode } = fieldsOf(fieldsOf(error.meta?.driverAdapterError).cause);
-  return typeof originalCode !== "string" || TRANSIENT_CLASSES.test(originalCode);
+  const state = sqlStateIn(error);
+  return state === undefined || TRANSIENT_CLASSES.test(state);
 }
 
 /** Halves a batch that fails until the event at fault stands alone, so that the rest go on. */

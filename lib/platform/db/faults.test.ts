@@ -2,7 +2,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { createDatabase, type TestDatabase } from "@/lib/testing/postgres";
 import { startTripwire, type Tripwire } from "@/lib/testing/tripwire";
 import { closeDatabase, db, transaction } from "./client";
-import { databaseFault } from "./faults";
+import { databaseFault, sqlStateIn } from "./faults";
 
 let database: TestDatabase;
 let wire: Tripwire;
@@ -37,4 +37,8 @@ describe.for(CALLS)("the database counts as away if, during %s,", ([, statement,
 
 test("a query that Postgres refuses is no fault of the database", async () => {
   expect(await db().$queryRaw`SELECT nothing`.catch(databaseFault)).toBeUndefined();
+});
+
+test("the SQLSTATE is found inside Prisma's error", async () => {
+  expect(await db().$queryRaw`SELECT nothing`.catch(sqlStateIn)).toBe("42703");
 });

@@ -1,8 +1,9 @@
-// A failure of Postgres reaches us from pg as it is, or inside one of Prisma's errors.
+// A failure of Postgres reaches us from pg as it is, or inside one of Prisma's errors. Prisma does not
+// document what is inside, so only this file looks there, and its test fails if that changes.
 
 type Failure = {
   code?: unknown;
-  originalCode?: unknown;
+  originalCode?: string;
   kind?: unknown;
   message?: unknown;
   cause?: unknown;
@@ -33,6 +34,10 @@ function layersOf(error: unknown): Failure[] {
 
 const codesOf = (error: unknown): string[] =>
   layersOf(error).map(({ code, originalCode, kind }) => String(originalCode ?? code ?? kind));
+
+/** The SQLSTATE inside one of Prisma's errors, if Postgres gave one. */
+export const sqlStateIn = (error: unknown): string | undefined =>
+  layersOf(error).find(({ originalCode }) => originalCode)?.originalCode;
 
 /** Whether Postgres could not be reached, as opposed to having refused what it was asked. */
 export function isPostgresAway(error: unknown): boolean {

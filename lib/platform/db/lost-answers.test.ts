@@ -20,3 +20,14 @@ test("when a failover leaves a whole pool talking to no one, only one query pays
   await expect(pool.query("SELECT 1")).rejects.toMatchObject({ code: "ETIMEDOUT" });
   expect((await pool.query("SELECT 2 AS answer")).rows).toEqual([{ answer: 2 }]);
 });
+
+test("pg still keeps on a client what the watch reads", async () => {
+  const client = new pg.Client(clusterUrl());
+  await client.connect();
+  onTestFinished(() => client.end());
+  const answer = client.query("SELECT pg_backend_pid() AS pid");
+  expect(client.readyForQuery).toBe(false);
+  expect((await answer).rows).toEqual([{ pid: client.processID }]);
+  expect(client.readyForQuery).toBe(true);
+  expect(client.connection.stream.bytesRead).toBeGreaterThan(0);
+});

@@ -8,7 +8,7 @@ import { connect, patienceOf } from "./connect";
 
 const LOOKS_PER_PATIENCE = 4;
 
-/** What pg keeps on a client and leaves out of its types. */
+/** What pg keeps on a client and leaves out of its types. It has no public way to tell either, so a test pins them. */
 type Wired = pg.Client & { processID: number; readyForQuery: boolean };
 
 const wired = (client: pg.PoolClient): Wired => client as unknown as Wired;

@@ -12,7 +12,7 @@ async function createQueue() {
     url,
     add: (job: number) => sql(url, `SELECT graphile_worker.add_job('prompted', '${job}', 'queue')`),
     async startWorker() {
-      const args = ["--import", "tsx", "lib/platform/jobs/fixtures/prompted-worker.ts"];
+      const args = ["--import", "tsx", "lib/testing/prompted-worker.ts"];
       const worker = startNode(args, { DATABASE_URL: url });
       onTestFinished(async () => void (await worker.signal("SIGKILL")));
       await worker.waitFor(/worker ready/);

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { retry } from "es-toolkit";
 import pg from "pg";
 import { AppError, messageOf } from "@/lib/model/common/errors";
 import { Pool, patienceOf } from "@/lib/platform/db/connect";
@@ -148,18 +149,11 @@ export function isTransient(error: unknown): boolean {
   return state === LOCK_NOT_AVAILABLE || /^(08|40|53|57)/.test(state);
 }
 
-const RETRY_PAUSES_MS = [250, 1000, 3000];
-
 /** For work that changes nothing that a consumer sees. A time limit is no passing fault, nor is a wrong answer. */
-export async function retrying<T>(work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
-  for (const pauseMs of RETRY_PAUSES_MS) {
-    try {
-      return await work();
-    } catch (error) {
-      const mustNotWait = error instanceof StoreHangs || error instanceof StoreBusy;
-      if (!isTransient(error) || mustNotWait || sqlState(error) === QUERY_CANCELED) throw error;
-      await sleep(pauseMs, undefined, { signal });
-    }
-  }
-  return work();
+export function retrying<T>(work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+  const shouldRetry = (error: unknown): boolean =>
+    isTransient(error) &&
+    sqlState(error) !== QUERY_CANCELED &&
+    !(error instanceof StoreHangs || error instanceof StoreBusy);
+  return retry(work, { retries: 3, delay: (tries) => Math.min(250 * 4 ** tries, 3000), shouldRetry, signal });
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { measureMethod, SHAPES } from "@/lib/testing/seeded-series";
 import { DAYS_TO_LEARN, expectedBand } from "./band";
-import { measureMethod, SHAPES } from "./seeded-series";
 
 /** The method was made on other seeds. Do not tune it on this one. */
 const HELD_OUT_SEED = 271_828_183;

@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { clamp, retry } from "es-toolkit";
 import { z } from "zod";
 import { quoted } from "@/lib/model/common/quoted";
 import {
@@ -12,7 +12,6 @@ import { isOutage } from "@/lib/stores/outage";
 import type { TrinoConfig } from "../config";
 import { MOST_ROWS, tooManyRows } from "../limits";
 
-const RETRY_AFTER_MS = [100, 500, 2000];
 const CANCEL_TIMEOUT_MS = 5000;
 
 const Page = z.object({
@@ -45,16 +44,14 @@ const pathOf = (nextUri: string): string => nextUri.slice(nextUri.indexOf("/v1/s
  * The protocol expects a client to ask again when a gateway is busy. That is safe for the first request too, since
  * Trino starts a query only when its first page is asked for.
  */
-async function fetchPage(client: HttpClient, request: HttpRequest): Promise<Page> {
-  for (const wait of RETRY_AFTER_MS) {
-    try {
-      return await client.json(Page, request);
-    } catch (error) {
-      if (!(error instanceof HttpError && isOutage(error))) throw error;
-      await sleep(Math.min(Math.max(wait, error.retryAfterMs), 2 ** 31 - 1), undefined, request);
-    }
-  }
-  return client.json(Page, request);
+function fetchPage(client: HttpClient, request: HttpRequest): Promise<Page> {
+  return retry(() => client.json(Page, request), {
+    retries: 3,
+    shouldRetry: isOutage,
+    delay: (tries, error) =>
+      clamp(error instanceof HttpError ? error.retryAfterMs : 0, 100 * 5 ** tries, 2 ** 31 - 1),
+    signal: request.signal,
+  });
 }
 
 /** A failure with a place is about our SQL. Any other may quote a value. */

@@ -1,4 +1,4 @@
-import { DAYS_TO_LEARN, expectedBand, type PastValue } from "./band";
+import { DAYS_TO_LEARN, expectedBand, type PastValue } from "@/lib/audits/checks/anomaly/band";
 
 /** Seeded series on which the method is measured. */
 export type Shape = {
