@@ -3,12 +3,14 @@ import { durationMs } from "@/lib/model/common/duration";
 import { messageOf } from "@/lib/model/common/errors";
 import { listNames } from "@/lib/model/common/text";
 import type { Definition, TableDefinition } from "@/lib/model/pipelines/definition";
+import type { Scope } from "@/lib/model/pipelines/table-id";
 import type { Column } from "@/lib/model/stores/store";
+import { datasetOf } from "@/lib/stores/dataset";
 import type { Change, Rehearsal, Store, TableInspection, Version, Withheld } from "@/lib/stores/store";
 import type { History } from "./checks/anomaly/probe";
 import { type AuditPlan, type PlannedCheck, planAudit } from "./checks/plan";
 import { isChecked, quarantineChecks, withQuarantine } from "./checks/rehearsal";
-import { type CheckedTable, type CheckRun, runChecks } from "./checks/run-checks";
+import { type CheckedTable, type CheckRun, runChecks, tableRead } from "./checks/run-checks";
 import { absentSensitive } from "./checks/samples";
 import { countWholeTable, judgeVolume, mayLoseHalf, volumeName } from "./checks/volume";
 import { isInterruption } from "./interruption";
@@ -18,10 +20,9 @@ import { describeReaders } from "./schema/readers";
 import { schemaResults } from "./schema/results";
 import { maskingOf } from "./sensitive/masking";
 
-export type AuditSubject = {
+export type AuditSubject = Scope & {
   store: Store;
   definition: Definition;
-  target: string;
   version: Version;
   history: History;
 } & Pick<Change, "isUntried">;
@@ -56,13 +57,15 @@ export function changeOf(
   {
     definition,
     target,
+    schemas,
     version,
     isUntried,
-  }: Pick<AuditSubject, "definition" | "target" | "version" | "isUntried">,
+  }: Pick<AuditSubject, "definition" | "target" | "schemas" | "version" | "isUntried">,
   audited: readonly Quarantined[] = [],
 ): Change {
   return {
     target,
+    schemas,
     version,
     isUntried,
     tables: planAudit(definition, version).tables.map(({ checks: _, ...table }) => ({
@@ -172,7 +175,7 @@ function readerOf({ store, definition }: AuditSubject, change: Change, { signal 
 }
 
 async function auditTables(subject: AuditSubject, watch: AuditWatch): Promise<Audited> {
-  const { store, definition, target, version } = subject;
+  const { store, definition, version } = subject;
   const plan = planAudit(definition, version);
   if (version.isDeclared) return { tables: plan.tables.map(unseenTable), results: [] };
   const { inspections, fault, replaced, sifted, isUntried } = await rehearse(subject, plan, watch);
@@ -194,7 +197,7 @@ async function auditTables(subject: AuditSubject, watch: AuditWatch): Promise<Au
     const { withheld } = written ?? checked;
     const copy = Object.hasOwn(replaced, name) ? replaced[name] : undefined;
     const changes = compareSchemas(live?.columns ?? columns, columns, gainedNulls);
-    const readersOf = (column: string) => describeReaders(store.dataset(target, name), column);
+    const readersOf = (column: string) => describeReaders(datasetOf(store, subject, name), column);
     const planned = plan.tables.find((one) => one.name === name);
     audited.tables.push({
       name,
@@ -251,7 +254,7 @@ async function deltaVolumes(
   watch: AuditWatch,
 ): Promise<NewResult[]> {
   if (deltas.length === 0) return [];
-  const { store, definition, target } = subject;
+  const { store, definition } = subject;
   const change = changeOf(subject, audited);
   const { query } = readerOf(subject, change, watch);
   const results: NewResult[] = [];
@@ -259,7 +262,7 @@ async function deltaVolumes(
     const table = deltas.find(({ name }) => name === inspection.name);
     if (!table) continue;
     const rows = await countWholeTable(query, inspection);
-    const reads = table.load === "partition" ? [{ target, table: table.name }] : undefined;
+    const reads = table.load === "partition" ? [tableRead(subject, table.name)] : undefined;
     results.push({ ...judgeVolume(table, rows), reads });
   }
   return results;

@@ -4,6 +4,7 @@ import { Definition } from "@/lib/model/pipelines/definition";
 import type { Draft, DraftPreview } from "@/lib/model/pipelines/editing";
 import { readPipelineText } from "@/lib/model/pipelines/file";
 import { formatDefinition } from "@/lib/model/pipelines/format";
+import { isSameScope } from "@/lib/model/pipelines/table-id";
 import type { State } from "@/lib/model/publishes/states";
 import { db } from "@/lib/platform/db/client";
 import { ownershipsOf, whyBarred } from "./ownership";
@@ -73,14 +74,14 @@ export async function previewDraft({ yaml, pipeline }: Draft): Promise<DraftPrev
 
   const open = await db().publish.findMany({
     where: { pipelineName: definition.name, dryRun: false, state: { in: Object.keys(EFFECTS) as State[] } },
-    select: { id: true, key: true, state: true, storeName: true, target: true },
+    select: { id: true, key: true, state: true, storeName: true, target: true, schemas: true },
     orderBy: { seq: "desc" },
   });
-  if (open.some(({ storeName, target }) => storeName !== definition.store || target !== definition.target)) {
+  if (open.some((publish) => publish.storeName !== definition.store || !isSameScope(publish, definition))) {
     const attempts = plural(open.length, "open attempt");
     return refuse(
       "target",
-      `The store and target cannot change during ${attempts}. Reject or abandon them first.`,
+      `The store, target and schemas cannot change during ${attempts}. Reject or abandon them first.`,
     );
   }
   const latest = pipeline ? await listRevisions(pipeline, { limit: 1 }) : undefined;

@@ -1,7 +1,9 @@
 import { groupBy } from "@/lib/model/common/group-by";
 import { listNames } from "@/lib/model/common/text";
 import { Definition } from "@/lib/model/pipelines/definition";
+import { type Scope, scopeOf, tableId } from "@/lib/model/pipelines/table-id";
 import { lockName, type Tx } from "@/lib/platform/db/client";
+import { datasetOf } from "@/lib/stores/dataset";
 import { usualNamespace } from "@/lib/stores/namespace";
 import type { StoreInfo } from "@/lib/stores/store";
 import { storeInfo } from "@/lib/stores/stores";
@@ -9,11 +11,13 @@ import { storeInfo } from "@/lib/stores/stores";
 // A table belongs to the pipeline that claimed it first. Others publish it only while the owner's `sharedWith` names them.
 
 /** A pipeline, and where it publishes. */
-export type Publisher = { name: string; store?: string; target?: string };
+export type Publisher = Pick<Definition, "name" | "store" | "target" | "schemas" | "tables">;
 
 /** How a pipeline stands towards a table that another pipeline claims too. */
 export type Ownership = {
   table: string;
+  /** Its name in lineage, which is the same in every pipeline's claim. */
+  dataset: string;
   /** The other pipelines that may publish it. */
   partners: Definition[];
   /** The other pipelines that claim it, although its owner no longer shares it with them. */
@@ -30,9 +34,9 @@ type Claim = { definition: Definition; owns: boolean; sharedWith: string[] };
 export const lockOwnership = (tx: Tx): Promise<void> => lockName(tx, "table owners");
 
 /** Equal for two stores that hold the same table, whatever they are called. */
-function addressOf(store: StoreInfo, target: string, table: string): string {
-  const { namespace, name } = store.dataset(target, table);
-  return JSON.stringify([usualNamespace(namespace).replace(/\/+$/, ""), store.scopeOf?.(target), name]);
+function addressOf(store: StoreInfo, scope: Scope, id: string): string {
+  const { namespace, name } = datasetOf(store, scope, id);
+  return JSON.stringify([usualNamespace(namespace).replace(/\/+$/, ""), store.scopeOf?.(scope.target), name]);
 }
 
 function ownerAmong(claims: Claim[]): Claim | undefined {
@@ -43,7 +47,11 @@ function ownerAmong(claims: Claim[]): Claim | undefined {
   );
 }
 
-function ownershipOf(pipeline: string, table: string, claims: Claim[]): Ownership[] {
+function ownershipOf(
+  pipeline: string,
+  table: Pick<Ownership, "table" | "dataset">,
+  claims: Claim[],
+): Ownership[] {
   const others = claims.map(({ definition }) => definition).filter(({ name }) => name !== pipeline);
   const [oldest] = others;
   if (!oldest) return [];
@@ -52,28 +60,30 @@ function ownershipOf(pipeline: string, table: string, claims: Claim[]): Ownershi
     const isClaimant = others.length < claims.length;
     return [
       isClaimant
-        ? { table, kind: "disputed", partners: others }
-        : { table, kind: "barred", owner: oldest.name, partners: others },
+        ? { ...table, kind: "disputed", partners: others }
+        : { ...table, kind: "barred", owner: oldest.name, partners: others },
     ];
   }
   const owner = found.definition.name;
   const partners = others.filter(({ name }) => name === owner || found.sharedWith.includes(name));
   const kind = owner === pipeline ? "owner" : found.sharedWith.includes(pipeline) ? "guest" : "barred";
   const ousted = others.flatMap((other) => (partners.includes(other) ? [] : other.name));
-  return [{ table, kind, owner, partners, ousted }];
+  return [{ ...table, kind, owner, partners, ousted }];
 }
 
 /** Leaves out the tables that no other pipeline claims. A `draft` stands in for the pipeline's saved definition. */
 export async function ownershipsOf(
   tx: Tx,
-  { name, store: storeName, target }: Publisher,
+  publisher: Publisher,
   tables: readonly string[],
   draft?: Definition,
 ): Promise<Ownership[]> {
+  const { name, store: storeName, target } = publisher;
+  const scope = scopeOf(publisher);
   const row = storeName && tables.length > 0 && (await tx.store.findUnique({ where: { name: storeName } }));
   if (!row || !target) return [];
   const store = storeInfo(row);
-  const datasets = tables.map((table) => store.dataset(target, table).name);
+  const datasets = tables.map((table) => datasetOf(store, scope, table).name);
   const rows = await tx.pipelineTable.findMany({ where: { datasetName: { in: datasets } } });
   if (rows.every(({ pipelineName }) => pipelineName === name)) return [];
 
@@ -88,15 +98,19 @@ export async function ownershipsOf(
     const definition = draft?.name === pipeline.name ? draft : Definition.parse(pipeline.definition);
     const theirs = storeInfo(pipeline.store);
     return (rowsOf.get(pipeline.name) ?? []).map(({ name: table, owns }) => ({
-      address: addressOf(theirs, pipeline.target ?? "", table),
+      address: addressOf(theirs, scopeOf(pipeline), table),
       definition,
       owns,
-      sharedWith: definition.tables.find((listed) => listed.name === table)?.sharedWith ?? [],
+      sharedWith: definition.tables.find((listed) => tableId(definition, listed) === table)?.sharedWith ?? [],
     }));
   });
   const claimsAt = groupBy(claims, ({ address }) => address);
   return [...new Set(tables)].flatMap((table) =>
-    ownershipOf(name, table, claimsAt.get(addressOf(store, target, table)) ?? []),
+    ownershipOf(
+      name,
+      { table, dataset: datasetOf(store, scope, table).name },
+      claimsAt.get(addressOf(store, scope, table)) ?? [],
+    ),
   );
 }
 
@@ -109,9 +123,8 @@ export async function claimedTables(tx: Tx, pipelineName: string): Promise<strin
 export async function markOwners(tx: Tx, ownerships: readonly Ownership[]): Promise<void> {
   const agreed = ownerships.filter(({ kind }) => kind === "owner" || kind === "guest");
   for (const [pipelineName, owned] of groupBy(agreed, ({ owner }) => owner)) {
-    const tables = owned.map(({ table }) => table);
     await tx.pipelineTable.updateMany({
-      where: { pipelineName, name: { in: tables } },
+      where: { pipelineName, datasetName: { in: owned.map(({ dataset }) => dataset) } },
       data: { owns: true },
     });
   }

@@ -5,7 +5,7 @@ import type { Actor } from "@/lib/model/access/actor";
 import { invalid, notFound } from "@/lib/model/common/errors";
 import { listNames } from "@/lib/model/common/text";
 import { Definition } from "@/lib/model/pipelines/definition";
-import { schemasOf } from "@/lib/model/pipelines/table-id";
+import { furtherSchemas } from "@/lib/model/pipelines/table-id";
 import { json, type Tx } from "@/lib/platform/db/client";
 import type { StoreInfo } from "@/lib/stores/store";
 import { storeInfo } from "@/lib/stores/stores";
@@ -48,7 +48,7 @@ export async function storeThatServes(tx: Tx, definition: Definition): Promise<S
       "It cannot publish several tables at once. Give each table a pipeline of its own, or say `atomic: false`.",
     );
   }
-  const further = schemasOf(definition).filter((schema) => schema !== definition.target);
+  const further = furtherSchemas(definition);
   if (!store.guarantees.severalSchemas && further.length > 0) {
     objections.push(
       `It publishes to the target alone, and not to ${listNames(further)}. Leave out \`schema\` and \`schemas\`.`,
@@ -86,6 +86,7 @@ export async function saveDefinition(
   const data = {
     storeName: definition.store ?? null,
     target,
+    schemas: furtherSchemas(definition),
     owner,
     tier,
     tags,
@@ -97,11 +98,7 @@ export async function saveDefinition(
     data: { pipelineName: name, revision, definition: json(definition), author: actor.name },
   });
 
-  const keepsOthers =
-    definition.otherTables === "publish" &&
-    earlier?.storeName === data.storeName &&
-    earlier.target === target;
-  await replaceClaims(tx, definition, store, { keepsOthers, before });
+  await replaceClaims(tx, definition, store, { earlier, before });
   await logAction(tx, actor, {
     action: "pipeline.save",
     subjectId: name,

@@ -3,6 +3,7 @@ import { durationMs } from "@/lib/model/common/duration";
 import { type Page, type PageQuery, toPage } from "@/lib/model/common/paging";
 import type { Definition } from "@/lib/model/pipelines/definition";
 import type { PipelineSummary, PipelineView } from "@/lib/model/pipelines/pipeline";
+import { schemasOf } from "@/lib/model/pipelines/table-id";
 import { db } from "@/lib/platform/db/client";
 import { definitionOf, findPipeline } from "./pipelines";
 import { policyOf } from "./policy";
@@ -35,6 +36,7 @@ async function summarize(pipelines: Pipeline[]): Promise<PipelineSummary[]> {
       ...pipeline,
       description: definition.description ?? null,
       store: pipeline.storeName,
+      schemas: schemasOf(pipeline),
       approval: definition.approval,
       freshnessSeconds: freshnessSeconds(definition),
       publishedAt: live.find((row) => row.pipeline === pipeline.name)?.publishedAt.toISOString() ?? null,

@@ -3,9 +3,11 @@ import type { Store as StoreRow } from "@/lib/generated/prisma/client";
 import type { Actor } from "@/lib/model/access/actor";
 import { AppError, conflict } from "@/lib/model/common/errors";
 import { listNames } from "@/lib/model/common/text";
+import { scopeOf } from "@/lib/model/pipelines/table-id";
 import type { StoreView } from "@/lib/model/stores/store";
 import { db, json, type Tx, transaction } from "@/lib/platform/db/client";
 import { encrypt } from "@/lib/platform/secrets";
+import { datasetOf } from "@/lib/stores/dataset";
 import { driverFor, type StoreConfig } from "@/lib/stores/drivers";
 import { siteOf } from "@/lib/stores/site";
 import type { StoreInfo } from "@/lib/stores/store";
@@ -54,7 +56,7 @@ async function renameDatasets(tx: Tx, storeName: string, store: StoreInfo): Prom
     include: { pipeline: true },
   });
   for (const { pipeline, pipelineName, name, datasetNamespace, datasetName } of tables) {
-    const dataset = store.dataset(pipeline.target ?? "", name);
+    const dataset = datasetOf(store, scopeOf(pipeline), name);
     if (dataset.namespace === datasetNamespace && dataset.name === datasetName) continue;
     await tx.pipelineTable.update({
       where: { pipelineName_name: { pipelineName, name } },

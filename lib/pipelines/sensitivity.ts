@@ -1,5 +1,6 @@
 import type { Store as StoreRow } from "@/lib/generated/prisma/client";
 import { mentions } from "@/lib/model/common/mentions";
+import { tableId } from "@/lib/model/pipelines/table-id";
 import type { Sql } from "@/lib/platform/db/sql";
 import { usualNamespace } from "@/lib/stores/namespace";
 import type { StoreInfo } from "@/lib/stores/store";
@@ -10,13 +11,15 @@ export type Marker = {
   name: string;
   store?: string;
   target?: string;
+  schemas?: string[];
   samples?: boolean;
-  tables?: { name: string; sensitive?: string[] }[];
+  tables?: { name: string; schema?: string; sensitive?: string[] }[];
 };
 
-/** One pipeline's word on one table. With `samples` off, none of its values is kept. */
-export type Mark = Place & { pipeline: string; samples: boolean; columns: string[] };
+/** One pipeline's word on one table, which has this `id` there. With `samples` off, none of its values is kept. */
+export type Mark = Place & { pipeline: string; id: string; samples: boolean; columns: string[] };
 
+/** `target` is the table's own schema, and `table` its bare name. */
 export type Place = { store?: string | null; target?: string | null; table: string };
 
 /** What must be kept out of one table's results, diffs and events. */
@@ -35,8 +38,17 @@ const lower = (name: string): string => name.toLowerCase();
 export function marksOf({ name: pipeline, store, target, samples = true, tables = [] }: Marker): Mark[] {
   // With no table listed, `samples: false` still covers whatever the pipeline publishes.
   return (tables.length > 0 ? tables : [{ name: "" }])
-    .map(({ name, sensitive = [] }) => {
-      return { pipeline, store, target, table: name, samples, columns: sensitive.map(lower) };
+    .map(({ name, schema, sensitive = [] }) => {
+      const id = tableId({ target }, { schema, name });
+      return {
+        pipeline,
+        store,
+        target: schema ?? target,
+        table: name,
+        id,
+        samples,
+        columns: sensitive.map(lower),
+      };
     })
     .filter(({ columns }) => !samples || columns.length > 0);
 }
@@ -54,7 +66,7 @@ export async function lockMarks(sql: Sql): Promise<void> {
 
 const VERSIONS = `
   FROM publish_tables t JOIN publishes p ON p.id = t.publish_id
-  WHERE t.name = $1 AND (p.target = $2 OR p.pipeline = $3)`;
+  WHERE (t.name = $1 AND p.target = $2 OR t.name = $2 || '.' || $1 OR t.name = $4 AND p.pipeline = $3)`;
 const NAMES = "jsonb_path_query_array(columns, '$[*].name')";
 
 /** Which columns of which tables are sensitive, by the word of every pipeline. */
@@ -96,7 +108,7 @@ export class Sensitivity {
     return this.marks.filter(({ table }) => mentions(usual, [table]));
   }
 
-  private shapesOf({ table, target, pipeline }: Mark, which: "all" | "latest"): Promise<string[][]> {
+  private shapesOf({ table, id, target, pipeline }: Mark, which: "all" | "latest"): Promise<string[][]> {
     const query =
       which === "all"
         ? `SELECT DISTINCT ${NAMES} AS names FROM (
@@ -108,7 +120,7 @@ export class Sensitivity {
     const shapes =
       this.shapes.get(key) ??
       this.sql
-        .$queryRawUnsafe<{ names: string[] }[]>(query, table, target ?? "", pipeline)
+        .$queryRawUnsafe<{ names: string[] }[]>(query, table, target ?? "", pipeline, id)
         .then((rows) => rows.map(({ names }) => names.map(lower)));
     this.shapes.set(key, shapes);
     return shapes;

@@ -1,6 +1,9 @@
+import type { Pipeline } from "@/lib/generated/prisma/client";
 import { conflict } from "@/lib/model/common/errors";
 import type { Definition } from "@/lib/model/pipelines/definition";
+import { idIn, scopeOf, tableOf, tablesById } from "@/lib/model/pipelines/table-id";
 import type { Tx } from "@/lib/platform/db/client";
+import { datasetOf } from "@/lib/stores/dataset";
 import type { StoreInfo } from "@/lib/stores/store";
 import {
   claimedTables,
@@ -16,11 +19,12 @@ import {
 const barredIn = (ownerships: Ownership[]): string[] =>
   ownerships.flatMap(({ kind, table }) => (kind === "barred" ? table : []));
 
-export const listedTables = ({ tables }: Definition): string[] => tables.map(({ name }) => name);
+export const listedTables = (definition: Definition): string[] =>
+  tablesById(definition).map(({ name }) => name);
 
 async function addClaims(tx: Tx, definition: Definition, store: StoreInfo, tables: string[]): Promise<void> {
   const data = tables.map((name) => {
-    const dataset = store.dataset(definition.target ?? "", name);
+    const dataset = datasetOf(store, scopeOf(definition), name);
     return {
       pipelineName: definition.name,
       name,
@@ -67,17 +71,21 @@ export async function replaceClaims(
   tx: Tx,
   definition: Definition,
   store: StoreInfo | undefined,
-  { keepsOthers, before }: { keepsOthers: boolean; before: Ownership[] },
+  { earlier, before }: { earlier: Pipeline | null; before: Ownership[] },
 ): Promise<void> {
   const pipelineName = definition.name;
-  if (!keepsOthers) await tx.pipelineTable.deleteMany({ where: { pipelineName } });
+  const keepsOthers = definition.otherTables === "publish" && earlier?.storeName === definition.store;
+  const [was, now] = [scopeOf(earlier ?? {}), scopeOf(definition)];
+  const claimed = keepsOthers ? await claimedTables(tx, pipelineName) : [];
+  const kept = claimed.filter((id) => idIn(now, tableOf(was, id)) === id);
+  await tx.pipelineTable.deleteMany({ where: { pipelineName, name: { notIn: kept } } });
   if (!store) return;
   await addClaims(tx, definition, store, listedTables(definition));
   await markOwners(tx, before);
   const after = await ownershipsOf(tx, definition, await claimedTables(tx, pipelineName));
   await markOwners(tx, after);
   // With its claim, a pipeline that is taken off the list loses its say in the table's incidents too.
-  for (const { table, ousted = [] } of after) {
-    await tx.pipelineTable.deleteMany({ where: { pipelineName: { in: ousted }, name: table } });
+  for (const { dataset, ousted = [] } of after) {
+    await tx.pipelineTable.deleteMany({ where: { pipelineName: { in: ousted }, datasetName: dataset } });
   }
 }

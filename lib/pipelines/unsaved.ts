@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Check } from "@/lib/model/pipelines/checks";
 import type { Definition, TableDefinition } from "@/lib/model/pipelines/definition";
+import { tableId, tablesById } from "@/lib/model/pipelines/table-id";
 
 // A dry run may follow a definition that is not saved. Its checks run with the store's rights and show
 // the rows that fail, so whoever may not save a definition must gain no reach by sending one. The lists
@@ -62,11 +63,12 @@ function tableReach(saved: TableDefinition, changed: TableDefinition, ownTables:
 export function newReach(saved: Definition, changed: Definition): string | undefined {
   const key = changedKey(saved, changed, HARMLESS.pipeline);
   if (key) return `it changes \`${key}\``;
-  const ownTables = saved.tables.map(({ name }) => name);
-  const added = changed.tables.find(({ name }) => !ownTables.includes(name));
+  const [before, after] = [tablesById(saved), tablesById(changed)];
+  const ownTables = before.map(({ name }) => name);
+  const added = after.find(({ name }) => !ownTables.includes(name));
   if (added) return `it adds the table \`${added.name}\``;
-  for (const table of saved.tables) {
-    const namesake = changed.tables.find(({ name }) => name === table.name);
+  for (const table of before) {
+    const namesake = after.find(({ name }) => name === table.name);
     // Its sensitive columns would go with it, while saved SQL could still read them.
     const reach = namesake ? tableReach(table, namesake, ownTables) : `it drops the table \`${table.name}\``;
     if (reach) return reach;
@@ -77,7 +79,7 @@ export function newReach(saved: Definition, changed: Definition): string | undef
 /** The changed definition, still hiding all that the saved one hides. */
 export function keepMasking(saved: Definition, changed: Definition): Definition {
   const tables = changed.tables.map((table) => {
-    const hidden = saved.tables.find(({ name }) => name === table.name)?.sensitive;
+    const hidden = saved.tables.find((one) => tableId(saved, one) === tableId(changed, table))?.sensitive;
     return hidden ? { ...table, sensitive: [...new Set([...hidden, ...(table.sensitive ?? [])])] } : table;
   });
   return { ...changed, samples: saved.samples && changed.samples, tables };

@@ -27,12 +27,15 @@ const REASONS: [TextColumn, string][] = [
 
 /** The pipelines that marked these tables, and all that have published them. */
 async function pipelinesOf(sql: Sql, sensitivity: Sensitivity, marks: readonly Mark[]): Promise<string[]> {
+  const qualified = marks.map(({ target, table }) => `${target}.${table}`);
   const published = await sql.$queryRawUnsafe<Required<Mark>[]>(
     `SELECT DISTINCT p.pipeline, p.store, p.target, t.name AS table
      FROM publish_tables t JOIN publishes p ON p.id = t.publish_id WHERE t.name = ANY($1::text[])`,
-    marks.map(({ table }) => table),
+    [...qualified, ...marks.map(({ table }) => table)],
   );
-  const sharing = published.filter((place) => sensitivity.at(place).length > 0);
+  const sharing = published.filter(
+    (place) => qualified.includes(place.table) || sensitivity.at(place).length > 0,
+  );
   return [...new Set([...marks, ...sharing].map(({ pipeline }) => pipeline))];
 }
 

@@ -1,11 +1,12 @@
 import type { Check } from "@/lib/model/pipelines/checks";
 import type { Definition, TableDefinition } from "@/lib/model/pipelines/definition";
+import { furtherSchemas, scopeOf, tableOf, tablesById } from "@/lib/model/pipelines/table-id";
 import type { Version } from "@/lib/stores/store";
 
 export type PlannedCheck = { table: string; name: string; check: Check };
 
 export type AuditPlan = {
-  /** The tables that the version would publish. */
+  /** The tables that the version would publish, each with its id as its `name`. */
   tables: TableDefinition[];
   /** Listed in the definition, but not in the version. */
   missing: string[];
@@ -67,12 +68,25 @@ function nameChecks(table: TableDefinition): PlannedCheck[] {
   });
 }
 
+/** With several schemas, `to` may also qualify a table of the target, and still means the version's. */
+function listedTables(definition: Definition, sealed: ReadonlySet<string>): TableDefinition[] {
+  const tables = tablesById(definition);
+  if (furtherSchemas(definition).length === 0) return tables;
+  const prefix = `${definition.target}.`;
+  const byId = (check: Check): Check =>
+    "to" in check && check.to.startsWith(prefix) && sealed.has(check.to.slice(prefix.length))
+      ? { ...check, to: check.to.slice(prefix.length) }
+      : check;
+  return tables.map((table) => ({ ...table, checks: table.checks.map(byId) }));
+}
+
 export function planAudit(definition: Definition, version: Version): AuditPlan {
   const sealed = new Set(version.tables.map(({ name }) => name));
-  const listed = new Set(definition.tables.map(({ name }) => name));
+  const tables = listedTables(definition, sealed);
+  const listed = new Set(tables.map(({ name }) => name));
   const takesOthers = version.isDeclared || definition.otherTables === "publish";
   const others = takesOthers ? [...sealed].filter((name) => !listed.has(name)) : [];
-  const present = definition.tables.filter(({ name }) => version.isDeclared || sealed.has(name));
+  const present = tables.filter(({ name }) => version.isDeclared || sealed.has(name));
   const checks = present.flatMap(nameChecks);
   return {
     tables: [
@@ -88,6 +102,7 @@ export function planAudit(definition: Definition, version: Version): AuditPlan {
 /** Whether a table on the branch will be published, or may be read by a check. */
 export function isNeeded(definition: Definition, table: string): boolean {
   if (definition.otherTables === "publish") return true;
-  const mention = JSON.stringify(table.toLowerCase()).slice(1, -1).split('\\"')[0] ?? "";
+  const { name } = tableOf(scopeOf(definition), table);
+  const mention = JSON.stringify(name.toLowerCase()).slice(1, -1).split('\\"')[0] ?? "";
   return JSON.stringify(definition.tables).toLowerCase().includes(mention);
 }

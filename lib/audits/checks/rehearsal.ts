@@ -1,13 +1,15 @@
 import type { NewResult } from "@/lib/model/audits/results";
 import { plural } from "@/lib/model/common/text";
 import type { Definition } from "@/lib/model/pipelines/definition";
+import { tablesById } from "@/lib/model/pipelines/table-id";
 import type { PlannedCheck } from "./plan";
 import { setsRowsAside } from "./quarantine";
 
 // A delta's checks judge its rows as the live table would store them, which a trial write tells. Only the
 // checks that send rows to quarantine come before that trial, since the table may refuse those very rows.
 
-export function quarantineChecks({ tables }: Definition, checks: readonly PlannedCheck[]): PlannedCheck[] {
+export function quarantineChecks(definition: Definition, checks: readonly PlannedCheck[]): PlannedCheck[] {
+  const tables = tablesById(definition);
   return checks.filter(
     ({ table, check }) =>
       setsRowsAside(check) && tables.some(({ name, quarantine }) => name === table && quarantine),

@@ -1,8 +1,9 @@
-import type { NewResult } from "@/lib/model/audits/results";
+import type { NewResult, TableRead } from "@/lib/model/audits/results";
 import { durationMs } from "@/lib/model/common/duration";
 import { messageOf } from "@/lib/model/common/errors";
 import { truncate } from "@/lib/model/common/text";
 import type { Definition } from "@/lib/model/pipelines/definition";
+import { type Scope, tableOf } from "@/lib/model/pipelines/table-id";
 import type { Engine, SealedTable, TableInspection, Withheld } from "@/lib/stores/store";
 import { isInterruption } from "../interruption";
 import { type Masking, maskingOf } from "../sensitive/masking";
@@ -12,6 +13,7 @@ import type { PlannedCheck } from "./plan";
 import { compileCheck } from "./probes/compile";
 import { type Meter, meterFor, type Query, queryQueue } from "./probes/measure";
 import { fromTable, type Measure, type Probe, scopeOf } from "./probes/probe";
+import { readingVersion } from "./qualified-names";
 import { findWithheld, setsRowsAside } from "./quarantine";
 import { mustRedact, takeSample } from "./samples";
 
@@ -28,9 +30,8 @@ export type CheckedTable = TableToCheck & {
   withheld: Withheld[];
 };
 
-export type CheckRun = {
+export type CheckRun = Scope & {
   engine: Engine;
-  target: string;
   /** Every table of the version, since a check on one may name another. */
   loaded: LoadedTable[];
   definition: Definition;
@@ -45,11 +46,17 @@ type Compiled = PlannedCheck &
 
 const ROW_COUNT = { aggregate: "count(*)" };
 
+export function tableRead(scope: Scope, id: string): TableRead {
+  const { schema, name } = tableOf(scope, id);
+  return { target: schema, table: name };
+}
+
 function compile(planned: PlannedCheck, { table, live }: TableToCheck, context: Context): Compiled {
   try {
     const { rows, engine, liveTables } = readingOf(planned.check, table.name, context.loaded, context.engine);
-    const scope = scopeOf(planned.check, table, engine, rows);
-    const probe = compileCheck(planned.check, scope, { ...context, liveSql: live?.sql ?? null });
+    const check = readingVersion(planned.check, context);
+    const scope = scopeOf(check, { ...table, alias: tableOf(context, table.name).name }, engine, rows);
+    const probe = compileCheck(check, scope, { ...context, liveSql: live?.sql ?? null });
     return { ...planned, probe, rowCount: scope.rowCount, liveTables };
   } catch (fault) {
     return { ...planned, fault };
@@ -66,10 +73,9 @@ async function evaluate(compiled: Compiled, table: SealedTable, meter: Meter, co
   if (Number.isNaN(totalRows + (finding.failedRows ?? 0)))
     throw new Error("it is not one complete expression or query");
   const reads = new Map(
-    [
-      ...measured.flatMap(({ reads }) => reads),
-      ...liveTables.map((name) => ({ target: context.target, table: name })),
-    ].map((read) => [JSON.stringify(read), read] as const),
+    [...measured.flatMap(({ reads }) => reads), ...liveTables.map((id) => tableRead(context, id))].map(
+      (read) => [JSON.stringify(read), read] as const,
+    ),
   );
   const found = { ...finding, totalRows, reads: [...reads.values()] };
   if (outcome === "learning")
@@ -128,7 +134,7 @@ async function checkTable(subject: TableToCheck, context: Context): Promise<Chec
     .map(({ name }) => name)
     .filter((name) => live?.columns.some((was) => was.name === name));
   const compiled = checks.map((planned) => compile(planned, subject, context));
-  const meter = meterFor(query, fromTable(engine, table.name), [
+  const meter = meterFor(query, fromTable(engine, table.name, tableOf(context, table.name).name), [
     ROW_COUNT,
     ...filledIn(kept).values(),
     ...compiled.flatMap((entry) => ("probe" in entry ? [entry.rowCount, ...entry.probe.measures] : [])),

@@ -1,5 +1,6 @@
 import { MASK } from "@/lib/model/common/quoted";
 import type { Definition } from "@/lib/model/pipelines/definition";
+import { tablesById } from "@/lib/model/pipelines/table-id";
 
 export { MASK };
 
@@ -12,11 +13,12 @@ export type Masking = {
   sensitive(table?: string): string[];
 };
 
-export function maskingOf({ samples, tables }: Pick<Definition, "samples" | "tables">): Masking {
+export function maskingOf(definition: Pick<Definition, "samples" | "target" | "tables">): Masking {
+  const tables = tablesById(definition);
   const sensitive = (table?: string): string[] =>
     tables.flatMap(({ name, sensitive = [] }) => (table === undefined || name === table ? sensitive : []));
   return {
-    samples,
+    samples: definition.samples,
     sensitive,
     isMasked: (table, column) => sensitive(table).some((name) => name.toLowerCase() === column.toLowerCase()),
   };

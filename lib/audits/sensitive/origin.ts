@@ -1,3 +1,4 @@
+import { scopeOf, tableOf, tablesById } from "@/lib/model/pipelines/table-id";
 import { type Mark, type Marker, marksOf, type Sensitivity } from "@/lib/pipelines/sensitivity";
 import type { Sql } from "@/lib/platform/db/sql";
 import type { SealedTable } from "@/lib/stores/store";
@@ -30,7 +31,7 @@ export async function originOfPublish(sql: Sql, publishId: string): Promise<Orig
 }
 
 export const tablesOf = ({ definition, sealed }: Origin): string[] => [
-  ...new Set([...(definition?.tables ?? []), ...(sealed ?? [])].map(({ name }) => name)),
+  ...new Set([...tablesById({ tables: [], ...definition }), ...(sealed ?? [])].map(({ name }) => name)),
 ];
 
 export const columnsOf = ({ sealed }: Origin, table: string): string[] =>
@@ -38,15 +39,16 @@ export const columnsOf = ({ sealed }: Origin, table: string): string[] =>
 
 /** The marks on one of its tables: its own pipeline's, then and now, and those of any other. */
 export function marksOn(sensitivity: Sensitivity, origin: Origin, table: string): Mark[] {
-  const { definition } = origin;
+  const { definition, store, target } = origin;
+  const { schema, name } = tableOf(scopeOf({ ...definition, target }), table);
   const today = sensitivity.marks.filter(({ pipeline }) => pipeline === definition?.name);
   const own = definition ? [...marksOf(definition), ...today] : [];
   // `samples: false` also covers the tables that a definition does not list.
   const unlisted = own.filter(({ samples }) => !samples).slice(0, 1);
   return [
-    ...own.filter((mark) => mark.table === table),
-    ...unlisted.map((mark) => ({ ...mark, table, columns: [] })),
-    ...sensitivity.at({ ...origin, table }),
+    ...own.filter((mark) => mark.id === table),
+    ...unlisted.map((mark) => ({ ...mark, table: name, id: table, columns: [] })),
+    ...sensitivity.at({ store, target: schema, table: name }),
   ];
 }
 

@@ -2,6 +2,7 @@ import { AppError, conflict, messageOf, notFound } from "@/lib/model/common/erro
 import type { Page } from "@/lib/model/common/paging";
 import { withoutQuoted } from "@/lib/model/common/quoted";
 import type { Suggestions, TargetTable } from "@/lib/model/pipelines/editing";
+import { tableId } from "@/lib/model/pipelines/table-id";
 import { type Place, Sensitivity } from "@/lib/pipelines/sensitivity";
 import { db } from "@/lib/platform/db/client";
 import type { QueryResult } from "@/lib/stores/store";
@@ -35,10 +36,15 @@ async function explore(storeName: string, target: string) {
 
 export async function listTargetTables(storeName: string, target: string): Promise<Page<TargetTable>> {
   const { tables } = await explore(storeName, target);
-  const published = await db().pipelineTable.findMany({ where: { pipeline: { storeName, target } } });
+  const published = await db().pipelineTable.findMany({
+    where: { pipeline: { storeName, OR: [{ target }, { schemas: { has: target } }] } },
+    include: { pipeline: { select: { target: true } } },
+  });
   const items = tables.map((table) => ({
     ...table,
-    pipelines: published.filter(({ name }) => name === table.name).map(({ pipelineName }) => pipelineName),
+    pipelines: published
+      .filter(({ name, pipeline }) => name === tableId(pipeline, { schema: target, name: table.name }))
+      .map(({ pipelineName }) => pipelineName),
   }));
   return { items, next: null };
 }

@@ -4,7 +4,7 @@ import { Approvers } from "./approvers";
 import { Check, Identifier } from "./checks";
 import { PromisedColumns } from "./columns";
 import { Retention } from "./retention";
-import { isSameTable, schemasOf, scopeOf, tableId, tableOf } from "./table-id";
+import { furtherSchemas, isSameTable, scopeOf, tableId, tableOf } from "./table-id";
 import { DeclaredWatermarks } from "./watermarks";
 
 /** The name of a pipeline or a store. It appears in addresses and on command lines. */
@@ -152,10 +152,9 @@ export const Definition = z
       refuse(["approvers"], "needs `approval: manual`, since automatic approval would go round them");
     }
     const scope = scopeOf(definition);
-    const further = schemasOf(definition).filter((schema) => schema !== definition.target);
     if (scope.schemas.length > MAX_SCHEMAS)
       refuse(["schemas"], `is past the limit of ${MAX_SCHEMAS} schemas`);
-    for (const schema of further.filter((one) => one.includes("."))) {
+    for (const schema of furtherSchemas(definition).filter((one) => one.includes("."))) {
       refuse(["schemas"], `\`${schema}\` has a dot in its name, which only the target may have`);
     }
     const tableNames = new Set<string>();

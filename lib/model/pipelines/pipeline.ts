@@ -10,6 +10,8 @@ export const PipelineSummary = z.object({
   /** Null for a pipeline that is only observed. */
   store: z.string().nullable(),
   target: z.string().nullable(),
+  /** Every schema that it publishes to, the target too. */
+  schemas: z.array(z.string()),
   owner: z.string().nullable(),
   tier: z.number().nullable(),
   tags: z.array(z.string()),

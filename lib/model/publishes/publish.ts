@@ -39,7 +39,12 @@ export const PublishSummary = z.object({
   warnings: z.array(Warning),
   store: z.string(),
   target: z.string(),
+  /** Every schema that it may change, the target too. */
+  schemas: z.array(z.string()),
+  /** That of the target. */
   branch: z.string(),
+  /** For each live schema, the schema to write to. */
+  branches: z.record(z.string(), z.string()),
   evidence: z.string().nullable(),
   counts: Counts,
   waivedChecks: z.number(),
@@ -72,6 +77,7 @@ export const PublishRef = z.object({
 export type PublishRef = z.infer<typeof PublishRef>;
 
 export const PublishTableView = z.object({
+  /** Bare in the target, and `schema.name` elsewhere. */
   name: z.string(),
   load: z.string(),
   /** "Before" is what was live at the audit, and null for a table's first publish. For a delta, it is the rows that it replaces. */

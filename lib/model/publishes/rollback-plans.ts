@@ -43,6 +43,8 @@ export const PlanStep = z.object({
   publish: PublishRef,
   owner: z.string().nullable(),
   target: z.string(),
+  /** Every schema of the publish. A plan that 0.1.0 started has only the target. */
+  schemas: z.array(z.string()).optional(),
   tables: z.array(z.string()),
   /** For a rollback: the publish whose version each table returns to. With none, this was the table's first. */
   returns: z.array(z.object({ table: z.string(), to: PublishRef.nullable(), leftEmpty: z.boolean() })),

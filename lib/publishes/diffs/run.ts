@@ -8,6 +8,7 @@ import type { Comparison } from "@/lib/model/audits/diffs";
 import { durationMs } from "@/lib/model/common/duration";
 import { messageOf } from "@/lib/model/common/errors";
 import { storable, truncate } from "@/lib/model/common/text";
+import { tablesById } from "@/lib/model/pipelines/table-id";
 import type { Column } from "@/lib/model/stores/store";
 import { definitionOf, findPipeline } from "@/lib/pipelines/pipelines";
 import { holdMarks, Sensitivity } from "@/lib/pipelines/sensitivity";
@@ -49,7 +50,7 @@ async function diffTable(
   const versions: TableVersions = {
     before: table.sqlBefore ? { sql: table.sqlBefore, columns: table.columnsBefore as Column[] } : null,
     after: { sql: table.sqlAfter ?? engine.table(table.name), columns: table.columnsAfter as Column[] },
-    key: definition.tables.find(({ name }) => name === table.name)?.key,
+    key: tablesById(definition).find(({ name }) => name === table.name)?.key,
   };
   try {
     return { state: "done", comparison: await compareTable(reader, versions, definition) };

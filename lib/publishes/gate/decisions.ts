@@ -2,6 +2,7 @@ import { logAction } from "@/lib/access/action-log";
 import type { Publish } from "@/lib/generated/prisma/client";
 import { type Actor, SYSTEM } from "@/lib/model/access/actor";
 import { conflict, invalid } from "@/lib/model/common/errors";
+import { schemasOf } from "@/lib/model/pipelines/table-id";
 import type { Approval, WaiverRequest } from "@/lib/model/publishes/requests";
 import { allows, type State } from "@/lib/model/publishes/states";
 import { definitionAt, findPipeline } from "@/lib/pipelines/pipelines";
@@ -109,7 +110,7 @@ export function rollBackPublish(actor: Actor, id: string, reason: string): Promi
 async function newBase(publish: Publish) {
   const base = await currentBase(db(), publish);
   const head = await (await loadStore(publish.storeName))
-    .head(publish.target)
+    .head(publish.target, schemasOf(publish))
     .catch((error: unknown) => Promise.reject(storeFault(error, "read the target", publish.storeName)));
   return {
     base,

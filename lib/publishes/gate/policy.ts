@@ -21,7 +21,7 @@ export async function policyOfPublish(
   const tables = await tablesOf(tx, publish);
   const policy = await policyOf(
     tx,
-    { ...definition, store: publish.storeName, target: publish.target },
+    { ...definition, store: publish.storeName, target: publish.target, schemas: publish.schemas },
     tables,
   );
   const changed = policy.ownerships.filter(({ table }) => tables.includes(table));

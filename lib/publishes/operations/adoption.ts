@@ -1,8 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { logAction } from "@/lib/access/action-log";
-import type { Pipeline, Publish } from "@/lib/generated/prisma/client";
+import type { Publish } from "@/lib/generated/prisma/client";
 import type { Actor } from "@/lib/model/access/actor";
 import { conflict } from "@/lib/model/common/errors";
+import { listNames } from "@/lib/model/common/text";
+import { furtherSchemas, idIn, scopeOf, tableOf, tablesById } from "@/lib/model/pipelines/table-id";
 import type { AdoptionView } from "@/lib/model/publishes/publish";
 import { ownershipsOf } from "@/lib/pipelines/ownership";
 import { definitionOf } from "@/lib/pipelines/pipelines";
@@ -10,9 +12,10 @@ import { db, json, type Tx, transaction } from "@/lib/platform/db/client";
 import { newId } from "@/lib/platform/ids";
 import type { Version } from "@/lib/stores/store";
 import { loadStore } from "@/lib/stores/stores";
-import { currentBase } from "../record/history";
+import { currentBase, livePublishes } from "../record/history";
 import { scheduleOperation } from "../record/jobs";
 import { lockTarget } from "../record/records";
+import { touching } from "../record/schemas";
 import { presentPlace } from "../watermarks/marks";
 import { storeFault, targetOf } from "../write/open";
 import { recordOperation, unsettledOperation } from "./claim";
@@ -23,14 +26,24 @@ import { recordOperation, unsettledOperation } from "./claim";
 const ADOPTION_KEY = "(adopted)";
 const ANSWER_WITHIN_MS = 240_000;
 
-type Target = { pipeline: Pipeline; storeName: string; target: string };
+type Target = Awaited<ReturnType<typeof targetOf>>;
+
+/** An eject also reaches the live tables in schemas that the definition no longer names. */
+async function withLiveSchemas(where: Target): Promise<Target> {
+  const { pipeline, storeName, target } = where;
+  const live = await db().publish.groupBy({
+    by: ["schemas"],
+    where: { pipelineName: pipeline.name, storeName, target, liveSeq: { not: null } },
+  });
+  return { ...where, ...scopeOf({ target, schemas: [where, ...live].flatMap(({ schemas }) => schemas) }) };
+}
 
 async function tablesConcerned(
   kind: "adopt" | "eject",
   { pipeline, storeName, target }: Target,
 ): Promise<string[]> {
-  const listed = definitionOf(pipeline)
-    .tables.filter(({ load }) => kind === "eject" || load === "swap")
+  const listed = tablesById(definitionOf(pipeline))
+    .filter(({ load }) => kind === "eject" || load === "swap")
     .map(({ name }) => name);
   if (kind === "adopt") return listed;
   const live = await db().publishTable.groupBy({
@@ -43,10 +56,10 @@ async function tablesConcerned(
 /** Taking a table out of the gate is its owner's to do. Adopting changes no row, so a guest may. */
 async function leaveOthersTables(
   kind: "adopt" | "eject",
-  { pipeline }: Target,
+  { pipeline, schemas }: Target,
   tables: string[],
 ): Promise<string[]> {
-  const ownerships = await ownershipsOf(db(), definitionOf(pipeline), tables);
+  const ownerships = await ownershipsOf(db(), { ...definitionOf(pipeline), schemas: [...schemas] }, tables);
   const theirs = ownerships.filter(
     (one) => one.kind === "barred" || (one.kind === "guest" && kind === "eject"),
   );
@@ -57,13 +70,16 @@ async function leaveOthersTables(
 }
 
 /** Oldest first, so that the last word on a table that was adopted twice is the newer. */
-async function adoptedTables({ storeName, target }: Target): Promise<[string, string][]> {
+async function adoptedTables(where: Target): Promise<[string, string][]> {
   const tables = await db().publishTable.findMany({
-    where: { publish: { storeName, target, origin: "adoption", liveSeq: { not: null } } },
-    select: { name: true, publish: { select: { branch: true } } },
+    where: { publish: { ...touching(where), origin: "adoption", liveSeq: { not: null } } },
+    select: { name: true, publish: { select: { branch: true, target: true, schemas: true } } },
     orderBy: { publish: { liveSeq: "asc" } },
   });
-  return tables.map(({ name, publish }) => [name, publish.branch]);
+  return tables.flatMap(({ name, publish }): [string, string][] => {
+    const id = idIn(where, tableOf(publish, name));
+    return id === undefined ? [] : [[id, publish.branch]];
+  });
 }
 
 async function createAdoption(
@@ -90,6 +106,7 @@ async function createAdoption(
       state: "publishing",
       storeName,
       target,
+      schemas: furtherSchemas(where),
       branch: version.id,
       base: await currentBase(tx, where),
       version: json(version),
@@ -107,15 +124,16 @@ async function createAdoption(
   return publish;
 }
 
-async function publishToEject(
-  tx: Tx,
-  actor: Actor,
-  { pipeline, storeName, target }: Target,
-  tables: string[],
-): Promise<Publish> {
+async function publishToEject(tx: Tx, actor: Actor, where: Target, tables: string[]): Promise<Publish> {
+  const { pipeline, storeName, target } = where;
+  const live = (await livePublishes(tx, where, tables)).map(({ id }) => id);
   const ofTheseTables = [{ pipelineName: pipeline.name }, { tables: { some: { name: { in: tables } } } }];
   const publish = await tx.publish.findFirst({
-    where: { OR: ofTheseTables, storeName, target, publishedAt: { not: null } },
+    where: {
+      OR: [{ OR: ofTheseTables, target }, { id: { in: live } }],
+      storeName,
+      publishedAt: { not: null },
+    },
     orderBy: { publishedAt: "desc" },
   });
   if (!publish)
@@ -148,8 +166,9 @@ export async function adoptOrEject(
   pipelineName: string,
   dryRun: boolean,
 ): Promise<AdoptionView> {
-  const where = await targetOf(db(), pipelineName);
-  const { storeName, target } = where;
+  const present = await targetOf(db(), pipelineName);
+  const where = kind === "eject" ? await withLiveSchemas(present) : present;
+  const { storeName, target, schemas } = where;
   const store = await loadStore(storeName);
   if (!store.adoption)
     throw conflict("not_needed", `Store \`${storeName}\` works on existing tables as they are.`);
@@ -158,7 +177,7 @@ export async function adoptOrEject(
   const adopted = await adoptedTables(where);
   const wanted = await leaveOthersTables(kind, where, await tablesConcerned(kind, where));
   const { plan, version } = await store.adoption
-    .plan({ kind, publishId, target, tables: wanted, adopted })
+    .plan({ kind, publishId, target, schemas, tables: wanted, adopted })
     .catch((error: unknown) => Promise.reject(storeFault(error, "read the target", storeName)));
   if (dryRun || plan.tables.length === 0) return { ...plan, applied: false, publishId: null };
   const problems = plan.tables
@@ -170,14 +189,14 @@ export async function adoptOrEject(
   const operation = await transaction(async (tx) => {
     await lockTarget(tx, where);
     if (await unsettledOperation(tx, where))
-      throw conflict("target_busy", `Another operation holds \`${target}\`. Try again when it ends.`);
+      throw conflict("target_busy", `Another operation holds ${listNames(schemas)}. Try again when it ends.`);
     const publish =
       kind === "adopt"
         ? await createAdoption(tx, actor, where, publishId, version)
         : await publishToEject(tx, actor, where, wanted);
     await scheduleOperation(tx, publish);
     const tables = plan.tables.map(({ name }) => ({ name, load: "swap" as const, start: "empty" as const }));
-    return recordOperation(tx, publish, { id: newId(), kind, target, version, tables });
+    return recordOperation(tx, publish, { id: newId(), kind, target, schemas, version, tables });
   });
   await awaitOperation(operation.id, kind);
   return { ...plan, applied: true, publishId: kind === "adopt" ? publishId : null };

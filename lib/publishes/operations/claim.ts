@@ -1,6 +1,7 @@
 import { changeOf } from "@/lib/audits/audit-version";
 import type { Operation as OperationRow, Publish } from "@/lib/generated/prisma/client";
 import { SYSTEM } from "@/lib/model/access/actor";
+import { furtherSchemas, schemasOf, scopeOf } from "@/lib/model/pipelines/table-id";
 import { definitionAt } from "@/lib/pipelines/pipelines";
 import { json, type Tx } from "@/lib/platform/db/client";
 import { newId } from "@/lib/platform/ids";
@@ -11,6 +12,7 @@ import { catchUpOnLineage, LINEAGE_BEHIND, LOOK_AGAIN_MS } from "../gate/unread-
 import { whyAppended, whyNoRollback, whyStale } from "../record/history";
 import { scheduleOperation } from "../record/jobs";
 import { versionOf } from "../record/records";
+import type { Target } from "../record/schemas";
 import { transition } from "../record/transition";
 import { isNextInOrder } from "../watermarks/next-in-order";
 
@@ -20,11 +22,13 @@ export function requestOf(operation: OperationRow): Operation {
   return operation.request as unknown as Operation;
 }
 
-export function unsettledOperation(tx: Tx, { storeName, target }: Pick<Publish, "storeName" | "target">) {
-  return tx.operation.findFirst({
-    where: { storeName, target, state: { in: ["started", "unknown"] } },
+/** An operation that holds any of these schemas. For a publish, its own comes first. */
+export async function unsettledOperation(tx: Tx, place: Target & { id?: string }) {
+  const holders = await tx.operation.findMany({
+    where: { holds: { some: { storeName: place.storeName, schema: { in: schemasOf(place) } } } },
     include: { publish: { select: { key: true, pipelineName: true } } },
   });
+  return holders.find(({ publishId }) => publishId === place.id) ?? holders[0] ?? null;
 }
 
 /** Takes the target. The record comes before the deed, so that a crash can never hide one. */
@@ -35,6 +39,7 @@ export function recordOperation(tx: Tx, publish: Publish, request: Operation): P
       id,
       kind,
       target,
+      schemas: furtherSchemas(request),
       publishId: publish.id,
       storeName: publish.storeName,
       tables: tables.map(({ name }) => name),
@@ -77,7 +82,7 @@ async function publishRequest(tx: Tx, publish: Publish): Promise<Operation | und
   });
   const definition = await definitionAt(tx, publish.pipelineName, publish.revision);
   const change = changeOf(
-    { definition, target: publish.target, version: versionOf(publish) },
+    { ...scopeOf(publish), definition, version: versionOf(publish) },
     tables.map(({ name, withheld }) => ({ name, withheld: withheld as Withheld[] })),
   );
   for (const table of change.tables) {
@@ -96,9 +101,10 @@ async function rollbackRequest(tx: Tx, publish: Publish): Promise<Operation | un
     return undefined;
   }
   const undone = await tx.operation.findUniqueOrThrow({ where: { seq: publish.liveSeq ?? 0n } });
-  const { target, version, tables } = requestOf(undone);
+  const { target, schemas, version, tables } = requestOf(undone);
   return {
     target,
+    schemas,
     version,
     tables,
     id: newId(),

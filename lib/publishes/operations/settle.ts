@@ -2,6 +2,7 @@ import { logAction } from "@/lib/access/action-log";
 import type { Operation, Publish } from "@/lib/generated/prisma/client";
 import { type Actor, SYSTEM } from "@/lib/model/access/actor";
 import { conflict } from "@/lib/model/common/errors";
+import { idIn, tableOf } from "@/lib/model/pipelines/table-id";
 import type { Resolution } from "@/lib/model/publishes/requests";
 import { allows } from "@/lib/model/publishes/states";
 import { databaseNow, json, type Tx } from "@/lib/platform/db/client";
@@ -11,6 +12,7 @@ import { BY_ROW, whyStale } from "../record/history";
 import { overlapJob, scheduleOperation } from "../record/jobs";
 import { withPublish } from "../record/records";
 import { redactOutcome } from "../record/redact";
+import { touching, touchingSql } from "../record/schemas";
 import { transition } from "../record/transition";
 import { unsettledOperation } from "./claim";
 
@@ -19,8 +21,12 @@ const ASK_AGAIN_MS = 2000;
 
 type Refused = Extract<Outcome, { kind: "refused" }>;
 
-async function markOvertaken(tx: Tx, { storeName, target, tables }: Operation): Promise<void> {
-  for (const waiting of await tx.publish.findMany({ where: { storeName, target, state: "pending" } })) {
+/** The rows are locked because an operation in another of their schemas may be doing the same. */
+async function markOvertaken(tx: Tx, operation: Operation): Promise<void> {
+  const locked = await tx.$queryRaw<{ id: string }[]>`
+    SELECT id FROM publishes WHERE ${touchingSql(operation)} AND state = 'pending' ORDER BY seq FOR NO KEY UPDATE`;
+  for (const waiting of await tx.publish.findMany({ where: { id: { in: locked.map(({ id }) => id) } } })) {
+    const tables = operation.tables.flatMap((id) => idIn(waiting, tableOf(operation, id)) ?? []);
     const reason = await whyStale(tx, waiting);
     const deltas = { publishId: waiting.id, name: { in: tables }, load: { in: BY_ROW } };
     if (reason) await transition(tx, SYSTEM, waiting, "overtake", { reason });
@@ -120,9 +126,9 @@ async function onUnknown(tx: Tx, publish: Publish, operation: Operation, cause: 
 }
 
 /** Those that waited behind an operation have looked in at odd times, so their order must be put back. */
-async function resumeInOrder(tx: Tx, { storeName, target }: Operation): Promise<void> {
+async function resumeInOrder(tx: Tx, operation: Operation): Promise<void> {
   const waiting = await tx.publish.findMany({
-    where: { storeName, target, state: { in: ["publishing", "rolling_back"] } },
+    where: { ...touching(operation), state: { in: ["publishing", "rolling_back"] } },
   });
   const decided = await Promise.all(
     waiting.map(async (publish) => ({ publish, order: Number((await lastRequest(tx, publish))?.id ?? 0) })),

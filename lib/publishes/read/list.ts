@@ -2,13 +2,14 @@ import type { Pipeline, Publish, Waiver } from "@/lib/generated/prisma/client";
 import type { Actor } from "@/lib/model/access/actor";
 import { countStatuses } from "@/lib/model/audits/results";
 import { type Page, toPage } from "@/lib/model/common/paging";
+import { schemasOf } from "@/lib/model/pipelines/table-id";
 import type { PublishCounts, PublishRef, PublishSummary, Warning } from "@/lib/model/publishes/publish";
 import type { PublishQuery } from "@/lib/model/publishes/requests";
 import { config } from "@/lib/platform/config";
 import { db } from "@/lib/platform/db/client";
 import { type GateResult, isWaived } from "../gate/rules";
 import { warningsOf } from "../gate/warnings";
-import { currentAudits } from "../record/records";
+import { branchesOf, currentAudits } from "../record/records";
 import { foldRoutine } from "./fold";
 import { cursorOf, listing } from "./listing";
 import { verdictOf } from "./summary";
@@ -39,6 +40,8 @@ export function toSummary(
     origin: publish.origin === "adoption" ? "adoption" : "pipeline",
     verdict: verdictOf(publish, counts, waivedChecks),
     store: publish.storeName,
+    schemas: schemasOf(publish),
+    branches: branchesOf(publish),
     warnings,
     counts,
     waivedChecks,

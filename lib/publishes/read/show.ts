@@ -8,6 +8,7 @@ import { definitionAt, definitionOf } from "@/lib/pipelines/pipelines";
 import { freshnessSeconds } from "@/lib/pipelines/read";
 import { snapshot, type Tx } from "@/lib/platform/db/client";
 import { guaranteesOf } from "@/lib/stores/capabilities";
+import { datasetOf } from "@/lib/stores/dataset";
 import type { StoreInfo } from "@/lib/stores/store";
 import { storeInfo } from "@/lib/stores/stores";
 import { showApprovers } from "../gate/approvers";
@@ -56,7 +57,7 @@ async function showTables(
       columnsBefore: columnsBefore as Column[] | null,
       columnsAfter: columnsAfter as Column[],
       schemaChanges: schemaChanges as SchemaChange[],
-      dataset: store.dataset(publish.target, name),
+      dataset: datasetOf(store, publish, name),
       sealedName: publish.releasedAt ? null : store.sealedName(versionOf(publish), name),
       live: refTo(live, name),
       previous: refTo(previous, name),

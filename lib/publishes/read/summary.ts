@@ -1,6 +1,7 @@
 import type { Publish } from "@/lib/generated/prisma/client";
 import type { Counts } from "@/lib/model/audits/results";
-import { plural } from "@/lib/model/common/text";
+import { listNames, plural } from "@/lib/model/common/text";
+import { schemasOf } from "@/lib/model/pipelines/table-id";
 
 function describeChecks({ pass, warn, fail, error, skipped, missing }: Counts, waived: number): string {
   const total = pass + warn + fail + error + skipped + missing;
@@ -12,10 +13,11 @@ function describeChecks({ pass, warn, fail, error, skipped, missing }: Counts, w
 
 /** Where a publish stands, in a sentence. */
 export function verdictOf(
-  { state, reason, skippedAt, origin, target }: Publish,
+  { state, reason, skippedAt, origin, target, schemas }: Publish,
   counts: Counts,
   waived: number,
 ): string {
+  const live = listNames(schemasOf({ target, schemas }));
   switch (state) {
     case "writing":
       return "The pipeline is writing to its branch.";
@@ -24,13 +26,13 @@ export function verdictOf(
     case "pending":
       return describeChecks(counts, waived);
     case "publishing":
-      return `Publishing to \`${target}\`.`;
+      return `Publishing to ${live}.`;
     case "published":
       return origin === "adoption"
-        ? `The tables of \`${target}\` were adopted as the first version.`
-        : `Published to \`${target}\`. ${describeChecks(counts, waived)}`;
+        ? `The tables of ${live} were adopted as the first version.`
+        : `Published to ${live}. ${describeChecks(counts, waived)}`;
     case "rolling_back":
-      return `Restoring the earlier data in \`${target}\`.`;
+      return `Restoring the earlier data in ${live}.`;
     case "rolled_back":
       return `Rolled back: ${reason}`;
     case "rejected":

@@ -1,18 +1,21 @@
-import type { Publish } from "@/lib/generated/prisma/client";
+import { Prisma, type Publish } from "@/lib/generated/prisma/client";
 import type { TableRead } from "@/lib/model/audits/results";
 import { listNames } from "@/lib/model/common/text";
+import { idIn, schemasOf, scopeOf } from "@/lib/model/pipelines/table-id";
 import type { Tx } from "@/lib/platform/db/client";
+import { newestSql, type Target, touchingSql, WANTED_ID, wantedSql } from "./schemas";
 
-type Target = Pick<Publish, "storeName" | "target">;
-
-/** The last operation that took effect on a target: the base of a branch that is cut now. */
-export async function currentBase(tx: Tx, { storeName, target }: Target): Promise<bigint> {
-  const last = await tx.operation.findFirst({
-    where: { storeName, target, state: "applied" },
-    orderBy: { seq: "desc" },
-    select: { seq: true },
-  });
-  return last?.seq ?? 0n;
+/**
+ * The last operation that took effect on these schemas: the base of a branch that is cut now. One that is still
+ * under way in another of them may be older than that, and must count as later.
+ */
+export async function currentBase(tx: Tx, place: Target): Promise<bigint> {
+  const [{ base }] = await tx.$queryRaw<[{ base: bigint }]>`
+    SELECT least(coalesce(max(applied.seq), 0), (
+      SELECT min(seq) - 1 FROM operations WHERE ${touchingSql(place)} AND state IN ('started', 'unknown'))) AS base
+    FROM unnest(${schemasOf(place)}::text[]) wanted (schema),
+         ${newestSql("operations", place.storeName, Prisma.sql`state = 'applied'`)} applied`;
+  return base;
 }
 
 export async function tablesOf(tx: Tx, { id }: Publish): Promise<string[]> {
@@ -36,24 +39,21 @@ export const BY_ROW = ["upsert", "partition", "append"];
 
 /** Why a publish is stale: a table that it would replace whole has changed since its base. */
 export async function whyStale(tx: Tx, publish: Publish): Promise<string | undefined> {
-  const { storeName, target, base } = publish;
   const whole = await tx.publishTable.findMany({
     where: { publishId: publish.id, load: { notIn: BY_ROW } },
     select: { name: true },
   });
   const tables = whole.map(({ name }) => name);
-  const later = await tx.operation.findFirst({
-    where: { storeName, target, state: "applied", seq: { gt: base }, tables: { hasSome: tables } },
-    orderBy: { seq: "desc" },
-    select: { kind: true, tables: true, publish: { select: { key: true } } },
-  });
+  const [later] = await tx.$queryRaw<{ kind: keyof typeof DEEDS; key: string; changed: string[] }[]>`
+    SELECT kind::text, (SELECT key FROM publishes WHERE id = one.publish_id), changed
+    FROM operations one,
+         LATERAL (SELECT array_agg(wanted.id ORDER BY array_position(one.tables, ${WANTED_ID})) AS changed
+                  FROM ${wantedSql(publish, tables)} WHERE ${WANTED_ID} = ANY(one.tables)) shared
+    WHERE ${touchingSql(publish)} AND state = 'applied' AND seq > ${publish.base} AND changed IS NOT NULL
+    ORDER BY seq DESC LIMIT 1`;
   if (!later) return undefined;
-  const changed = listNames(
-    later.tables.filter((table) => tables.includes(table)),
-    3,
-  );
-  const key = later.kind === "publish" || later.kind === "rollback" ? ` \`${later.publish.key}\`` : "";
-  return `${changed} changed after this branch was cut, by ${DEEDS[later.kind]}${key}.`;
+  const key = later.kind === "publish" || later.kind === "rollback" ? ` \`${later.key}\`` : "";
+  return `${listNames(later.changed, 3)} changed after this branch was cut, by ${DEEDS[later.kind]}${key}.`;
 }
 
 /** Why a key cannot be appended: its rows are in the table already. */
@@ -79,19 +79,20 @@ export async function whyAppended(
  */
 export async function outdatedChecks(
   tx: Tx,
-  { id, auditId, storeName, target }: Publish,
+  { id, auditId, storeName, target, schemas }: Publish,
 ): Promise<{ table: string | null; name: string }[]> {
   return tx.$queryRaw`
     SELECT table_name AS "table", name FROM results
     JOIN audits ON audits.id = audit_id
     WHERE audit_id = ${auditId} AND blocking AND (EXISTS (
       SELECT FROM jsonb_array_elements(reads) AS read
-      JOIN operations o ON o.store = ${storeName} AND o.target = read->>'target' AND read->>'table' = ANY(o.tables)
+      JOIN operations o ON o.store = ${storeName} AND (o.target = read->>'target' OR o.schemas <> '{}')
+        AND table_id(o.target, o.schemas, read->>'target', read->>'table') = ANY(o.tables)
       WHERE o.publish_id <> ${id} AND o.state <> 'refused' AND coalesce(o.settled_at >= audits.started_at, true))
     OR EXISTS (SELECT FROM approvals WHERE publish_id = ${id}) AND EXISTS (
       SELECT FROM jsonb_array_elements(reads) AS read
-      JOIN publish_tables t ON t.publish_id = ${id} AND t.name = read->>'table'
-      WHERE read->>'target' = ${target} AND t.load = ANY(${BY_ROW})))`;
+      JOIN publish_tables t ON t.publish_id = ${id}
+      WHERE t.name = table_id(${target}, ${schemas}::text[], read->>'target', read->>'table') AND t.load = ANY(${BY_ROW})))`;
 }
 
 /** Of these tables, the ones that no pipeline publishes, and that therefore have no version. */
@@ -102,11 +103,17 @@ export async function unversioned(
 ): Promise<TableRead[]> {
   if (reads.length === 0) return [];
   const published = await tx.pipelineTable.findMany({
-    where: { name: { in: reads.map(({ table }) => table) }, pipeline: { storeName } },
-    select: { name: true, pipeline: { select: { target: true } } },
+    where: {
+      name: { in: reads.flatMap(({ target, table }) => [table, `${target}.${table}`]) },
+      pipeline: { storeName },
+    },
+    select: { name: true, pipeline: { select: { target: true, schemas: true } } },
   });
   return reads.filter(
-    (read) => !published.some(({ name, pipeline }) => name === read.table && pipeline.target === read.target),
+    ({ target, table }) =>
+      !published.some(
+        ({ name, pipeline }) => name === idIn(scopeOf(pipeline), { schema: target, name: table }),
+      ),
   );
 }
 
@@ -115,17 +122,15 @@ export type LivePublish = { table: string; id: string; pipeline: string; key: st
 /** For each table, the newest publish that is live, or that was live just before operation `before`. */
 export function livePublishes(
   tx: Tx,
-  { storeName, target }: Target,
+  place: Target,
   tables: readonly string[],
   before?: bigint,
 ): Promise<LivePublish[]> {
+  const hasIt = Prisma.sql`live_seq < ${before ?? 2n ** 62n}
+    AND EXISTS (SELECT FROM publish_tables WHERE publish_id = one.id AND name = ${WANTED_ID})`;
   return tx.$queryRaw`
-    SELECT wanted AS "table", id, pipeline, key, published_at AS "publishedAt"
-    FROM unnest(${tables}::text[]) wanted, LATERAL (
-      SELECT * FROM publishes p
-      WHERE store = ${storeName} AND target = ${target} AND live_seq < ${before ?? 2n ** 62n}
-        AND EXISTS (SELECT FROM publish_tables WHERE publish_id = p.id AND name = wanted)
-      ORDER BY live_seq DESC LIMIT 1) newest`;
+    SELECT wanted.id AS "table", newest.id, pipeline, key, published_at AS "publishedAt"
+    FROM ${wantedSql(place, tables)}, ${newestSql("publishes", place.storeName, hasIt)} newest`;
 }
 
 /** Why a published version cannot be rolled back, even once those after it are. */

@@ -3,11 +3,13 @@ import { historyBefore } from "@/lib/audits/checks/anomaly/history";
 import type { Prisma, Publish } from "@/lib/generated/prisma/client";
 import { notFound } from "@/lib/model/common/errors";
 import type { Definition } from "@/lib/model/pipelines/definition";
+import { schemasOf, scopeOf } from "@/lib/model/pipelines/table-id";
 import { definitionAt } from "@/lib/pipelines/pipelines";
 import { db, lockName, type Tx, transaction } from "@/lib/platform/db/client";
 import type { Branch, Opaque, Version } from "@/lib/stores/store";
 import { loadStore } from "@/lib/stores/stores";
 import { unsavedDefinitionOf } from "../write/dry-run";
+import type { Target } from "./schemas";
 
 export async function findPublish(tx: Tx, id: string): Promise<Publish> {
   const publish = await tx.publish.findUnique({ where: { id } });
@@ -26,14 +28,12 @@ export async function isDryRun({ id }: { id: string }): Promise<boolean> {
 }
 
 /**
- * Every change to a target's publishes takes this lock first. Each holds it for a few statements,
- * and in return can reason about the whole target with no race and no order of locks to keep.
+ * Every change to a publish first locks each of its schemas. It holds them for a few statements, and in return can
+ * reason about them with no race. Take all that a transaction needs in one call, which keeps the order.
  */
-export function lockTarget(
-  tx: Tx,
-  { storeName, target }: Pick<Publish, "storeName" | "target">,
-): Promise<void> {
-  return lockName(tx, "target", storeName, target);
+export async function lockTarget(tx: Tx, ...places: Target[]): Promise<void> {
+  const names = places.flatMap((place) => schemasOf(place).map((schema) => `${place.storeName}\0${schema}`));
+  for (const name of [...new Set(names)].sort()) await lockName(tx, "target", ...name.split("\0"));
 }
 
 /** Runs `work` in a transaction that holds the publish's target, on the publish as it is by then. */
@@ -44,8 +44,20 @@ export function withPublish<T>(id: string, work: (tx: Tx, publish: Publish) => P
   });
 }
 
-export function branchOf({ id, branch, target, branchRef, attached }: Publish): Branch {
-  return { id, name: branch, target, ref: branchRef as Opaque | null, attached };
+export function branchesOf({ target, branch, branches }: Publish): Record<string, string> {
+  return { [target]: branch, ...(branches as Record<string, string>) };
+}
+
+export function branchOf(publish: Publish): Branch {
+  const { id, branch: name, branchRef, attached } = publish;
+  return {
+    ...scopeOf(publish),
+    id,
+    name,
+    branches: branchesOf(publish),
+    ref: branchRef as Opaque | null,
+    attached,
+  };
 }
 
 export function versionOf({ id, version }: Publish): Version {
@@ -66,7 +78,7 @@ export async function subjectOf(publish: Publish): Promise<AuditSubject> {
   return {
     store,
     definition,
-    target: publish.target,
+    ...scopeOf(publish),
     version: versionOf(publish),
     history: historyBefore(publish),
   };

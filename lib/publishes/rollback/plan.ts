@@ -2,7 +2,7 @@ import { countIncompleteJobs } from "@/lib/lineage/graph/incomplete";
 import { currentFacets, ownersOf } from "@/lib/lineage/graph/nodes";
 import { waitingTopics } from "@/lib/lineage/projection/topics";
 import { conflict } from "@/lib/model/common/errors";
-import { groupBy } from "@/lib/model/common/group-by";
+import { schemasOf } from "@/lib/model/pipelines/table-id";
 import { isLeftEmpty } from "@/lib/model/publishes/rollback-effect";
 import type {
   PlanMode,
@@ -53,6 +53,22 @@ async function returnsOf(tx: Tx, publish: Traced): Promise<PlanStep["returns"]> 
   });
 }
 
+/** Groups publishes that share a schema, directly or through others, in the order in which each group first appears. */
+function bySharedSchemas<One extends { publish: Traced }>(all: One[]): One[][] {
+  const groups: { schemas: Set<string>; members: One[] }[] = [];
+  for (const one of all) {
+    const schemas = schemasOf(one.publish).map((schema) => JSON.stringify([one.publish.storeName, schema]));
+    groups.push({ schemas: new Set(schemas), members: [one] });
+    const [first, ...others] = groups.filter((group) => schemas.some((schema) => group.schemas.has(schema)));
+    for (const other of others) {
+      for (const schema of other.schemas) first?.schemas.add(schema);
+      first?.members.push(...other.members);
+      groups.splice(groups.indexOf(other), 1);
+    }
+  }
+  return groups.map(({ members }) => members);
+}
+
 /**
  * What waits goes first, before someone approves it. Then each target in turn, the source first so that
  * nothing more reads it, and newest first within a target, as rollbacks must be.
@@ -60,12 +76,9 @@ async function returnsOf(tx: Tx, publish: Traced): Promise<PlanStep["returns"]> 
 async function stepsOf(tx: Tx, { undone }: Trace, owners: Map<string, string | null>): Promise<PlanStep[]> {
   const found = [...undone.values()].filter(({ publish }) => publish.state !== "failed");
   const waiting = found.filter(({ publish }) => allows(publish.state, "reject"));
-  const targets = groupBy(
-    found.filter((one) => !waiting.includes(one)),
-    ({ publish }) => JSON.stringify([publish.storeName, publish.target]),
-  );
+  const targets = bySharedSchemas(found.filter((one) => !waiting.includes(one)));
   const rank = ({ liveSeq }: Traced): number => Number(liveSeq ?? Number.MAX_SAFE_INTEGER);
-  const live = [...targets.values()].flatMap((all) => all.sort((a, b) => rank(b.publish) - rank(a.publish)));
+  const live = targets.flatMap((all) => all.sort((a, b) => rank(b.publish) - rank(a.publish)));
 
   const steps: PlanStep[] = [];
   for (const { publish, why } of [...waiting, ...live]) {
@@ -74,6 +87,7 @@ async function stepsOf(tx: Tx, { undone }: Trace, owners: Map<string, string | n
       publish: toRef(publish),
       owner: owners.get(publish.pipelineName) ?? null,
       target: publish.target,
+      schemas: schemasOf(publish),
       tables: publish.tables.map(({ name }) => name),
       returns: await returnsOf(tx, publish),
       why,

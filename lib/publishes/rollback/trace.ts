@@ -13,10 +13,12 @@ import {
   viewsOn,
 } from "@/lib/lineage/graph/reads";
 import { conflict } from "@/lib/model/common/errors";
+import { type Table, tableOf } from "@/lib/model/pipelines/table-id";
 import type { State } from "@/lib/model/publishes/states";
 import { definitionAt } from "@/lib/pipelines/pipelines";
 import type { Tx } from "@/lib/platform/db/client";
 import { BY_ROW } from "../record/history";
+import { touchingSql, WANTED_ID } from "../record/schemas";
 
 export const MOST_STEPS = 1000;
 
@@ -62,6 +64,22 @@ const idsOf = (datasets: Dataset[]): string[] => datasets.map(({ id }) => id);
 
 const pipelineId = (name: string): string => `pipeline ${name}`;
 
+/** The first live publish after this one that changed any of these tables. */
+async function nextToChange(
+  tx: Tx,
+  { storeName, target, liveSeq }: Publish,
+  tables: Table[],
+): Promise<string | undefined> {
+  const [schemas, names] = [tables.map(({ schema }) => schema), tables.map(({ name }) => name)];
+  const [next] = await tx.$queryRaw<{ id: string }[]>`
+    SELECT id FROM publishes one
+    WHERE ${touchingSql({ storeName, target, schemas })} AND live_seq > ${liveSeq} AND EXISTS (
+      SELECT FROM unnest(${schemas}::text[], ${names}::text[]) AS wanted (schema, name)
+      JOIN publish_tables t ON t.publish_id = one.id AND t.name = ${WANTED_ID})
+    ORDER BY live_seq LIMIT 1`;
+  return next?.id;
+}
+
 /** Follows bad data downstream, by what was read while it was live. */
 export class Trace {
   /** The publishes to take back, each with the reason, in the order in which they were found. */
@@ -84,18 +102,13 @@ export class Trace {
   }
 
   async undoNewer(publish: Traced, why: string): Promise<void> {
-    const { storeName, target, liveSeq } = publish;
-    if (liveSeq === null) return;
-    const tables = new Set(publish.tables.map(({ name }) => name));
-    for (let after = liveSeq; ; ) {
-      const next = await this.tx.publish.findFirst({
-        where: { storeName, target, liveSeq: { gt: after }, tables: { some: { name: { in: [...tables] } } } },
-        orderBy: { liveSeq: "asc" },
-        include: WITH_TABLES,
-      });
-      if (!next?.liveSeq) return;
-      after = next.liveSeq;
-      for (const { name } of next.tables) tables.add(name);
+    const changed = new Map<string, Table>();
+    for (let next = publish; next.liveSeq !== null; ) {
+      for (const table of next.tables.map(({ name }) => tableOf(next, name)))
+        changed.set(JSON.stringify(table), table);
+      const id = await nextToChange(this.tx, next, [...changed.values()]);
+      if (!id) return;
+      next = await this.tx.publish.findUniqueOrThrow({ where: { id }, include: WITH_TABLES });
       if (this.undone.has(next.id)) continue;
       this.add(next, why);
       await this.taint(next, null);

@@ -4,6 +4,7 @@ import type { Publish } from "@/lib/generated/prisma/client";
 import { type Actor, SYSTEM } from "@/lib/model/access/actor";
 import { AppError, conflict, invalid, messageOf, unavailable } from "@/lib/model/common/errors";
 import type { Definition } from "@/lib/model/pipelines/definition";
+import { furtherSchemas, schemasOf, scopeOf } from "@/lib/model/pipelines/table-id";
 import type { Opening, Submission } from "@/lib/model/publishes/requests";
 import { allows, KEY_TAKEN } from "@/lib/model/publishes/states";
 import { definitionOf, findPipeline } from "@/lib/pipelines/pipelines";
@@ -42,7 +43,7 @@ export function storeFault(error: unknown, action: string, store: string): AppEr
   return unavailable(`Store \`${store}\` could not ${action}: ${messageOf(error)}.`);
 }
 
-/** The store and target of a pipeline that publishes. */
+/** The store and schemas of a pipeline that publishes. */
 export async function targetOf(tx: Tx, pipelineName: string) {
   const pipeline = await findPipeline(tx, pipelineName);
   const { storeName, target } = pipeline;
@@ -52,7 +53,7 @@ export async function targetOf(tx: Tx, pipelineName: string) {
       `Pipeline \`${pipelineName}\` is only observed. Give it a store and a target to publish.`,
     );
   }
-  return { pipeline, storeName, target };
+  return { pipeline, storeName, ...scopeOf(pipeline) };
 }
 
 async function abandon(tx: Tx, actor: Actor, publish: Publish, reason: string): Promise<Publish> {
@@ -84,7 +85,8 @@ async function claimKey(
   const appended = holder && (await whyAppended(tx, holder));
   if (appended) throw conflict("already_appended", appended);
 
-  if (branch !== undefined) await checkAttachable(tx, store, storeName, branch);
+  const schemas = furtherSchemas(unsaved ?? pipeline);
+  if (branch !== undefined) await checkAttachable(tx, store, { storeName, target, schemas }, branch);
 
   const attempt = (attempts[0]?.attempt ?? 0) + 1;
   for (const earlier of attempts.filter(({ state }) => allows(state, "abandon"))) {
@@ -102,8 +104,12 @@ async function claimKey(
       site: place.site,
       target,
       branch: branch ?? store.branchName(pipelineName, id),
+      schemas,
+      branches: Object.fromEntries(
+        schemas.map((schema) => [schema, store.branchName(pipelineName, id, schema)]),
+      ),
       attached: branch !== undefined,
-      base: await currentBase(tx, { storeName, target }),
+      base: await currentBase(tx, { storeName, target, schemas }),
       revision: pipeline.revision,
       openedBy: actor.name,
       backfill,
@@ -127,7 +133,7 @@ async function presentDefinition(publish: Publish): Promise<Definition> {
 
 async function cutBranch(store: Store, publish: Publish): Promise<void> {
   // The base is read first: a change that slips in after it can only make the publish stale.
-  const head = await store.head(publish.target);
+  const head = await store.head(publish.target, schemasOf(publish));
   const definition = await presentDefinition(publish);
   const data = publish.attached
     ? await attachBranch(store, publish, definition, head)

@@ -3,6 +3,7 @@ import type { Actor } from "@/lib/model/access/actor";
 import { conflict, invalid } from "@/lib/model/common/errors";
 import { plural } from "@/lib/model/common/text";
 import type { Definition } from "@/lib/model/pipelines/definition";
+import { isSameScope, scopeOf } from "@/lib/model/pipelines/table-id";
 import type { State } from "@/lib/model/publishes/states";
 import { saveDefinition } from "@/lib/pipelines/pipelines";
 import { refuseIfOvertaken } from "@/lib/pipelines/revisions";
@@ -53,20 +54,18 @@ export async function applyDefinition(
     const earlier = await tx.pipeline.findUnique({ where: { name: pipelineName } });
     if (basedOn !== undefined) await refuseIfOvertaken(tx, definition, earlier, basedOn);
     if (earlier?.storeName && earlier.target) {
-      await lockTarget(tx, { storeName: earlier.storeName, target: earlier.target });
+      await lockTarget(tx, { ...scopeOf(earlier), storeName: earlier.storeName });
     }
     const undecided = await tx.publish.findMany({
       where: { pipelineName, dryRun: false, state: { in: UNDECIDED } },
     });
     if (
-      undecided.some(
-        ({ storeName, target }) => storeName !== definition.store || target !== definition.target,
-      )
+      undecided.some((publish) => publish.storeName !== definition.store || !isSameScope(publish, definition))
     ) {
       const count = plural(undecided.length, "open attempt");
       throw conflict(
         "pipeline_busy",
-        `Cannot change the store or target of \`${pipelineName}\` while it has ${count}. Reject or abandon them first.`,
+        `Cannot change the store, target or schemas of \`${pipelineName}\` while it has ${count}. Reject or abandon them first.`,
       );
     }
     if (!(await saveDefinition(tx, actor, definition, earlier))) return;

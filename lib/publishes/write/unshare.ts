@@ -1,6 +1,7 @@
 import { SYSTEM } from "@/lib/model/access/actor";
+import { scopeOf, tableOf } from "@/lib/model/pipelines/table-id";
 import { claimedTables } from "@/lib/pipelines/ownership";
-import { definitionAt } from "@/lib/pipelines/pipelines";
+import { definitionAt, findPipeline } from "@/lib/pipelines/pipelines";
 import { db } from "@/lib/platform/db/client";
 import { reconsider } from "../gate/evaluate";
 import { policyOfPublish } from "../gate/policy";
@@ -11,7 +12,11 @@ import { withPublish } from "../record/records";
  * those anyway, so this follows the save, and takes their targets one at a time.
  */
 export async function blockUnshared(owner: string): Promise<void> {
-  const tables = { some: { name: { in: await claimedTables(db(), owner) } } };
+  const scope = scopeOf(await findPipeline(db(), owner));
+  const claimed = (await claimedTables(db(), owner)).map((id) => tableOf(scope, id));
+  const tables = {
+    some: { name: { in: claimed.flatMap(({ schema, name }) => [name, `${schema}.${name}`]) } },
+  };
   const suspects = await db().publish.findMany({
     where: { state: "pending", pipelineName: { not: owner }, tables },
     select: { id: true },

@@ -2,6 +2,7 @@ import type { Publish } from "@/lib/generated/prisma/client";
 import type { NewResult } from "@/lib/model/audits/results";
 import { describeDuration } from "@/lib/model/common/duration";
 import { listNames, plural } from "@/lib/model/common/text";
+import { schemasOf } from "@/lib/model/pipelines/table-id";
 import type { Transition } from "@/lib/model/publishes/states";
 import type { Tx } from "@/lib/platform/db/client";
 import { warningsOf } from "@/lib/publishes/gate/warnings";
@@ -65,7 +66,7 @@ async function describeWait(tx: Tx, publish: Publish): Promise<string> {
   const count = warnings.length > 0 ? `, but it has ${plural(warnings.length, "warning")}` : "";
   // The publish's own reason comes before this.
   const untold = warnings.filter((text) => text !== publish.reason).join(" ");
-  return `No check blocks it${count}. It goes to \`${publish.target}\` once a person approves. ${untold}`;
+  return `No check blocks it${count}. It goes to ${listNames(schemasOf(publish))} once a person approves. ${untold}`;
 }
 
 const heldBack =
@@ -87,7 +88,7 @@ const WORDERS: Partial<Record<Transition, Worder>> = {
     title: `Outcome unknown: ${nameOf(publish)}`,
     detail: publish.reason ?? "",
     productionAffected: null,
-    production: `Production may have changed. Nothing else goes to \`${publish.target}\` until that is known.`,
+    production: `Production may have changed. Nothing else goes to ${listNames(schemasOf(publish))} until that is known.`,
   }),
   refuse_rollback: async (_tx, publish) => ({
     kind: "stuck",
@@ -150,7 +151,7 @@ export async function alertLiveFailure(tx: Tx, publish: Publish, failures: NewRe
     title: `${isBad ? "Live data failed a check" : "Live data is unchecked"}: ${nameOf(publish)}`,
     detail: `${listNames(failures.map(({ name }) => name))} did not pass after the publish.`,
     productionAffected: isBad || null,
-    production: `Production ${isBad ? "is" : "may be"} affected: consumers read this version in \`${publish.target}\`.`,
+    production: `Production ${isBad ? "is" : "may be"} affected: consumers read this version in ${listNames(schemasOf(publish))}.`,
     ...aboutPublish(publish),
     ...(incident && { incidentId: incident.id, path: incidentPath(incident) }),
     cause: [publish.id],

@@ -3,6 +3,7 @@ import type { Incident, Publish } from "@/lib/generated/prisma/client";
 import { type Actor, SYSTEM } from "@/lib/model/access/actor";
 import { conflict } from "@/lib/model/common/errors";
 import { listNames, storable, truncate } from "@/lib/model/common/text";
+import { schemasOf, tableOf } from "@/lib/model/pipelines/table-id";
 import { databaseNow, db, lockName, type Tx, transaction } from "@/lib/platform/db/client";
 import { newId } from "@/lib/platform/ids";
 import type { Bypass } from "@/lib/stores/store";
@@ -23,6 +24,18 @@ async function addNote(tx: Tx, actor: Actor, { id }: Incident, text: string, at:
   await tx.incidentEntry.create({
     data: { incidentId: id, kind: "note", at, actorId: actor.id, actorName: actor.name, text },
   });
+}
+
+/** A bypass is kept by its schema and bare name, and shown by the id that its table has in the pipeline. */
+async function withIds<One extends { target: string; table: string }>(
+  tx: Tx,
+  pipelineName: string,
+  bypasses: One[],
+) {
+  const pipeline = await tx.pipeline.findUnique({ where: { name: pipelineName }, select: { schemas: true } });
+  return bypasses.map((one) =>
+    pipeline?.schemas.includes(one.target) ? { ...one, table: `${one.target}.${one.table}` } : one,
+  );
 }
 
 async function raiseIncident(tx: Tx, pipelineName: string, changes: Bypass[], at: Date): Promise<void> {
@@ -69,27 +82,31 @@ export async function recordBypasses(
   const known = await tx.bypass.findMany({ where: { storeName, target } });
   const seenAt = await databaseNow(tx);
 
-  const news = new Map<string, Bypass[]>();
+  const news = new Map<string, (Bypass & { target: string })[]>();
   for (const { table, mark, description } of found) {
     const earlier = known.find((bypass) => bypass.table === table);
     const pipelineName = earlier?.accepted === false ? earlier.pipelineName : owners.get(table);
     if (!pipelineName || earlier?.mark === mark) continue;
-    const change = { table, mark, description: storable(truncate(description, 1000)) };
+    const change = { target, table, mark, description: storable(truncate(description, 1000)) };
     if (earlier) await tx.bypass.delete({ where: { id: earlier.id } });
-    await tx.bypass.create({ data: { ...change, id: newId(), pipelineName, storeName, target, seenAt } });
+    await tx.bypass.create({ data: { ...change, id: newId(), pipelineName, storeName, seenAt } });
     news.set(pipelineName, [...(news.get(pipelineName) ?? []), change]);
   }
-  for (const [pipelineName, changes] of news) await raiseIncident(tx, pipelineName, changes, seenAt);
+  for (const [pipelineName, changes] of news)
+    await raiseIncident(tx, pipelineName, await withIds(tx, pipelineName, changes), seenAt);
 }
 
 /** Call this as a publish goes live. A delta leaves the table's other rows, so it replaces no bypass. */
-export async function endReplacedBypasses(tx: Tx, { id, storeName, target }: Publish): Promise<void> {
-  if (!(await tx.bypass.findFirst({ where: { storeName, target } }))) return;
+export async function endReplacedBypasses(tx: Tx, publish: Publish): Promise<void> {
+  const { id, storeName } = publish;
+  if (!(await tx.bypass.findFirst({ where: { storeName, target: { in: schemasOf(publish) } } }))) return;
   await lockBypasses(tx);
   const whole = await tx.publishTable.findMany({
     where: { publishId: id, load: { in: ["swap", "replace"] } },
   });
-  const where = { storeName, target, table: { in: whole.map(({ name }) => name) } };
+  if (whole.length === 0) return;
+  const tables = whole.map(({ name }) => tableOf(publish, name));
+  const where = { storeName, OR: tables.map(({ schema, name }) => ({ target: schema, table: name })) };
   const replaced = await tx.bypass.findMany({ where, distinct: "pipelineName" });
   await tx.bypass.deleteMany({ where });
   for (const { pipelineName } of replaced) await endIfNoneLeft(tx, pipelineName, id);
@@ -114,7 +131,8 @@ export function acceptBypasses(
       data: { accepted: true },
     });
     if (accepted.length === 0) return;
-    const note = `Accepted the change to ${listNames(accepted.map(({ table }) => table))}: ${reason}`;
+    const tables = (await withIds(tx, pipelineName, accepted)).map(({ table }) => table);
+    const note = `Accepted the change to ${listNames(tables)}: ${reason}`;
     const incident = await openIncident(tx, pipelineName);
     if (incident) await addNote(tx, actor, incident, note, await databaseNow(tx));
     const logged = { subjectId: pipelineName, pipeline: pipelineName, details: { note } };
@@ -129,5 +147,9 @@ export async function openBypasses(pipelineName: string) {
     db().bypass.findMany({ where: { pipelineName, accepted: false }, orderBy: { table: "asc" } }),
     openIncident(db(), pipelineName),
   ]);
-  return rows.map((row) => ({ ...row, seenAt: row.seenAt.toISOString(), incidentId: incident?.id ?? null }));
+  return (await withIds(db(), pipelineName, rows)).map((row) => ({
+    ...row,
+    seenAt: row.seenAt.toISOString(),
+    incidentId: incident?.id ?? null,
+  }));
 }

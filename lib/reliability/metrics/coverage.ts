@@ -1,6 +1,7 @@
 import type { Pipeline } from "@/lib/generated/prisma/client";
 import { groupBy } from "@/lib/model/common/group-by";
 import type { Definition } from "@/lib/model/pipelines/definition";
+import { tablesById } from "@/lib/model/pipelines/table-id";
 import type { TableCoverage } from "@/lib/model/reliability/metrics";
 import { definitionOf } from "@/lib/pipelines/pipelines";
 import { databaseNow, db } from "@/lib/platform/db/client";
@@ -52,7 +53,7 @@ function declaredTypes(definition: Definition | undefined, published: string[]):
   const others = definition?.otherTables === "publish" ? published : [];
   return new Map([
     ...others.map((table): [string, string[]] => [table, []]),
-    ...(definition?.tables ?? []).map(({ name, key, checks }): [string, string[]] => [
+    ...(definition ? tablesById(definition) : []).map(({ name, key, checks }): [string, string[]] => [
       name,
       [...(key ? ["unique", "not_null"] : []), ...checks.map(({ type }) => type)],
     ]),

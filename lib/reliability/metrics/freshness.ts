@@ -2,6 +2,7 @@ import type { Pipeline } from "@/lib/generated/prisma/client";
 import { durationMs } from "@/lib/model/common/duration";
 import { groupBy } from "@/lib/model/common/group-by";
 import type { Definition } from "@/lib/model/pipelines/definition";
+import { tablesById } from "@/lib/model/pipelines/table-id";
 import type { FreshnessView } from "@/lib/model/reliability/metrics";
 import { definitionOf } from "@/lib/pipelines/pipelines";
 import { freshnessSeconds } from "@/lib/pipelines/read";
@@ -58,7 +59,7 @@ function reportedColumns(pipelines: Pipeline[], moments: Date[]): Promise<Report
 function stalestColumn(definition: Definition, columns: Newest[]): Date | undefined {
   const limit = (freshnessSeconds(definition) ?? Infinity) * 1000;
   const counts = ({ table, column }: Newest) =>
-    definition.tables
+    tablesById(definition)
       .find(({ name }) => name === table)
       ?.checks.some(
         (check) => check.type === "freshness" && check.column === column && durationMs(check.within) <= limit,

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { config } from "@/lib/platform/config";
 import { db } from "@/lib/platform/db/client";
 import { enqueue, handle, type Job, type JobHandler, type PeriodicTask } from "@/lib/platform/jobs/jobs";
-import type { Target } from "./kept";
+import type { Target } from "@/lib/publishes/record/schemas";
 import { surveyStore } from "./survey";
 import { retryRemovals, sweepTarget } from "./sweep";
 

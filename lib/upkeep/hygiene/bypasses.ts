@@ -1,23 +1,26 @@
+import { Prisma } from "@/lib/generated/prisma/client";
 import { db, type Tx, transaction } from "@/lib/platform/db/client";
 import { unsettledOperation } from "@/lib/publishes/operations/claim";
 import { currentBase } from "@/lib/publishes/record/history";
 import { lockTarget } from "@/lib/publishes/record/records";
+import { newestSql, type Target, WANTED_ID } from "@/lib/publishes/record/schemas";
 import { recordBypasses } from "@/lib/reliability/incidents/bypass";
 import type { Store, WatchedTable } from "@/lib/stores/store";
-import type { Target } from "./kept";
 
 const TRIES = 3;
 
-/** The tables that are under the gate: those whose last operation was not an ejection. */
+/** The tables of one schema that are under the gate: those whose last operation was not an ejection. */
 function watchedTables({ storeName, target }: Target): Promise<(WatchedTable & { pipeline: string })[]> {
+  const changedIt = Prisma.sql`state = 'applied' AND ${WANTED_ID} = ANY(one.tables)`;
   return db().$queryRaw`
-    SELECT DISTINCT ON (t.name) t.name, t.pipeline, request AS last, coalesce(receipt, '{}') AS receipt
-    FROM pipelines p JOIN pipeline_tables t ON t.pipeline = p.name, LATERAL (
-      SELECT * FROM operations o
-      WHERE o.store = p.store AND o.target = p.target AND o.state = 'applied' AND t.name = ANY(o.tables)
-      ORDER BY o.seq DESC LIMIT 1) o
-    WHERE p.store = ${storeName} AND p.target = ${target} AND o.kind <> 'eject'
-    ORDER BY t.name, t.pipeline = (SELECT pipeline FROM publishes WHERE id = o.publish_id) DESC`;
+    WITH wanted AS (
+      SELECT pipeline, claimed[1] AS schema, claimed[2] AS name
+      FROM pipelines p JOIN pipeline_tables t ON t.pipeline = p.name, table_of(p.target, p.schemas, t.name) claimed
+      WHERE store = ${storeName} AND claimed[1] = ${target})
+    SELECT DISTINCT ON (name) name, pipeline, request AS last, coalesce(receipt, '{}') AS receipt
+    FROM wanted, ${newestSql("operations", storeName, changedIt)} o
+    WHERE o.kind <> 'eject'
+    ORDER BY name, pipeline = (SELECT p.pipeline FROM publishes p WHERE id = o.publish_id) DESC`;
 }
 
 async function isStillAt(tx: Tx, target: Target, base: bigint): Promise<boolean> {

@@ -1,5 +1,6 @@
 import { messageOf } from "@/lib/model/common/errors";
 import { storable, truncate } from "@/lib/model/common/text";
+import { scopeOf, tableOf } from "@/lib/model/pipelines/table-id";
 import { databaseNow, db, type Tx, transaction } from "@/lib/platform/db/client";
 import type { StoreBranch } from "@/lib/stores/store";
 import { loadStore } from "@/lib/stores/stores";
@@ -8,9 +9,13 @@ import { checkBypasses } from "./bypasses";
 async function tablesByTarget(storeName: string): Promise<Map<string, string[]>> {
   const pipelines = await db().pipeline.findMany({ where: { storeName }, include: { tables: true } });
   const targets = new Map<string, string[]>();
-  for (const { target, tables } of pipelines) {
-    if (target)
-      targets.set(target, [...new Set([...(targets.get(target) ?? []), ...tables.map(({ name }) => name)])]);
+  for (const pipeline of pipelines) {
+    const scope = scopeOf({ target: pipeline.target, schemas: pipeline.schemas });
+    const tables = pipeline.tables.map(({ name }) => tableOf(scope, name));
+    for (const schema of scope.schemas) {
+      const names = tables.flatMap((table) => (table.schema === schema ? table.name : []));
+      targets.set(schema, [...new Set([...(targets.get(schema) ?? []), ...names])]);
+    }
   }
   return targets;
 }

@@ -2,9 +2,10 @@ import { SYSTEM } from "@/lib/model/access/actor";
 import { databaseNow, db, type Tx, transaction } from "@/lib/platform/db/client";
 import { release, scheduleRemoval } from "@/lib/publishes/operations/release";
 import { findPublish, lockTarget } from "@/lib/publishes/record/records";
+import type { Target } from "@/lib/publishes/record/schemas";
 import { transition } from "@/lib/publishes/record/transition";
 import { dueForRelease, passedLimit } from "./due";
-import { keptIn, type Target } from "./kept";
+import { keptIn } from "./kept";
 
 /** The target is held meanwhile, so a backlog goes in turns that publishes can get between. */
 const BATCH = 50;
@@ -12,15 +13,25 @@ const RETRY_REMOVAL_MS = 10 * 60_000;
 
 /** Decides under the target's lock, so that no rollback or new audit can start on what it releases. */
 async function sweepBatch(tx: Tx, target: Target): Promise<number> {
-  await lockTarget(tx, target);
-  const [kept, now] = [await keptIn(tx, target), await databaseNow(tx)];
-  const expired = kept.filter((one) => !one.isPinned && passedLimit(one, now)).slice(0, BATCH);
+  const further = await tx.$queryRaw<{ schema: string }[]>`
+    SELECT DISTINCT unnest(schemas) AS schema FROM publishes
+    WHERE store = ${target.storeName} AND target = ${target.target} AND released_at IS NULL`;
+  const place = { ...target, schemas: further.map(({ schema }) => schema) };
+  await lockTarget(tx, place);
+  const [kept, now] = [await keptIn(tx, place), await databaseNow(tx)];
+  // Those of other targets count among a table's versions, but are for their own sweep to release.
+  const own = new Set(kept.flatMap((one) => (one.target === target.target ? one.id : [])));
+  const expired = kept
+    .filter((one) => own.has(one.id) && !one.isPinned && passedLimit(one, now))
+    .slice(0, BATCH);
   for (const one of expired) {
     const idle = one.state === "writing" ? "not submitted within" : `${one.state} for more than`;
     const reason = `It expired: it was ${idle} ${passedLimit(one, now)}.`;
     await release(tx, await transition(tx, SYSTEM, await findPublish(tx, one.id), "abandon", { reason }));
   }
-  const due = dueForRelease(kept, now).slice(0, BATCH);
+  const due = dueForRelease(kept, now)
+    .filter(({ id }) => own.has(id))
+    .slice(0, BATCH);
   for (const { id } of due) await release(tx, await findPublish(tx, id));
   return expired.length + due.length;
 }

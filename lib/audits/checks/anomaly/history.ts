@@ -1,10 +1,11 @@
 import { Prisma, type Publish } from "@/lib/generated/prisma/client";
+import { tableOf } from "@/lib/model/pipelines/table-id";
 import { db } from "@/lib/platform/db/client";
 import { DAYS_REMEMBERED, type PastValue } from "./band";
 import type { History, Series } from "./probe";
 
 /** Every audit counts a table's rows, so that series has a history before any check asks for one. */
-function valueIn(table: string, series: Series): Prisma.Sql {
+function valueIn(table: Prisma.Sql, series: Series): Prisma.Sql {
   if (series.metric === "row_count" && !series.where) {
     return Prisma.sql`SELECT rows_after::float8 AS value FROM publish_tables WHERE publish_id = p.id AND name = ${table}`;
   }
@@ -19,16 +20,19 @@ function valueIn(table: string, series: Series): Prisma.Sql {
  * counted back from its own time of day, and each is stood for by the publish nearest to that time,
  * so no time zone is needed and an hourly pipeline is compared with the same hour.
  */
-export function historyBefore({ id, storeName, target, submittedAt, createdAt }: Publish): History {
-  return async (table, series) => {
+export function historyBefore(publish: Publish): History {
+  const { id, storeName, submittedAt, createdAt } = publish;
+  return async (tableId, series) => {
+    const { schema, name } = tableOf(publish, tableId);
+    const table = Prisma.sql`table_id(p.target, p.schemas, ${schema}, ${name})`;
     const newestFirst = await db().$queryRaw<PastValue[]>`
       SELECT DISTINCT ON (round(age)::int) round(age)::int AS "daysAgo", value
       FROM publishes p,
            LATERAL (SELECT extract(epoch FROM ${submittedAt ?? createdAt}::timestamptz
                       - coalesce(p.submitted_at, p.created_at)) / 86400 AS age) days,
            LATERAL (${valueIn(table, series)}) measured
-      WHERE p.store = ${storeName} AND p.target = ${target} AND p.state = 'published' AND p.id <> ${id}
-        AND age >= 0.5 AND value IS NOT NULL
+      WHERE p.store = ${storeName} AND (p.target = ${schema} OR p.schemas <> '{}' AND ${schema} = ANY(p.schemas))
+        AND p.state = 'published' AND p.id <> ${id} AND age >= 0.5 AND value IS NOT NULL
       ORDER BY round(age)::int, abs(age - round(age)), p.seq DESC
       LIMIT ${DAYS_REMEMBERED}`;
     return newestFirst.reverse();

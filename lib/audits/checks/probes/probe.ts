@@ -42,19 +42,20 @@ export const whereClause = (engine: Engine, filter: string | undefined): string 
   filter ? ` WHERE ${written(engine, filter)}` : "";
 
 /** The table under its bare name, by which a definition's SQL may refer to it. */
-export const fromTable = (engine: Engine, name: string): string =>
-  `${engine.table(name)} AS ${engine.dialect.identifier(name)}`;
+export const fromTable = (engine: Engine, id: string, alias = id): string =>
+  `${engine.table(id)} AS ${engine.dialect.identifier(alias)}`;
 
 /** `source` is SQL for other rows than the version's, which then cannot share its scan. */
 export function scopeOf(
   { where }: Pick<Check, "where">,
-  table: SealedTable,
+  table: SealedTable & { alias?: string },
   engine: Engine,
   source?: string,
 ) {
+  const { alias = table.name } = table;
   const from = source
-    ? `${source} AS ${engine.dialect.identifier(table.name)}`
-    : fromTable(engine, table.name);
+    ? `${source} AS ${engine.dialect.identifier(alias)}`
+    : fromTable(engine, table.name, alias);
   const typeOf = (name: string): string => {
     const column = table.columns.find((candidate) => candidate.name === name);
     if (column) return column.type;
@@ -75,6 +76,7 @@ export function scopeOf(
   return {
     engine,
     table: table.name,
+    alias,
     from,
     typeOf,
     /** A column's quoted name. Throws if the table lacks it. */

@@ -116,8 +116,11 @@ export function relationships(check: CheckOf<"relationships">, scope: Scope): Pr
   );
 }
 
-/** Under `where`, the table's bare name in the query means the filtered rows. */
+/** The table's bare name in the query means its own rows: those that `where` lets in, and not a namesake's in the target. */
 export function sql(check: CheckOf<"sql">, scope: Scope): Probe {
-  const prelude = check.where ? `WITH ${scope.engine.dialect.identifier(scope.table)} AS ${scope.rows} ` : "";
+  const prelude =
+    check.where || scope.alias !== scope.table
+      ? `WITH ${scope.engine.dialect.identifier(scope.alias)} AS ${scope.rows} `
+      : "";
   return rowsOf(check, inDialect(scope.engine.dialect, check.query), "returned by the query", prelude);
 }
