@@ -71,8 +71,11 @@ export async function publishDeltas(
 ): Promise<Padding[]> {
   const found = await readFitLoads(session, change);
   if (found.length === 0) return [];
+  await session.query("SAVEPOINT asking");
   const overlap = await whyOverlapped(session, change, base);
   if (overlap) throw new Refusal("moved", overlap);
+  // Gives up the locks of that reading, for which `reshapeTable` would wait in vain.
+  await session.query("ROLLBACK TO asking; RELEASE asking");
   for (const load of found)
     await (load.slot.kind === "free" ? createTable : reshapeTable)(session, config, load);
 
