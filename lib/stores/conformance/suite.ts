@@ -22,7 +22,7 @@ function meets({ store, snapshotId, breakTable, carryOut }: StoreHarness, need: 
   return Boolean({ ...store, ...guaranteesOf(store), snapshotId, breakTable, ownApply: !carryOut }[need]);
 }
 
-/** Holds a store to what it declares. `row` is its name in the table of guarantees, in docs/stores.md. */
+/** Holds a store to what it declares. `row` is its name in the table of guarantees, in the manual. */
 export function describeConformance(
   row: string,
   start: () => Promise<StoreHarness & { stop?(): Promise<void> }>,
