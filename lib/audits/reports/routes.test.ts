@@ -73,6 +73,23 @@ async function tokenFor(...pipelines) {
   return testApi(tidegate.url, { authorization: `Bearer ${token}` });
 }
 
+test("the branch of a second schema is its publish's too, for its own token alone", async () => {
+  const tables = [{ name: "orders", schema: "marts", key: ["id"] }];
+  const pipeline = await gate.pipeline({ tables });
+  const publish = await pipeline.open();
+  await pipeline.write({ branch: publish.branches.marts }, orders(1));
+  await pipeline.act(publish, "submit");
+  const event = failedAssertion(`${publish.branches.marts}.orders`, "second");
+
+  const { doubts } = await (await tokenFor("stranger")).post("/lineage", event);
+  expect(doubts).toContainEqual(expect.stringMatching(/do not count/));
+  await projected(tidegate.api);
+  expect((await pipeline.settled(publish)).state).toBe("pending");
+  await send(tidegate.api, event);
+  expect((await pipeline.settled(publish)).state).toBe("blocked");
+  expect(await db().lineageNode.count({ where: { namespace: "db", name: "marts.orders" } })).toBe(1);
+});
+
 test("only a token of its own pipeline asserts on a branch, and any token's lineage is kept", async () => {
   const { api } = tidegate;
   const pipeline = await gate.pipeline();

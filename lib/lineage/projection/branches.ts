@@ -23,8 +23,9 @@ export const publishIdOf = (branch: string): string => branch.slice(-12).toLower
 export async function findBranches(tx: Tx, names: readonly string[], ids: readonly string[] = []) {
   if (names.length + ids.length === 0) return [];
   return tx.$queryRaw<(Branch & { pipeline: string })[]>`
-    SELECT id AS publish, pipeline, branch, target FROM publishes
-    WHERE branch = ANY(${names}::text[]) OR id = ANY(${[...ids, ...names.map(publishIdOf)]}::text[])`;
+    SELECT id AS publish, pipeline, one.value AS branch, one.key AS target
+    FROM publishes, jsonb_each_text(jsonb_build_object(target, branch) || branches) AS one
+    WHERE branch = ANY(${names}::text[]) OR id = ANY(${[...ids, ...names.map(publishIdOf)]}::text[]) ORDER BY id`;
 }
 
 /** Knows the branches that some events mention, and so the production name of each table on them. */

@@ -60,11 +60,12 @@ export async function hurry(tx: Tx, topics: readonly number[], by: Date): Promis
   return since;
 }
 
-/** Whether the projection has set aside an event of a chunk that names this branch. */
-export async function isAnySetAside(tx: Tx, branch: string): Promise<boolean> {
+/** Whether the projection has set aside an event of a chunk that names one of these branches. */
+export async function isAnySetAside(tx: Tx, branches: string[]): Promise<boolean> {
+  const topics = branches.map((branch) => topic("branch", branch));
   const [{ found }] = await tx.$queryRaw<[{ found: boolean }]>`
     SELECT EXISTS (
       SELECT FROM lineage_events event JOIN lineage_chunks chunk ON chunk.id = event.chunk_id
-      WHERE fault IS NOT NULL AND ${topic("branch", branch)}::int = ANY(topics)) AS found`;
+      WHERE fault IS NOT NULL AND topics && ${topics}::int[]) AS found`;
   return found;
 }

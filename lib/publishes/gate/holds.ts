@@ -5,6 +5,7 @@ import type { UpstreamFault } from "@/lib/model/publishes/publish";
 import { findPipeline } from "@/lib/pipelines/pipelines";
 import type { Policy } from "@/lib/pipelines/policy";
 import type { Tx } from "@/lib/platform/db/client";
+import { branchesOf } from "../record/records";
 import { futureWatermarks } from "../watermarks/propose";
 import { upstreamOf } from "./upstream";
 
@@ -36,7 +37,7 @@ export async function holdsOf(tx: Tx, publish: Publish, policy: Pick<Policy, "ho
     (await findPipeline(tx, publish.pipelineName)).hold,
     ...faults.keys(),
     upstream.truncated && CUT_OFF,
-    (await isAnySetAside(tx, publish.branch)) && SET_ASIDE,
+    (await isAnySetAside(tx, Object.values(branchesOf(publish)))) && SET_ASIDE,
     policy.hold,
     ...(await lossesOf(tx, publish)),
     ...futureWatermarks(publish),

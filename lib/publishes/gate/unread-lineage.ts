@@ -3,6 +3,7 @@ import { writingJobs } from "@/lib/lineage/graph/reads";
 import { sourcesOf } from "@/lib/lineage/graph/sources";
 import { hurry, topic, waitingTopics } from "@/lib/lineage/projection/topics";
 import { databaseNow, type Tx } from "@/lib/platform/db/client";
+import { branchesOf } from "../record/records";
 
 // Events are acknowledged before they are projected. The gate decides only once it has read those that
 // concern the publish, and leaves its worker to others in the meantime.
@@ -23,7 +24,7 @@ async function concernsOf(tx: Tx, publish: Publish): Promise<number[]> {
     select: { name: true },
   });
   return [
-    topic("branch", publish.branch),
+    ...Object.values(branchesOf(publish)).map((branch) => topic("branch", branch)),
     ...tables.map(({ datasetName }) => topic("dataset", datasetName)),
     ...inputs.map(({ name }) => topic("dataset", name)),
     ...[...jobs, ...writers.map(({ name }) => name)].map((name) => topic("job", name)),
