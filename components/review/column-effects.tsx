@@ -2,7 +2,6 @@
 
 import { Prose } from "@/components/ui/prose";
 import type { PublishView } from "@/lib/client/publishes";
-import { useStore } from "@/lib/client/stores";
 
 type Table = PublishView["tables"][number];
 
@@ -25,10 +24,9 @@ function describeUndoing({ name, load, schemaChanges }: Table): string[] {
   ];
 }
 
-/** What a rollback in Postgres does to the columns that the publish changed. */
+/** What a rollback does to the columns that the publish changed. */
 export function ColumnEffects({ publish }: { publish: PublishView }) {
-  const { data: store } = useStore(publish.store);
-  if (store?.kind !== "postgres") return null;
+  if (!publish.guarantees.undoesColumns) return null;
   return publish.tables.map((table) => {
     const text = describeUndoing(table).join(" ");
     return (

@@ -11,10 +11,6 @@ export function useStores() {
   return usePagedList<StoreView>("/stores", { limit: 200 });
 }
 
-export function useStore(name: string) {
-  return useApi<StoreView>(storePath(name));
-}
-
 /** `opened` are a saved store's settings as its form first showed them. */
 export function useSaveStore(opened?: StoreSettings) {
   return useAction(async ({ name, kind, settings }: Pick<StoreView, "name" | "kind" | "settings">) => {

@@ -15,6 +15,8 @@ export const Guarantees = z.object({
   verifiedAudits: z.boolean(),
   /** Tidegate restores the earlier data itself. */
   rollback: z.boolean(),
+  /** A rollback also undoes what the publish changed in its tables' columns, as far as views on them allow. */
+  undoesColumns: z.boolean().optional(),
   /** It takes the load modes in which a branch holds only the new rows. */
   deltas: z.boolean().optional(),
   /** One publish may change several schemas. */
@@ -60,4 +62,3 @@ export const AdoptionPlan = z.object({
   skipped: z.array(z.object({ name: z.string(), reason: z.string() })),
 });
 export type AdoptionPlan = z.infer<typeof AdoptionPlan>;
-export type HandoverPlan = AdoptionPlan;

@@ -35,6 +35,7 @@ function guaranteesOf(config: PostgresConfig): DeclaredGuarantees {
     compareAndSwap: true,
     verifiedAudits: true,
     rollback: true,
+    undoesColumns: true,
     severalSchemas: true,
     notes: sealedVersion ? [] : [sharedRole],
   };

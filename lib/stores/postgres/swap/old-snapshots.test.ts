@@ -23,7 +23,7 @@ beforeAll(async () => {
 afterAll(() => servers?.stop());
 
 const newPipeline = (definition = {}) => testPipeline(tidegate.api, warehouse, definition);
-const handOver = ({ name }, kind) => tidegate.api.post(`/pipelines/${name}/${kind}`, {});
+const adoptOrEject = ({ name }, kind) => tidegate.api.post(`/pipelines/${name}/${kind}`, {});
 const SNAPSHOT = "BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1";
 const TRY_AGAIN = "40001";
 
@@ -114,7 +114,7 @@ describe.each(["primary", "standby"])("an older snapshot on the %s", (server) =>
       `CREATE SCHEMA ${target}; CREATE MATERIALIZED VIEW ${target}.orders AS SELECT 1 AS id`,
     );
     const ask = await snapshot(pipeline);
-    await handOver(pipeline, "adopt");
+    await adoptOrEject(pipeline, "adopt");
     expect([await ask(), await pipeline.ids()]).toEqual([TRY_AGAIN, [1]]);
   });
 });
@@ -134,7 +134,7 @@ describe("an eject, which leaves a table with no guard", () => {
 
   async function expectToGiveUp(pipeline, cause) {
     await tidegate.api.put("/stores/warehouse", { ...warehouse.store, publishTimeout: "1s" });
-    await expect(handOver(pipeline, "eject")).rejects.toThrow(cause);
+    await expect(adoptOrEject(pipeline, "eject")).rejects.toThrow(cause);
     await tidegate.api.put("/stores/warehouse", { ...warehouse.store, publishTimeout: "20s" });
   }
 
@@ -143,7 +143,7 @@ describe("an eject, which leaves a table with no guard", () => {
     await expectToGiveUp(pipeline, `process ${old.processID}`);
     await old.query("COMMIT");
     const later = await openSession(warehouse.writer.url, SNAPSHOT);
-    await handOver(pipeline, "eject");
+    await adoptOrEject(pipeline, "eject");
     expect(await answerOf(later, read)).toEqual([2]);
   });
 
@@ -164,7 +164,7 @@ describe("an eject, which leaves a table with no guard", () => {
 
   test("has any other standby cancel such a snapshot", async () => {
     const { pipeline, old, errors, read } = await publishAcross(servers.onStandby(warehouse.writer.url));
-    await handOver(pipeline, "eject");
+    await adoptOrEject(pipeline, "eject");
     await servers.caughtUp();
     expect([await answerOf(old, read), ...errors]).toContain(TRY_AGAIN);
   });
