@@ -38,7 +38,8 @@ export async function lakefsHarness({ hook }: { hook: boolean }): Promise<Lakefs
       return { target, tables: ["orders", "refunds", "users"] };
     },
     write: ({ name }, table, ids) => repository.write(name, table, ids),
-    read: repository.ids,
+    // A merge may remove a file between its listing and its reading.
+    read: (target, table) => repository.ids(target, table).catch(() => repository.ids(target, table)),
     lose: (what) =>
       repository.network.onMerge(async (send) => {
         if (what === "reply") await send();
