@@ -4,6 +4,7 @@ const LAYERS = {
   lib: "cli server sample upkeep reliability publishes audits lineage pipelines access stores sql platform model",
   "lib/upkeep": "backups upgrades hygiene monitoring retention",
   "lib/reliability": "incidents alerts metrics",
+  "lib/publishes": "review rollback read reports diffs operations write gate watermarks record",
   "lib/audits": "suggestions importers reports diffs schema checks sensitive",
   "lib/platform": "private-postgres http jobs db",
   "lib/model": "api upkeep reliability publishes audits lineage access pipelines stores common",

@@ -1,5 +1,5 @@
 import { redactText } from "@/lib/lineage/events/secret-text";
-import { eraseFromLogSince } from "@/lib/lineage/log/erase";
+import { eraseFromLogSince } from "@/lib/lineage/projection/erase";
 import type { NewResult } from "@/lib/model/audits/results";
 import { storableJson } from "@/lib/model/common/text";
 import { holdMarks, Sensitivity } from "@/lib/pipelines/sensitivity";

@@ -1,14 +1,14 @@
 import { db } from "@/lib/platform/db/client";
 import { handle, type JobHandler, type PeriodicTask } from "@/lib/platform/jobs/jobs";
 import { runAudit } from "./gate/audit";
-import { expireWaivers } from "./gate/decisions";
 import { markOverlapped } from "./gate/overlap";
 import { runAfterPublish } from "./operations/after-publish";
 import { operate } from "./operations/operate";
-import { removeReleased } from "./operations/release";
 import { afterPublishJob, auditJob, operateJob, overlapJob, releaseJob } from "./record/jobs";
 import { assertionsJob, weighAssertions } from "./reports/assertions";
+import { expireWaivers } from "./review/decisions";
 import { planJob, runPlan } from "./rollback/run";
+import { removeReleased } from "./write/release";
 
 async function storeOf({ publishId }: { publishId: string }): Promise<string | undefined> {
   return (await db().publish.findUnique({ where: { id: publishId }, select: { storeName: true } }))

@@ -1,4 +1,4 @@
-import { erasureJobs } from "@/lib/lineage/log/erase";
+import { erasureJobs } from "@/lib/lineage/projection/erase";
 import { type Running, startWorker } from "@/lib/platform/jobs/worker";
 import { publishJobs, publishTasks } from "@/lib/publishes/background";
 import { diffJobs } from "@/lib/publishes/diffs/run";

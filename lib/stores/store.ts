@@ -73,8 +73,8 @@ export type Operation = Change & { id: string } & (
 
 export type Outcome =
   | { kind: "applied"; receipt: Opaque }
-  /** Not applied, and never will be. `moved`: the target has changed. `passing`: worth another try. */
-  | { kind: "refused"; fault: "moved" | "passing" | "lasting"; reason: string }
+  /** Not applied, and never will be. `moved`: the target has changed. `transient`: worth another try. */
+  | { kind: "refused"; fault: "moved" | "transient" | "lasting"; reason: string }
   | { kind: "unknown"; cause: string };
 
 /**

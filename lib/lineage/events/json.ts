@@ -1,7 +1,7 @@
 import { invalid, tooLarge } from "@/lib/model/common/errors";
 import { parseJson } from "@/lib/platform/json";
 import { checkJsonLimits, endOfString, nullNonFinite } from "@/lib/platform/json-limits";
-import { MAX_BATCH_EVENTS, MAX_EVENT_NESTING, MAX_EVENT_VALUES } from "../log/limits";
+import { MAX_BATCH_EVENTS, MAX_EVENT_NESTING, MAX_EVENT_VALUES } from "./limits";
 
 const EVENT_LIMITS = { nesting: MAX_EVENT_NESTING, values: MAX_EVENT_VALUES };
 /** Each event of a batch answers for itself. */

@@ -6,7 +6,7 @@ import { createPool } from "@/lib/platform/db/client";
 import { toAppError } from "@/lib/platform/http/replies";
 import { timeSliced } from "@/lib/platform/time-slices";
 import { splitBatch } from "../events/json";
-import { MAX_OPEN_REQUESTS, maxBodyBytes, maxOpenBytes } from "../log/limits";
+import { MAX_OPEN_REQUESTS, maxBodyBytes, maxOpenBytes } from "../events/limits";
 import { type Entry, toEntry } from "../log/log";
 import { withinAuthority } from "./authority";
 import { readText } from "./body";

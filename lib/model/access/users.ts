@@ -1,13 +1,12 @@
 import { z } from "zod";
 import { SerialPageQuery } from "../common/paging";
-import { GivenTime } from "../common/time";
+import { GivenTime, Time } from "../common/time";
 import { Name } from "../pipelines/definition";
 import { MIN_PASSWORD_LENGTH, ROLES } from "./actor";
 
 export const RoleName = z.enum(ROLES);
 export const IdParams = z.object({ id: z.string() });
 
-const Time = z.iso.datetime();
 const Label = z.string().trim().min(1, "must not be empty").max(100, "must be at most 100 characters");
 export const Email = z
   .string()

@@ -1,5 +1,7 @@
 import { z } from "zod";
 
+export const Time = z.iso.datetime();
+
 const [EARLIEST, LATEST] = [Date.parse("0001-01-01T00:00:00Z"), Date.parse("9999-12-31T23:59:59.999Z")];
 
 /** A time from outside. ISO 8601 allows the year 0, and an offset can reach 10000: Postgres takes neither from us. */

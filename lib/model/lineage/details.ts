@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { PageQuery } from "../common/paging";
+import { Time } from "../common/time";
 import { NodeQuery, NodeRef, NodeView, RunView } from "./nodes";
-
-const Time = z.iso.datetime();
 
 export const NameQuery = NodeQuery.omit({ type: true });
 

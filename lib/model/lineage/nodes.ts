@@ -1,13 +1,12 @@
 import { z } from "zod";
 import { PageQuery } from "../common/paging";
-import { GivenTime } from "../common/time";
+import { GivenTime, Time } from "../common/time";
 
 /** The namespace of the jobs that stand for Tidegate's own publishes, each named after its pipeline. */
 export const OWN_NAMESPACE = "tidegate";
 export const MAX_GRAPH_NODES = 5000;
 export const MAX_DEPTH = 100;
 
-export const Time = z.iso.datetime();
 const QueryTime = GivenTime.transform((time) => new Date(time));
 export const Named = z.object({ namespace: z.string(), name: z.string() });
 

@@ -1,8 +1,7 @@
 import { z } from "zod";
+import { Time } from "../common/time";
 import { Rule } from "./approvers";
 import { Definition } from "./definition";
-
-const Time = z.iso.datetime();
 
 export const PipelineSummary = z.object({
   name: z.string(),

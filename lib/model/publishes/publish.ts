@@ -1,11 +1,10 @@
 import { z } from "zod";
 import { CheckProgress, Counts, ResultView, SchemaChange } from "../audits/results";
+import { Time } from "../common/time";
 import { Approvers, Rule } from "../pipelines/approvers";
 import { AdoptionPlan, Column, Guarantees } from "../stores/store";
 import { STATES } from "./states";
 import { PublishWatermarks } from "./watermarks";
-
-const Time = z.iso.datetime();
 
 /** Something that a person must know before approving. Names in `text` are set in backticks. */
 export const Warning = z.object({

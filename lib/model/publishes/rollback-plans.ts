@@ -1,10 +1,9 @@
 import { z } from "zod";
 import { SerialPageQuery } from "../common/paging";
+import { Time } from "../common/time";
 import { PublishRef } from "./publish";
 import { WithReason } from "./requests";
 import { STATES } from "./states";
-
-const Time = z.iso.datetime();
 
 export const PlanId = z.object({ id: z.string() });
 

@@ -1,10 +1,9 @@
 import { z } from "zod";
 import { Duration, durationMs } from "../common/duration";
 import { SerialPageQuery } from "../common/paging";
+import { Time } from "../common/time";
 import { Name } from "../pipelines/definition";
 import { KINDS } from "./alert-kinds";
-
-const Time = z.iso.datetime();
 
 const atMost = (longest: string) =>
   Duration.pipe(

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { Named, NodeQuery, Time } from "../lineage/nodes";
+import { Time } from "../common/time";
+import { Named, NodeQuery } from "../lineage/nodes";
 import { IncidentView } from "./metrics";
 
 const Text = z.string().trim().max(4000);

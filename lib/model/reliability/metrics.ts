@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { STATUSES } from "../audits/results";
-
-const Time = z.iso.datetime();
+import { Time } from "../common/time";
 
 export const Rate = z.object({ passed: z.number(), total: z.number() });
 export type Rate = z.infer<typeof Rate>;

@@ -1,8 +1,7 @@
 import { z } from "zod";
+import { Time } from "../common/time";
 import { WithReason } from "../publishes/requests";
 import { STATES } from "../publishes/states";
-
-const Time = z.iso.datetime();
 
 export const HygieneCounts = z.object({
   /** Publishes that are released, and whose branch or version is still in its store. */

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Audited, type AuditSubject, auditFailure, auditVersion } from "@/lib/audits/audit-version";
+import { isInterruption } from "@/lib/audits/checks/interruption";
 import { planAudit } from "@/lib/audits/checks/plan";
-import { isInterruption } from "@/lib/audits/interruption";
 import { saveResults } from "@/lib/audits/save-results";
 import type { Publish } from "@/lib/generated/prisma/client";
 import type { CheckProgress, NewResult } from "@/lib/model/audits/results";

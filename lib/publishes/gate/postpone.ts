@@ -1,4 +1,4 @@
-import { isInterruption } from "@/lib/audits/interruption";
+import { isInterruption } from "@/lib/audits/checks/interruption";
 import type { Publish } from "@/lib/generated/prisma/client";
 import { describeDuration, durationMs } from "@/lib/model/common/duration";
 import { messageOf } from "@/lib/model/common/errors";

@@ -1,6 +1,6 @@
 import { planAudit } from "@/lib/audits/checks/plan";
+import { unreportedChecks } from "@/lib/audits/checks/unreported";
 import { saveResults } from "@/lib/audits/save-results";
-import { unreportedChecks } from "@/lib/audits/unreported";
 import type { Publish } from "@/lib/generated/prisma/client";
 import type { NewResult } from "@/lib/model/audits/results";
 import type { Tx } from "@/lib/platform/db/client";

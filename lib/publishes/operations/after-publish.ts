@@ -13,7 +13,7 @@ import { isFailure } from "../gate/rules";
 import { BY_ROW, livePublishes, tablesOf } from "../record/history";
 import { type AuditOrder, afterPublishJob } from "../record/jobs";
 import { subjectOf, withPublish } from "../record/records";
-import { startRollback } from "../rollback/rollback";
+import { startRollback } from "./start-rollback";
 
 declare module "@/lib/platform/events" {
   interface Events {

@@ -73,11 +73,11 @@ async function send(publish: Publish, operation: Operation, watch: Watch): Promi
     if (error instanceof StoreBusy) return void (await waitForStore(operation, error, { sent: false }));
     // Refusing is safe only while no other worker can have sent it, so claim it first.
     const reason = `Its checks could not run again: ${messageOf(error)}.`;
-    return (await markSent(operation, [])) ? { kind: "refused", fault: "passing", reason } : undefined;
+    return (await markSent(operation, [])) ? { kind: "refused", fault: "transient", reason } : undefined;
   }
   if (!(await markSent(operation, rechecked))) return undefined;
   const store = await loadStore(publish.storeName).catch((error: unknown) => messageOf(error));
-  if (typeof store === "string") return { kind: "refused", fault: "passing", reason: store };
+  if (typeof store === "string") return { kind: "refused", fault: "transient", reason: store };
   try {
     const outcome = await store.apply(requestOf(operation), watch);
     return outcome.kind === "unknown" ? await store.resolve(requestOf(operation)) : outcome;

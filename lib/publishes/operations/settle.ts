@@ -101,7 +101,7 @@ async function onRefused(
   const { kind } = operation;
   if (kind === "eject") return;
   const tries = await refusalsSoFar(tx, publish, operation);
-  if (fault === "passing" && kind !== "adopt" && tries < MOST_TRIES) {
+  if (fault === "transient" && kind !== "adopt" && tries < MOST_TRIES) {
     await tx.publish.update({ where: { id: publish.id }, data: { progress: `${reason} Trying again.` } });
     await scheduleOperation(tx, publish, tries === 1 ? 0 : 500 * 2 ** tries);
   } else if (kind === "rollback") {

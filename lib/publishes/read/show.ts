@@ -16,10 +16,9 @@ import { upstreamOf } from "../gate/upstream";
 import { warningsOf } from "../gate/warnings";
 import { showAwaited } from "../operations/confirm";
 import { type LivePublish, livePublishes, whyNoRollback } from "../record/history";
-import { currentAudits, findPublish, versionOf } from "../record/records";
+import { currentAudits, findPublish, unsavedDefinitionOf, versionOf } from "../record/records";
 import { showPublishWatermarks } from "../watermarks/show";
 import { whyNoSkip } from "../watermarks/skip";
-import { unsavedDefinitionOf } from "../write/dry-run";
 import { iso, toSummary } from "./list";
 import { count, showAfterPublish, showProgress, showResults } from "./show-results";
 

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { toActionView } from "@/lib/access/actions";
 import { ActionView } from "@/lib/model/access/users";
 import { STATUSES } from "@/lib/model/audits/results";
+import { Time } from "@/lib/model/common/time";
 import { Definition } from "@/lib/model/pipelines/definition";
 import { PublishView } from "@/lib/model/publishes/publish";
 import { databaseNow, snapshot, type Tx } from "@/lib/platform/db/client";
@@ -10,8 +11,6 @@ import { auditedDefinition, findPublish } from "../record/records";
 import { iso } from "./list";
 import { showPublish } from "./show";
 import { count } from "./show-results";
-
-const Time = z.iso.datetime();
 
 /** Holds no rows of the data, since the file is made to be handed on. */
 export const PublishRecord = z.object({

@@ -2,13 +2,12 @@ import type { AuditSubject } from "@/lib/audits/audit-version";
 import { historyBefore } from "@/lib/audits/checks/anomaly/history";
 import type { Prisma, Publish } from "@/lib/generated/prisma/client";
 import { notFound } from "@/lib/model/common/errors";
-import type { Definition } from "@/lib/model/pipelines/definition";
+import { Definition } from "@/lib/model/pipelines/definition";
 import { schemasOf, scopeOf } from "@/lib/model/pipelines/table-id";
 import { definitionAt } from "@/lib/pipelines/pipelines";
 import { db, lockName, type Tx, transaction } from "@/lib/platform/db/client";
 import type { Branch, Opaque, Version } from "@/lib/stores/store";
 import { loadStore } from "@/lib/stores/stores";
-import { unsavedDefinitionOf } from "../write/dry-run";
 import type { Target } from "./schemas";
 
 export async function findPublish(tx: Tx, id: string): Promise<Publish> {
@@ -63,6 +62,11 @@ export function branchOf(publish: Publish): Branch {
 export function versionOf({ id, version }: Publish): Version {
   if (!version) throw new Error(`Publish ${id} has no version`);
   return version as Version;
+}
+
+/** The definition that a dry run follows in place of the saved one, if it has one. */
+export function unsavedDefinitionOf({ unsavedDefinition }: Publish): Definition | undefined {
+  return unsavedDefinition ? Definition.parse(unsavedDefinition) : undefined;
 }
 
 /** The definition that a publish's current audit follows. */

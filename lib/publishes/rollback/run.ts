@@ -8,12 +8,12 @@ import { allows, IN_PROGRESS, type State } from "@/lib/model/publishes/states";
 import { databaseNow, db, json, lockName, type Tx, transaction } from "@/lib/platform/db/client";
 import { newId } from "@/lib/platform/ids";
 import { enqueue, type Job } from "@/lib/platform/jobs/jobs";
+import { startRollback } from "../operations/start-rollback";
 import { waitWhileInProgress } from "../read/wait";
 import { findPublish, lockTarget } from "../record/records";
 import { transition } from "../record/transition";
 import { refuseIfNotNamed } from "./named";
 import { planRollback } from "./plan";
-import { startRollback } from "./rollback";
 
 export const planJob: Job<{ planId: string }> = {
   name: "rollback_plan",

@@ -1,16 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Pipeline, Publish } from "@/lib/generated/prisma/client";
+import type { Pipeline } from "@/lib/generated/prisma/client";
 import { type Actor, hasRole } from "@/lib/model/access/actor";
 import { AppError, invalid } from "@/lib/model/common/errors";
-import { Definition } from "@/lib/model/pipelines/definition";
+import type { Definition } from "@/lib/model/pipelines/definition";
 import { definitionOf, storeThatServes } from "@/lib/pipelines/pipelines";
 import { keepMasking, newReach } from "@/lib/pipelines/unsaved";
 import type { Tx } from "@/lib/platform/db/client";
-
-/** The definition that a dry run follows in place of the saved one, if it has one. */
-export function unsavedDefinitionOf({ unsavedDefinition }: Publish): Definition | undefined {
-  return unsavedDefinition ? Definition.parse(unsavedDefinition) : undefined;
-}
 
 /** Throws unless this actor may try this definition. Gives nothing if it is the saved one. */
 export async function admitDefinition(

@@ -16,15 +16,23 @@ import { outwait, StoreBusy } from "@/lib/stores/busy";
 import type { Store } from "@/lib/stores/store";
 import { loadStore } from "@/lib/stores/stores";
 import { startAudit } from "../gate/evaluate";
-import { release } from "../operations/release";
 import { currentBase, whyAppended } from "../record/history";
-import { branchOf, findPublish, lockTarget, reportProgress, versionOf, withPublish } from "../record/records";
+import {
+  branchOf,
+  findPublish,
+  lockTarget,
+  reportProgress,
+  unsavedDefinitionOf,
+  versionOf,
+  withPublish,
+} from "../record/records";
 import { redactText } from "../record/redact";
 import { transition, wrongState } from "../record/transition";
 import { isSamePlace, presentPlace, readWatermarks, toMarks } from "../watermarks/marks";
 import { readProposal, refuseOtherProposal } from "../watermarks/propose";
 import { attachBranch, checkAttachable } from "./attach";
-import { admitDefinition, unsavedDefinitionOf } from "./dry-run";
+import { admitDefinition } from "./dry-run";
+import { release } from "./release";
 
 // The writer's side of a publish: open a branch, then submit it or give it up.
 

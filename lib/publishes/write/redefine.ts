@@ -9,10 +9,10 @@ import { saveDefinition } from "@/lib/pipelines/pipelines";
 import { refuseIfOvertaken } from "@/lib/pipelines/revisions";
 import type { Marker } from "@/lib/pipelines/sensitivity";
 import { lockName, type Tx, transaction } from "@/lib/platform/db/client";
-import { eraseNewlyMarked } from "../erase";
 import { startAudit } from "../gate/evaluate";
 import { lockTarget } from "../record/records";
 import { transition } from "../record/transition";
+import { eraseNewlyMarked } from "./erase";
 import { blockUnshared } from "./unshare";
 
 const UNDECIDED: State[] = [

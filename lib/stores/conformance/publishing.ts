@@ -108,7 +108,10 @@ export const PUBLISHING = {
       await scene.publish({ [orders]: [1] });
       const sealed = await scene.stage({ [orders]: [2] });
       scene.harness.lose("request");
-      expect(await scene.run(scene.publishing(sealed))).toMatchObject({ kind: "refused", fault: "passing" });
+      expect(await scene.run(scene.publishing(sealed))).toMatchObject({
+        kind: "refused",
+        fault: "transient",
+      });
       await scene.expectLive({ [orders]: [1] });
       await scene.goLive(sealed);
       await scene.expectLive({ [orders]: [2] });

@@ -10,12 +10,12 @@ export const refused = (fault: Refusal["fault"], reason: string): Refusal => ({
   reason,
 });
 
-export const NEVER_ARRIVED = refused("passing", "The commit never reached the catalog, and is now barred.");
+export const NEVER_ARRIVED = refused("transient", "The commit never reached the catalog, and is now barred.");
 
 /** For a failure before the request that changes the target. */
 export function failedBeforeCommit(error: unknown): Refusal {
   const isLasting = error instanceof HttpError && error.fate === "refused" && !hasStatus(error, 409, 429);
-  return refused(isLasting ? "lasting" : "passing", `${messageOf(error).replace(/\.$/, "")}.`);
+  return refused(isLasting ? "lasting" : "transient", `${messageOf(error).replace(/\.$/, "")}.`);
 }
 
 /** For a failure of the request that changes the target. */

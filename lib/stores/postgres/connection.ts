@@ -149,7 +149,7 @@ export function isTransient(error: unknown): boolean {
   return state === LOCK_NOT_AVAILABLE || /^(08|40|53|57)/.test(state);
 }
 
-/** For work that changes nothing that a consumer sees. A time limit is no passing fault, nor is a wrong answer. */
+/** For work that changes nothing that a consumer sees. A time limit is no transient fault, nor is a wrong answer. */
 export function retrying<T>(work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
   const shouldRetry = (error: unknown): boolean =>
     isTransient(error) &&

@@ -46,7 +46,7 @@ export type Steps = {
 
 const FENCED: Refused = {
   kind: "refused",
-  fault: "passing",
+  fault: "transient",
   reason: "The operation was interrupted before it took effect.",
 };
 
@@ -148,7 +148,7 @@ export async function applyOperation(
     if (error instanceof StoreBusy) throw error;
     if (error instanceof Refusal) return { kind: "refused", fault: error.fault, reason: error.message };
     if (mayHaveCommitted) return { kind: "unknown", cause: messageOf(error) };
-    const fault = isTransient(error) ? "passing" : "lasting";
+    const fault = isTransient(error) ? "transient" : "lasting";
     return { kind: "refused", fault, reason: `Postgres did not make the change: ${messageOf(error)}.` };
   }
 }

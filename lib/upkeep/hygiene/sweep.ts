@@ -1,9 +1,9 @@
 import { SYSTEM } from "@/lib/model/access/actor";
 import { databaseNow, db, type Tx, transaction } from "@/lib/platform/db/client";
-import { release, scheduleRemoval } from "@/lib/publishes/operations/release";
 import { findPublish, lockTarget } from "@/lib/publishes/record/records";
 import type { Target } from "@/lib/publishes/record/schemas";
 import { transition } from "@/lib/publishes/record/transition";
+import { release, scheduleRemoval } from "@/lib/publishes/write/release";
 import { dueForRelease, passedLimit } from "./due";
 import { keptIn } from "./kept";
 

@@ -4,12 +4,12 @@ import { parseLoggedJson } from "@/lib/lineage/events/json";
 import { eventMayHoldSecret, redact, withoutSecrets } from "@/lib/lineage/events/redact";
 import { rewriteEvent } from "@/lib/lineage/events/rewrite";
 import { HIDDEN, redactText } from "@/lib/lineage/events/secret-text";
-import { eraseFromRuns, sensitiveValues } from "@/lib/lineage/log/erase";
 import { type LogRewrite, rewriteLog } from "@/lib/lineage/log/rewrite";
+import { eraseFromRuns, sensitiveValues } from "@/lib/lineage/projection/erase";
 import { facetJson, facetOf } from "@/lib/lineage/projection/facet";
 import { Sensitivity } from "@/lib/pipelines/sensitivity";
 import { rewriteTexts, type Sql, sqlOf, type TextColumn } from "@/lib/platform/db/sql";
-import { eraseMarked } from "@/lib/publishes/erase";
+import { eraseMarked } from "@/lib/publishes/write/erase";
 import { renameLineage } from "./rename-lineage";
 
 const texts = (table: string, ...columns: string[]): TextColumn[] =>

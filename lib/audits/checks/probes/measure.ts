@@ -4,7 +4,7 @@ import { describeDuration } from "@/lib/model/common/duration";
 import { messageOf } from "@/lib/model/common/errors";
 import { causeOf, hasQuoted, withoutQuoted } from "@/lib/model/common/quoted";
 import type { Engine, QueryResult } from "@/lib/stores/store";
-import { isInterruption } from "../../interruption";
+import { isInterruption } from "../interruption";
 import type { Measure, Measured } from "./probe";
 
 const QUERIES_AT_ONCE = 3;

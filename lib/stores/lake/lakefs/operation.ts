@@ -19,7 +19,7 @@ import {
 } from "./receipt";
 import { collectedObjects, stage } from "./stage";
 
-const GIVEN_UP = refused("passing", "The merge did not reach lakeFS, and was given up.");
+const GIVEN_UP = refused("transient", "The merge did not reach lakeFS, and was given up.");
 
 const dirtyTarget = (target: string): string =>
   `\`${target}\` has uncommitted changes, so lakeFS takes no merge. Commit or reset them`;
@@ -28,7 +28,7 @@ const dirtyTarget = (target: string): string =>
 function refusalOf(error: unknown, target: string): Refusal {
   if (isDirty(error)) return refused("lasting", `${dirtyTarget(target)}.`);
   const isTransient = error instanceof HttpError && (error.fate !== "refused" || error.status === 429);
-  return refused(isTransient ? "passing" : "lasting", `${messageOf(error)}.`);
+  return refused(isTransient ? "transient" : "lasting", `${messageOf(error)}.`);
 }
 
 async function refuseIfMoved(lake: Lakefs, plan: Plan, head: string): Promise<Refusal | undefined> {

@@ -200,7 +200,7 @@ describe("without the hook", () => {
       lake.network.onMerge(async () => new Response("{}", { status }));
       return store.apply(scene.publishing(sealed), WATCH);
     };
-    expect(await outcomeOf(429)).toMatchObject({ kind: "refused", fault: "passing" });
+    expect(await outcomeOf(429)).toMatchObject({ kind: "refused", fault: "transient" });
     expect(await outcomeOf(403)).toMatchObject({ kind: "refused", fault: "lasting" });
     expect(await outcomeOf(502)).toMatchObject({ kind: "unknown" });
   });
@@ -217,7 +217,7 @@ describe("without the hook", () => {
       answer = await store.resolve(late);
       return send();
     });
-    expect(await store.apply(late, WATCH)).toMatchObject({ kind: "refused", fault: "passing" });
+    expect(await store.apply(late, WATCH)).toMatchObject({ kind: "refused", fault: "transient" });
     expect(answer).toMatchObject({ kind: "refused" });
     await scene.expectLive({ orders: [] });
   });

@@ -1,8 +1,8 @@
 import { route } from "@/lib/access/route";
 import { PublishView } from "@/lib/model/publishes/publish";
 import { PublishId } from "@/lib/model/publishes/requests";
-import { cancelAudit } from "@/lib/publishes/gate/cancel-audit";
 import { getPublish } from "@/lib/publishes/read/show";
+import { cancelAudit } from "@/lib/publishes/review/cancel-audit";
 
 export const POST = route(
   { summary: "Cancel a running audit", role: "approver", params: PublishId, returns: PublishView },

@@ -1,8 +1,8 @@
 import { route } from "@/lib/access/route";
 import { PublishView } from "@/lib/model/publishes/publish";
 import { PublishId, WithReason } from "@/lib/model/publishes/requests";
-import { rejectPublish } from "@/lib/publishes/gate/decisions";
 import { getPublish } from "@/lib/publishes/read/show";
+import { rejectPublish } from "@/lib/publishes/review/decisions";
 
 export const POST = route(
   {

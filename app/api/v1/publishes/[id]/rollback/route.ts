@@ -1,9 +1,9 @@
 import { route } from "@/lib/access/route";
 import { PublishView } from "@/lib/model/publishes/publish";
 import { PublishId, WithReason } from "@/lib/model/publishes/requests";
-import { rollBackPublish } from "@/lib/publishes/gate/decisions";
 import { namedForPublish } from "@/lib/publishes/gate/policy";
 import { getPublish } from "@/lib/publishes/read/show";
+import { rollBackPublish } from "@/lib/publishes/review/decisions";
 
 export const POST = route(
   {

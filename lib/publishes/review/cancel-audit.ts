@@ -2,9 +2,9 @@ import { stoppedAudit } from "@/lib/audits/audit-version";
 import { saveResults } from "@/lib/audits/save-results";
 import type { Actor } from "@/lib/model/access/actor";
 import { conflict } from "@/lib/model/common/errors";
+import { concludeAudit } from "../gate/evaluate";
 import { withPublish } from "../record/records";
 import { isRepeat } from "../record/transition";
-import { concludeAudit } from "./evaluate";
 
 /** Blocks the publish at once. Whichever worker runs the audit sees that, and stops its queries. */
 export function cancelAudit(actor: Actor, id: string): Promise<void> {

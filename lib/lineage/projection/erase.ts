@@ -5,9 +5,9 @@ import type { Tx } from "@/lib/platform/db/client";
 import { rewriteTexts, type Sql } from "@/lib/platform/db/sql";
 import { enqueue, handle, type Job, type JobHandler } from "@/lib/platform/jobs/jobs";
 import { errorWithoutValues, mayHoldValues } from "../events/sensitive";
-import { withProjectionLock } from "../projection/project";
-import { type LogRewrite, rewriteLog } from "./rewrite";
-import { jobsWithSensitiveData, withoutSensitive } from "./sensitive";
+import { type LogRewrite, rewriteLog } from "../log/rewrite";
+import { jobsWithSensitiveData, withoutSensitive } from "../log/sensitive";
+import { withProjectionLock } from "./project";
 
 export const sensitiveValues = (sql: Sql): LogRewrite => ({
   mayChange: mayHoldValues,

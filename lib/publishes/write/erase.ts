@@ -1,6 +1,6 @@
 import { eraseFromDiffs } from "@/lib/audits/diffs/erase";
 import { eraseFromResults } from "@/lib/audits/sensitive/erase-results";
-import { eraseFromLog } from "@/lib/lineage/log/erase";
+import { eraseFromLog } from "@/lib/lineage/projection/erase";
 import { eraseQuoted, UNMARKED_LEAD } from "@/lib/model/common/quoted";
 import { lockMarks, type Mark, type Marker, marksOf, Sensitivity } from "@/lib/pipelines/sensitivity";
 import type { Tx } from "@/lib/platform/db/client";

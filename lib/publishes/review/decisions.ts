@@ -9,19 +9,19 @@ import { definitionAt, findPipeline } from "@/lib/pipelines/pipelines";
 import { databaseNow, db, json, type Tx } from "@/lib/platform/db/client";
 import { newId } from "@/lib/platform/ids";
 import { loadStore } from "@/lib/stores/stores";
+import { refuseIfIneligible, tallyApprovals } from "../gate/approvers";
+import { evaluateGate, reconsider, startAudit } from "../gate/evaluate";
+import { joinHolds } from "../gate/holds";
+import { policyOfPublish } from "../gate/policy";
+import { isFailure } from "../gate/rules";
+import { startRollback } from "../operations/start-rollback";
 import { currentBase } from "../record/history";
 import { scheduleOperation } from "../record/jobs";
 import { currentAudits, findPublish, withPublish } from "../record/records";
 import { dryRunRefusal, isRepeat, transition, wrongState } from "../record/transition";
-import { startRollback } from "../rollback/rollback";
 import { refuseIfOutOfOrder } from "../watermarks/next-in-order";
 import { storeFault } from "../write/open";
 import { auditAfterRedefinition } from "../write/redefine";
-import { refuseIfIneligible, tallyApprovals } from "./approvers";
-import { evaluateGate, reconsider, startAudit } from "./evaluate";
-import { joinHolds } from "./holds";
-import { policyOfPublish } from "./policy";
-import { isFailure } from "./rules";
 
 // What a person decides about a publish. A repeat by the same person changes nothing, and succeeds.
 

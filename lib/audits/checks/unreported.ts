@@ -1,5 +1,5 @@
 import type { NewResult } from "@/lib/model/audits/results";
-import type { PlannedCheck } from "./checks/plan";
+import type { PlannedCheck } from "./plan";
 
 type Reported = { table: string | null; name: string; type: string; column: string | null };
 
