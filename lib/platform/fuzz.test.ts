@@ -99,7 +99,6 @@ test("a mistyped or mangled pipeline file is read or refused", () => {
 
 test.each([
   ["an anchor that holds itself", "name: a\ntags: &a [*a]", "nesting limit"],
-  ["one anchor too many", `[${"&a 0,".repeat(10_001)}]`, "anchor limit"],
   [
     "nesting that only aliases make",
     `a: &a ${"[".repeat(40)}${"]".repeat(40)}\nb: ${"[".repeat(40)}*a${"]".repeat(40)}`,

@@ -10,7 +10,9 @@ import {
   isScalar,
   Lexer,
   type LineCounter,
+  type Node,
   Parser,
+  visit,
   YAMLParseError,
 } from "yaml";
 
@@ -19,7 +21,6 @@ export const YAML_LIMITS = {
   tokens: 300_000,
   nesting: 64,
   documents: 1000,
-  anchors: 10_000,
   aliases: 10_000,
   characters: 16e6,
 };
@@ -53,11 +54,12 @@ function* tokensOf(text: string, lineCounter?: LineCounter): Generator<CST.Token
   yield* parser.end();
 }
 
-type Total = Record<"anchors" | "aliases" | "characters", number>;
+type Total = Record<"aliases" | "characters", number>;
+
+/** What each alias stands for. */
+const sources = new WeakMap<Alias, Node | undefined>();
 
 const TOTALS = {
-  // The library searches all anchors for each alias.
-  anchors: `anchor limit of ${YAML_LIMITS.anchors}`,
   aliases: `alias limit of ${YAML_LIMITS.aliases}`,
   characters: `limit of ${YAML_LIMITS.characters} characters with aliases written out`,
 };
@@ -67,8 +69,7 @@ const TOTALS = {
  * own search for those takes time by the square of their number.
  */
 function examine(document: Document.Parsed, total: Total): void {
-  const anchors = new Map<string, unknown>();
-  const sources = new Map<Alias, unknown>();
+  const anchors = new Map<string, Node>();
   /** `via` is the offset of the alias that is being written out. */
   const walk = (node: unknown, depth: number, via?: number): void => {
     if (isPair(node)) for (const part of [node.key, node.value]) walk(part, depth, via);
@@ -78,10 +79,7 @@ function examine(document: Document.Parsed, total: Total): void {
       total[name] += amount;
       if (total[name] > YAML_LIMITS[name]) throw new YamlLimitError(TOTALS[name], offset);
     };
-    if (node.anchor && via === undefined) {
-      anchors.set(node.anchor, node);
-      add("anchors", 1);
-    }
+    if (node.anchor && via === undefined) anchors.set(node.anchor, node);
     // 16 is what the least of values takes as a line of a file.
     add("characters", 16 + ((isScalar(node) && node.source?.length) || 0));
     if (isAlias(node)) {
@@ -108,7 +106,7 @@ function examine(document: Document.Parsed, total: Total): void {
 export function parseYaml(text: string, lineCounter?: LineCounter): Document.Parsed[] {
   const composer = new Composer({ merge: true, uniqueKeys: false, logLevel: "error" });
   const documents: Document.Parsed[] = [];
-  const total = { anchors: 0, aliases: 0, characters: 0 };
+  const total = { aliases: 0, characters: 0 };
   // A damaged file can have an error at every token, and their stack traces would take seconds.
   const { stackTraceLimit } = Error;
   Error.stackTraceLimit = 0;
@@ -124,8 +122,11 @@ export function parseYaml(text: string, lineCounter?: LineCounter): Document.Par
   }
 }
 
-/** The content of a document from `parseYaml`, which has counted its aliases already. */
-export const contentOf = (document: Document): unknown => document.toJS({ maxAliasCount: -1 });
+/** The content of a document from `parseYaml`. Its aliases get written out: the library would search for each. */
+export function contentOf(document: Document): unknown {
+  visit(document, { Alias: (_, alias) => sources.get(alias) });
+  return document.toJS({ maxAliasCount: -1 });
+}
 
 /** The parser's message, and what pasting from a chat or a web page may have left in the text. */
 export function explainYamlFault(message: string, text: string): string {
