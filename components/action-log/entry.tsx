@@ -1,5 +1,6 @@
 import Link from "next/link";
 import { SampleBadge } from "@/components/ui/badge";
+import { TextLink } from "@/components/ui/link";
 import { Code } from "@/components/ui/prose";
 import { RelativeTime } from "@/components/ui/relative-time";
 import type { ActionView } from "@/lib/client/action-log";
@@ -26,11 +27,7 @@ function Subject({ entry: { subjectType, subjectId, pipeline, key } }: { entry: 
   if (subjectType === "user" || subjectType === "token") return null;
   return (
     <>
-      {pipeline && (
-        <Link href={pipelineHref(pipeline)} className="link">
-          {pipeline}
-        </Link>
-      )}
+      {pipeline && <TextLink href={pipelineHref(pipeline)}>{pipeline}</TextLink>}
       {subjectType === "publish" ? (
         <Link href={publishHref(subjectId)} className="link font-mono text-xs" title={subjectId}>
           {key ?? subjectId}

@@ -1,9 +1,9 @@
 "use client";
 
 import { BellOff, CircleCheck, CircleX, Clock, History } from "lucide-react";
-import Link from "next/link";
 import { Badge } from "@/components/ui/badge";
 import { EmptyState } from "@/components/ui/empty-state";
+import { NameLink } from "@/components/ui/link";
 import { Prose } from "@/components/ui/prose";
 import { LoadMore, QueryState } from "@/components/ui/query-state";
 import { RelativeTime } from "@/components/ui/relative-time";
@@ -23,9 +23,7 @@ function rowOf(delivery: DeliveryView) {
   return (
     <Tr key={delivery.id} className="*:align-top">
       <Td head="Alert" className="wrap-anywhere">
-        <Link href={new URL(delivery.url).pathname} className="name-link">
-          {delivery.title}
-        </Link>
+        <NameLink href={new URL(delivery.url).pathname}>{delivery.title}</NameLink>
         <p className="text-muted text-xs">
           <Prose text={delivery.detail} />
         </p>

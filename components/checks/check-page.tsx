@@ -1,13 +1,13 @@
 "use client";
 
 import { ListChecks } from "lucide-react";
-import Link from "next/link";
 import { useSearchParams } from "next/navigation";
 import { PublishLink } from "@/components/reliability/links";
 import { Badge, SampleBadge } from "@/components/ui/badge";
-import { Card, Section } from "@/components/ui/card";
+import { Card, CardSection, Section } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
 import { formatExact, formatNumber, plural } from "@/components/ui/format";
+import { TextLink } from "@/components/ui/link";
 import { PageHeader } from "@/components/ui/page-header";
 import { Prose } from "@/components/ui/prose";
 import { LoadMore, QueryState } from "@/components/ui/query-state";
@@ -93,12 +93,10 @@ function History({ query, results }: { query: ReturnType<typeof useCheckHistory>
           <Outcomes results={results} />
         </Card>
       </Section>
-      <Section title="Results">
-        <Card>
-          <Table label="Results of this check">{results.map((result) => rowOf(result, measure))}</Table>
-          <LoadMore query={query} />
-        </Card>
-      </Section>
+      <CardSection title="Results">
+        <Table label="Results of this check">{results.map((result) => rowOf(result, measure))}</Table>
+        <LoadMore query={query} />
+      </CardSection>
     </div>
   );
 }
@@ -112,10 +110,7 @@ const NO_RESULTS = (
   <Card>
     <EmptyState icon={ListChecks} title="No results for this check">
       Choose a check on a review page, or under{" "}
-      <Link href="/reliability?rows=results#rows" className="link">
-        Reliability
-      </Link>
-      .
+      <TextLink href="/reliability?rows=results#rows">Reliability</TextLink>.
     </EmptyState>
   </Card>
 );

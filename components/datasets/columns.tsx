@@ -1,5 +1,5 @@
 import Link from "next/link";
-import { Card, Section } from "@/components/ui/card";
+import { CardSection } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Table, Td, Tr } from "@/components/ui/table";
 import { datasetHref } from "@/lib/client/lineage";
@@ -10,37 +10,35 @@ export function Columns({ dataset }: { dataset: DatasetView }) {
     dataset.tracedColumns.map((name) => ({ name, type: null, description: "Named only in column lineage" })),
   );
   return (
-    <Section title="Columns" count={columns.length}>
-      <Card>
-        {columns.length === 0 ? (
-          <EmptyState title="No schema reported">
-            Columns show here when an event carries OpenLineage's schema facet.
-          </EmptyState>
-        ) : (
-          <Table label="Columns">
-            {columns.map(({ name, type, description }) => (
-              <Tr key={name}>
-                <Td head="Name">
-                  <Link
-                    href={datasetHref(dataset, name)}
-                    prefetch={false}
-                    title="Open its lineage"
-                    className="link wrap-anywhere"
-                  >
-                    {name}
-                  </Link>
-                </Td>
-                <Td head="Type" className="wrap-anywhere font-mono text-xs">
-                  {type}
-                </Td>
-                <Td head="Description" secondary className="wrap-anywhere text-muted">
-                  {description}
-                </Td>
-              </Tr>
-            ))}
-          </Table>
-        )}
-      </Card>
-    </Section>
+    <CardSection title="Columns" count={columns.length}>
+      {columns.length === 0 ? (
+        <EmptyState title="No schema reported">
+          Columns show here when an event carries OpenLineage's schema facet.
+        </EmptyState>
+      ) : (
+        <Table label="Columns">
+          {columns.map(({ name, type, description }) => (
+            <Tr key={name}>
+              <Td head="Name">
+                <Link
+                  href={datasetHref(dataset, name)}
+                  prefetch={false}
+                  title="Open its lineage"
+                  className="link wrap-anywhere"
+                >
+                  {name}
+                </Link>
+              </Td>
+              <Td head="Type" className="wrap-anywhere font-mono text-xs">
+                {type}
+              </Td>
+              <Td head="Description" secondary className="wrap-anywhere text-muted">
+                {description}
+              </Td>
+            </Tr>
+          ))}
+        </Table>
+      )}
+    </CardSection>
   );
 }

@@ -1,7 +1,7 @@
 import { Duration, RunLink } from "@/components/jobs/run-table";
 import { NodeLink } from "@/components/lineage/node-link";
 import { Badge } from "@/components/ui/badge";
-import { Card, Section } from "@/components/ui/card";
+import { CardSection } from "@/components/ui/card";
 import { formatNumber } from "@/components/ui/format";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { Table, Td, Tr } from "@/components/ui/table";
@@ -97,23 +97,17 @@ function Lifecycle({ lifecycle }: Pick<DatasetView, "lifecycle">) {
 export function History({ dataset: { schemaChanges, lifecycle, writes } }: { dataset: DatasetView }) {
   return (
     <div className="space-y-7">
-      <Section title="Schema changes">
-        <Card>
-          <SchemaChanges changes={schemaChanges} />
-        </Card>
-      </Section>
+      <CardSection title="Schema changes">
+        <SchemaChanges changes={schemaChanges} />
+      </CardSection>
       {lifecycle.length > 0 && (
-        <Section title="Lifecycle">
-          <Card>
-            <Lifecycle lifecycle={lifecycle} />
-          </Card>
-        </Section>
+        <CardSection title="Lifecycle">
+          <Lifecycle lifecycle={lifecycle} />
+        </CardSection>
       )}
-      <Section title="Latest writes">
-        <Card>
-          <Writes writes={writes} />
-        </Card>
-      </Section>
+      <CardSection title="Latest writes">
+        <Writes writes={writes} />
+      </CardSection>
     </div>
   );
 }

@@ -1,8 +1,8 @@
 "use client";
 
-import Link from "next/link";
 import { Section } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
+import { NameLink } from "@/components/ui/link";
 import { Prose } from "@/components/ui/prose";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { PagedTable, Td, Tr } from "@/components/ui/table";
@@ -25,9 +25,9 @@ export function PastRetention({ count }: { count: number }) {
         {({ publishId, pipeline, key, store, branch, version, releasedAt, fault }) => (
           <Tr key={publishId}>
             <Td head="Publish" className="wrap-anywhere">
-              <Link href={publishHref(publishId)} className="name-link">
+              <NameLink href={publishHref(publishId)}>
                 {pipeline} / {key}
-              </Link>
+              </NameLink>
               <p className="font-mono text-muted text-xs">{version ?? branch}</p>
             </Td>
             <Td head="Store" secondary>

@@ -9,6 +9,7 @@ import { Callout } from "@/components/ui/callout";
 import { Card } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
 import { formatNumber, plural } from "@/components/ui/format";
+import { TextLink } from "@/components/ui/link";
 import { Table, Td, Tr } from "@/components/ui/table";
 import { datasetHref, type ImpactView } from "@/lib/client/lineage";
 import { jobsHref } from "@/lib/client/lineage-details";
@@ -24,9 +25,9 @@ function Gaps({ truncated, incompleteJobs }: ImpactView) {
       {incompleteJobs > 0 && (
         <Callout tone="warning">
           There may be more readers:{" "}
-          <Link href={jobsHref({ incomplete: true })} className="link">
+          <TextLink href={jobsHref({ incomplete: true })}>
             {plural(incompleteJobs, "job reports", "jobs report")} runs but no datasets
-          </Link>
+          </TextLink>
           .
         </Callout>
       )}

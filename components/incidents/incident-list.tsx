@@ -1,10 +1,10 @@
 "use client";
 
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { PipelineLink } from "@/components/reliability/links";
 import { SampleBadge } from "@/components/ui/badge";
 import { formatDuration } from "@/components/ui/format";
+import { NameLink } from "@/components/ui/link";
 import { Prose } from "@/components/ui/prose";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { PagedTable, Td, Tr } from "@/components/ui/table";
@@ -31,9 +31,7 @@ function rowOf(incident: IncidentView, open: boolean) {
     <Tr key={incident.id}>
       <Td head="Incident" className="wrap-anywhere sm:min-w-44">
         <span className="flex flex-wrap items-center gap-x-2 gap-y-0.5">
-          <Link href={incidentHref(incident.id)} className="name-link">
-            {titleOf(incident)}
-          </Link>
+          <NameLink href={incidentHref(incident.id)}>{titleOf(incident)}</NameLink>
           <IncidentBadge incident={incident} />
           {incident.sample && <SampleBadge />}
         </span>

@@ -7,7 +7,7 @@ import { NodeLink } from "@/components/lineage/node-link";
 import { PipelineLink, PublishLink } from "@/components/reliability/links";
 import { SampleBadge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
-import { Card, Section } from "@/components/ui/card";
+import { CardSection, Section } from "@/components/ui/card";
 import { Fact, Facts } from "@/components/ui/facts";
 import { formatDuration } from "@/components/ui/format";
 import { PageHeader } from "@/components/ui/page-header";
@@ -93,18 +93,16 @@ function Details({ incident, editable }: Props & { editable: boolean }) {
 function Failures({ incident: { failures, pipeline, datasetNamespace } }: Props) {
   if (failures.length === 0) return null;
   return (
-    <Section title="Checks that failed" count={failures.length}>
-      <Card>
-        <ul className="max-h-80 divide-y overflow-y-auto">
-          {failures.map(({ table, name }) => (
-            <li key={`${table} ${name}`} className="wrap-anywhere px-4 py-2">
-              <CheckLink check={{ pipeline, namespace: datasetNamespace, table, name }} />{" "}
-              <span className="text-muted">{table}</span>
-            </li>
-          ))}
-        </ul>
-      </Card>
-    </Section>
+    <CardSection title="Checks that failed" count={failures.length}>
+      <ul className="max-h-80 divide-y overflow-y-auto">
+        {failures.map(({ table, name }) => (
+          <li key={`${table} ${name}`} className="wrap-anywhere px-4 py-2">
+            <CheckLink check={{ pipeline, namespace: datasetNamespace, table, name }} />{" "}
+            <span className="text-muted">{table}</span>
+          </li>
+        ))}
+      </ul>
+    </CardSection>
   );
 }
 

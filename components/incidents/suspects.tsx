@@ -1,9 +1,9 @@
 "use client";
 
-import Link from "next/link";
 import { NodeLink } from "@/components/lineage/node-link";
 import { Card } from "@/components/ui/card";
 import { formatDuration, secondsSince } from "@/components/ui/format";
+import { NameLink } from "@/components/ui/link";
 import { QueryState } from "@/components/ui/query-state";
 import { Table, Td, Tr } from "@/components/ui/table";
 import { type IncidentDetail, incidentHref, type Suspect, useSuspects } from "@/lib/client/incidents";
@@ -39,9 +39,7 @@ export function Suspects({ incident }: { incident: IncidentDetail }) {
             {items.map((suspect) => (
               <Tr key={`${hrefOf(suspect)} ${suspect.at}`}>
                 <Td head="What happened" className="wrap-anywhere">
-                  <Link href={hrefOf(suspect)} className="name-link">
-                    {WHAT[suspect.kind]}
-                  </Link>
+                  <NameLink href={hrefOf(suspect)}>{WHAT[suspect.kind]}</NameLink>
                   <span className="line-clamp-2 text-muted">{suspect.detail}</span>
                 </Td>
                 <Td head="Where">{suspect.node ? <NodeLink node={suspect.node} /> : suspect.ref}</Td>

@@ -3,7 +3,7 @@
 import { Ban } from "lucide-react";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
-import { Card, Section } from "@/components/ui/card";
+import { CardSection } from "@/components/ui/card";
 import { Prose } from "@/components/ui/prose";
 import { LoadMore, QueryState } from "@/components/ui/query-state";
 import { RelativeTime } from "@/components/ui/relative-time";
@@ -37,7 +37,7 @@ export function RefusalList({ q, onShowAll }: { q: string; onShowAll?: () => voi
   const count = query.data?.length ?? 0;
   if (onShowAll && count === 0 && !query.error) return null;
   return (
-    <Section
+    <CardSection
       title="Refused"
       description="These were not stored, and must be sent again."
       actions={
@@ -49,18 +49,16 @@ export function RefusalList({ q, onShowAll }: { q: string; onShowAll?: () => voi
         )
       }
     >
-      <Card>
-        <QueryState query={query} empty={<p className="px-4 py-3 text-muted">No refusal matches.</p>}>
-          {(refusals) => (
-            <ul className="divide-y">
-              {refusals.slice(0, onShowAll ? PREVIEW : undefined).map((refusal) => (
-                <RefusalRow key={refusal.id} refusal={refusal} />
-              ))}
-            </ul>
-          )}
-        </QueryState>
-        {!onShowAll && <LoadMore query={query} />}
-      </Card>
-    </Section>
+      <QueryState query={query} empty={<p className="px-4 py-3 text-muted">No refusal matches.</p>}>
+        {(refusals) => (
+          <ul className="divide-y">
+            {refusals.slice(0, onShowAll ? PREVIEW : undefined).map((refusal) => (
+              <RefusalRow key={refusal.id} refusal={refusal} />
+            ))}
+          </ul>
+        )}
+      </QueryState>
+      {!onShowAll && <LoadMore query={query} />}
+    </CardSection>
   );
 }

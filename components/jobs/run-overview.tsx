@@ -1,12 +1,12 @@
-import Link from "next/link";
 import { formatBytes } from "@/components/datasets/volume";
 import { Facets } from "@/components/lineage/facets";
 import { NodeLink } from "@/components/lineage/node-link";
 import { CodeSection, WithSidebar } from "@/components/lineage/node-page";
 import { Callout } from "@/components/ui/callout";
-import { Card, Section } from "@/components/ui/card";
+import { CardSection, Section } from "@/components/ui/card";
 import { Fact, Facts } from "@/components/ui/facts";
 import { formatExact, formatNumber } from "@/components/ui/format";
+import { TextLink } from "@/components/ui/link";
 import { Prose } from "@/components/ui/prose";
 import { Table, Td, Tr } from "@/components/ui/table";
 import { runHref } from "@/lib/client/lineage";
@@ -40,9 +40,7 @@ function RunFacts({ run }: { run: RunDetails }) {
           ([label, ancestor]) =>
             ancestor && (
               <Fact key={label} label={label}>
-                <Link href={runHref(ancestor)} className="link">
-                  {ancestor.job.name}
-                </Link>
+                <TextLink href={runHref(ancestor)}>{ancestor.job.name}</TextLink>
               </Fact>
             ),
         )}
@@ -59,28 +57,26 @@ function RunFacts({ run }: { run: RunDetails }) {
 function Datasets({ datasets }: Pick<RunDetails, "datasets">) {
   if (datasets.length === 0) return null;
   return (
-    <Section title="Datasets">
-      <Card>
-        <Table label="Datasets" csv={datasets}>
-          {datasets.map((dataset) => (
-            <Tr key={dataset.role + dataset.id}>
-              <Td head="Role" className="w-20 text-muted">
-                {dataset.role === "input" ? "Input" : "Output"}
-              </Td>
-              <Td head="Name">
-                <NodeLink node={dataset} />
-              </Td>
-              <Td head="Rows" numeric>
-                {dataset.rows !== null && formatNumber(dataset.rows)}
-              </Td>
-              <Td head="Size" numeric secondary>
-                {dataset.bytes !== null && formatBytes(dataset.bytes)}
-              </Td>
-            </Tr>
-          ))}
-        </Table>
-      </Card>
-    </Section>
+    <CardSection title="Datasets">
+      <Table label="Datasets" csv={datasets}>
+        {datasets.map((dataset) => (
+          <Tr key={dataset.role + dataset.id}>
+            <Td head="Role" className="w-20 text-muted">
+              {dataset.role === "input" ? "Input" : "Output"}
+            </Td>
+            <Td head="Name">
+              <NodeLink node={dataset} />
+            </Td>
+            <Td head="Rows" numeric>
+              {dataset.rows !== null && formatNumber(dataset.rows)}
+            </Td>
+            <Td head="Size" numeric secondary>
+              {dataset.bytes !== null && formatBytes(dataset.bytes)}
+            </Td>
+          </Tr>
+        ))}
+      </Table>
+    </CardSection>
   );
 }
 
@@ -100,11 +96,9 @@ export function RunOverview({ run }: { run: RunDetails }) {
       <CodeSection title="Stack trace" text={run.stackTrace} />
       <CodeSection title="SQL" text={run.sql} />
       {run.children > 0 && (
-        <Section title="Child runs" count={run.children}>
-          <Card>
-            <RunList filter={{ parent: run.id }} />
-          </Card>
-        </Section>
+        <CardSection title="Child runs" count={run.children}>
+          <RunList filter={{ parent: run.id }} />
+        </CardSection>
       )}
       <Datasets datasets={run.datasets} />
       <Facets title="Facets" facets={[...run.facets, ...ofDatasets]} />

@@ -4,6 +4,7 @@ import Link from "next/link";
 import { Badge } from "@/components/ui/badge";
 import { Fact, Facts } from "@/components/ui/facts";
 import { formatDuration } from "@/components/ui/format";
+import { TextLink } from "@/components/ui/link";
 import { QueryState } from "@/components/ui/query-state";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { StatusBadge } from "@/components/ui/status-badge";
@@ -19,16 +20,12 @@ function GateFacts({ gate, lag }: { gate: NonNullable<Status["gate"]>; lag: Stat
   return (
     <>
       <Fact label="Pipeline">
-        <Link href={`/pipelines/${encodeURIComponent(pipeline)}`} className="link">
-          {pipeline}
-        </Link>
+        <TextLink href={`/pipelines/${encodeURIComponent(pipeline)}`}>{pipeline}</TextLink>
       </Fact>
       {publish && (
         <Fact label="Publish">
           <StatusBadge status={publish.state} />{" "}
-          <Link href={`/publishes/${publish.id}`} className="link">
-            {publish.key}
-          </Link>
+          <TextLink href={`/publishes/${publish.id}`}>{publish.key}</TextLink>
         </Fact>
       )}
       {audit && (
@@ -93,9 +90,7 @@ export function NodeFacts({ node, status }: { node: NodeView; status?: Status })
         )}
         {node.parent && (
           <Fact label="Runs under">
-            <Link href={jobHref(node.parent)} className="link">
-              {node.parent.name}
-            </Link>
+            <TextLink href={jobHref(node.parent)}>{node.parent.name}</TextLink>
           </Fact>
         )}
         {node.owners.length > 0 && <Fact label="Owner">{node.owners.join(", ")}</Fact>}

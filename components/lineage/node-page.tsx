@@ -6,9 +6,10 @@ import { useSearchParams } from "next/navigation";
 import { type ReactNode, useEffect } from "react";
 import { Badge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
-import { Card, Section } from "@/components/ui/card";
+import { CardSection, Section } from "@/components/ui/card";
 import { Fact } from "@/components/ui/facts";
 import { formatNumber } from "@/components/ui/format";
+import { TextLink } from "@/components/ui/link";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { graphHref, type Named, type NodeQuery } from "@/lib/client/lineage";
 import { jobsHref, type Neighbours, type NodeDetails } from "@/lib/client/lineage-details";
@@ -48,11 +49,9 @@ export function GraphButton({ node }: { node: NodeQuery }) {
 export function CodeSection({ title, text }: { title: string; text: string | null | undefined }) {
   if (!text) return null;
   return (
-    <Section title={title}>
-      <Card>
-        <CodeBlock text={text} />
-      </Card>
-    </Section>
+    <CardSection title={title}>
+      <CodeBlock text={text} />
+    </CardSection>
   );
 }
 
@@ -93,9 +92,7 @@ export function NodeFacts({ node }: { node: NodeDetails }) {
       <Fact label="Owner">{[...owners].join(", ") || "No owner"}</Fact>
       {gate && (
         <Fact label="Pipeline">
-          <Link href={pipelineHref(gate.pipeline)} className="link">
-            {gate.pipeline}
-          </Link>
+          <TextLink href={pipelineHref(gate.pipeline)}>{gate.pipeline}</TextLink>
           {gate.tier !== null && `, tier ${gate.tier}`}
         </Fact>
       )}

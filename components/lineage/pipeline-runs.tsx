@@ -1,7 +1,7 @@
 "use client";
 
 import { RunList, RunTable } from "@/components/jobs/run-table";
-import { Card, Section } from "@/components/ui/card";
+import { CardSection } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
 import { LoadMore, QueryState } from "@/components/ui/query-state";
 import { useRuns } from "@/lib/client/lineage";
@@ -26,11 +26,9 @@ export function PublishRuns({ publish }: { publish: string }) {
   const runs = useRuns({ publish, limit: 10 });
   if (!runs.error && !runs.data?.length) return null;
   return (
-    <Section title="Written by">
-      <Card>
-        <QueryState query={runs}>{(items) => <RunTable runs={items} hide="publish" />}</QueryState>
-        <LoadMore query={runs} />
-      </Card>
-    </Section>
+    <CardSection title="Written by">
+      <QueryState query={runs}>{(items) => <RunTable runs={items} hide="publish" />}</QueryState>
+      <LoadMore query={runs} />
+    </CardSection>
   );
 }

@@ -1,9 +1,9 @@
 import { CircleCheck } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { ButtonLink } from "@/components/ui/button";
 import { Card, Section } from "@/components/ui/card";
 import { CopyCommand } from "@/components/ui/copy-command";
+import { TextLink } from "@/components/ui/link";
 import { Code } from "@/components/ui/prose";
 import { publishHref } from "@/lib/client/publishes";
 import type { FirstSteps } from "@/lib/client/reliability";
@@ -35,10 +35,7 @@ function stepsOf({ hasStore, pipeline, publishId, hasPublished }: FirstSteps): S
       text: (
         <>
           Wrap your load, and have it write to the branch in <Code>TIDEGATE_BRANCH</Code>. It needs{" "}
-          <Link href="/settings/tokens" className="link">
-            a token
-          </Link>{" "}
-          in <Code>TIDEGATE_TOKEN</Code>.
+          <TextLink href="/settings/tokens">a token</TextLink> in <Code>TIDEGATE_TOKEN</Code>.
         </>
       ),
       action: <CopyCommand command={`tidegate run ${pipeline} --key first -- YOUR_COMMAND`} />,
@@ -88,11 +85,8 @@ export function Checklist({ progress }: { progress: FirstSteps }) {
         <div className="mt-6 space-y-2 text-muted">
           <p>
             Not ready to gate? Results from dbt or GX give pass rates, incidents and MTTR with no store, and
-            so do assertions in{" "}
-            <Link href="/lineage/ingest" className="link">
-              OpenLineage events
-            </Link>
-            . Define a pipeline with only a name, and send a file:
+            so do assertions in <TextLink href="/lineage/ingest">OpenLineage events</TextLink>. Define a
+            pipeline with only a name, and send a file:
           </p>
           <CopyCommand command="tidegate report target/run_results.json --pipeline NAME" />
           <p className="pt-2">Or look around first, with a month of sample data:</p>

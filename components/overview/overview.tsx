@@ -8,7 +8,7 @@ import { InBrowser } from "@/components/reliability/in-browser";
 import { LagTable } from "@/components/reliability/lag-table";
 import { METRICS } from "@/components/reliability/metrics";
 import { boundsOf, DEFAULT_RANGE, windowOf } from "@/components/reliability/window";
-import { Card, Section } from "@/components/ui/card";
+import { CardSection, Section } from "@/components/ui/card";
 import { plural } from "@/components/ui/format";
 import { PageHeader } from "@/components/ui/page-header";
 import { QueryState } from "@/components/ui/query-state";
@@ -66,22 +66,20 @@ function AssignedToMe({ id }: { id: string }) {
 
 function Late({ count }: { count: number | undefined }) {
   return (
-    <Section title="Late" count={count}>
-      <Card>
-        <QueryState query={useFreshness({})}>
-          {({ items }) => {
-            const late = items.filter((lag) => lag.late);
-            if (late.length > 0) return <LagTable label="Late pipelines" lags={late} />;
-            const limited = items.some(({ limitSeconds }) => limitSeconds !== null);
-            return nothing(
-              limited
-                ? "Every pipeline is within its freshness limit."
-                : "No pipeline with data has a freshness limit.",
-            );
-          }}
-        </QueryState>
-      </Card>
-    </Section>
+    <CardSection title="Late" count={count}>
+      <QueryState query={useFreshness({})}>
+        {({ items }) => {
+          const late = items.filter((lag) => lag.late);
+          if (late.length > 0) return <LagTable label="Late pipelines" lags={late} />;
+          const limited = items.some(({ limitSeconds }) => limitSeconds !== null);
+          return nothing(
+            limited
+              ? "Every pipeline is within its freshness limit."
+              : "No pipeline with data has a freshness limit.",
+          );
+        }}
+      </QueryState>
+    </CardSection>
   );
 }
 

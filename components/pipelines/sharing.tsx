@@ -1,4 +1,4 @@
-import Link from "next/link";
+import { TextLink } from "@/components/ui/link";
 import { type PipelineView, pipelineHref } from "@/lib/client/pipelines";
 
 /** Goes on from a sentence about a table. With no other pipeline that publishes it, it shows nothing. */
@@ -12,9 +12,7 @@ export function Sharing({ pipeline, table }: { pipeline: PipelineView; table: st
       {(isOwner ? shared.with : [shared.owner]).map((name, at) => (
         <span key={name}>
           {at > 0 && ", "}
-          <Link href={pipelineHref(name)} className="link">
-            {name}
-          </Link>
+          <TextLink href={pipelineHref(name)}>{name}</TextLink>
         </span>
       ))}
     </>

@@ -4,6 +4,7 @@ import { CircleX, Siren } from "lucide-react";
 import Link from "next/link";
 import { Badge } from "@/components/ui/badge";
 import { plural } from "@/components/ui/format";
+import { TextLink } from "@/components/ui/link";
 import { queryString } from "@/lib/client/http";
 import { useOpenTrouble } from "@/lib/client/reliability";
 
@@ -13,11 +14,7 @@ export function Trouble({ pipeline, otherwise }: { pipeline: string; otherwise?:
   const trouble = all?.find((one) => one.pipeline === pipeline);
   const href = `/incidents${queryString({ pipeline })}`;
   if (!trouble) {
-    return otherwise ? (
-      <Link href={href} className="link">
-        {all ? otherwise : "See incidents"}
-      </Link>
-    ) : null;
+    return otherwise ? <TextLink href={href}>{all ? otherwise : "See incidents"}</TextLink> : null;
   }
   return (
     <Link href={href} prefetch={false} className="inline-flex flex-wrap gap-1 rounded-full align-middle">

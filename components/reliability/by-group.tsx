@@ -1,7 +1,7 @@
 "use client";
 
 import { SampleBadge } from "@/components/ui/badge";
-import { Card, Section } from "@/components/ui/card";
+import { CardSection } from "@/components/ui/card";
 import { Options, Select } from "@/components/ui/field";
 import { QueryState } from "@/components/ui/query-state";
 import { Table, Td, Th, Tr } from "@/components/ui/table";
@@ -87,7 +87,7 @@ export function ByGroup({ scope, window }: { scope: Scope; window: Window }) {
     </>
   );
   return (
-    <Section
+    <CardSection
       title={`By ${by}`}
       actions={
         <Select aria-label="Group by" value={by} onChange={({ target }) => choose(target.value)}>
@@ -95,27 +95,25 @@ export function ByGroup({ scope, window }: { scope: Scope; window: Window }) {
         </Select>
       }
     >
-      <Card>
-        <QueryState query={groups}>
-          {({ items }) => (
-            <Table label={`Reliability by ${by}`} head={head} csv={items}>
-              {items.map((figures) => {
-                const row = { by, figures, before: before?.find(({ group }) => group === figures.group) };
-                return (
-                  <Tr key={figures.group}>
-                    <Td>
-                      <GroupName {...row} />
-                    </Td>
-                    {[...HEADINGS.keys()].map((metric) => (
-                      <FigureCell key={metric.name} metric={metric} {...row} />
-                    ))}
-                  </Tr>
-                );
-              })}
-            </Table>
-          )}
-        </QueryState>
-      </Card>
-    </Section>
+      <QueryState query={groups}>
+        {({ items }) => (
+          <Table label={`Reliability by ${by}`} head={head} csv={items}>
+            {items.map((figures) => {
+              const row = { by, figures, before: before?.find(({ group }) => group === figures.group) };
+              return (
+                <Tr key={figures.group}>
+                  <Td>
+                    <GroupName {...row} />
+                  </Td>
+                  {[...HEADINGS.keys()].map((metric) => (
+                    <FigureCell key={metric.name} metric={metric} {...row} />
+                  ))}
+                </Tr>
+              );
+            })}
+          </Table>
+        )}
+      </QueryState>
+    </CardSection>
   );
 }

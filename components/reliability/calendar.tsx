@@ -2,7 +2,7 @@
 
 import clsx from "clsx";
 import { Check, ShieldX, X } from "lucide-react";
-import { Card, Section } from "@/components/ui/card";
+import { CardSection } from "@/components/ui/card";
 import { plural } from "@/components/ui/format";
 import { QueryState } from "@/components/ui/query-state";
 import { Table, Td, Th, Tr } from "@/components/ui/table";
@@ -124,16 +124,14 @@ export function Calendar({ scope, window }: { scope: Scope; window: Window }) {
     </span>
   ));
   return (
-    <Section
+    <CardSection
       title="Calendar"
       description={shown !== window && `The last ${MAX_DAYS} days of the window.`}
       actions={legend}
     >
-      <Card>
-        <QueryState query={query} isEmpty={({ items }) => items.length === 0} empty={NONE}>
-          {({ items }) => <Grid days={daysIn(shown)} items={items} />}
-        </QueryState>
-      </Card>
-    </Section>
+      <QueryState query={query} isEmpty={({ items }) => items.length === 0} empty={NONE}>
+        {({ items }) => <Grid days={daysIn(shown)} items={items} />}
+      </QueryState>
+    </CardSection>
   );
 }

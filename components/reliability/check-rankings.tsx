@@ -1,7 +1,7 @@
 "use client";
 
 import { CheckLink } from "@/components/checks/check-link";
-import { Card, Section } from "@/components/ui/card";
+import { CardSection } from "@/components/ui/card";
 import { formatNumber } from "@/components/ui/format";
 import { QueryState } from "@/components/ui/query-state";
 import { Table, Td, Tr } from "@/components/ui/table";
@@ -72,13 +72,11 @@ export function TroubledChecks({ scope }: { scope: Scope }) {
   return (
     <div className="grid items-start gap-x-4 gap-y-8 lg:grid-cols-3">
       {RANKINGS.map((ranking) => (
-        <Section key={ranking.of} title={ranking.title}>
-          <Card>
-            <QueryState query={query}>
-              {(rankings) => <RankedChecks ranking={ranking} checks={rankings[ranking.of]} />}
-            </QueryState>
-          </Card>
-        </Section>
+        <CardSection key={ranking.of} title={ranking.title}>
+          <QueryState query={query}>
+            {(rankings) => <RankedChecks ranking={ranking} checks={rankings[ranking.of]} />}
+          </QueryState>
+        </CardSection>
       ))}
     </div>
   );

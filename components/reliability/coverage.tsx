@@ -1,12 +1,12 @@
 "use client";
 
 import { Check } from "lucide-react";
-import Link from "next/link";
 import { useState } from "react";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
-import { Card, Section } from "@/components/ui/card";
+import { Card, CardSection } from "@/components/ui/card";
 import { formatNumber, formatPercent } from "@/components/ui/format";
+import { NameLink } from "@/components/ui/link";
 import { QueryState } from "@/components/ui/query-state";
 import { Table, Td, Tr } from "@/components/ui/table";
 import { datasetHref } from "@/lib/client/lineage";
@@ -33,9 +33,7 @@ function Tables({ label, tables, kinds }: { label: string; tables: TableCoverage
         {(all ? tables : tables.slice(0, AT_FIRST)).map((row) => (
           <Tr key={`${hrefOf(row)} ${row.table}`}>
             <Td head="Table" className="wrap-anywhere min-w-32">
-              <Link href={hrefOf(row)} className="name-link">
-                {row.table}
-              </Link>
+              <NameLink href={hrefOf(row)}>{row.table}</NameLink>
             </Td>
             <Td head="Pipeline" secondary={kinds}>
               <PipelineLink pipeline={row.pipeline} sample={row.sample} />
@@ -104,26 +102,22 @@ export function CoverageGaps({ scope }: { scope: Scope }) {
   const empty = note("No table is listed in a pipeline, or has a result.");
   return (
     <>
-      <Section title="Coverage by tier">
-        <Card>
-          <QueryState query={query} isEmpty={noTables} empty={empty}>
-            {({ items }) => <Tiers tables={items} />}
-          </QueryState>
-        </Card>
-      </Section>
-      <Section title="Tables with no checks" count={unchecked?.length}>
-        <Card>
-          <QueryState query={query} isEmpty={noTables} empty={empty}>
-            {() =>
-              unchecked?.length ? (
-                <Tables label="Tables with no checks" tables={unchecked} />
-              ) : (
-                note("Every table has a check.")
-              )
-            }
-          </QueryState>
-        </Card>
-      </Section>
+      <CardSection title="Coverage by tier">
+        <QueryState query={query} isEmpty={noTables} empty={empty}>
+          {({ items }) => <Tiers tables={items} />}
+        </QueryState>
+      </CardSection>
+      <CardSection title="Tables with no checks" count={unchecked?.length}>
+        <QueryState query={query} isEmpty={noTables} empty={empty}>
+          {() =>
+            unchecked?.length ? (
+              <Tables label="Tables with no checks" tables={unchecked} />
+            ) : (
+              note("Every table has a check.")
+            )
+          }
+        </QueryState>
+      </CardSection>
     </>
   );
 }

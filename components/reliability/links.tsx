@@ -4,6 +4,7 @@ import Link from "next/link";
 import { useSearchParams } from "next/navigation";
 import type { ComponentProps, ReactNode } from "react";
 import { SampleBadge } from "@/components/ui/badge";
+import { NameLink } from "@/components/ui/link";
 import { type Params, queryString } from "@/lib/client/http";
 import { pipelineHref } from "@/lib/client/pipelines";
 import { publishHref } from "@/lib/client/publishes";
@@ -38,9 +39,7 @@ export function PipelineLink({ pipeline, sample }: { pipeline: string | null; sa
   if (!pipeline) return <span className="text-muted">No pipeline</span>;
   return (
     <span className="flex flex-wrap items-center gap-x-2">
-      <Link href={pipelineHref(pipeline)} className="name-link">
-        {pipeline}
-      </Link>
+      <NameLink href={pipelineHref(pipeline)}>{pipeline}</NameLink>
       {sample && <SampleBadge />}
     </span>
   );
@@ -49,9 +48,5 @@ export function PipelineLink({ pipeline, sample }: { pipeline: string | null; sa
 /** Plain text where there is no publish to lead to. */
 export function PublishLink({ id, children }: { id: string | null; children: ReactNode }) {
   if (!id) return children;
-  return (
-    <Link href={publishHref(id)} className="name-link">
-      {children}
-    </Link>
-  );
+  return <NameLink href={publishHref(id)}>{children}</NameLink>;
 }

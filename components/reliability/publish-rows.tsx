@@ -1,8 +1,8 @@
 "use client";
 
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { formatDuration, formatNumber } from "@/components/ui/format";
+import { NameLink } from "@/components/ui/link";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { StatusIcon } from "@/components/ui/status-badge";
 import { PagedTable, type PagedTableProps, Td, Tr } from "@/components/ui/table";
@@ -38,9 +38,7 @@ function LoadList<Item extends Row>({ label, query, link, cells }: ListProps<Ite
         return (
           <Tr key={item.id}>
             <Td head="Load" className="wrap-anywhere min-w-28">
-              <Link href={href} className="name-link">
-                {text ?? item.pipeline}
-              </Link>
+              <NameLink href={href}>{text ?? item.pipeline}</NameLink>
             </Td>
             <Td head="Pipeline" secondary>
               <PipelineLink pipeline={item.pipeline} sample={item.sample} />
@@ -105,9 +103,7 @@ function Readers({ readers, readerCount }: ExposureView) {
     <ul className="max-h-40 overflow-y-auto">
       {readers.map((run) => (
         <li key={runHref(run)} className="wrap-anywhere">
-          <Link href={runHref(run)} className="name-link">
-            {run.job.name}
-          </Link>{" "}
+          <NameLink href={runHref(run)}>{run.job.name}</NameLink>{" "}
           <span className="text-muted">
             <RelativeTime time={run.at} />
           </span>

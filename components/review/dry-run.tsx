@@ -1,6 +1,6 @@
 import { FlaskConical } from "lucide-react";
 import { Callout } from "@/components/ui/callout";
-import { Card, Section } from "@/components/ui/card";
+import { CardSection } from "@/components/ui/card";
 import type { PublishView } from "@/lib/client/publishes";
 
 export function DryRunNotice({ publish: { releasedAt, unsavedDefinition } }: { publish: PublishView }) {
@@ -22,10 +22,8 @@ export function DryRunNotice({ publish: { releasedAt, unsavedDefinition } }: { p
 
 export function UnsavedDefinition({ yaml }: { yaml: string }) {
   return (
-    <Section title="Unsaved definition">
-      <Card>
-        <pre className="wrap-anywhere whitespace-pre-wrap p-4 font-mono text-xs">{yaml}</pre>
-      </Card>
-    </Section>
+    <CardSection title="Unsaved definition">
+      <pre className="wrap-anywhere whitespace-pre-wrap p-4 font-mono text-xs">{yaml}</pre>
+    </CardSection>
   );
 }

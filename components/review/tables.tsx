@@ -1,9 +1,9 @@
-import Link from "next/link";
 import { Badge } from "@/components/ui/badge";
 import { Card, Section } from "@/components/ui/card";
 import { CopyCommand } from "@/components/ui/copy-command";
 import { Disclosure } from "@/components/ui/disclosure";
 import { plural } from "@/components/ui/format";
+import { TextLink } from "@/components/ui/link";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { Table, Td, Tr } from "@/components/ui/table";
 import { datasetHref } from "@/lib/client/lineage";
@@ -27,9 +27,7 @@ const CHANGES = {
 export function PublishLink({ publish }: { publish: PublishRef }) {
   return (
     <>
-      <Link href={publishHref(publish.id)} className="link">
-        {publish.key}
-      </Link>
+      <TextLink href={publishHref(publish.id)}>{publish.key}</TextLink>
       {publish.publishedAt && (
         <>
           , published <RelativeTime time={publish.publishedAt} />
@@ -99,9 +97,7 @@ function TableChanges({ table, publishId }: { table: PublishTableView; publishId
               Consumers read <PublishLink publish={table.live} />.{" "}
             </>
           )}
-          <Link href={datasetHref(table.dataset)} className="link">
-            Show in lineage
-          </Link>
+          <TextLink href={datasetHref(table.dataset)}>Show in lineage</TextLink>
         </p>
       </div>
     </Disclosure>

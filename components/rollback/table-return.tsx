@@ -1,4 +1,4 @@
-import Link from "next/link";
+import { TextLink } from "@/components/ui/link";
 import { Prose } from "@/components/ui/prose";
 import { type PublishRef, publishHref } from "@/lib/client/publishes";
 import { describeReturn } from "@/lib/client/rollback-plans";
@@ -8,10 +8,7 @@ export function TableReturn({ to, leftEmpty }: { to: PublishRef | null; leftEmpt
   if (to && !leftEmpty)
     return (
       <span>
-        Returns to{" "}
-        <Link href={publishHref(to.id)} className="link">
-          {to.key}
-        </Link>
+        Returns to <TextLink href={publishHref(to.id)}>{to.key}</TextLink>
       </span>
     );
   return (

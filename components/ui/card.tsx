@@ -40,3 +40,11 @@ export function Section({ title, count, description, actions, className, childre
     </section>
   );
 }
+
+export function CardSection({ children, ...section }: ComponentProps<typeof Section>) {
+  return (
+    <Section {...section}>
+      <Card>{children}</Card>
+    </Section>
+  );
+}

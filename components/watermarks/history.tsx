@@ -1,8 +1,8 @@
 "use client";
 
-import Link from "next/link";
 import { Section } from "@/components/ui/card";
 import { Checkbox } from "@/components/ui/field";
+import { NameLink } from "@/components/ui/link";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { PagedTable, Td, Tr } from "@/components/ui/table";
 import { useUrlState } from "@/components/ui/url-state";
@@ -27,12 +27,7 @@ function rowOf(change: WatermarkChangeView) {
         <Movement from={previous} to={value} />
       </Td>
       <Td head="Cause" className="wrap-anywhere">
-        {CAUSES[cause]}{" "}
-        {publish && (
-          <Link href={publishHref(publish.id)} className="name-link">
-            {publish.key}
-          </Link>
-        )}
+        {CAUSES[cause]} {publish && <NameLink href={publishHref(publish.id)}>{publish.key}</NameLink>}
         {cause !== "publish" && cause !== "rollback" && ` by ${by}`}
         {reason && <div className="text-muted">{reason}</div>}
         {formerTarget && (

@@ -1,9 +1,9 @@
 "use client";
 
-import Link from "next/link";
 import { RowChange } from "@/components/review/row-change";
 import { WarningLines } from "@/components/review/warnings";
 import { plural } from "@/components/ui/format";
+import { NameLink } from "@/components/ui/link";
 import { Prose } from "@/components/ui/prose";
 import { StatusIcon } from "@/components/ui/status-badge";
 import { WatermarkEffects } from "@/components/watermarks/publish-watermarks";
@@ -67,9 +67,7 @@ export function Candidate({ publish, chosenOn, onChoose }: CandidateProps) {
       )}
       <div className="wrap-anywhere min-w-0 flex-1 space-y-0.5">
         <div className="flex flex-wrap items-center gap-x-2 gap-y-1">
-          <Link href={publishHref(publish.id)} className="name-link">
-            {publish.key}
-          </Link>
+          <NameLink href={publishHref(publish.id)}>{publish.key}</NameLink>
           <PublishBadges publish={publish} />
           <span className="ml-auto">
             <ResultCounts counts={publish.counts} />

@@ -6,7 +6,7 @@ import { useSettled } from "@/components/search/use-settled";
 import { AdminOnly } from "@/components/settings/admin-only";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Callout, ErrorCallout } from "@/components/ui/callout";
-import { Card, Section } from "@/components/ui/card";
+import { CardSection, Section } from "@/components/ui/card";
 import { ConfirmDialog } from "@/components/ui/dialog";
 import { PageHeader } from "@/components/ui/page-header";
 import { PageState } from "@/components/ui/page-state";
@@ -92,25 +92,21 @@ function Editor({ pipeline, latest }: { pipeline?: string; latest?: RevisionView
             onChange={setText}
           />
         </Section>
-        <Section title="Tables in the target" description="As consumers read them today.">
-          <Card>
-            {place?.store && place.target ? (
-              <TargetTables
-                place={place}
-                pipeline={pipeline}
-                listed={readTableNames(settled)}
-                text={text}
-                onChange={setText}
-              />
-            ) : (
-              <p className="px-4 py-3 text-muted">
-                {place
-                  ? "Pick a store and a target to see its tables."
-                  : "Correct the YAML to see the tables."}
-              </p>
-            )}
-          </Card>
-        </Section>
+        <CardSection title="Tables in the target" description="As consumers read them today.">
+          {place?.store && place.target ? (
+            <TargetTables
+              place={place}
+              pipeline={pipeline}
+              listed={readTableNames(settled)}
+              text={text}
+              onChange={setText}
+            />
+          ) : (
+            <p className="px-4 py-3 text-muted">
+              {place ? "Pick a store and a target to see its tables." : "Correct the YAML to see the tables."}
+            </p>
+          )}
+        </CardSection>
       </div>
       {cancelling && (
         <ConfirmDialog
