@@ -1,4 +1,4 @@
-import { branchesIn, publishIdOf } from "../projection/branches";
+import { branchesIn, publishIdOf } from "./branches";
 import type { EventDataset, LineageEvent } from "./event";
 import { type Assertion, assertionsOf, isDbtTest, RUN_TEST } from "./facets";
 import { type Fields, listOf, textOf } from "./values";

@@ -3,10 +3,10 @@ import { truncate } from "@/lib/model/common/text";
 import type { NodeQuery, NodeView } from "@/lib/model/lineage/nodes";
 import { db } from "@/lib/platform/db/client";
 import { usualNamespace } from "@/lib/stores/namespace";
+import { Branches, branchesIn } from "../events/branches";
 import { columnsOf } from "../events/facets";
 import { cleanName, type Name, type NodeType, nodeId } from "../events/names";
 import { type Fields, listOf, textOf } from "../events/values";
-import { Branches, branchesIn } from "../projection/branches";
 import { tagsOf } from "./tags";
 import type { GraphNode } from "./walk";
 

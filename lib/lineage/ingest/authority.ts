@@ -2,11 +2,11 @@ import { reportersOf } from "@/lib/access/reporters";
 import type { Actor } from "@/lib/model/access/actor";
 import { truncate } from "@/lib/model/common/text";
 import { db } from "@/lib/platform/db/client";
+import { branchesIn, findBranches } from "../events/branches";
 import type { EventDataset } from "../events/event";
 import { assertionsOf } from "../events/facets";
 import { digest, nodeId } from "../events/names";
 import type { Entry } from "../log/log";
-import { branchesIn, findBranches } from "../projection/branches";
 import { placeArrivingTests } from "../projection/unplaced-tests";
 import { findPublishers } from "./gated-names";
 

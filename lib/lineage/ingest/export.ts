@@ -1,13 +1,13 @@
 import { db } from "@/lib/platform/db/client";
 import { attachment, streamOf } from "@/lib/platform/http/replies";
 import { nullNonFinite } from "@/lib/platform/json-limits";
+import { Branches, branchesIn } from "../events/branches";
 import { contextOf } from "../events/context";
 import { parseLoggedJson } from "../events/json";
 import { rewriteEvent } from "../events/rewrite";
 import { fieldsOf, timeOf } from "../events/values";
 import { unpackChunk } from "../log/log";
 import { withoutSensitive } from "../log/sensitive";
-import { Branches, branchesIn } from "../projection/branches";
 
 const PAGE_CHUNKS = 200;
 const PAGE_BYTES = 1_000_000;

@@ -1,14 +1,14 @@
 import { promisify } from "node:util";
 import { brotliCompress, brotliCompressSync, brotliDecompress, constants } from "node:zlib";
 import type { Tx } from "@/lib/platform/db/client";
+import { branchesIn } from "../events/branches";
 import { type LineageEvent, readEvent } from "../events/event";
 import { parseLoggedJson } from "../events/json";
 import { type Name, nodeId, runKey } from "../events/names";
 import { parseEvent } from "../events/parse";
 import { withoutSecrets } from "../events/redact";
-import { branchesIn } from "../projection/branches";
-import { topicsOf } from "../projection/topics";
 import { withoutSensitive } from "./sensitive";
+import { topicsOf } from "./topics";
 
 /** What the projection needs of an event. `room` is about how many bytes that takes. */
 export type Parsed = { event: LineageEvent; branches: string[]; room: number };

@@ -2,6 +2,7 @@ import { truncate } from "@/lib/model/common/text";
 import { OWN_NAMESPACE, type RunState } from "@/lib/model/lineage/nodes";
 import { timeSliced } from "@/lib/platform/time-slices";
 import { usualNamespace } from "@/lib/stores/namespace";
+import type { Branches } from "../events/branches";
 import type { EventDataset, Facets, LineageEvent } from "../events/event";
 import {
   type Assertion,
@@ -14,7 +15,6 @@ import {
 } from "../events/facets";
 import { type Name, type NodeType, nodeId, runKey } from "../events/names";
 import { numberOf, textOf, timeOf } from "../events/values";
-import type { Branches } from "./branches";
 import { type Facet, facetOf } from "./facet";
 import { RowMap } from "./row-map";
 

@@ -1,11 +1,11 @@
 import { LRUCache } from "lru-cache";
 import type { Tx } from "@/lib/platform/db/client";
 import { MEGABYTE } from "@/lib/platform/http/replies";
+import { branchesIn } from "../events/branches";
 import { readEvent } from "../events/event";
 import { parseEvent } from "../events/parse";
 import { type Chunk, type Entry, type Parsed, unpackChunk } from "../log/log";
 import type { Logged } from "./batch";
-import { branchesIn } from "./branches";
 
 /**
  * The larger a batch, the more of its events touch the same rows. So it is as large as memory allows: this much once

@@ -1,11 +1,11 @@
 import type { Tx } from "@/lib/platform/db/client";
+import { branchesIn } from "../events/branches";
 import { type LineageEvent, readEvent } from "../events/event";
 import { ancestorsOf } from "../events/facets";
 import { nodeId, runKey } from "../events/names";
 import { parseEvent } from "../events/parse";
 import { testedDatasets, unplacedTests } from "../events/tests";
 import { type Entry, unpackChunk } from "../log/log";
-import { branchesIn } from "./branches";
 
 // An event may give a run's tests and leave its datasets to an earlier event, of that run or of its parent.
 

@@ -1,6 +1,6 @@
 import { VOLUME } from "@/lib/audits/checks/volume";
 import type { Publish } from "@/lib/generated/prisma/client";
-import { isAnySetAside } from "@/lib/lineage/projection/topics";
+import { isAnySetAside } from "@/lib/lineage/log/topics";
 import type { UpstreamFault } from "@/lib/model/publishes/publish";
 import { findPipeline } from "@/lib/pipelines/pipelines";
 import type { Policy } from "@/lib/pipelines/policy";

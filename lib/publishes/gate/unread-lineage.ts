@@ -1,7 +1,7 @@
 import type { Publish } from "@/lib/generated/prisma/client";
 import { writingJobs } from "@/lib/lineage/graph/reads";
 import { sourcesOf } from "@/lib/lineage/graph/sources";
-import { hurry, topic, waitingTopics } from "@/lib/lineage/projection/topics";
+import { hurry, topic, waitingTopics } from "@/lib/lineage/log/topics";
 import { databaseNow, type Tx } from "@/lib/platform/db/client";
 import { branchesOf } from "../record/records";
 

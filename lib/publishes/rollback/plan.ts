@@ -1,6 +1,6 @@
 import { countIncompleteJobs } from "@/lib/lineage/graph/incomplete";
 import { currentFacets, ownersOf } from "@/lib/lineage/graph/nodes";
-import { waitingTopics } from "@/lib/lineage/projection/topics";
+import { waitingTopics } from "@/lib/lineage/log/topics";
 import { conflict } from "@/lib/model/common/errors";
 import { schemasOf } from "@/lib/model/pipelines/table-id";
 import { isLeftEmpty } from "@/lib/model/publishes/rollback-effect";

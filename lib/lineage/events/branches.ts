@@ -1,7 +1,7 @@
 import type { Tx } from "@/lib/platform/db/client";
 import { DRIVERS } from "@/lib/stores/drivers";
-import type { Branch } from "../events/context";
-import type { Name } from "../events/names";
+import type { Branch } from "./context";
+import type { Name } from "./names";
 
 const NAMINGS = [...new Set(DRIVERS.map(({ naming }) => naming))];
 
