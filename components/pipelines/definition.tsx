@@ -7,6 +7,7 @@ import { Prose } from "@/components/ui/prose";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { datasetHref } from "@/lib/client/lineage";
 import type { PipelineView, TableDefinition } from "@/lib/client/pipelines";
+import { tablesById } from "@/lib/client/pipelines";
 import { AdoptionButtons } from "./adoption";
 import { describeRules } from "./describe-approvers";
 import { describeCheck } from "./describe-check";
@@ -74,7 +75,7 @@ export function PipelineDefinition({ pipeline }: { pipeline: PipelineView }) {
     <div className="grid items-start gap-x-10 gap-y-7 xl:grid-cols-[minmax(0,1fr)_19rem]">
       <Section title="Tables and checks">
         <div className="space-y-3">
-          {definition.tables.map((table) => (
+          {tablesById(definition).map((table) => (
             <TableChecks key={table.name} table={table} pipeline={pipeline} />
           ))}
           {definition.tables.length === 0 && (

@@ -28,9 +28,9 @@ function summarize(pipelines: PipelineSummary[], lags: FreshnessView[], troubled
   return `${plural(pipelines.length, "pipeline")}: ${blocked || "none"} blocked, ${late || "none"} late, ${troubled || "none"} with an open incident.`;
 }
 
-function matches({ name, owner, store, target, tags }: PipelineSummary, search: string): boolean {
+function matches({ name, owner, store, schemas, tags }: PipelineSummary, search: string): boolean {
   const wanted = search.trim().toLowerCase();
-  return [name, owner, store, target, ...tags].some((text) => text?.toLowerCase().includes(wanted));
+  return [name, owner, store, ...schemas, ...tags].some((text) => text?.toLowerCase().includes(wanted));
 }
 
 function History({ recent }: Pick<PipelineSummary, "recent">) {
@@ -67,7 +67,7 @@ function rowOf(pipeline: PipelineSummary) {
           <Trouble pipeline={pipeline.name} />
         </div>
         <p className="text-muted text-xs max-sm:hidden">
-          {pipeline.store ? `${pipeline.target} in ${pipeline.store}` : "Observed only"}
+          {pipeline.store ? `${pipeline.schemas.join(", ")} in ${pipeline.store}` : "Observed only"}
         </p>
       </Td>
       <Td head="Owner" secondary>

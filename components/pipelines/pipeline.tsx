@@ -15,7 +15,7 @@ import { Card } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
 import { PageHeader } from "@/components/ui/page-header";
 import { PageState } from "@/components/ui/page-state";
-import { Code, Prose } from "@/components/ui/prose";
+import { Code, CodeList, Prose } from "@/components/ui/prose";
 import { type Tab, Tabs } from "@/components/ui/tabs";
 import { PipelineWatermarks } from "@/components/watermarks/pipeline-watermarks";
 import { type PipelineView, usePipeline } from "@/lib/client/pipelines";
@@ -44,8 +44,8 @@ function Stats({ pipeline }: { pipeline: PipelineView }) {
           <Stat label="Live data">
             <Freshness pipeline={pipeline} />
           </Stat>
-          <Stat label="Target">
-            <Code>{pipeline.target}</Code> in {pipeline.store}
+          <Stat label={pipeline.schemas.length > 1 ? "Schemas" : "Target"}>
+            <CodeList names={pipeline.schemas} /> in {pipeline.store}
           </Stat>
           <Stat label="Approval">{pipeline.approval === "auto" ? "Automatic" : "Manual"}</Stat>
         </>
@@ -63,7 +63,7 @@ function Stats({ pipeline }: { pipeline: PipelineView }) {
   );
 }
 
-function Publishes({ pipeline }: { pipeline: string }) {
+function Publishes({ pipeline, schemas }: { pipeline: string; schemas: string[] }) {
   return (
     <PublishList
       filter={{ pipeline, order: "newest", limit: 25, fold: true }}
@@ -73,7 +73,8 @@ function Publishes({ pipeline }: { pipeline: string }) {
           title="No publishes yet"
           command={`tidegate run ${pipeline} --key KEY -- COMMAND`}
         >
-          Run your load through the gate. It finds the branch to write to in <Code>TIDEGATE_BRANCH</Code>.
+          Run your load through the gate. It finds the branch to write to in{" "}
+          <Code>{schemas.length > 1 ? "TIDEGATE_BRANCHES" : "TIDEGATE_BRANCH"}</Code>.
         </EmptyState>
       }
     />
@@ -82,7 +83,11 @@ function Publishes({ pipeline }: { pipeline: string }) {
 
 function tabsOf(pipeline: PipelineView): Tab[] {
   const gated: Tab[] = [
-    { id: "publishes", label: "Publishes", content: <Publishes pipeline={pipeline.name} /> },
+    {
+      id: "publishes",
+      label: "Publishes",
+      content: <Publishes pipeline={pipeline.name} schemas={pipeline.schemas} />,
+    },
   ];
   if (Object.keys(pipeline.definition.watermarks ?? {}).length > 0)
     gated.push({

@@ -4,7 +4,7 @@ import { useState } from "react";
 import { Callout } from "@/components/ui/callout";
 import { ConfirmDialog } from "@/components/ui/dialog";
 import { plural } from "@/components/ui/format";
-import { Code, Prose } from "@/components/ui/prose";
+import { CodeList, Prose } from "@/components/ui/prose";
 import { WatermarkEffects } from "@/components/watermarks/publish-watermarks";
 import { ApiError } from "@/lib/client/http";
 import { type PublishView, useDecision } from "@/lib/client/publishes";
@@ -44,7 +44,7 @@ export function ApproveDialog({ publish, pin, onClose }: ApproveDialogProps) {
       title={others > 0 ? `Approve ${publish.key} for production?` : `Publish ${publish.key} to production?`}
       description={
         <>
-          Consumers of <Code>{publish.target}</Code> in {publish.store} will read this version
+          Consumers of <CodeList names={publish.schemas} /> in {publish.store} will read this version
           {together ? ", all tables at once." : "."}
         </>
       }

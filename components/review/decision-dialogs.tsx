@@ -3,7 +3,7 @@
 import Link from "next/link";
 import { TableReturn } from "@/components/rollback/table-return";
 import { ConfirmDialog } from "@/components/ui/dialog";
-import { Code } from "@/components/ui/prose";
+import { CodeList } from "@/components/ui/prose";
 import { WatermarkEffects } from "@/components/watermarks/publish-watermarks";
 import { type PublishView, useDecision } from "@/lib/client/publishes";
 import { isLeftEmpty, plannerHref } from "@/lib/client/rollback-plans";
@@ -26,8 +26,8 @@ export function RejectDialog({ publish, onClose }: DecisionProps) {
       onClose={onClose}
     >
       <p>
-        Production does not change: consumers of <Code>{publish.target}</Code> keep the data that they have
-        until {publish.pipeline} publishes again. It may make a new attempt at the same key.
+        Production does not change: consumers of <CodeList names={publish.schemas} /> keep the data that they
+        have until {publish.pipeline} publishes again. It may make a new attempt at the same key.
       </p>
     </ConfirmDialog>
   );
@@ -40,7 +40,7 @@ export function RollbackDialog({ publish, onClose }: DecisionProps) {
       title={`Roll back ${publish.key}?`}
       description={
         <>
-          Consumers of <Code>{publish.target}</Code> in {publish.store} will stop reading this version.
+          Consumers of <CodeList names={publish.schemas} /> in {publish.store} will stop reading this version.
         </>
       }
       confirmLabel="Roll back"

@@ -34,7 +34,12 @@ export function Details({ publish }: { publish: PublishView }) {
           </Link>
         </Fact>
         <Fact label="Branch">
-          <span className="font-mono text-xs">{publish.branch}</span>
+          {Object.entries(publish.branches).map(([schema, branch], _at, all) => (
+            <div key={schema}>
+              <span className="font-mono text-xs">{branch}</span>
+              {all.length > 1 && <span className="text-muted"> for {schema}</span>}
+            </div>
+          ))}
         </Fact>
         {publish.version && (
           <Fact label="Version">

@@ -3,7 +3,7 @@
 import { useState } from "react";
 import { ConfirmDialog } from "@/components/ui/dialog";
 import { Field, Select } from "@/components/ui/field";
-import { Code } from "@/components/ui/prose";
+import { CodeList } from "@/components/ui/prose";
 import { type PublishView, useDecision } from "@/lib/client/publishes";
 
 export function ResolveDialog({ publish, onClose }: { publish: PublishView; onClose: () => void }) {
@@ -25,8 +25,8 @@ export function ResolveDialog({ publish, onClose }: { publish: PublishView; onCl
       onClose={onClose}
     >
       <p>
-        This changes no data. It records what you found, and frees <Code>{publish.target}</Code> for the
-        operations that wait for it.
+        This changes no data. It records what you found, and frees <CodeList names={publish.schemas} /> for
+        the operations that wait for it.
       </p>
       <Field label="What you found">
         <Select required value={found} onChange={(event) => setFound(event.target.value)}>

@@ -8,7 +8,7 @@ import { PublishRuns } from "@/components/lineage/pipeline-runs";
 import { Section } from "@/components/ui/card";
 import { PageHeader } from "@/components/ui/page-header";
 import { PageState } from "@/components/ui/page-state";
-import { Code } from "@/components/ui/prose";
+import { CodeList } from "@/components/ui/prose";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { StatusBadge } from "@/components/ui/status-badge";
 import { PublishWatermarks } from "@/components/watermarks/publish-watermarks";
@@ -46,7 +46,7 @@ function Header({ publish }: { publish: PublishView }) {
       description={
         <>
           {publish.openedBy} opened this {publish.dryRun ? "dry run against" : "publish to"}{" "}
-          <Code>{publish.target}</Code> in {publish.store} <RelativeTime time={publish.createdAt} />
+          <CodeList names={publish.schemas} /> in {publish.store} <RelativeTime time={publish.createdAt} />
         </>
       }
     />

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { Card, Section } from "@/components/ui/card";
 import { plural } from "@/components/ui/format";
 import { PageHeader } from "@/components/ui/page-header";
-import { Code, Prose } from "@/components/ui/prose";
+import { Code, CodeList, Prose } from "@/components/ui/prose";
 import { Table, Td, Tr } from "@/components/ui/table";
 import { jobHref, runHref } from "@/lib/client/lineage";
 import { pipelineHref } from "@/lib/client/pipelines";
@@ -73,7 +73,7 @@ export function Steps<Step extends PlanStep>({ steps, status }: { steps: Step[];
                 ))}
               </Td>
               <Td head="Target" secondary>
-                <Code>{step.target}</Code>
+                <CodeList names={step.schemas ?? [step.target]} />
               </Td>
               <Td head="Owner" secondary>
                 {step.owner ?? "No owner"}

@@ -15,6 +15,7 @@ import { Prose } from "@/components/ui/prose";
 import { useUrlState } from "@/components/ui/url-state";
 import { jobsHref } from "@/lib/client/lineage-details";
 import { useMayOverride } from "@/lib/client/me";
+import { tableOf } from "@/lib/client/pipelines";
 import { type PlanView, planHref, usePlanPreview, useStartPlan } from "@/lib/client/rollback-plans";
 import { pipelinesRolledBack } from "./pipelines";
 import { NOT_ATOMIC, PlanHeader, Readers, Steps } from "./plan-parts";
@@ -39,8 +40,10 @@ function describe({ steps }: PlanView): string {
 function RunDialog({ plan, onClose }: { plan: PlanView; onClose: () => void }) {
   const router = useRouter();
   const start = useStartPlan(plan);
-  const emptied = plan.steps.flatMap(({ target, returns }) =>
-    returns.flatMap(({ table, leftEmpty }) => (leftEmpty ? `\`${target}.${table}\`` : [])),
+  const emptied = plan.steps.flatMap((step) =>
+    step.returns
+      .flatMap(({ table, leftEmpty }) => (leftEmpty ? tableOf(step, table) : []))
+      .map(({ schema, name }) => `\`${schema}.${name}\``),
   );
   return (
     <ConfirmDialog

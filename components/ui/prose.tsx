@@ -1,4 +1,4 @@
-import type { ReactNode } from "react";
+import { Fragment, type ReactNode } from "react";
 
 export function Code({ children }: { children: ReactNode }) {
   return (
@@ -13,4 +13,14 @@ export function Prose({ text }: { text: string }) {
   return text
     .split(/`([^`]+)`/)
     .map((part, index) => (index % 2 === 1 ? <Code key={index}>{part}</Code> : part));
+}
+
+/** Names as code, joined as in a sentence. */
+export function CodeList({ names }: { names: readonly string[] }) {
+  return names.map((name, at) => (
+    <Fragment key={name}>
+      {at > 0 && (at === names.length - 1 ? " and " : ", ")}
+      <Code>{name}</Code>
+    </Fragment>
+  ));
 }

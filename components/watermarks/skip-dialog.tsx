@@ -1,7 +1,7 @@
 "use client";
 
 import { ConfirmDialog } from "@/components/ui/dialog";
-import { Code } from "@/components/ui/prose";
+import { CodeList } from "@/components/ui/prose";
 import { type PublishView, useDecision } from "@/lib/client/publishes";
 import { WatermarkEffects } from "./publish-watermarks";
 
@@ -12,7 +12,7 @@ export function SkipDialog({ publish, onClose }: { publish: PublishView; onClose
       title={`Skip ${publish.key}?`}
       description={
         <>
-          Its rows stay out of <Code>{publish.target}</Code>, and later runs start after them.
+          Its rows stay out of <CodeList names={publish.schemas} />, and later runs start after them.
         </>
       }
       confirmLabel="Skip these rows"

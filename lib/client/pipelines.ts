@@ -5,6 +5,7 @@ import { api, useAction, useApi, usePagedList } from "./http";
 
 export type { Check } from "@/lib/model/pipelines/checks";
 export type { Definition, TableDefinition } from "@/lib/model/pipelines/definition";
+export { tableOf, tablesById } from "@/lib/model/pipelines/table-id";
 export type { AdoptionView, PipelineSummary, PipelineView };
 
 export type AdoptionKind = "adopt" | "eject";

@@ -178,7 +178,9 @@ def test_dbt_results_take_their_manifest_along(define, tmp_path):
 def test_a_command_finds_the_variables_of_tidegate_run(define):
     orders = define(watermarks={"last_id": "number"})
     script = """if True:
-        import os, psycopg
+        import json, os, psycopg
+        branches = json.loads(os.environ["TIDEGATE_BRANCHES"])
+        assert branches == {os.environ["TIDEGATE_TARGET"]: os.environ["TIDEGATE_BRANCH"]}
         with psycopg.connect(os.environ["TEST_WAREHOUSE_URL"]) as warehouse:
             warehouse.execute(f"CREATE TABLE {os.environ['TIDEGATE_BRANCH']}.orders AS SELECT 5 AS id")
         assert (os.environ["TIDEGATE_WATERMARK_LAST_ID"], os.environ["TIDEGATE_FULL_LOAD"]) == ("", "true")

@@ -5,7 +5,7 @@ import { Audience } from "@/components/review/audience";
 import { Warnings } from "@/components/review/warnings";
 import { ConfirmDialog } from "@/components/ui/dialog";
 import { plural } from "@/components/ui/format";
-import { Code, Prose } from "@/components/ui/prose";
+import { CodeList, Prose } from "@/components/ui/prose";
 import { approveEach, useEvidence } from "@/lib/client/approve-together";
 import { useAction } from "@/lib/client/http";
 import type { PipelineView } from "@/lib/client/pipelines";
@@ -44,7 +44,7 @@ export function TogetherDialog({ pipeline, publishes, onDone, onClose }: Togethe
       title={`Approve ${plural(publishes.length, "publish", "publishes")} of ${pipeline.name}?`}
       description={
         <>
-          Consumers of <Code>{pipeline.target}</Code> in {pipeline.store} will read their rows.
+          Consumers of <CodeList names={pipeline.schemas} /> in {pipeline.store} will read their rows.
         </>
       }
       confirmLabel={approve.isPending ? `Approved ${approved} of ${publishes.length}` : verb}

@@ -47,10 +47,16 @@ export function writeBasics(text: string, changes: Partial<Basics>): string {
   return print(document);
 }
 
-function tableIn(document: Document, table: string): YAMLMap | undefined {
-  const tables = document.get("tables");
-  return isSeq(tables) ? tables.items.filter(isMap).find((item) => item.get("name") === table) : undefined;
+/** The listed tables that are in the target. Another schema may have their namesakes. */
+function targetTables(document: Document | null): YAMLMap[] {
+  const [tables, target] = [document?.get("tables"), document?.get("target")];
+  return isSeq(tables)
+    ? tables.items.filter(isMap).filter((item) => (item.get("schema") ?? target) === target)
+    : [];
 }
+
+const tableIn = (document: Document, table: string): YAMLMap | undefined =>
+  targetTables(document).find((item) => item.get("name") === table);
 
 /** What the draft says of a table already, or null if it does not list it. */
 export function readTable(
@@ -96,6 +102,5 @@ export function addToTable(text: string, { table, key, checks }: Addition): stri
 }
 
 export function readTableNames(text: string): string[] {
-  const tables = parse(text)?.get("tables");
-  return isSeq(tables) ? tables.items.filter(isMap).map((table) => String(table.get("name"))) : [];
+  return targetTables(parse(text)).map((table) => String(table.get("name")));
 }

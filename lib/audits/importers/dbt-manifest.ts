@@ -120,7 +120,7 @@ export const dbtManifest: Importer = {
       notes: [
         ...(schemas.length > 1
           ? [
-              `Its models are in the schemas ${listNames(schemas)}, and a pipeline has one target. Keep that one's tables.`,
+              `Its models are in the schemas ${listNames(schemas)}. Give each table outside the target its \`schema\`.`,
             ]
           : []),
         ...namesakes.map((id) => `${id} was left out with its contract, since ${NAMESAKE}.`),

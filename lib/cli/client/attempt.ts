@@ -54,6 +54,7 @@ async function write(
     env: {
       ...options.env,
       TIDEGATE_BRANCH: publish.branch,
+      TIDEGATE_BRANCHES: JSON.stringify(publish.branches),
       TIDEGATE_TARGET: publish.target,
       TIDEGATE_PUBLISH_ID: publish.id,
       TIDEGATE_KEY: publish.key,
@@ -129,7 +130,7 @@ export async function writeAndSubmit(
   if (!publish.guarantees.restsOnPipeline && (options.swap ?? options.versionFile) !== undefined)
     return abandon("--swap and --version-file are only for an external store.", EXIT.error);
   const { stop, release } = catchSignals();
-  note(`${titleOf(publish)}: writing to ${publish.branch}`);
+  note(`${titleOf(publish)}: writing to ${Object.values(publish.branches).join(", ")}`);
   const outcome = await writeSubmission(api, publish, command, { ...options, stop }).catch(messageOf);
   release();
   if (stop.aborted)

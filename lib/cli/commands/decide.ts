@@ -49,7 +49,7 @@ export function approveCommand(): Command {
       if (publish.state === "pending" && !options.yes && !options.evidence) {
         for (const line of describePublish(publish, api.url)) note(line);
         await confirm(
-          `Publish ${listNames(publish.tables.map(({ name }) => name))} to \`${publish.target}\`?`,
+          `Publish ${listNames(publish.tables.map(({ name }) => name))} to ${listNames(publish.schemas)}?`,
         );
       } else for (const line of describeWarnings(publish)) note(line);
       const body = { evidence, comment: options.comment };
@@ -91,7 +91,7 @@ export function rollbackCommand(): Command {
       if (publish.state === "published" && !options.yes) {
         for (const table of publish.tables)
           note(`${table.name} ${describeReturn(table.previous, isLeftEmpty(table))}`);
-        await confirm(`Roll back \`${publish.key}\` in \`${publish.target}\`?`);
+        await confirm(`Roll back \`${publish.key}\` in ${listNames(publish.schemas)}?`);
       }
       const body = { reason: options.reason };
       await conclude(api, await api.post(path`/publishes/${id}/rollback`, body), "rolled_back", options);

@@ -64,7 +64,8 @@ const writeReport = (file, status) => `fs.writeFileSync(${JSON.stringify(file)},
 
 test("a good load goes live, and its key is run again only with --fresh", async () => {
   const { run, live } = await pipeline("good");
-  await finish(run(), 0);
+  const output = await finish(run({ after: "console.log(process.env.TIDEGATE_BRANCHES)" }), 0);
+  expect(output).toMatch(/^\{"good":"wap_good_\w{12}"\}$/m);
   expect(await finish(run({ row: "2, 'b'" }), 0)).toContain("the command was not run");
   expect(await live()).toEqual([1]);
   await finish(run({ row: "2, 'b'", options: ["--fresh"] }), 0);

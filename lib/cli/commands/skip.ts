@@ -1,4 +1,5 @@
 import { Command } from "commander";
+import { listNames } from "@/lib/model/common/text";
 import type { PublishView } from "@/lib/model/publishes/publish";
 import { Api, path } from "../client/api";
 import { describeMove } from "../client/describe";
@@ -17,7 +18,7 @@ export function skipCommand(): Command {
       const publish = await api.get<PublishView>(path`/publishes/${id}`);
       if (publish.actions.includes("skip") && !options.yes) {
         for (const move of publish.watermarkMoves) note(`${move.name}: ${describeMove(move)}`);
-        await confirm(`Leave the rows of \`${publish.key}\` out of \`${publish.target}\`?`);
+        await confirm(`Leave the rows of \`${publish.key}\` out of ${listNames(publish.schemas)}?`);
       }
       printPublish(api, await api.post(path`/publishes/${id}/skip`, { reason: options.reason }), options);
     });

@@ -50,7 +50,9 @@ async function auditsOf(tx: Tx, reported: readonly ReportedAssertions[]): Promis
     const publish = publishes.find(({ id }) => id === publishId);
     if (publishId && !publish) continue;
     const known = tables.find(
-      ({ datasetNamespace, datasetName }) =>
+      ({ pipelineName, datasetNamespace, datasetName }) =>
+        // Another pipeline's claim may know the table by another id.
+        (!publish || pipelineName === publish.pipelineName) &&
         usualNamespace(datasetNamespace) === usualNamespace(dataset.namespace) &&
         datasetName === dataset.name,
     );

@@ -1,5 +1,6 @@
 """What a `with client.publish(...)` block holds."""
 
+import json
 import os
 import subprocess
 import tempfile
@@ -44,6 +45,11 @@ class Attempt:
         return self._writing().branch
 
     @property
+    def branches(self) -> Mapping[str, str]:
+        """For each live schema, the schema to write to."""
+        return self._writing().branches
+
+    @property
     def watermarks(self) -> Mapping[str, Watermark]:
         """The load starts after these."""
         return dict(self._writing().raw["watermarks"])
@@ -84,6 +90,7 @@ class Attempt:
             file.touch()
             yield {
                 "TIDEGATE_BRANCH": publish.branch,
+                "TIDEGATE_BRANCHES": json.dumps(dict(publish.branches)),
                 "TIDEGATE_TARGET": publish.target,
                 "TIDEGATE_PUBLISH_ID": publish.id,
                 "TIDEGATE_KEY": publish.key,

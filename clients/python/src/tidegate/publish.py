@@ -72,6 +72,8 @@ class Publish:
     version: str | None
     #: The review page.
     url: str
+    #: For each live schema, the schema to write to.
+    branches: Mapping[str, str] = field(repr=False, compare=False)
     verdict: str = field(repr=False)
     results: tuple[Result, ...] = field(repr=False)
     awaiting: Awaiting | None = field(repr=False)
@@ -87,6 +89,7 @@ class Publish:
         )
         return cls(
             **{name: body[name] for name in same},
+            branches=body["branches"],
             results=tuple(map(Result.parse, body["results"])),
             awaiting=awaiting,
             raw=body,
