@@ -31,7 +31,7 @@ export const command = {
     rmSync(join(root, "dist"), { recursive: true, force: true });
     await build({
       absWorkingDir: root,
-      entryPoints: ["lib/cli/main.ts"],
+      entryPoints: { main: "lib/cli/main.ts", "api-only": "lib/server/api-only.ts" },
       outdir: "dist",
       bundle: true,
       // Each `import()` becomes a file of its own, so a client command never loads the server.
