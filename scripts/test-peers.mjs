@@ -45,9 +45,7 @@ async function main() {
   const report = join(folder, "report.json");
   const vitest = ["node_modules/vitest/vitest.mjs", "run", "--config", "peers/vitest.config.ts"];
   const reporters = ["--reporter=verbose", "--reporter=json", `--outputFile.json=${report}`];
-  // Those of CI are light enough to run two at a time.
-  const pace = process.argv.includes("--ci") ? ["--fileParallelism", "--maxWorkers=2"] : [];
-  await run(process.execPath, [...vitest, ...pace, ...reporters, ...filters]).catch(() => {
+  await run(process.execPath, [...vitest, ...reporters, ...filters]).catch(() => {
     process.exitCode = 1;
   });
   if (existsSync(report)) console.log(summarise(JSON.parse(readFileSync(report, "utf8"))));

@@ -1,8 +1,8 @@
 import { ADMIN_TOKEN, SECRET, type TestApi, testApi } from "./api";
 import { type Child, type Env, startNode } from "./child";
 import { quietPort } from "./ports";
-import { createDatabase } from "./postgres";
-import { API_SERVER } from "./programs";
+import { createTidegateDatabase } from "./postgres";
+import { API_SERVER, CLI } from "./programs";
 
 export const READY = /Tidegate is ready at (\S+)\n/;
 
@@ -34,8 +34,8 @@ export type TidegateProcess = {
 export async function spawnTidegate(options: SpawnOptions = {}): Promise<TidegateProcess> {
   const database = options.databaseUrl
     ? { url: options.databaseUrl, drop: async () => undefined }
-    : await createDatabase();
-  const args = options.built ? ["dist/main.js", "serve", ...(options.args ?? [])] : [API_SERVER];
+    : await createTidegateDatabase();
+  const args = options.built ? [CLI, "serve", ...(options.args ?? [])] : [API_SERVER];
   let child: Child;
   const port = String(await quietPort());
   const start = async (): Promise<string> => {

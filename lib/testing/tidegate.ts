@@ -2,7 +2,7 @@ import { afterAll, beforeAll } from "vitest";
 import { router } from "@/lib/server/router";
 import { startServer } from "@/lib/server/server";
 import { ADMIN_TOKEN, SECRET, type TestApi, testApi } from "./api";
-import { createDatabase } from "./postgres";
+import { createTidegateDatabase } from "./postgres";
 
 export type TestTidegate = { url: string; databaseUrl: string; api: TestApi };
 
@@ -14,7 +14,7 @@ export function withTidegate(): TestTidegate {
   const tidegate = {} as TestTidegate;
   let stop: (() => Promise<void>) | undefined;
   beforeAll(async () => {
-    const database = await createDatabase();
+    const database = await createTidegateDatabase();
     Object.assign(process.env, {
       DATABASE_URL: database.url,
       TIDEGATE_SECRET: SECRET,

@@ -1,5 +1,5 @@
 import { newId } from "@/lib/platform/ids";
-import { clusterUrl, createDatabase, sql, urlFor } from "./postgres";
+import { clusterUrl, createDatabase, pooledSql, sql, urlFor } from "./postgres";
 
 export type WarehouseRole = {
   name: string;
@@ -25,7 +25,11 @@ export async function createWarehouse(cluster = clusterUrl()): Promise<Warehouse
   const roleAt = (name: string, url: string): WarehouseRole => ({
     name,
     url,
-    sql: (text, values) => sql(url, text, values),
+    // A test may stop or cut off a cluster of its own, which a kept connection would not survive.
+    sql:
+      cluster === process.env.TIDEGATE_TEST_DATABASE_URL
+        ? pooledSql(url)
+        : (text, values) => sql(url, text, values),
   });
   const createRole = async (purpose: string): Promise<WarehouseRole> => {
     const login = { name: `${purpose}_${newId()}`, password: `secret-${newId()}` };
