@@ -216,8 +216,10 @@ def test_an_external_store_is_swapped_only_once_cleared_and_can_be_rolled_back(d
 
     assert orders.client.swap(orders.name, swap) is None
     orders.act(tuesday, "rollback", reason="wrong day")
+    with pytest.raises(TidegateError, match="is rolling back"):
+        orders.client.wait(tuesday)
     with pytest.raises(TidegateError, match="awaits its rollback"):
-        orders.client.confirm(orders.client.wait(tuesday))
+        orders.client.confirm(orders.client.get(tuesday))
     assert orders.client.swap(orders.name, swap).state == "rolled_back"
     assert live[2:] == [monday.branch]
 
