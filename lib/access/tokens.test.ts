@@ -122,3 +122,12 @@ test("people see and revoke only their own tokens, and an admin anyone's", async
     items: [{ state: "revoked" }, { state: "revoked", lastUsedAt: expect.any(String) }],
   });
 });
+
+test("a deleted pipeline's token has no right to a later pipeline of that name", async () => {
+  await tidegate.api.put("/pipelines/reused", { name: "reused" });
+  const { api } = await createPipelineToken(tidegate.url, ["reused", "kept"]);
+  await tidegate.api.call("DELETE", "/pipelines/reused");
+  await tidegate.api.put("/pipelines/reused", { name: "reused" });
+  expect((await api.call("GET", "/pipelines/reused")).status).toBe(403);
+  expect(await api.get("/me")).toMatchObject({ pipelines: ["kept"] });
+});
