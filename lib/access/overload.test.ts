@@ -31,10 +31,11 @@ async function holding(url: string, statement: string): Promise<() => Promise<vo
  * health check must be served meanwhile, and the rest must succeed once `release` lets them.
  */
 async function flood(queue: Queue, send: () => Promise<ApiReply<unknown>>, release: () => Promise<unknown>) {
-  // Smaller queues, since all that one takes has to be served in the end. Calls keep their share of the pool.
+  // Smaller queues, since all that one takes has to be served in the end. Where calls can wait, the number
+  // that run at once was fixed when the queue was made.
   const usual = { ...QUEUES[queue] };
   Object.assign(QUEUES[queue], {
-    atOnce: queue === "calls" ? usual.atOnce : 2,
+    atOnce: usual.waiting === 0 ? 2 : usual.atOnce,
     waiting: Math.min(usual.waiting, 4),
   });
   onTestFinished(() => void Object.assign(QUEUES[queue], usual));
