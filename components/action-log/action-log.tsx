@@ -6,8 +6,8 @@ import { useSettled } from "@/components/search/use-settled";
 import { DownloadLink } from "@/components/ui/button";
 import { Card, Section } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
-import { Field, Input, Options, Select } from "@/components/ui/field";
-import { LoadMore, QueryState } from "@/components/ui/query-state";
+import { Field, Input, Select } from "@/components/ui/field";
+import { QueryState } from "@/components/ui/query-state";
 import { useUrlState } from "@/components/ui/url-state";
 import { actionExportHref, useActions } from "@/lib/client/action-log";
 import { Entry } from "./entry";
@@ -67,9 +67,7 @@ export function ActionLog() {
           />
         </Field>
         <Field label="About" className="max-sm:col-span-2">
-          <Select value={action} onChange={(event) => setAction(event.target.value)}>
-            <Options of={Object.entries(SUBJECTS)} />
-          </Select>
+          <Select value={action} onChange={setAction} options={Object.entries(SUBJECTS)} />
         </Field>
         <Field label="First day">
           <Input type="date" defaultValue={from} onChange={(event) => setFrom(event.target.value)} />
@@ -95,7 +93,6 @@ export function ActionLog() {
             </ul>
           )}
         </QueryState>
-        <LoadMore query={entries} />
       </Card>
     </Section>
   );

@@ -1,5 +1,5 @@
 import { Field, Input, Select } from "@/components/ui/field";
-import { bind, type DraftProps } from "./draft";
+import { bind, bindChoice, type DraftProps } from "./draft";
 
 const URL_HINTS = {
   slack: "From Incoming Webhooks in your Slack app.",
@@ -21,7 +21,7 @@ function MailFields({ isSaved, ...form }: Props) {
         <Input required type="number" min={1} max={65_535} {...bind(form, "port")} />
       </Field>
       <Field label="Security">
-        <Select {...bind(form, "security")}>
+        <Select {...bindChoice(form, "security")}>
           <option value="starttls">STARTTLS</option>
           <option value="tls">TLS</option>
           <option value="none">None</option>

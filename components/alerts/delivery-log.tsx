@@ -1,12 +1,12 @@
 "use client";
 
 import { BellOff, CircleCheck, CircleX, Clock, History } from "lucide-react";
-import { Badge } from "@/components/ui/badge";
 import { EmptyState } from "@/components/ui/empty-state";
 import { NameLink } from "@/components/ui/link";
 import { Prose } from "@/components/ui/prose";
-import { LoadMore, QueryState } from "@/components/ui/query-state";
+import { QueryState } from "@/components/ui/query-state";
 import { RelativeTime } from "@/components/ui/relative-time";
+import { LookBadge } from "@/components/ui/status-badge";
 import { Table, Td, Tr } from "@/components/ui/table";
 import { type DeliveryView, useDeliveries } from "@/lib/client/alerts";
 
@@ -19,7 +19,6 @@ const LOOKS = {
 } as const;
 
 function rowOf(delivery: DeliveryView) {
-  const { tone, icon, label } = LOOKS[delivery.state];
   return (
     <Tr key={delivery.id} className="*:align-top">
       <Td head="Alert" className="wrap-anywhere">
@@ -29,9 +28,7 @@ function rowOf(delivery: DeliveryView) {
         </p>
       </Td>
       <Td head="Delivery" className="wrap-anywhere min-w-32">
-        <Badge tone={tone} icon={icon}>
-          {label}
-        </Badge>
+        <LookBadge {...LOOKS[delivery.state]} />
         <p className="text-muted text-xs">
           <Prose text={delivery.outcome ?? ""} />
         </p>
@@ -47,13 +44,11 @@ function rowOf(delivery: DeliveryView) {
 }
 
 export function DeliveryLog({ name }: { name: string }) {
-  const deliveries = useDeliveries(name);
   return (
     <div className="border-t">
-      <QueryState query={deliveries} empty={<EmptyState title="No alerts in the last 30 days" />}>
+      <QueryState query={useDeliveries(name)} empty={<EmptyState title="No alerts in the last 30 days" />}>
         {(items) => <Table label={`Deliveries to ${name}`}>{items.map(rowOf)}</Table>}
       </QueryState>
-      <LoadMore query={deliveries} />
     </div>
   );
 }

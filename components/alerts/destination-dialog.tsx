@@ -2,11 +2,11 @@
 
 import { useState } from "react";
 import { ConfirmDialog } from "@/components/ui/dialog";
-import { Field, Input, Options, Select } from "@/components/ui/field";
+import { Field, Input, Select } from "@/components/ui/field";
 import { type DestinationView, readDestination, useSaveDestination } from "@/lib/client/alerts";
 import { withEdits } from "@/lib/client/edits";
 import { ConnectionFields } from "./connection-fields";
-import { bind, type Draft, draftOf, requestOf } from "./draft";
+import { bind, bindChoice, type Draft, draftOf, requestOf } from "./draft";
 import { RoutingFields } from "./routing-fields";
 import { CHANNELS } from "./words";
 
@@ -47,9 +47,7 @@ export function DestinationDialog({ saved, taken, onSecret, onClose }: Destinati
             <Input required maxLength={100} placeholder="finance-oncall" {...bind(form, "name")} />
           </Field>
           <Field label="Channel">
-            <Select {...bind(form, "channel")}>
-              <Options of={Object.entries(CHANNELS)} />
-            </Select>
+            <Select {...bindChoice(form, "channel")} options={Object.entries(CHANNELS)} />
           </Field>
         </div>
       )}

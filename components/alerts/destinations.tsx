@@ -7,7 +7,7 @@ import { Button } from "@/components/ui/button";
 import { Card, Section } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Code } from "@/components/ui/prose";
-import { LoadMore, QueryState } from "@/components/ui/query-state";
+import { QueryState } from "@/components/ui/query-state";
 import { type DestinationView, useDestinations } from "@/lib/client/alerts";
 import { useHasRole } from "@/lib/client/me";
 import { DestinationCard } from "./destination-card";
@@ -52,7 +52,6 @@ export function Destinations() {
             ))
           }
         </QueryState>
-        <LoadMore query={destinations} />
       </div>
       {editing && (
         <DestinationDialog

@@ -44,3 +44,8 @@ export function bind({ draft, change }: DraftProps, field: keyof Draft) {
     onChange: (event: { target: { value: string } }) => change({ [field]: event.target.value }),
   };
 }
+
+/** The same for a select. */
+export function bindChoice({ draft, change }: DraftProps, field: "channel" | "security") {
+  return { value: draft[field], onChange: (value: string) => change({ [field]: value }) };
+}

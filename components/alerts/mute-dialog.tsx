@@ -2,7 +2,7 @@
 
 import { useState } from "react";
 import { ConfirmDialog } from "@/components/ui/dialog";
-import { Field, Options, Select } from "@/components/ui/field";
+import { Field, Select } from "@/components/ui/field";
 import { LoadMore } from "@/components/ui/query-state";
 import { useMute } from "@/lib/client/alerts";
 import { usePipelines } from "@/lib/client/pipelines";
@@ -24,7 +24,7 @@ export function MuteDialog({ name, onClose }: { name: string; onClose: () => voi
       onClose={onClose}
     >
       <Field label="Pipeline" error={pipelines.error?.message}>
-        <Select value={pipeline} onChange={(event) => setPipeline(event.target.value)}>
+        <Select value={pipeline} onChange={setPipeline}>
           <option value="">Everything</option>
           {pipelines.data?.map((one) => (
             <option key={one.name}>{one.name}</option>
@@ -33,9 +33,7 @@ export function MuteDialog({ name, onClose }: { name: string; onClose: () => voi
       </Field>
       <LoadMore query={pipelines} />
       <Field label="For">
-        <Select value={duration} onChange={(event) => setDuration(event.target.value)}>
-          <Options of={Object.entries(DURATIONS)} />
-        </Select>
+        <Select value={duration} onChange={setDuration} options={Object.entries(DURATIONS)} />
       </Field>
     </ConfirmDialog>
   );

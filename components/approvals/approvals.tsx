@@ -19,10 +19,6 @@ function summarize(counts: PublishCounts): string {
   return `${waiting} for approval.${held}`;
 }
 
-function Nothing({ children }: { children: string }) {
-  return <p className="px-4 py-3 text-muted">{children}</p>;
-}
-
 function NothingWaits() {
   const neverPublished = usePublishes({ limit: 1 }).data?.length === 0;
   return neverPublished ? (
@@ -68,7 +64,7 @@ export function Approvals() {
         <Section title="Held up" count={counts && heldUp(counts)}>
           <PublishList
             filter={{ state: ["blocked", "stale", "unknown"], order: "newest", limit: 20 }}
-            empty={<Nothing>No publish is blocked, stale or unknown.</Nothing>}
+            empty="No publish is blocked, stale or unknown."
           />
         </Section>
         <InProgress />
@@ -80,7 +76,7 @@ export function Approvals() {
               limit: 8,
               fold: true,
             }}
-            empty={<Nothing>Nothing has been published or rejected yet.</Nothing>}
+            empty="Nothing has been published or rejected yet."
           />
         </Section>
       </div>

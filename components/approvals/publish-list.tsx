@@ -9,7 +9,7 @@ import { Card } from "@/components/ui/card";
 import { CsvExport } from "@/components/ui/csv-export";
 import { plural } from "@/components/ui/format";
 import { Prose } from "@/components/ui/prose";
-import { LoadMore, QueryState } from "@/components/ui/query-state";
+import { QueryState } from "@/components/ui/query-state";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { StatusBadge } from "@/components/ui/status-badge";
 import { type PublishFilter, type PublishSummary, publishHref, usePublishes } from "@/lib/client/publishes";
@@ -77,7 +77,6 @@ function Unfolded({ filter, folded: { within } }: FoldProps) {
   return (
     <div className="border-t">
       <QueryState query={query}>{(publishes) => <Rows publishes={publishes} filter={filter} />}</QueryState>
-      <LoadMore query={query} />
     </div>
   );
 }
@@ -132,10 +131,9 @@ type PublishListProps = {
 };
 
 export function PublishList({ filter, empty, excerpt }: PublishListProps) {
-  const query = usePublishes(filter);
   return (
     <Card>
-      <QueryState query={query} empty={empty}>
+      <QueryState query={usePublishes(filter)} empty={empty}>
         {(publishes) => (
           <>
             <Rows publishes={publishes} filter={filter} />
@@ -143,7 +141,6 @@ export function PublishList({ filter, empty, excerpt }: PublishListProps) {
           </>
         )}
       </QueryState>
-      <LoadMore query={query} />
     </Card>
   );
 }

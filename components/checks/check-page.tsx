@@ -133,7 +133,7 @@ function Check({ check }: { check: CheckName }) {
         }
         description={latest && <Headline check={check} results={query.data ?? []} />}
       />
-      <QueryState query={query} empty={NO_RESULTS}>
+      <QueryState query={query} more={false} empty={NO_RESULTS}>
         {(results) => <History query={query} results={results} />}
       </QueryState>
     </>

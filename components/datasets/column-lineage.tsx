@@ -106,7 +106,7 @@ function Trace({ dataset, column, direction }: ColumnProps & { direction: keyof 
       <QueryState
         query={useColumnLineage(dataset, column, direction)}
         isEmpty={({ steps }) => steps.length === 0}
-        empty={<p className="px-4 py-3 text-muted">{none} That takes OpenLineage's column lineage facet.</p>}
+        empty={`${none} That takes OpenLineage's column lineage facet.`}
       >
         {({ steps, truncated }) => (
           <>

@@ -1,7 +1,7 @@
 import { Duration, RunLink } from "@/components/jobs/run-table";
 import { NodeLink } from "@/components/lineage/node-link";
 import { Badge } from "@/components/ui/badge";
-import { CardSection } from "@/components/ui/card";
+import { CardSection, Note } from "@/components/ui/card";
 import { formatNumber } from "@/components/ui/format";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { Table, Td, Tr } from "@/components/ui/table";
@@ -15,7 +15,7 @@ const CHANGES = {
 } as const;
 
 function SchemaChanges({ changes }: { changes: SchemaChange[] }) {
-  if (changes.length === 0) return <p className="px-4 py-3 text-muted">No change has been reported.</p>;
+  if (changes.length === 0) return <Note>No change has been reported.</Note>;
   return (
     <ol className="divide-y">
       {changes.map(({ at, restored, columns }, index) => (
@@ -41,8 +41,7 @@ function SchemaChanges({ changes }: { changes: SchemaChange[] }) {
 }
 
 function Writes({ writes }: Pick<DatasetView, "writes">) {
-  if (writes.length === 0)
-    return <p className="px-4 py-3 text-muted">No run has reported writing this dataset.</p>;
+  if (writes.length === 0) return <Note>No run has reported writing this dataset.</Note>;
   return (
     <Table label="Latest writes" csv={writes}>
       {writes.map((run) => (

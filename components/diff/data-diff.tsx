@@ -3,7 +3,7 @@
 import { Archive, LoaderCircle, OctagonAlert } from "lucide-react";
 import { Button } from "@/components/ui/button";
 import { ErrorCallout } from "@/components/ui/callout";
-import { Card, Section } from "@/components/ui/card";
+import { Card, Note, Section } from "@/components/ui/card";
 import { Prose } from "@/components/ui/prose";
 import { QueryState } from "@/components/ui/query-state";
 import { RelativeTime } from "@/components/ui/relative-time";
@@ -67,7 +67,7 @@ export function DataDiff({ publish }: { publish: PublishView }) {
         <QueryState query={query}>
           {({ unavailable, tables }) => (
             <>
-              {unavailable && <p className="px-4 py-3 text-muted">{unavailable}</p>}
+              {unavailable && <Note>{unavailable}</Note>}
               {tables.map((diff) =>
                 diff.comparison ? (
                   <TableDiff

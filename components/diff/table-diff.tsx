@@ -3,7 +3,7 @@ import { Expired } from "@/components/retention/expired";
 import { Callout } from "@/components/ui/callout";
 import { Disclosure } from "@/components/ui/disclosure";
 import { formatNumber } from "@/components/ui/format";
-import { Code, Prose } from "@/components/ui/prose";
+import { Code } from "@/components/ui/prose";
 import { TONE_TEXT } from "@/components/ui/tone";
 import type { Comparison } from "@/lib/client/diffs";
 import { Profiles } from "./profiles";
@@ -44,9 +44,7 @@ export function TableDiff({ table, comparison, samplesExpired, open }: TableDiff
     <Disclosure summary={summary} open={open}>
       <div className="space-y-4 px-4 pt-1 pb-4 sm:pl-10">
         {notes.map((note) => (
-          <Callout key={note}>
-            <Prose text={note} />
-          </Callout>
+          <Callout key={note} text={note} />
         ))}
         {samples ? (
           <>

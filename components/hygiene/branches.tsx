@@ -4,7 +4,6 @@ import { RefreshCw } from "lucide-react";
 import { Button } from "@/components/ui/button";
 import { Callout, ErrorCallout } from "@/components/ui/callout";
 import { Section } from "@/components/ui/card";
-import { Prose } from "@/components/ui/prose";
 import { QueryState } from "@/components/ui/query-state";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { type HygieneView, useCheckNow, useHygiene } from "@/lib/client/hygiene";
@@ -47,9 +46,8 @@ function Overview({ stores }: Pick<HygieneView, "stores">) {
                 key={name}
                 tone="warning"
                 title={`Bypasses and branches in ${name} could not be checked`}
-              >
-                <Prose text={fault} />
-              </Callout>
+                text={fault}
+              />
             ),
         )}
       </div>

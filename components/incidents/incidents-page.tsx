@@ -42,7 +42,7 @@ export function IncidentsPage() {
       <PageHeader title="Incidents" description={figures ? headline(figures) : "\u00a0"} />
       <div className="mb-6 flex flex-wrap items-center gap-2">
         <PipelineFilters />
-        <Select aria-label="Kind" value={kind} onChange={({ target }) => setKind(target.value)}>
+        <Select aria-label="Kind" value={kind} onChange={setKind}>
           <option value="">All kinds</option>
           <option value="gated">Gated</option>
           <option value="observed">Observed</option>

@@ -5,7 +5,7 @@ import { useState } from "react";
 import { Button } from "@/components/ui/button";
 import { ErrorCallout } from "@/components/ui/callout";
 import { ConfirmDialog } from "@/components/ui/dialog";
-import { Field, Options, Select, Textarea } from "@/components/ui/field";
+import { Field, Select, Textarea } from "@/components/ui/field";
 import { type IncidentDetail, useAssignees, useResponse } from "@/lib/client/incidents";
 
 type Props = { incident: IncidentDetail };
@@ -67,11 +67,12 @@ export function Assign({ incident: { id, assignee } }: Props) {
       }}
     >
       <Field label="Assignee" error={assign.error?.message}>
-        <Select value={chosen} onChange={({ target }) => setDraft(target.value)}>
+        <Select
+          value={chosen}
+          onChange={setDraft}
+          options={(hasLeft ? [assignee, ...people] : people).map((person) => [person.id, person.name])}
+        >
           <option value="">Nobody</option>
-          <Options
-            of={(hasLeft ? [assignee, ...people] : people).map((person) => [person.id, person.name])}
-          />
         </Select>
       </Field>
       <Button type="submit" size="sm" busy={assign.isPending} disabled={chosen === saved}>

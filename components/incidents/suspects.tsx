@@ -24,16 +24,13 @@ function hrefOf({ kind, node, ref }: Suspect): string {
 }
 
 export function Suspects({ incident }: { incident: IncidentDetail }) {
-  const empty = (
-    <p className="px-4 py-3 text-muted">
-      {incident.datasets.length === 0
-        ? "Its tables are not in lineage, so nothing upstream is known. Send OpenLineage events to see it."
-        : "Lineage shows no incident, failed run or change of columns upstream in the day before it opened."}
-    </p>
-  );
+  const empty =
+    incident.datasets.length === 0
+      ? "Its tables are not in lineage, so nothing upstream is known. Send OpenLineage events to see it."
+      : "Lineage shows no incident, failed run or change of columns upstream in the day before it opened.";
   return (
     <Card>
-      <QueryState query={useSuspects(incident.id)} isEmpty={({ items }) => items.length === 0} empty={empty}>
+      <QueryState query={useSuspects(incident.id)} empty={empty}>
         {({ items }) => (
           <Table label="Likely causes" csv={items}>
             {items.map((suspect) => (

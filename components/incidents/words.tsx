@@ -1,5 +1,5 @@
 import { CircleCheck, CircleOff, Eye, Siren } from "lucide-react";
-import { Badge } from "@/components/ui/badge";
+import { LookBadge } from "@/components/ui/status-badge";
 import type { IncidentView } from "@/lib/client/incidents";
 
 export function titleOf({ kind, cause, pipeline, dataset }: IncidentView): string {
@@ -10,19 +10,14 @@ export function titleOf({ kind, cause, pipeline, dataset }: IncidentView): strin
 }
 
 const LOOKS = {
-  open: { label: "Open", tone: "danger", Icon: Siren },
-  acknowledged: { label: "Acknowledged", tone: "warning", Icon: Eye },
-  ended: { label: "Ended", tone: "success", Icon: CircleCheck },
-  closed: { label: "Closed", tone: "neutral", Icon: CircleOff },
+  open: { label: "Open", tone: "danger", icon: Siren },
+  acknowledged: { label: "Acknowledged", tone: "warning", icon: Eye },
+  ended: { label: "Ended", tone: "success", icon: CircleCheck },
+  closed: { label: "Closed", tone: "neutral", icon: CircleOff },
 } as const;
 
 export function IncidentBadge({ incident: { state, acknowledgedAt } }: { incident: IncidentView }) {
-  const { label, tone, Icon } = LOOKS[state === "open" && acknowledgedAt ? "acknowledged" : state];
-  return (
-    <Badge tone={tone} icon={Icon}>
-      {label}
-    </Badge>
-  );
+  return <LookBadge {...LOOKS[state === "open" && acknowledgedAt ? "acknowledged" : state]} />;
 }
 
 /** How long it waited for someone to acknowledge it. */

@@ -2,11 +2,11 @@
 
 import { SearchX } from "lucide-react";
 import { Button } from "@/components/ui/button";
-import { Card } from "@/components/ui/card";
+import { Card, Note } from "@/components/ui/card";
 import { CsvExport } from "@/components/ui/csv-export";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Prose } from "@/components/ui/prose";
-import { LoadMore, QueryState } from "@/components/ui/query-state";
+import { QueryState } from "@/components/ui/query-state";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { type IngestedEvent, useIngestedEvents } from "@/lib/client/ingest";
 import { EventStatus, EventSubject, kindOf } from "./event-parts";
@@ -41,8 +41,8 @@ function EventRow({ event, onOpen }: { event: IngestedEvent; onOpen: () => void 
 type Filter = { q: string; only: string; expired: boolean };
 
 function NoEvents({ q, only, expired }: Filter) {
-  if (expired) return <p className="px-4 py-3 text-muted">No event that is still kept matches.</p>;
-  if (only) return <p className="px-4 py-3 text-muted">No accepted event matches.</p>;
+  if (expired) return <Note>No event that is still kept matches.</Note>;
+  if (only) return <Note>No accepted event matches.</Note>;
   const command = `export OPENLINEAGE_URL=${window.location.origin} OPENLINEAGE_API_KEY=$TIDEGATE_TOKEN`;
   return (
     <EmptyState icon={SearchX} title={q ? "No accepted event matches" : "No events yet"} command={command}>
@@ -53,10 +53,12 @@ function NoEvents({ q, only, expired }: Filter) {
 }
 
 export function EventList({ q, only, expired, onOpen }: Filter & { onOpen: (id: string) => void }) {
-  const query = useIngestedEvents({ q, only });
   return (
     <Card>
-      <QueryState query={query} empty={<NoEvents q={q} only={only} expired={expired} />}>
+      <QueryState
+        query={useIngestedEvents({ q, only })}
+        empty={<NoEvents q={q} only={only} expired={expired} />}
+      >
         {(events) => (
           <>
             <ul className="divide-y">
@@ -68,7 +70,6 @@ export function EventList({ q, only, expired, onOpen }: Filter & { onOpen: (id: 
           </>
         )}
       </QueryState>
-      <LoadMore query={query} />
     </Card>
   );
 }

@@ -1,22 +1,17 @@
 import { CircleCheck, Clock, OctagonAlert, TriangleAlert } from "lucide-react";
 import { NodeLink } from "@/components/lineage/node-link";
-import { Badge } from "@/components/ui/badge";
+import { LookBadge } from "@/components/ui/status-badge";
 import type { IngestedEvent } from "@/lib/client/ingest";
 
 const LOOKS = {
-  projected: { tone: "success", Icon: CircleCheck, label: "Projected" },
-  doubted: { tone: "warning", Icon: TriangleAlert, label: "With doubts" },
-  waiting: { tone: "neutral", Icon: Clock, label: "Waiting" },
-  set_aside: { tone: "danger", Icon: OctagonAlert, label: "Set aside" },
+  projected: { tone: "success", icon: CircleCheck, label: "Projected" },
+  doubted: { tone: "warning", icon: TriangleAlert, label: "With doubts" },
+  waiting: { tone: "neutral", icon: Clock, label: "Waiting" },
+  set_aside: { tone: "danger", icon: OctagonAlert, label: "Set aside" },
 } as const;
 
 export function EventStatus({ event: { status, doubts } }: { event: IngestedEvent }) {
-  const { tone, Icon, label } = LOOKS[status === "projected" && doubts.length > 0 ? "doubted" : status];
-  return (
-    <Badge tone={tone} icon={Icon}>
-      {label}
-    </Badge>
-  );
+  return <LookBadge {...LOOKS[status === "projected" && doubts.length > 0 ? "doubted" : status]} />;
 }
 
 /** A link only once there is something to link to. */

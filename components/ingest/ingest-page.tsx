@@ -3,7 +3,7 @@
 import { LineageTabs } from "@/components/lineage/tabs";
 import { Expired } from "@/components/retention/expired";
 import { Section } from "@/components/ui/card";
-import { Input, Options, Select } from "@/components/ui/field";
+import { Input, Select } from "@/components/ui/field";
 import { plural } from "@/components/ui/format";
 import { PageHeader } from "@/components/ui/page-header";
 import { RelativeTime } from "@/components/ui/relative-time";
@@ -64,11 +64,10 @@ export function IngestPage() {
         <Select
           aria-label="Show"
           value={only}
-          onChange={({ target }) => setOnly(target.value)}
+          onChange={setOnly}
           className="max-sm:w-full"
-        >
-          <Options of={Object.entries(FILTERS)} />
-        </Select>
+          options={Object.entries(FILTERS)}
+        />
       </div>
       <div className="space-y-8">
         {(only === "" || only === "refused") && (

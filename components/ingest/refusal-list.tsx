@@ -5,7 +5,7 @@ import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { CardSection } from "@/components/ui/card";
 import { Prose } from "@/components/ui/prose";
-import { LoadMore, QueryState } from "@/components/ui/query-state";
+import { QueryState } from "@/components/ui/query-state";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { type RefusalView, useRefusals } from "@/lib/client/ingest";
 
@@ -49,7 +49,7 @@ export function RefusalList({ q, onShowAll }: { q: string; onShowAll?: () => voi
         )
       }
     >
-      <QueryState query={query} empty={<p className="px-4 py-3 text-muted">No refusal matches.</p>}>
+      <QueryState query={query} more={!onShowAll} empty="No refusal matches.">
         {(refusals) => (
           <ul className="divide-y">
             {refusals.slice(0, onShowAll ? PREVIEW : undefined).map((refusal) => (
@@ -58,7 +58,6 @@ export function RefusalList({ q, onShowAll }: { q: string; onShowAll?: () => voi
           </ul>
         )}
       </QueryState>
-      {!onShowAll && <LoadMore query={query} />}
     </CardSection>
   );
 }

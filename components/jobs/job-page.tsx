@@ -20,7 +20,7 @@ import { Facts } from "@/components/ui/facts";
 import { plural } from "@/components/ui/format";
 import { PageHeader } from "@/components/ui/page-header";
 import { PageState } from "@/components/ui/page-state";
-import { LoadMore, QueryState } from "@/components/ui/query-state";
+import { QueryState } from "@/components/ui/query-state";
 import { type Tab, Tabs } from "@/components/ui/tabs";
 import { jobHref, useRuns } from "@/lib/client/lineage";
 import { type JobView, jobsHref, useJob } from "@/lib/client/lineage-details";
@@ -44,7 +44,6 @@ function tabsOf(job: JobView, runs: Runs): Tab[] {
           </>
         )}
       </QueryState>
-      <LoadMore query={runs} />
       {job.expiredRuns > 0 && !runs.hasNextPage && (
         <Expired className="border-t px-4 py-3">
           {plural(job.expiredRuns, "more run has passed its", "more runs have passed their")} retention.

@@ -3,7 +3,7 @@
 import { NoLineage } from "@/components/lineage/no-lineage";
 import { LineageTabs } from "@/components/lineage/tabs";
 import { EmptyState } from "@/components/ui/empty-state";
-import { Checkbox, Input, Options, Select } from "@/components/ui/field";
+import { Checkbox, Input, Select } from "@/components/ui/field";
 import { plural } from "@/components/ui/format";
 import { PageHeader } from "@/components/ui/page-header";
 import { useUrlState } from "@/components/ui/url-state";
@@ -41,10 +41,10 @@ export function JobsPage() {
           aria-label="Tag"
           className="w-44"
           value={tag}
-          onChange={(event) => setTag(event.target.value)}
+          onChange={setTag}
+          options={[...tags].map((one) => [one, one])}
         >
           <option value="">Any tag</option>
-          <Options of={[...tags].map((one) => [one, one])} />
         </Select>
         <Checkbox
           label="Only jobs that report no datasets"

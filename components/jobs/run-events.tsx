@@ -7,7 +7,7 @@ import { Disclosure } from "@/components/ui/disclosure";
 import { EmptyState } from "@/components/ui/empty-state";
 import { formatExact, plural } from "@/components/ui/format";
 import { Prose } from "@/components/ui/prose";
-import { LoadMore, QueryState } from "@/components/ui/query-state";
+import { QueryState } from "@/components/ui/query-state";
 import { type RunEvent, type RunQuery, useRunEvents } from "@/lib/client/lineage-details";
 
 function EventRow({ type, time, sender, doubts, event }: RunEvent) {
@@ -33,11 +33,10 @@ function EventRow({ type, time, sender, doubts, event }: RunEvent) {
 }
 
 export function RunEvents({ run, expired }: { run: RunQuery; expired: boolean }) {
-  const query = useRunEvents(run);
   return (
     <Card>
       <QueryState
-        query={query}
+        query={useRunEvents(run)}
         empty={<EmptyState title={expired ? "Its events have expired" : "This run sent no events"} />}
       >
         {(events) => (
@@ -48,7 +47,6 @@ export function RunEvents({ run, expired }: { run: RunQuery; expired: boolean })
           </div>
         )}
       </QueryState>
-      <LoadMore query={query} />
     </Card>
   );
 }

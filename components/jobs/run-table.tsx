@@ -6,7 +6,7 @@ import { NodeLink } from "@/components/lineage/node-link";
 import { RunStateBadge } from "@/components/lineage/run-state";
 import { formatDuration } from "@/components/ui/format";
 import { Prose } from "@/components/ui/prose";
-import { LoadMore, QueryState } from "@/components/ui/query-state";
+import { QueryState } from "@/components/ui/query-state";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { Table, Td, Tr } from "@/components/ui/table";
 import { type RunFilter, type RunView, runHref, useRuns } from "@/lib/client/lineage";
@@ -82,13 +82,9 @@ export function RunTable({ runs, hide }: { runs: RunView[]; hide?: "job" | "publ
 }
 
 export function RunList({ filter, empty }: { filter: RunFilter; empty?: ReactNode }) {
-  const runs = useRuns(filter);
   return (
-    <>
-      <QueryState query={runs} empty={empty}>
-        {(items) => <RunTable runs={items} />}
-      </QueryState>
-      <LoadMore query={runs} />
-    </>
+    <QueryState query={useRuns(filter)} empty={empty}>
+      {(items) => <RunTable runs={items} />}
+    </QueryState>
   );
 }

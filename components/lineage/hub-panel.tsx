@@ -6,7 +6,7 @@ import { useSettled } from "@/components/search/use-settled";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Input } from "@/components/ui/field";
 import { plural } from "@/components/ui/format";
-import { LoadMore, QueryState } from "@/components/ui/query-state";
+import { QueryState } from "@/components/ui/query-state";
 import { GRAPH_PAGE_NODES, type GraphFilter, graphHref, useNeighbours } from "@/lib/client/lineage";
 import { NodeLink } from "./node-link";
 import { Panel } from "./panel";
@@ -56,7 +56,6 @@ export function HubPanel({ hub, filter }: { hub: Hub; filter: GraphFilter }) {
           </ul>
         )}
       </QueryState>
-      <LoadMore query={neighbours} />
     </Panel>
   );
 }

@@ -51,7 +51,7 @@ function GateFacts({ gate, lag }: { gate: NonNullable<Status["gate"]>; lag: Stat
 function RecentRuns({ job }: { job: NodeRef }) {
   const runs = useRuns({ namespace: job.namespace, job: job.name, limit: 8 });
   return (
-    <QueryState query={runs} empty={<p className="text-muted">None reported.</p>}>
+    <QueryState query={runs} more={false} empty={<p className="text-muted">None reported.</p>}>
       {(items) => (
         <ul className="space-y-1.5">
           {items.map((run) => (

@@ -3,7 +3,7 @@
 import { RunList, RunTable } from "@/components/jobs/run-table";
 import { CardSection } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
-import { LoadMore, QueryState } from "@/components/ui/query-state";
+import { QueryState } from "@/components/ui/query-state";
 import { useRuns } from "@/lib/client/lineage";
 
 /** The runs that wrote this pipeline's branches. */
@@ -28,7 +28,6 @@ export function PublishRuns({ publish }: { publish: string }) {
   return (
     <CardSection title="Written by">
       <QueryState query={runs}>{(items) => <RunTable runs={items} hide="publish" />}</QueryState>
-      <LoadMore query={runs} />
     </CardSection>
   );
 }

@@ -1,22 +1,13 @@
 import clsx from "clsx";
 import { ShieldAlert, ShieldCheck, ShieldX } from "lucide-react";
-import { Badge } from "@/components/ui/badge";
 import { RelativeTime } from "@/components/ui/relative-time";
-import { StatusBadge, type StatusLook, statusLook } from "@/components/ui/status-badge";
+import { LookBadge, StatusBadge, statusLook } from "@/components/ui/status-badge";
 import { TONE_TEXT } from "@/components/ui/tone";
 import { INCOMPLETE, type Status, type Statuses, worstOf } from "./node-state";
 import { RunStateBadge } from "./run-state";
 import type { Shape } from "./scene";
 
 const SHIELDS = { pass: ShieldCheck, warn: ShieldAlert, fail: ShieldX };
-
-function LookBadge({ look: { label, tone, icon }, count }: { look: StatusLook; count?: number }) {
-  return (
-    <Badge tone={tone} icon={icon}>
-      {count === undefined ? label : `${count} ${label.toLowerCase()}`}
-    </Badge>
-  );
-}
 
 function AuditMark({ audit }: { audit: keyof typeof SHIELDS }) {
   const { label, tone } = statusLook(audit);
@@ -84,5 +75,5 @@ export function StatusLine({ shape, statuses }: { shape: Shape; statuses: Status
   const status = statuses.get(shape.id);
   if (status) return <NodeLine status={status} />;
   const worst = worstOf(shape, statuses);
-  return worst ? <LookBadge look={worst} count={worst.count} /> : null;
+  return worst ? <LookBadge {...worst} label={`${worst.count} ${worst.label.toLowerCase()}`} /> : null;
 }

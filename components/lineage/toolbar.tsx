@@ -4,7 +4,7 @@ import { Search } from "lucide-react";
 import { useState } from "react";
 import { SearchDialog } from "@/components/search/search-dialog";
 import { Button, ButtonLink } from "@/components/ui/button";
-import { Options, Select } from "@/components/ui/field";
+import { Select } from "@/components/ui/field";
 import { plural } from "@/components/ui/format";
 import { setUrlParams } from "@/components/ui/url-state";
 import { useTags } from "@/lib/client/lineage";
@@ -22,10 +22,9 @@ function Choice({ label, param, value, options }: ChoiceProps) {
       aria-label={label}
       className="max-w-56"
       value={value}
-      onChange={({ target }) => setUrlParams({ [param]: target.value || null })}
-    >
-      <Options of={options} />
-    </Select>
+      onChange={(value) => setUrlParams({ [param]: value || null })}
+      options={options}
+    />
   );
 }
 

@@ -8,7 +8,7 @@ import { InBrowser } from "@/components/reliability/in-browser";
 import { LagTable } from "@/components/reliability/lag-table";
 import { METRICS } from "@/components/reliability/metrics";
 import { boundsOf, DEFAULT_RANGE, windowOf } from "@/components/reliability/window";
-import { CardSection, Section } from "@/components/ui/card";
+import { CardSection, Note, Section } from "@/components/ui/card";
 import { plural } from "@/components/ui/format";
 import { PageHeader } from "@/components/ui/page-header";
 import { QueryState } from "@/components/ui/query-state";
@@ -18,8 +18,6 @@ import { useMe } from "@/lib/client/me";
 import { usePublishCounts, useWaiting } from "@/lib/client/publishes";
 import { type FirstSteps, useFirstSteps, useFreshness, useReliability } from "@/lib/client/reliability";
 import { Checklist } from "./checklist";
-
-const nothing = (text: string) => <p className="px-4 py-3 text-muted">{text}</p>;
 
 const more = (href: string, label: string) => (
   <Link href={href} className="link text-xs">
@@ -72,10 +70,12 @@ function Late({ count }: { count: number | undefined }) {
           const late = items.filter((lag) => lag.late);
           if (late.length > 0) return <LagTable label="Late pipelines" lags={late} />;
           const limited = items.some(({ limitSeconds }) => limitSeconds !== null);
-          return nothing(
-            limited
-              ? "Every pipeline is within its freshness limit."
-              : "No pipeline with data has a freshness limit.",
+          return (
+            <Note>
+              {limited
+                ? "Every pipeline is within its freshness limit."
+                : "No pipeline with data has a freshness limit."}
+            </Note>
           );
         }}
       </QueryState>
@@ -118,18 +118,18 @@ function Today({ progress }: { progress: FirstSteps }) {
               <PublishList
                 excerpt
                 filter={{ ...waiting.filter, limit: 5 }}
-                empty={nothing(
+                empty={
                   needs?.pending
                     ? "Nothing waits for you. What is pending needs someone else."
-                    : "Nothing waits for approval.",
-                )}
+                    : "Nothing waits for approval."
+                }
               />
             </Section>
             <Section title="Held up" count={needs?.stuck}>
               <PublishList
                 excerpt
                 filter={{ state: ["blocked", "stale", "unknown"], order: "newest", limit: 5 }}
-                empty={nothing("No publish is blocked, stale or unknown.")}
+                empty="No publish is blocked, stale or unknown."
               />
             </Section>
           </>
@@ -140,7 +140,7 @@ function Today({ progress }: { progress: FirstSteps }) {
           count={needs?.orMore ? undefined : needs?.open}
           actions={more("/incidents", "All incidents")}
         >
-          <IncidentList filter={{ state: "open" }} empty={nothing("No incident is open.")} />
+          <IncidentList filter={{ state: "open" }} empty="No incident is open." />
         </Section>
         <InBrowser>
           <Trend gated={gated} />

@@ -1,8 +1,8 @@
-import Link from "next/link";
 import { PipelineRetention } from "@/components/hygiene/retention";
 import { Badge } from "@/components/ui/badge";
 import { Card, Section } from "@/components/ui/card";
 import { Fact, Facts } from "@/components/ui/facts";
+import { NameLink } from "@/components/ui/link";
 import { Prose } from "@/components/ui/prose";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { datasetHref } from "@/lib/client/lineage";
@@ -34,13 +34,7 @@ function TableChecks({ table, pipeline }: { table: TableDefinition; pipeline: Pi
     <Card>
       <div className="flex flex-wrap items-baseline justify-between gap-x-4 bg-subtle px-4 py-2">
         <h3 className="wrap-anywhere font-medium">
-          {dataset ? (
-            <Link href={datasetHref(dataset)} className="name-link">
-              {table.name}
-            </Link>
-          ) : (
-            table.name
-          )}
+          {dataset ? <NameLink href={datasetHref(dataset)}>{table.name}</NameLink> : table.name}
         </h3>
         <span className="text-muted text-xs">
           Loads by {table.load}

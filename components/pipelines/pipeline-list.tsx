@@ -9,8 +9,9 @@ import type { CsvSource } from "@/components/ui/csv-export";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Input } from "@/components/ui/field";
 import { plural } from "@/components/ui/format";
+import { NameLink, TextLink } from "@/components/ui/link";
 import { PageHeader } from "@/components/ui/page-header";
-import { LoadMore, QueryState } from "@/components/ui/query-state";
+import { QueryState } from "@/components/ui/query-state";
 import { StatusBadge, StatusIcon, statusLook } from "@/components/ui/status-badge";
 import { Table, Td, Tr } from "@/components/ui/table";
 import { useUrlState } from "@/components/ui/url-state";
@@ -60,9 +61,7 @@ function rowOf(pipeline: PipelineSummary) {
     <Tr key={pipeline.name}>
       <Td head="Pipeline">
         <div className="flex flex-wrap items-center gap-x-2 gap-y-1">
-          <Link href={pipelineHref(pipeline.name)} className="name-link">
-            {pipeline.name}
-          </Link>
+          <NameLink href={pipelineHref(pipeline.name)}>{pipeline.name}</NameLink>
           {pipeline.sample && <SampleBadge />}
           <Trouble pipeline={pipeline.name} />
         </div>
@@ -150,17 +149,13 @@ export function PipelineList() {
           query={query}
           empty={
             <EmptyState icon={Workflow} title="No pipelines yet" command="tidegate apply pipeline.yaml">
-              Add a store in{" "}
-              <Link href="/settings" className="link">
-                Settings
-              </Link>
-              , then choose New pipeline, or apply a file that names its target, tables and checks.
+              Add a store in <TextLink href="/settings">Settings</TextLink>, then choose New pipeline, or
+              apply a file that names its target, tables and checks.
             </EmptyState>
           }
         >
           {(pipelines) => <PipelineTable pipelines={matching(pipelines)} csv={csv} />}
         </QueryState>
-        <LoadMore query={query} />
       </Card>
     </>
   );

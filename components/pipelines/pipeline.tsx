@@ -15,7 +15,7 @@ import { Card } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
 import { PageHeader } from "@/components/ui/page-header";
 import { PageState } from "@/components/ui/page-state";
-import { Code, CodeList, Prose } from "@/components/ui/prose";
+import { Code, CodeList } from "@/components/ui/prose";
 import { type Tab, Tabs } from "@/components/ui/tabs";
 import { PipelineWatermarks } from "@/components/watermarks/pipeline-watermarks";
 import { type PipelineView, usePipeline } from "@/lib/client/pipelines";
@@ -133,15 +133,16 @@ export function Pipeline({ name }: { name: string }) {
           <Stats pipeline={pipeline} />
           {pipeline.store && <Bypasses pipeline={pipeline.name} />}
           {pipeline.warnings.map((warning) => (
-            <Callout key={warning} tone="warning" className="mb-5">
-              <Prose text={warning} />
-            </Callout>
+            <Callout key={warning} tone="warning" className="mb-5" text={warning} />
           ))}
           <UnfinishedPlans pipeline={pipeline.name} />
           {pipeline.hold && (
-            <Callout tone="warning" title="The next publish needs a person" className="mb-5">
-              <Prose text={pipeline.hold} />
-            </Callout>
+            <Callout
+              tone="warning"
+              title="The next publish needs a person"
+              className="mb-5"
+              text={pipeline.hold}
+            />
           )}
           <div className="mb-5 empty:hidden">
             <TogetherLinks pipeline={pipeline.name} />

@@ -3,7 +3,7 @@
 import { Badge } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
 import { Disclosure } from "@/components/ui/disclosure";
-import { LoadMore, QueryState } from "@/components/ui/query-state";
+import { QueryState } from "@/components/ui/query-state";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { type RevisionView, useRevisions } from "@/lib/client/definitions";
 import { TextDiff } from "./text-diff";
@@ -29,10 +29,9 @@ function Revision({ revision, isCurrent }: { revision: RevisionView; isCurrent: 
 }
 
 export function Revisions({ pipeline }: { pipeline: string }) {
-  const query = useRevisions(pipeline);
   return (
     <Card>
-      <QueryState query={query}>
+      <QueryState query={useRevisions(pipeline)}>
         {(revisions) => (
           <div className="divide-y">
             {revisions.map((revision, at) => (
@@ -41,7 +40,6 @@ export function Revisions({ pipeline }: { pipeline: string }) {
           </div>
         )}
       </QueryState>
-      <LoadMore query={query} />
     </Card>
   );
 }

@@ -2,7 +2,7 @@
 
 import { SampleBadge } from "@/components/ui/badge";
 import { CardSection } from "@/components/ui/card";
-import { Options, Select } from "@/components/ui/field";
+import { Select } from "@/components/ui/field";
 import { QueryState } from "@/components/ui/query-state";
 import { Table, Td, Th, Tr } from "@/components/ui/table";
 import { useUrlState } from "@/components/ui/url-state";
@@ -90,9 +90,12 @@ export function ByGroup({ scope, window }: { scope: Scope; window: Window }) {
     <CardSection
       title={`By ${by}`}
       actions={
-        <Select aria-label="Group by" value={by} onChange={({ target }) => choose(target.value)}>
-          <Options of={GROUPINGS.map((grouping) => [grouping, `By ${grouping}`])} />
-        </Select>
+        <Select
+          aria-label="Group by"
+          value={by}
+          onChange={choose}
+          options={GROUPINGS.map((grouping) => [grouping, `By ${grouping}`])}
+        />
       }
     >
       <QueryState query={groups}>

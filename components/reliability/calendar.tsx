@@ -129,7 +129,7 @@ export function Calendar({ scope, window }: { scope: Scope; window: Window }) {
       description={shown !== window && `The last ${MAX_DAYS} days of the window.`}
       actions={legend}
     >
-      <QueryState query={query} isEmpty={({ items }) => items.length === 0} empty={NONE}>
+      <QueryState query={query} empty={NONE}>
         {({ items }) => <Grid days={daysIn(shown)} items={items} />}
       </QueryState>
     </CardSection>

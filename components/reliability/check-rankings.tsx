@@ -1,7 +1,7 @@
 "use client";
 
 import { CheckLink } from "@/components/checks/check-link";
-import { CardSection } from "@/components/ui/card";
+import { CardSection, Note } from "@/components/ui/card";
 import { formatNumber } from "@/components/ui/format";
 import { QueryState } from "@/components/ui/query-state";
 import { Table, Td, Tr } from "@/components/ui/table";
@@ -47,7 +47,7 @@ function RankedChecks({
   ranking: Ranking;
   checks: CheckRecord[];
 }) {
-  if (checks.length === 0) return <p className="px-4 py-3 text-muted">{none}</p>;
+  if (checks.length === 0) return <Note>{none}</Note>;
   return (
     <Table label={title} csv={checks}>
       {checks.map((check) => (

@@ -4,7 +4,7 @@ import { Check } from "lucide-react";
 import { useState } from "react";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
-import { Card, CardSection } from "@/components/ui/card";
+import { Card, CardSection, Note } from "@/components/ui/card";
 import { formatNumber, formatPercent } from "@/components/ui/format";
 import { NameLink } from "@/components/ui/link";
 import { QueryState } from "@/components/ui/query-state";
@@ -93,27 +93,24 @@ function Tiers({ tables }: { tables: TableCoverage[] }) {
   );
 }
 
-const noTables = ({ items }: { items: TableCoverage[] }) => items.length === 0;
-
 export function CoverageGaps({ scope }: { scope: Scope }) {
   const query = useCoverage(scope);
   const unchecked = query.data?.items.filter(({ checked }) => !checked);
-  const note = (text: string) => <p className="px-4 py-3 text-muted">{text}</p>;
-  const empty = note("No table is listed in a pipeline, or has a result.");
+  const empty = "No table is listed in a pipeline, or has a result.";
   return (
     <>
       <CardSection title="Coverage by tier">
-        <QueryState query={query} isEmpty={noTables} empty={empty}>
+        <QueryState query={query} empty={empty}>
           {({ items }) => <Tiers tables={items} />}
         </QueryState>
       </CardSection>
       <CardSection title="Tables with no checks" count={unchecked?.length}>
-        <QueryState query={query} isEmpty={noTables} empty={empty}>
+        <QueryState query={query} empty={empty}>
           {() =>
             unchecked?.length ? (
               <Tables label="Tables with no checks" tables={unchecked} />
             ) : (
-              note("Every table has a check.")
+              <Note>Every table has a check.</Note>
             )
           }
         </QueryState>
@@ -125,7 +122,7 @@ export function CoverageGaps({ scope }: { scope: Scope }) {
 export function CoverageRows({ scope }: { scope: Scope }) {
   return (
     <Card>
-      <QueryState query={useCoverage(scope)} isEmpty={noTables} empty={NONE}>
+      <QueryState query={useCoverage(scope)} empty={NONE}>
         {({ items }) => <Tables kinds label="Tables and their checks" tables={items} />}
       </QueryState>
     </Card>

@@ -1,7 +1,7 @@
 "use client";
 
 import { useEffect, useRef, useState } from "react";
-import { Input, Options, Select } from "@/components/ui/field";
+import { Input, Select } from "@/components/ui/field";
 import { setUrlParams } from "@/components/ui/url-state";
 import { PipelineFilters } from "./pipeline-filters";
 import { ALL_DAYS, DEFAULT_RANGE, isDay, RANGES, type Window } from "./window";
@@ -70,10 +70,12 @@ export function Filters({ first, last, range }: FiltersProps) {
   return (
     <>
       <PipelineFilters />
-      <Select aria-label="Window" value={range ?? ""} onChange={({ target }) => chooseRange(target.value)}>
-        <Options of={RANGES.map((days) => [days, `Last ${days} days`])} />
-        <option value="">Chosen days</option>
-      </Select>
+      <Select
+        aria-label="Window"
+        value={range ?? ""}
+        onChange={chooseRange}
+        options={[...RANGES.map((days) => [days, `Last ${days} days`] as const), ["", "Chosen days"]]}
+      />
       {range === null && <ChosenDays first={first} last={last} />}
     </>
   );

@@ -1,7 +1,7 @@
 "use client";
 
 import { useSearchParams } from "next/navigation";
-import { Options, Select } from "@/components/ui/field";
+import { Select } from "@/components/ui/field";
 import { setUrlParams } from "@/components/ui/url-state";
 import { type PipelineSummary, usePipelines } from "@/lib/client/pipelines";
 import type { Scope } from "@/lib/client/reliability";
@@ -36,12 +36,10 @@ export function PipelineFilters() {
         aria-label={label}
         className="max-w-56"
         value={chosen ?? ""}
-        onChange={({ target }) => setUrlParams({ [param]: target.value || null })}
+        onChange={(value) => setUrlParams({ [param]: value || null })}
+        options={[...values].sort().map((value) => [value, param === "tier" ? `Tier ${value}` : value])}
       >
         <option value="">All {param}s</option>
-        <Options
-          of={[...values].sort().map((value) => [value, param === "tier" ? `Tier ${value}` : value])}
-        />
       </Select>
     );
   });

@@ -18,7 +18,7 @@ import { FirstAudits, NONE, Results } from "./rate-rows";
 function Lags({ scope }: { scope: Scope }) {
   return (
     <Card>
-      <QueryState query={useFreshness(scope)} isEmpty={({ items }) => items.length === 0} empty={NONE}>
+      <QueryState query={useFreshness(scope)} empty={NONE}>
         {({ items }) => <LagTable label="Freshness lag" lags={items} />}
       </QueryState>
     </Card>

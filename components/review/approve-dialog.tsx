@@ -4,7 +4,7 @@ import { useState } from "react";
 import { Callout } from "@/components/ui/callout";
 import { ConfirmDialog } from "@/components/ui/dialog";
 import { plural } from "@/components/ui/format";
-import { CodeList, Prose } from "@/components/ui/prose";
+import { CodeList } from "@/components/ui/prose";
 import { WatermarkEffects } from "@/components/watermarks/publish-watermarks";
 import { ApiError } from "@/lib/client/http";
 import { type PublishView, useDecision } from "@/lib/client/publishes";
@@ -57,9 +57,12 @@ export function ApproveDialog({ publish, pin, onClose }: ApproveDialogProps) {
     >
       {pin.changes && <EvidenceChanged changes={pin.changes} />}
       {overtaken && (
-        <Callout tone="warning" role="alert" title="This publish no longer waits for approval">
-          <Prose text={publish.verdict} />
-        </Callout>
+        <Callout
+          tone="warning"
+          role="alert"
+          title="This publish no longer waits for approval"
+          text={publish.verdict}
+        />
       )}
       {others > 0 && (
         <Callout>Nothing goes live yet: after yours, it needs {plural(others, "more approval")}.</Callout>

@@ -3,7 +3,7 @@
 import { useState } from "react";
 import { ResultCounts, WORST_FIRST } from "@/components/approvals/result-counts";
 import { UploadReport } from "@/components/reports/upload-report";
-import { Card, Section } from "@/components/ui/card";
+import { Card, Note, Section } from "@/components/ui/card";
 import { Disclosure } from "@/components/ui/disclosure";
 import { plural } from "@/components/ui/format";
 import { useMayOverride } from "@/lib/client/me";
@@ -65,9 +65,7 @@ export function Checks({ publish, onWaived }: ChecksProps) {
     >
       <Card className="divide-y">
         {publish.checkProgress.length > 0 && <AuditProgress checks={publish.checkProgress} />}
-        {publish.results.length + publish.checkProgress.length === 0 && (
-          <p className="px-4 py-3 text-muted">{whyNoResults(publish)}</p>
-        )}
+        {publish.results.length + publish.checkProgress.length === 0 && <Note>{whyNoResults(publish)}</Note>}
         {listed.length > 0 && <ul className="divide-y">{listed.map(rowOf)}</ul>}
         {folded && (
           <Disclosure summary={<span className="text-muted">{plural(passed.length, "check")} passed</span>}>

@@ -1,8 +1,8 @@
 "use client";
 
-import Link from "next/link";
 import { TableReturn } from "@/components/rollback/table-return";
 import { ConfirmDialog } from "@/components/ui/dialog";
+import { TextLink } from "@/components/ui/link";
 import { CodeList } from "@/components/ui/prose";
 import { WatermarkEffects } from "@/components/watermarks/publish-watermarks";
 import { type PublishView, useDecision } from "@/lib/client/publishes";
@@ -62,10 +62,8 @@ export function RollbackDialog({ publish, onClose }: DecisionProps) {
       )}
       <p>
         Tables that were already built from this version keep their rows, unless you{" "}
-        <Link href={plannerHref(publish.id)} className="link">
-          plan a rollback
-        </Link>{" "}
-        of them too. The next publish of {publish.pipeline} will need a person, whatever its policy.
+        <TextLink href={plannerHref(publish.id)}>plan a rollback</TextLink> of them too. The next publish of{" "}
+        {publish.pipeline} will need a person, whatever its policy.
       </p>
     </ConfirmDialog>
   );

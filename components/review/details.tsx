@@ -1,7 +1,7 @@
-import Link from "next/link";
 import { DownloadLink } from "@/components/ui/button";
 import { Section } from "@/components/ui/card";
 import { Fact, Facts } from "@/components/ui/facts";
+import { TextLink } from "@/components/ui/link";
 import { pipelineHref } from "@/lib/client/pipelines";
 import type { PublishView } from "@/lib/client/publishes";
 
@@ -29,9 +29,9 @@ export function Details({ publish }: { publish: PublishView }) {
         )}
         <Fact label="Definition">
           {publish.unsavedDefinition && "Not saved; in place of "}
-          <Link href={`${pipelineHref(publish.pipeline)}?tab=definition`} className="link">
+          <TextLink href={`${pipelineHref(publish.pipeline)}?tab=definition`}>
             Revision {publish.revision}
-          </Link>
+          </TextLink>
         </Fact>
         <Fact label="Branch">
           {Object.entries(publish.branches).map(([schema, branch], _at, all) => (

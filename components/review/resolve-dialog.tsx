@@ -29,7 +29,7 @@ export function ResolveDialog({ publish, onClose }: { publish: PublishView; onCl
         the operations that wait for it.
       </p>
       <Field label="What you found">
-        <Select required value={found} onChange={(event) => setFound(event.target.value)}>
+        <Select required value={found} onChange={setFound}>
           <option value="">Choose…</option>
           <option value="applied">The {operation} took effect</option>
           <option value="refused">The {operation} did not take effect</option>

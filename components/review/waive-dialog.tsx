@@ -2,7 +2,7 @@
 
 import { useState } from "react";
 import { ConfirmDialog } from "@/components/ui/dialog";
-import { Field, Options, Select } from "@/components/ui/field";
+import { Field, Select } from "@/components/ui/field";
 import { plural } from "@/components/ui/format";
 import { Code } from "@/components/ui/prose";
 import { type PublishView, type ResultView, useDecision } from "@/lib/client/publishes";
@@ -57,9 +57,11 @@ export function WaiveDialog({ publish, result, onWaived, onClose }: WaiveDialogP
       </p>
       <Audience publish={publish} />
       <Field label="Expires in" hint="After that, the publish can no longer be approved on this waiver.">
-        <Select value={hours} onChange={(event) => setHours(Number(event.target.value))}>
-          <Options of={EXPIRY_HOURS.map((choice) => [choice, plural(choice, "hour")])} />
-        </Select>
+        <Select
+          value={hours}
+          onChange={(value) => setHours(Number(value))}
+          options={EXPIRY_HOURS.map((choice) => [choice, plural(choice, "hour")])}
+        />
       </Field>
     </ConfirmDialog>
   );

@@ -1,7 +1,7 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
-import { Card, Section } from "@/components/ui/card";
+import { CardSection } from "@/components/ui/card";
 import { plural } from "@/components/ui/format";
+import { NameLink, TextLink } from "@/components/ui/link";
 import { PageHeader } from "@/components/ui/page-header";
 import { Code, CodeList, Prose } from "@/components/ui/prose";
 import { Table, Td, Tr } from "@/components/ui/table";
@@ -41,69 +41,52 @@ export function PlanHeader({ plan: { publish, mode }, ...rest }: HeaderProps) {
 /** A last column, for a plan that has been started. */
 type Status<Row> = { label: string; of: (row: Row) => ReactNode };
 
-function PipelineLink({ name }: { name: string }) {
-  return (
-    <Link href={pipelineHref(name)} className="name-link">
-      {name}
-    </Link>
-  );
-}
-
 export function Steps<Step extends PlanStep>({ steps, status }: { steps: Step[]; status?: Status<Step> }) {
   if (steps.length === 0) return null;
   return (
-    <Section title="Steps" count={steps.length} description={steps.length > 1 && NOT_ATOMIC}>
-      <Card>
-        <Table label="Steps">
-          {steps.map((step, at) => (
-            <Tr key={step.publish.id}>
-              <Td head="Step" numeric className="w-10">
-                {at + 1}
-              </Td>
-              <Td head="Publish">
-                {step.action === "reject" ? "Reject" : "Roll back"}{" "}
-                <PipelineLink name={step.publish.pipeline} /> /{" "}
-                <Link href={publishHref(step.publish.id)} className="link">
-                  {step.publish.key}
-                </Link>
-                {step.returns.map(({ table, ...effect }) => (
-                  <p key={table} className="wrap-anywhere text-muted">
-                    <Code>{table}</Code>: <TableReturn {...effect} />
-                  </p>
-                ))}
-              </Td>
-              <Td head="Target" secondary>
-                <CodeList names={step.schemas ?? [step.target]} />
-              </Td>
-              <Td head="Owner" secondary>
-                {step.owner ?? "No owner"}
-              </Td>
-              <Td head="Why" secondary={Boolean(status)} className="wrap-anywhere">
-                <Prose text={step.why} />
-                {step.obstacle && (
-                  <p className="text-danger">
-                    <Prose text={step.obstacle} />
-                  </p>
-                )}
-              </Td>
-              {status && <Td head={status.label}>{status.of(step)}</Td>}
-            </Tr>
-          ))}
-        </Table>
-      </Card>
-    </Section>
+    <CardSection title="Steps" count={steps.length} description={steps.length > 1 && NOT_ATOMIC}>
+      <Table label="Steps">
+        {steps.map((step, at) => (
+          <Tr key={step.publish.id}>
+            <Td head="Step" numeric className="w-10">
+              {at + 1}
+            </Td>
+            <Td head="Publish">
+              {step.action === "reject" ? "Reject" : "Roll back"}{" "}
+              <NameLink href={pipelineHref(step.publish.pipeline)}>{step.publish.pipeline}</NameLink> /{" "}
+              <TextLink href={publishHref(step.publish.id)}>{step.publish.key}</TextLink>
+              {step.returns.map(({ table, ...effect }) => (
+                <p key={table} className="wrap-anywhere text-muted">
+                  <Code>{table}</Code>: <TableReturn {...effect} />
+                </p>
+              ))}
+            </Td>
+            <Td head="Target" secondary>
+              <CodeList names={step.schemas ?? [step.target]} />
+            </Td>
+            <Td head="Owner" secondary>
+              {step.owner ?? "No owner"}
+            </Td>
+            <Td head="Why" secondary={Boolean(status)} className="wrap-anywhere">
+              <Prose text={step.why} />
+              {step.obstacle && (
+                <p className="text-danger">
+                  <Prose text={step.obstacle} />
+                </p>
+              )}
+            </Td>
+            {status && <Td head={status.label}>{status.of(step)}</Td>}
+          </Tr>
+        ))}
+      </Table>
+    </CardSection>
   );
 }
 
 const MOST_KEYS = 5;
 
 function Work({ job, runs, runId, keys }: PlanReader) {
-  if (job && runId)
-    return (
-      <Link href={runHref({ job, runId })} className="link">
-        {plural(runs, "run")}
-      </Link>
-    );
+  if (job && runId) return <TextLink href={runHref({ job, runId })}>{plural(runs, "run")}</TextLink>;
   const more = keys.length - MOST_KEYS;
   return keys.slice(0, MOST_KEYS).join(", ") + (more > 0 ? ` and ${more} more` : "");
 }
@@ -117,38 +100,32 @@ export function Readers<Reader extends PlanReader>({
 }) {
   if (readers.length === 0) return null;
   return (
-    <Section
+    <CardSection
       title="Run again"
       count={readers.length}
       description="What wrote or read the data that is taken back, as far as lineage knows. Tidegate does not start pipelines or jobs: run them in this order."
     >
-      <Card>
-        <Table label="Run again">
-          {readers.map((reader, at) => (
-            <Tr key={reader.job?.id ?? reader.pipeline}>
-              <Td head="Order" numeric className="w-10">
-                {at + 1}
-              </Td>
-              <Td head="Pipeline or job" className="wrap-anywhere">
-                {reader.pipeline && <PipelineLink name={reader.pipeline} />}
-                {reader.job && (
-                  <Link href={jobHref(reader.job)} className="name-link">
-                    {reader.job.name}
-                  </Link>
-                )}
-              </Td>
-              <Td head="Keys or runs" secondary>
-                <Work {...reader} />
-              </Td>
-              <Td head="Owner">{reader.owners.join(", ") || "No owner"}</Td>
-              <Td head="Why" secondary className="wrap-anywhere">
-                <Prose text={reader.why} />
-              </Td>
-              {status && <Td head={status.label}>{status.of(reader)}</Td>}
-            </Tr>
-          ))}
-        </Table>
-      </Card>
-    </Section>
+      <Table label="Run again">
+        {readers.map((reader, at) => (
+          <Tr key={reader.job?.id ?? reader.pipeline}>
+            <Td head="Order" numeric className="w-10">
+              {at + 1}
+            </Td>
+            <Td head="Pipeline or job" className="wrap-anywhere">
+              {reader.pipeline && <NameLink href={pipelineHref(reader.pipeline)}>{reader.pipeline}</NameLink>}
+              {reader.job && <NameLink href={jobHref(reader.job)}>{reader.job.name}</NameLink>}
+            </Td>
+            <Td head="Keys or runs" secondary>
+              <Work {...reader} />
+            </Td>
+            <Td head="Owner">{reader.owners.join(", ") || "No owner"}</Td>
+            <Td head="Why" secondary className="wrap-anywhere">
+              <Prose text={reader.why} />
+            </Td>
+            {status && <Td head={status.label}>{status.of(reader)}</Td>}
+          </Tr>
+        ))}
+      </Table>
+    </CardSection>
   );
 }

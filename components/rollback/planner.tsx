@@ -1,7 +1,6 @@
 "use client";
 
 import { Undo2 } from "lucide-react";
-import Link from "next/link";
 import { useRouter } from "next/navigation";
 import { useState } from "react";
 import { Button } from "@/components/ui/button";
@@ -10,8 +9,8 @@ import { Section } from "@/components/ui/card";
 import { ConfirmDialog } from "@/components/ui/dialog";
 import { Checkbox } from "@/components/ui/field";
 import { plural } from "@/components/ui/format";
+import { TextLink } from "@/components/ui/link";
 import { PageState } from "@/components/ui/page-state";
-import { Prose } from "@/components/ui/prose";
 import { useUrlState } from "@/components/ui/url-state";
 import { jobsHref } from "@/lib/client/lineage-details";
 import { useMayOverride } from "@/lib/client/me";
@@ -56,9 +55,7 @@ function RunDialog({ plan, onClose }: { plan: PlanView; onClose: () => void }) {
       onClose={onClose}
     >
       {emptied.length > 0 && (
-        <Callout tone="danger">
-          <Prose text={`This leaves ${list.format(new Set(emptied))} empty.`} />
-        </Callout>
+        <Callout tone="danger" text={`This leaves ${list.format(new Set(emptied))} empty.`} />
       )}
       {plan.lineageBehind && <Callout tone="warning">{LINEAGE_BEHIND}</Callout>}
       {plan.steps.length > 1 && <p>{NOT_ATOMIC}</p>}
@@ -124,26 +121,18 @@ function Preview({ plan, isCurrent, ...choice }: LeaveProps & { plan: PlanView; 
       <UnfinishedPlans pipeline={plan.publish.pipeline} />
       <div className="space-y-7">
         {plan.obstacle && plan.steps.length > 0 && (
-          <Callout tone="danger" title="This plan cannot be run">
-            <Prose text={plan.obstacle} />
-          </Callout>
+          <Callout tone="danger" title="This plan cannot be run" text={plan.obstacle} />
         )}
         {plan.lineageBehind && <Callout tone="warning">{LINEAGE_BEHIND}</Callout>}
-        {reason && (
-          <Callout tone="warning" title="Someone else must run this plan">
-            <Prose text={reason} />
-          </Callout>
-        )}
+        {reason && <Callout tone="warning" title="Someone else must run this plan" text={reason} />}
         <Steps steps={plan.steps} />
         <Choices plan={plan} {...choice} />
         <Readers readers={plan.readers} />
         {plan.incompleteJobs > 0 && (
           <Callout tone="warning">
             Lineage has no datasets for{" "}
-            <Link href={jobsHref({ incomplete: true })} className="link">
-              {plural(plan.incompleteJobs, "job")}
-            </Link>
-            , which may have read this data too.
+            <TextLink href={jobsHref({ incomplete: true })}>{plural(plan.incompleteJobs, "job")}</TextLink>,
+            which may have read this data too.
           </Callout>
         )}
       </div>

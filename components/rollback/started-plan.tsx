@@ -40,9 +40,8 @@ function Progress({ plan }: { plan: StartedPlanView }) {
         tone={TONES[state]}
         title={titles[state]}
         action={may && state !== "done" && buttons}
-      >
-        {stopReason && <Prose text={stopReason} />}
-      </Callout>
+        text={stopReason}
+      />
       <ErrorCallout error={control.error} />
     </div>
   );

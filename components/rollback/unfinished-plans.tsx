@@ -2,7 +2,6 @@
 
 import { ButtonLink } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
-import { Prose } from "@/components/ui/prose";
 import { planHref, useUnfinishedPlans } from "@/lib/client/rollback-plans";
 
 /** The rollback plans that touch a pipeline, and are running or have stopped halfway. */
@@ -14,8 +13,7 @@ export function UnfinishedPlans({ pipeline }: { pipeline: string }) {
       title={`The rollback plan for ${publish.pipeline} / ${publish.key} ${state === "running" ? "is running" : "has stopped"}`}
       action={<ButtonLink href={planHref(id)}>Open plan</ButtonLink>}
       className="mb-5"
-    >
-      {stopReason && <Prose text={stopReason} />}
-    </Callout>
+      text={stopReason}
+    />
   ));
 }

@@ -1,5 +1,5 @@
 import { Ban, CircleCheck, Hourglass, Mail } from "lucide-react";
-import { Badge } from "@/components/ui/badge";
+import { LookBadge } from "@/components/ui/status-badge";
 
 const LOOKS = {
   active: { tone: "success", icon: CircleCheck, label: "Active" },
@@ -11,10 +11,5 @@ const LOOKS = {
 
 /** The state of a user or a token. */
 export function AccessBadge({ state }: { state: keyof typeof LOOKS }) {
-  const { tone, icon, label } = LOOKS[state];
-  return (
-    <Badge tone={tone} icon={icon}>
-      {label}
-    </Badge>
-  );
+  return <LookBadge {...LOOKS[state]} />;
 }

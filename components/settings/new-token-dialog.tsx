@@ -2,8 +2,8 @@
 
 import { useState } from "react";
 import { ConfirmDialog } from "@/components/ui/dialog";
-import { Checkbox, Field, Input, Options, Select } from "@/components/ui/field";
-import { LoadMore, QueryState } from "@/components/ui/query-state";
+import { Checkbox, Field, Input, Select } from "@/components/ui/field";
+import { QueryState } from "@/components/ui/query-state";
 import { type CreatedToken, type NewToken, useCreateToken } from "@/lib/client/access";
 import { usePipelines } from "@/lib/client/pipelines";
 
@@ -30,7 +30,6 @@ function PipelineChoice({ chosen, onChange }: { chosen: string[]; onChange: (nam
             ))
           }
         </QueryState>
-        <LoadMore query={pipelines} />
       </div>
       <p className="text-muted text-xs">With none chosen, a token that may write can only send lineage.</p>
     </fieldset>
@@ -45,9 +44,12 @@ type ExpiryFieldProps = { days: number; onChange: (days: number) => void; option
 export function ExpiryField({ days, onChange, optional }: ExpiryFieldProps) {
   return (
     <Field label="Expires">
-      <Select value={days} onChange={(event) => onChange(Number(event.target.value))}>
+      <Select
+        value={days}
+        onChange={(value) => onChange(Number(value))}
+        options={LIFETIMES_IN_DAYS.map((lifetime) => [lifetime, `In ${lifetime} days`])}
+      >
         {optional && <option value={0}>Never</option>}
-        <Options of={LIFETIMES_IN_DAYS.map((lifetime) => [lifetime, `In ${lifetime} days`])} />
       </Select>
     </Field>
   );
@@ -75,7 +77,7 @@ export function NewTokenDialog({ onCreated, onClose }: NewTokenDialogProps) {
         <Input value={name} onChange={(event) => setName(event.target.value)} maxLength={100} required />
       </Field>
       <Field label="Access">
-        <Select value={scope} onChange={(event) => setScope(event.target.value as typeof scope)}>
+        <Select value={scope} onChange={(value) => setScope(value as typeof scope)}>
           <option value="pipelines">Write to pipelines and send lineage</option>
           <option value="dry_runs">Dry runs only, for CI</option>
           <option value="metrics">Read Prometheus metrics only</option>

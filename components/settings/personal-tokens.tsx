@@ -6,7 +6,7 @@ import { Button } from "@/components/ui/button";
 import { Section } from "@/components/ui/card";
 import { ConfirmDialog } from "@/components/ui/dialog";
 import { EmptyState } from "@/components/ui/empty-state";
-import { Field, Input, Options, Select } from "@/components/ui/field";
+import { Field, Input, Select } from "@/components/ui/field";
 import { Code } from "@/components/ui/prose";
 import { type CreatedToken, ROLES, useCreatePersonalToken } from "@/lib/client/access";
 import { type Role, useMe } from "@/lib/client/me";
@@ -35,14 +35,14 @@ function NewPersonalTokenDialog({ onCreated, onClose }: NewTokenDialogProps) {
         <Input value={name} onChange={(event) => setName(event.target.value)} maxLength={100} required />
       </Field>
       <Field label="Role" hint={ROLE_WORDING[role].hint}>
-        <Select value={role} onChange={(event) => setRole(event.target.value as Role)}>
-          <Options
-            of={ROLES.slice(0, ROLES.indexOf(held) + 1).map((choice) => [
-              choice,
-              choice === "viewer" ? "Viewer (read-only)" : ROLE_WORDING[choice].label,
-            ])}
-          />
-        </Select>
+        <Select
+          value={role}
+          onChange={(value) => setRole(value as Role)}
+          options={ROLES.slice(0, ROLES.indexOf(held) + 1).map((choice) => [
+            choice,
+            choice === "viewer" ? "Viewer (read-only)" : ROLE_WORDING[choice].label,
+          ])}
+        />
       </Field>
       <ExpiryField days={days} onChange={setDays} />
     </ConfirmDialog>

@@ -2,7 +2,7 @@
 
 import { useState } from "react";
 import { ConfirmDialog } from "@/components/ui/dialog";
-import { Field, Input, Options, Select } from "@/components/ui/field";
+import { Field, Input, Select } from "@/components/ui/field";
 import { type StoreSettings, type StoreView, useSaveStore, useStores } from "@/lib/client/stores";
 import { STORE_KINDS } from "./store-kinds";
 
@@ -48,9 +48,11 @@ export function StoreDialog({ store, onClose }: { store?: StoreView; onClose: ()
             />
           </Field>
           <Field label="Kind">
-            <Select value={kind} onChange={(event) => chooseKind(event.target.value)}>
-              <Options of={Object.entries(STORE_KINDS).map(([value, { label }]) => [value, label])} />
-            </Select>
+            <Select
+              value={kind}
+              onChange={chooseKind}
+              options={Object.entries(STORE_KINDS).map(([value, { label }]) => [value, label])}
+            />
           </Field>
         </div>
       )}

@@ -5,7 +5,7 @@ import { useState } from "react";
 import { Button } from "@/components/ui/button";
 import { Card, Section } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
-import { LoadMore, QueryState } from "@/components/ui/query-state";
+import { QueryState } from "@/components/ui/query-state";
 import { useHasRole } from "@/lib/client/me";
 import { useStores } from "@/lib/client/stores";
 import { StoreCard } from "./store-card";
@@ -41,7 +41,6 @@ export function Stores() {
         >
           {(items) => items.map((store) => <StoreCard key={store.name} store={store} />)}
         </QueryState>
-        <LoadMore query={stores} />
       </div>
       {adding && <StoreDialog onClose={() => setAdding(false)} />}
     </Section>

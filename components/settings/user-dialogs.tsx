@@ -2,7 +2,7 @@
 
 import { useState } from "react";
 import { ConfirmDialog } from "@/components/ui/dialog";
-import { Field, Input, Options, Select } from "@/components/ui/field";
+import { Field, Input, Select } from "@/components/ui/field";
 import { formatExact } from "@/components/ui/format";
 import {
   type InvitationView,
@@ -24,9 +24,11 @@ export const ROLE_WORDING: Record<Role, { label: string; hint: string }> = {
 function RoleField({ role, onChange }: { role: Role; onChange: (role: Role) => void }) {
   return (
     <Field label="Role" hint={ROLE_WORDING[role].hint}>
-      <Select value={role} onChange={(event) => onChange(event.target.value as Role)}>
-        <Options of={ROLES.map((choice) => [choice, ROLE_WORDING[choice].label])} />
-      </Select>
+      <Select
+        value={role}
+        onChange={(value) => onChange(value as Role)}
+        options={ROLES.map((choice) => [choice, ROLE_WORDING[choice].label])}
+      />
     </Field>
   );
 }

@@ -17,10 +17,13 @@ type CalloutProps = {
   action?: ReactNode;
   role?: "alert" | "status";
   className?: string;
+  /** A sentence from the API, in place of children. */
+  text?: string | null;
   children?: ReactNode;
 };
 
-export function Callout({ tone = "neutral", icon, title, action, role, className, children }: CalloutProps) {
+export function Callout({ tone = "neutral", icon, title, action, role, className, ...body }: CalloutProps) {
+  const children = body.text ? <Prose text={body.text} /> : body.children;
   const Icon = icon ?? ICONS[tone] ?? Info;
   return (
     <div

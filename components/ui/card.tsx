@@ -8,6 +8,11 @@ export function Card({ className, ...rest }: ComponentProps<"div">) {
   );
 }
 
+/** A quiet line in a card, where its list would be. */
+export function Note({ children }: { children: ReactNode }) {
+  return <p className="px-4 py-3 text-muted">{children}</p>;
+}
+
 export function Count({ value }: { value: number }) {
   return (
     <span className="rounded-full bg-hover px-1.5 font-medium text-muted text-xs tabular-nums">{value}</span>

@@ -59,28 +59,34 @@ export function Textarea({ className, ...rest }: ComponentProps<"textarea">) {
   );
 }
 
-export function Select({ className, ...rest }: ComponentProps<"select">) {
+type SelectProps = Omit<ComponentProps<"select">, "onChange"> & {
+  /** These follow any `<option>` children. */
+  options?: readonly (readonly [value: string | number, label: string])[];
+  onChange: (value: string) => void;
+};
+
+export function Select({ options, onChange, className, children, ...rest }: SelectProps) {
   return (
     <span className={clsx("relative block", className)}>
       <select
         {...useContext(FieldWiring)}
         className={clsx(CONTROL, "h-8 appearance-none pr-7 max-sm:h-10")}
+        onChange={(event) => onChange(event.target.value)}
         {...rest}
-      />
+      >
+        {children}
+        {options?.map(([value, label]) => (
+          <option key={value} value={value}>
+            {label}
+          </option>
+        ))}
+      </select>
       <ChevronDown
         aria-hidden
         className="pointer-events-none absolute inset-y-0 right-2 my-auto size-3.5 text-muted"
       />
     </span>
   );
-}
-
-export function Options({ of }: { of: readonly (readonly [value: string | number, label: string])[] }) {
-  return of.map(([value, label]) => (
-    <option key={value} value={value}>
-      {label}
-    </option>
-  ));
 }
 
 export function Checkbox({ label, className, ...rest }: { label: ReactNode } & ComponentProps<"input">) {

@@ -1,9 +1,11 @@
 "use client";
 
+import { isPlainObject } from "es-toolkit";
 import type { ReactNode } from "react";
 import { type AllPages, isUnreachable } from "@/lib/client/http";
 import { Button } from "./button";
 import { Callout, ErrorCallout } from "./callout";
+import { Note } from "./card";
 import { PagedList } from "./csv-export";
 
 export function Loading() {
@@ -23,20 +25,26 @@ export type QueryStateProps<Data> = {
     error: Error | null;
     refetch: () => unknown;
     readAll?: () => Promise<AllPages<object>>;
-  };
-  /** Shown in place of an empty list, or of whatever `isEmpty` picks. */
+  } & Paging;
+  /** Shown in place of an empty list, or of whatever `isEmpty` picks. A text is shown as a `Note`. */
   empty?: ReactNode;
   isEmpty?: (data: Data) => boolean;
+  /** False leaves out the "Show more" that follows a paged list. */
+  more?: boolean;
   children: (data: Data) => ReactNode;
 };
 
-const isEmptyList = (data: unknown) => Array.isArray(data) && data.length === 0;
+function isEmptyList(data: unknown): boolean {
+  const list = isPlainObject(data) ? data.items : data;
+  return Array.isArray(list) && list.length === 0;
+}
 
 /**
  * The loading, error and empty states of a query. When a refresh fails, the last answer stays, marked as such:
  * here, or by the shell for the whole page if the server cannot be reached.
  */
-export function QueryState<Data>({ query, empty, isEmpty = isEmptyList, children }: QueryStateProps<Data>) {
+export function QueryState<Data>(props: QueryStateProps<Data>) {
+  const { query, empty, isEmpty = isEmptyList, more = true, children } = props;
   const { data, error } = query;
   const retry = (
     <Button size="sm" onClick={() => query.refetch()}>
@@ -45,6 +53,7 @@ export function QueryState<Data>({ query, empty, isEmpty = isEmptyList, children
   );
   if (data === undefined)
     return error ? <ErrorCallout error={error} action={retry} className="m-3" /> : <Loading />;
+  const whenEmpty = typeof empty === "string" ? <Note>{empty}</Note> : empty;
   return (
     <PagedList value={query.readAll}>
       {error && !isUnreachable(error) && (
@@ -52,19 +61,25 @@ export function QueryState<Data>({ query, empty, isEmpty = isEmptyList, children
           This may be out of date. {error.message}
         </Callout>
       )}
-      {empty !== undefined && isEmpty(data) ? empty : children(data)}
+      {empty !== undefined && isEmpty(data) ? whenEmpty : children(data)}
+      {more && <LoadMore query={query} />}
     </PagedList>
   );
 }
 
-export type PagedQuery = { hasNextPage: boolean; isFetchingNextPage: boolean; fetchNextPage: () => unknown };
+type Paging = { hasNextPage?: boolean; isFetchingNextPage?: boolean; fetchNextPage?: () => unknown };
 
 /** The foot of a paged list, for as long as there is more. */
-export function LoadMore({ query }: { query: PagedQuery }) {
+export function LoadMore({ query }: { query: Paging }) {
   if (!query.hasNextPage) return null;
   return (
     <div className="border-t p-1.5 text-center">
-      <Button variant="ghost" size="sm" busy={query.isFetchingNextPage} onClick={() => query.fetchNextPage()}>
+      <Button
+        variant="ghost"
+        size="sm"
+        busy={query.isFetchingNextPage}
+        onClick={() => query.fetchNextPage?.()}
+      >
         Show more
       </Button>
     </div>

@@ -71,6 +71,14 @@ export function StatusIcon({ status, className = "size-4" }: { status: string; c
   return <Icon aria-hidden className={clsx("shrink-0", TONE_TEXT[tone], motion, className)} />;
 }
 
+export function LookBadge({ label, tone, icon }: StatusLook) {
+  return (
+    <Badge tone={tone} icon={icon}>
+      {label}
+    </Badge>
+  );
+}
+
 export function StatusBadge({ status }: { status: string }) {
   const { label, tone } = statusLook(status);
   return (

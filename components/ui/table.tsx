@@ -4,7 +4,7 @@ import clsx from "clsx";
 import { Children, type ComponentProps, isValidElement, type ReactNode, useRef } from "react";
 import { Card } from "./card";
 import { CsvExport, type CsvSource } from "./csv-export";
-import { LoadMore, type PagedQuery, QueryState, type QueryStateProps } from "./query-state";
+import { QueryState, type QueryStateProps } from "./query-state";
 import { readCells } from "./table-cells";
 
 type TableProps = {
@@ -49,7 +49,7 @@ export function Table({ label, head, csv, className, children }: TableProps) {
 }
 
 export type PagedTableProps<Item> = Pick<TableProps, "label" | "head"> & {
-  query: QueryStateProps<Item[]>["query"] & PagedQuery;
+  query: QueryStateProps<Item[]>["query"];
   empty?: ReactNode;
   children: (item: Item, index: number, items: Item[]) => ReactNode;
 };
@@ -61,7 +61,6 @@ export function PagedTable<Item>({ query, empty, children, ...table }: PagedTabl
       <QueryState query={query} empty={empty}>
         {(items) => <Table {...table}>{items.map(children)}</Table>}
       </QueryState>
-      <LoadMore query={query} />
     </Card>
   );
 }

@@ -61,9 +61,7 @@ export function WatermarkHistory({ pipeline }: { pipeline: string }) {
         label="Watermark history"
         query={query}
         empty={
-          <p className="px-4 py-3 text-muted">
-            {only ? "No rollback, skip, set or reset has moved a watermark." : "No watermark has moved yet."}
-          </p>
+          only ? "No rollback, skip, set or reset has moved a watermark." : "No watermark has moved yet."
         }
       >
         {rowOf}

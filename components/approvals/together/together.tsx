@@ -9,8 +9,7 @@ import { EmptyState } from "@/components/ui/empty-state";
 import { Checkbox } from "@/components/ui/field";
 import { PageHeader } from "@/components/ui/page-header";
 import { PageState } from "@/components/ui/page-state";
-import { Prose } from "@/components/ui/prose";
-import { LoadMore, QueryState } from "@/components/ui/query-state";
+import { QueryState } from "@/components/ui/query-state";
 import { type PipelineView, pipelineHref, usePipeline } from "@/lib/client/pipelines";
 import { type PublishSummary, usePublishes } from "@/lib/client/publishes";
 import { PublishList } from "../publish-list";
@@ -34,9 +33,13 @@ function Outcome({ pipeline, round: { publishes, refusals } }: { pipeline: strin
         {publishes.map(
           (publish) =>
             refusals[publish.id] && (
-              <Callout key={publish.id} tone="warning" role="alert" title={`${publish.key} was not approved`}>
-                <Prose text={refusals[publish.id] ?? ""} />
-              </Callout>
+              <Callout
+                key={publish.id}
+                tone="warning"
+                role="alert"
+                title={`${publish.key} was not approved`}
+                text={refusals[publish.id]}
+              />
             ),
         )}
         {id.length > 0 && (
@@ -100,7 +103,6 @@ function Waiting({ pipeline, onDone }: { pipeline: PipelineView; onDone: (round:
             </ul>
           )}
         </QueryState>
-        <LoadMore query={query} />
       </Card>
       {confirming && (
         <TogetherDialog

@@ -22,7 +22,7 @@ export function BasicFields({ basics, isNew, onChange }: BasicFieldsProps) {
       <Field label="Store" hint={stores.size === 0 && "To gate tables, add a store in Settings."}>
         <Select
           value={store}
-          onChange={({ target: { value } }) => onChange(value ? { store: value } : { store: "", target: "" })}
+          onChange={(value) => onChange(value ? { store: value } : { store: "", target: "" })}
         >
           <option value="">None: observe only</option>
           {[...stores].map((choice) => (

@@ -6,7 +6,7 @@ import { useSettled } from "@/components/search/use-settled";
 import { AdminOnly } from "@/components/settings/admin-only";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Callout, ErrorCallout } from "@/components/ui/callout";
-import { CardSection, Section } from "@/components/ui/card";
+import { CardSection, Note, Section } from "@/components/ui/card";
 import { ConfirmDialog } from "@/components/ui/dialog";
 import { PageHeader } from "@/components/ui/page-header";
 import { PageState } from "@/components/ui/page-state";
@@ -102,9 +102,9 @@ function Editor({ pipeline, latest }: { pipeline?: string; latest?: RevisionView
               onChange={setText}
             />
           ) : (
-            <p className="px-4 py-3 text-muted">
+            <Note>
               {place ? "Pick a store and a target to see its tables." : "Correct the YAML to see the tables."}
-            </p>
+            </Note>
           )}
         </CardSection>
       </div>

@@ -5,7 +5,7 @@ import { useState } from "react";
 import { Callout } from "@/components/ui/callout";
 import { ConfirmDialog } from "@/components/ui/dialog";
 import { Checkbox } from "@/components/ui/field";
-import { Code, Prose } from "@/components/ui/prose";
+import { Code } from "@/components/ui/prose";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { StatusBadge } from "@/components/ui/status-badge";
 import { type DraftPreview, type RevisionView, useSaveDefinition } from "@/lib/client/definitions";
@@ -73,9 +73,7 @@ export function SaveDialog({ change, base, onSaved, onClose }: SaveDialogProps) 
         </Callout>
       )}
       {warnings.map((warning) => (
-        <Callout key={warning} tone="warning">
-          <Prose text={warning} />
-        </Callout>
+        <Callout key={warning} tone="warning" text={warning} />
       ))}
       <TextDiff label="Your changes" before={replaces?.yaml ?? ""} after={yaml} />
       {base && <Waiting waiting={waiting} />}

@@ -3,6 +3,7 @@
 import { useState } from "react";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
+import { Note } from "@/components/ui/card";
 import { plural } from "@/components/ui/format";
 import { Code } from "@/components/ui/prose";
 import { QueryState } from "@/components/ui/query-state";
@@ -23,12 +24,11 @@ export function TargetTables({ place, pipeline, listed, text, onChange }: Target
     <>
       <QueryState
         query={useTargetTables(place)}
-        isEmpty={({ items }) => items.length === 0}
         empty={
-          <p className="px-4 py-3 text-muted">
+          <Note>
             <Code>{place.target}</Code> has no tables yet. List them in the definition, and the first publish
             creates them.
-          </p>
+          </Note>
         }
       >
         {({ items }) => (

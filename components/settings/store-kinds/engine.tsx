@@ -70,10 +70,7 @@ export function EngineFields({ form, trino = true }: { form: StoreFormProps; tri
           label={ENGINE_LABEL}
           hint="DuckDB copies a version's files to this server. Trino reads them in place."
         >
-          <Select
-            value={String(engine.settings.kind)}
-            onChange={(event) => engine.onChange({ kind: event.target.value })}
-          >
+          <Select value={String(engine.settings.kind)} onChange={(value) => engine.onChange({ kind: value })}>
             <option value="duckdb">DuckDB, built in</option>
             <option value="trino">Trino</option>
           </Select>

@@ -69,7 +69,7 @@ export function SignInFields({ form, defaultTokenUrl }: { form: StoreFormProps; 
   return (
     <>
       <Field label={SIGN_IN_LABELS.auth}>
-        <Select value={auth} onChange={(event) => choose(event.target.value)}>
+        <Select value={auth} onChange={choose}>
           <option value="none">None</option>
           <option value="bearer">Bearer token</option>
           <option value="oauth">OAuth client credentials</option>
@@ -86,7 +86,7 @@ export function SignInFields({ form, defaultTokenUrl }: { form: StoreFormProps; 
           <Field label={SIGN_IN_LABELS.clientAuth}>
             <Select
               value={String(form.settings.clientAuth ?? "body")}
-              onChange={(event) => form.onChange({ ...form.settings, clientAuth: event.target.value })}
+              onChange={(value) => form.onChange({ ...form.settings, clientAuth: value })}
             >
               <option value="body">In the request's body</option>
               <option value="basic">In a Basic header</option>

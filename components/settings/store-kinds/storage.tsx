@@ -37,7 +37,7 @@ export function StorageFields({ form }: { form: StoreFormProps }) {
       <div className="grid gap-4 sm:grid-cols-2">
         <SettingField form={storage} name="region" label="S3 region" placeholder="us-east-1" />
         <Field label="Bucket addressing">
-          <Select value={String(settings.pathStyle ?? "")} onChange={(event) => setStyle(event.target.value)}>
+          <Select value={String(settings.pathStyle ?? "")} onChange={setStyle}>
             <option value="">Automatic</option>
             <option value="true">In the path</option>
             <option value="false">In the host's name</option>
