@@ -5,9 +5,8 @@ import { EmptyState } from "@/components/ui/empty-state";
 import { NameLink } from "@/components/ui/link";
 import { Prose } from "@/components/ui/prose";
 import { QueryState } from "@/components/ui/query-state";
-import { RelativeTime } from "@/components/ui/relative-time";
 import { LookBadge } from "@/components/ui/status-badge";
-import { Table, Td, Tr } from "@/components/ui/table";
+import { Table, Td, TimeTd, Tr } from "@/components/ui/table";
 import { type DeliveryView, useDeliveries } from "@/lib/client/alerts";
 
 const LOOKS = {
@@ -36,9 +35,7 @@ function rowOf(delivery: DeliveryView) {
       <Td head="Attempts" numeric secondary>
         {delivery.attempts}
       </Td>
-      <Td head="Raised" numeric secondary className="text-muted">
-        <RelativeTime time={delivery.at} />
-      </Td>
+      <TimeTd head="Raised" numeric secondary className="text-muted" time={delivery.at} />
     </Tr>
   );
 }

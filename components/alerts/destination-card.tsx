@@ -1,12 +1,11 @@
 "use client";
 
 import { BellOff } from "lucide-react";
-import { useState } from "react";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Callout, ErrorCallout } from "@/components/ui/callout";
 import { Card } from "@/components/ui/card";
-import { ConfirmDialog } from "@/components/ui/dialog";
+import { ConfirmDialog, DialogButton } from "@/components/ui/dialog";
 import { Fact, Facts } from "@/components/ui/facts";
 import { plural } from "@/components/ui/format";
 import { Prose } from "@/components/ui/prose";
@@ -122,14 +121,24 @@ function Routing({ destination }: Props) {
   );
 }
 
+function DeleteDialog({ destination: { name, queued } }: Props) {
+  const remove = useDeleteDestination(name);
+  return (
+    <ConfirmDialog
+      title={`Delete ${name}?`}
+      description={`It gets no more alerts, and its delivery log goes too.${queued > 0 ? ` ${plural(queued, "queued alert")} will never be sent.` : ""}`}
+      confirmLabel="Delete destination"
+      variant="danger"
+      onConfirm={() => remove.mutateAsync()}
+    />
+  );
+}
+
 export function DestinationCard({ destination, onEdit }: Props & { onEdit: () => void }) {
-  const { name, channel, queued } = destination;
+  const { name, channel } = destination;
   const [isAdmin, mayMute] = [useHasRole("admin"), useHasRole("approver")];
   const test = useTestDestination(name);
-  const remove = useDeleteDestination(name);
-  const [dialog, setDialog] = useState<"mute" | "delete">();
   const [log, setLog] = useUrlState("log");
-  const close = () => setDialog(undefined);
   return (
     <Card role="group" aria-label={name}>
       <div className="space-y-3 p-4">
@@ -141,9 +150,9 @@ export function DestinationCard({ destination, onEdit }: Props & { onEdit: () =>
               Delivery log
             </Button>
             {mayMute && (
-              <Button size="sm" onClick={() => setDialog("mute")}>
+              <DialogButton size="sm" dialog={<MuteDialog name={name} />}>
                 Mute
-              </Button>
+              </DialogButton>
             )}
             {isAdmin && (
               <>
@@ -153,9 +162,9 @@ export function DestinationCard({ destination, onEdit }: Props & { onEdit: () =>
                 <Button size="sm" onClick={onEdit}>
                   Edit
                 </Button>
-                <Button size="sm" onClick={() => setDialog("delete")}>
+                <DialogButton size="sm" dialog={<DeleteDialog destination={destination} />}>
                   Delete
-                </Button>
+                </DialogButton>
               </>
             )}
           </div>
@@ -171,17 +180,6 @@ export function DestinationCard({ destination, onEdit }: Props & { onEdit: () =>
         <Routing destination={destination} />
       </div>
       {log === name && <DeliveryLog name={name} />}
-      {dialog === "mute" && <MuteDialog name={name} onClose={close} />}
-      {dialog === "delete" && (
-        <ConfirmDialog
-          title={`Delete ${name}?`}
-          description={`It gets no more alerts, and its delivery log goes too.${queued > 0 ? ` ${plural(queued, "queued alert")} will never be sent.` : ""}`}
-          confirmLabel="Delete destination"
-          variant="danger"
-          onConfirm={() => remove.mutateAsync()}
-          onClose={close}
-        />
-      )}
     </Card>
   );
 }

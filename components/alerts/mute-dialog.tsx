@@ -9,7 +9,7 @@ import { usePipelines } from "@/lib/client/pipelines";
 
 const DURATIONS = { "1h": "1 hour", "4h": "4 hours", "24h": "24 hours", "3d": "3 days", "7d": "7 days" };
 
-export function MuteDialog({ name, onClose }: { name: string; onClose: () => void }) {
+export function MuteDialog({ name }: { name: string }) {
   const mute = useMute(name);
   const pipelines = usePipelines();
   const [pipeline, setPipeline] = useState("");
@@ -21,7 +21,6 @@ export function MuteDialog({ name, onClose }: { name: string; onClose: () => voi
       confirmLabel="Mute"
       reason={{ label: "Reason" }}
       onConfirm={(reason) => mute.mutateAsync({ pipeline: pipeline || undefined, duration, reason })}
-      onClose={onClose}
     >
       <Field label="Pipeline" error={pipelines.error?.message}>
         <Select value={pipeline} onChange={setPipeline}>

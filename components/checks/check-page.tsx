@@ -13,7 +13,7 @@ import { Prose } from "@/components/ui/prose";
 import { LoadMore, QueryState } from "@/components/ui/query-state";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { StatusBadge, StatusIcon, statusLook } from "@/components/ui/status-badge";
-import { Table, Td, Tr } from "@/components/ui/table";
+import { Table, Td, TimeTd, Tr } from "@/components/ui/table";
 import { type CheckName, type PastResult, useCheckHistory } from "@/lib/client/checks";
 import { datasetHref } from "@/lib/client/lineage";
 import { pipelineHref } from "@/lib/client/pipelines";
@@ -54,9 +54,7 @@ function rowOf(result: PastResult, measure: Measure | undefined) {
   const value = measure?.of(result) ?? null;
   return (
     <Tr key={result.id}>
-      <Td head="When" className="text-muted">
-        <RelativeTime time={at} />
-      </Td>
+      <TimeTd head="When" className="text-muted" time={at} />
       <Td head="Result" className="space-x-1 whitespace-nowrap">
         <StatusBadge status={status} />
         {waived && <Badge tone="warning">Waived</Badge>}

@@ -1,9 +1,8 @@
 import Link from "next/link";
 import { Card } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
-import { RelativeTime } from "@/components/ui/relative-time";
 import { StatusBadge } from "@/components/ui/status-badge";
-import { Table, Td, Tr } from "@/components/ui/table";
+import { Table, Td, TimeTd, Tr } from "@/components/ui/table";
 import type { DatasetAudit } from "@/lib/client/lineage-details";
 import { publishHref } from "@/lib/client/publishes";
 
@@ -43,9 +42,7 @@ export function Audits({ audits }: { audits: DatasetAudit[] }) {
             <Td head="Passed" numeric>
               {passed} of {passed + others.length}
             </Td>
-            <Td head="When" numeric secondary>
-              <RelativeTime time={at} />
-            </Td>
+            <TimeTd head="When" numeric secondary time={at} />
           </Tr>
         ))}
       </Table>

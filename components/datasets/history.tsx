@@ -4,7 +4,7 @@ import { Badge } from "@/components/ui/badge";
 import { CardSection, Note } from "@/components/ui/card";
 import { formatNumber } from "@/components/ui/format";
 import { RelativeTime } from "@/components/ui/relative-time";
-import { Table, Td, Tr } from "@/components/ui/table";
+import { Table, Td, TimeTd, Tr } from "@/components/ui/table";
 import type { DatasetView, SchemaChange } from "@/lib/client/lineage-details";
 import { formatBytes } from "./volume";
 
@@ -81,12 +81,8 @@ function Lifecycle({ lifecycle }: Pick<DatasetView, "lifecycle">) {
               </span>
             )}
           </Td>
-          <Td head="First">
-            <RelativeTime time={firstSeen} />
-          </Td>
-          <Td head="Latest">
-            <RelativeTime time={lastSeen} />
-          </Td>
+          <TimeTd head="First" time={firstSeen} />
+          <TimeTd head="Latest" time={lastSeen} />
         </Tr>
       ))}
     </Table>

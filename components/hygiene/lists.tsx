@@ -4,8 +4,7 @@ import { Section } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
 import { NameLink } from "@/components/ui/link";
 import { Prose } from "@/components/ui/prose";
-import { RelativeTime } from "@/components/ui/relative-time";
-import { PagedTable, Td, Tr } from "@/components/ui/table";
+import { PagedTable, Td, TimeTd, Tr } from "@/components/ui/table";
 import { usePastRetention, useUnownedBranches } from "@/lib/client/hygiene";
 import { publishHref } from "@/lib/client/publishes";
 
@@ -33,9 +32,7 @@ export function PastRetention({ count }: { count: number }) {
             <Td head="Store" secondary>
               {store}
             </Td>
-            <Td head="Released" secondary className="whitespace-nowrap">
-              <RelativeTime time={releasedAt} />
-            </Td>
+            <TimeTd head="Released" secondary className="whitespace-nowrap" time={releasedAt} />
             <Td head="Why it is still there" className="wrap-anywhere w-1/2">
               <Prose text={fault ?? "Its removal is about to start."} />
             </Td>
@@ -65,9 +62,7 @@ export function UnownedBranches({ count }: { count: number }) {
               {name}
             </Td>
             <Td head="Store">{store}</Td>
-            <Td head="First seen" secondary>
-              <RelativeTime time={firstSeenAt} />
-            </Td>
+            <TimeTd head="First seen" secondary time={firstSeenAt} />
           </Tr>
         )}
       </PagedTable>

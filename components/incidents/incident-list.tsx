@@ -3,7 +3,7 @@
 import type { ReactNode } from "react";
 import { PipelineLink } from "@/components/reliability/links";
 import { SampleBadge } from "@/components/ui/badge";
-import { formatDuration } from "@/components/ui/format";
+import { formatDuration, listSome } from "@/components/ui/format";
 import { NameLink } from "@/components/ui/link";
 import { Prose } from "@/components/ui/prose";
 import { RelativeTime } from "@/components/ui/relative-time";
@@ -20,11 +20,6 @@ const LABELS = {
   acknowledged: "Acknowledged incidents",
 };
 
-function summaryOf({ rootCause, checks }: IncidentView): string {
-  const others = checks.length - CHECKS_NAMED;
-  return rootCause ?? checks.slice(0, CHECKS_NAMED).join(", ") + (others > 0 ? ` and ${others} more` : "");
-}
-
 function rowOf(incident: IncidentView, open: boolean) {
   const waited = secondsToAcknowledge(incident);
   return (
@@ -36,7 +31,7 @@ function rowOf(incident: IncidentView, open: boolean) {
           {incident.sample && <SampleBadge />}
         </span>
         <span className="line-clamp-1 text-muted">
-          <Prose text={summaryOf(incident)} />
+          <Prose text={incident.rootCause ?? listSome(incident.checks, CHECKS_NAMED)} />
         </span>
       </Td>
       <Td head="Pipeline" className="wrap-anywhere min-w-24">

@@ -1,3 +1,4 @@
+import { median } from "es-toolkit";
 import Link from "next/link";
 import { formatDuration, formatExact, plural } from "@/components/ui/format";
 import { RelativeTime } from "@/components/ui/relative-time";
@@ -11,12 +12,10 @@ const MOST_BARS = 50;
 function summarize(runs: RunView[]): string {
   const failed = runs.filter(({ state }) => state === "failed").length;
   const counts = `${failed} of the last ${plural(runs.length, "run")} failed.`;
-  const times = runs
-    .flatMap((run) => (run.state === "completed" ? (secondsOf(run) ?? []) : []))
-    .sort((a, b) => a - b);
-  const middle = (times.length - 1) / 2;
-  const median = ((times[Math.floor(middle)] ?? 0) + (times[Math.ceil(middle)] ?? 0)) / 2;
-  return times.length ? `${counts} The median of those that completed is ${formatDuration(median)}.` : counts;
+  const times = runs.flatMap((run) => (run.state === "completed" ? (secondsOf(run) ?? []) : []));
+  return times.length
+    ? `${counts} The median of those that completed is ${formatDuration(median(times))}.`
+    : counts;
 }
 
 /** One bar for each run, oldest first, as tall as it was long. `runs` is newest first. */

@@ -3,9 +3,8 @@
 import { Plus, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { NameSearch } from "@/components/search/name-search";
-import { Button } from "@/components/ui/button";
 import { ErrorCallout } from "@/components/ui/callout";
-import { ConfirmDialog, Dialog } from "@/components/ui/dialog";
+import { ConfirmDialog, Dialog, DialogButton } from "@/components/ui/dialog";
 import { Code } from "@/components/ui/prose";
 import { RelativeTime } from "@/components/ui/relative-time";
 import {
@@ -45,14 +44,14 @@ function Claim({ edge }: { edge: EdgeName }) {
   );
 }
 
-function AddDialog({ node, role, onClose }: { node: NodeRef; role: Role; onClose(): void }) {
+function AddDialog({ node, role }: { node: NodeRef; role: Role }) {
   const [edge, setEdge] = useState<EdgeName>();
   const add = useAddEdge();
   const title = `Add ${ADDITIONS[node.type][role]} to ${node.name}`;
   const type = node.type === "job" ? "dataset" : "job";
   if (!edge) {
     return (
-      <Dialog title={title} onClose={onClose}>
+      <Dialog title={title}>
         <NameSearch
           label={`The ${type}`}
           type={type}
@@ -62,15 +61,26 @@ function AddDialog({ node, role, onClose }: { node: NodeRef; role: Role; onClose
     );
   }
   return (
-    <ConfirmDialog
-      title={title}
-      confirmLabel="Add the edge"
-      onConfirm={() => add.mutateAsync(edge)}
-      onClose={onClose}
-    >
+    <ConfirmDialog title={title} confirmLabel="Add the edge" onConfirm={() => add.mutateAsync(edge)}>
       <p>
         Everyone's graph and impact lists will say that <Claim edge={edge} />. The edge is marked as made by
         hand, and stays until someone removes it.
+      </p>
+    </ConfirmDialog>
+  );
+}
+
+function RemoveDialog({ edge }: { edge: EdgeName }) {
+  const remove = useRemoveEdge();
+  return (
+    <ConfirmDialog
+      title="Remove this edge?"
+      confirmLabel="Remove the edge"
+      variant="danger"
+      onConfirm={() => remove.mutateAsync(edge)}
+    >
+      <p>
+        The graph will no longer say that <Claim edge={edge} />, unless events say so too.
       </p>
     </ConfirmDialog>
   );
@@ -80,9 +90,6 @@ function AddDialog({ node, role, onClose }: { node: NodeRef; role: Role; onClose
 export function ManualEdges({ node }: { node: NodeRef }) {
   const mayEdit = useHasRole("approver");
   const { data, error } = useManualEdges(node);
-  const remove = useRemoveEdge();
-  const [adding, setAdding] = useState<Role>();
-  const [removing, setRemoving] = useState<EdgeName>();
   if (!mayEdit && !data?.items.length && !error) return null;
   return (
     <Part title="Edges made by hand">
@@ -97,12 +104,12 @@ export function ManualEdges({ node }: { node: NodeRef }) {
               </p>
             </div>
             {mayEdit && (
-              <Button
+              <DialogButton
                 variant="ghost"
                 size="icon"
                 icon={Trash2}
                 aria-label="Remove this edge"
-                onClick={() => setRemoving(edge)}
+                dialog={<RemoveDialog edge={edge} />}
               />
             )}
           </li>
@@ -111,25 +118,11 @@ export function ManualEdges({ node }: { node: NodeRef }) {
       {mayEdit && (
         <div className="flex flex-wrap gap-2">
           {(["input", "output"] as const).map((role) => (
-            <Button key={role} size="sm" icon={Plus} onClick={() => setAdding(role)}>
+            <DialogButton key={role} size="sm" icon={Plus} dialog={<AddDialog node={node} role={role} />}>
               Add {ADDITIONS[node.type][role]}
-            </Button>
+            </DialogButton>
           ))}
         </div>
-      )}
-      {adding && <AddDialog node={node} role={adding} onClose={() => setAdding(undefined)} />}
-      {removing && (
-        <ConfirmDialog
-          title="Remove this edge?"
-          confirmLabel="Remove the edge"
-          variant="danger"
-          onConfirm={() => remove.mutateAsync(removing)}
-          onClose={() => setRemoving(undefined)}
-        >
-          <p>
-            The graph will no longer say that <Claim edge={removing} />, unless events say so too.
-          </p>
-        </ConfirmDialog>
       )}
     </Part>
   );

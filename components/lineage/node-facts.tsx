@@ -1,6 +1,7 @@
 "use client";
 
 import Link from "next/link";
+import { RunLink } from "@/components/jobs/run-table";
 import { Badge } from "@/components/ui/badge";
 import { Fact, Facts } from "@/components/ui/facts";
 import { formatDuration } from "@/components/ui/format";
@@ -9,7 +10,7 @@ import { QueryState } from "@/components/ui/query-state";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { StatusBadge } from "@/components/ui/status-badge";
 import { setUrlParams } from "@/components/ui/url-state";
-import { datasetHref, jobHref, type NodeRef, type NodeView, runHref, useRuns } from "@/lib/client/lineage";
+import { datasetHref, jobHref, type NodeRef, type NodeView, useRuns } from "@/lib/client/lineage";
 import { ManualEdges } from "./manual-edges";
 import type { Status } from "./node-state";
 import { Part } from "./panel";
@@ -56,9 +57,7 @@ function RecentRuns({ job }: { job: NodeRef }) {
         <ul className="space-y-1.5">
           {items.map((run) => (
             <li key={run.id}>
-              <Link href={runHref(run)} className="hover:underline">
-                <RunStateBadge run={run} /> <RelativeTime time={run.lastEventAt} />
-              </Link>
+              <RunLink run={run} />
               {run.error && (
                 <p className="wrap-anywhere mt-0.5 line-clamp-4 text-danger text-xs">{run.error}</p>
               )}

@@ -20,7 +20,7 @@ function toField(time: string | undefined): string {
 
 const fromField = (text: string): string | null => (text ? new Date(text).toISOString() : null);
 
-function WindowDialog({ filter, onClose }: { filter: GraphFilter; onClose(): void }) {
+export function WindowDialog({ filter }: { filter: GraphFilter }) {
   const [from, setFrom] = useState(toField(filter.from));
   const [to, setTo] = useState(toField(filter.to));
   const backwards = from !== "" && to !== "" && from > to;
@@ -31,7 +31,6 @@ function WindowDialog({ filter, onClose }: { filter: GraphFilter; onClose(): voi
       confirmLabel="Show"
       disabled={backwards}
       onConfirm={async () => setUrlParams({ from: fromField(from), to: fromField(to) })}
-      onClose={onClose}
     >
       <div className="grid gap-3 sm:grid-cols-2">
         <Field label="From">
@@ -42,18 +41,6 @@ function WindowDialog({ filter, onClose }: { filter: GraphFilter; onClose(): voi
         </Field>
       </div>
     </ConfirmDialog>
-  );
-}
-
-export function TimeWindowButton({ filter }: { filter: GraphFilter }) {
-  const [open, setOpen] = useState(false);
-  return (
-    <>
-      <Button icon={CalendarClock} onClick={() => setOpen(true)}>
-        Time window
-      </Button>
-      {open && <WindowDialog filter={filter} onClose={() => setOpen(false)} />}
-    </>
   );
 }
 

@@ -1,14 +1,15 @@
 "use client";
 
-import { Search } from "lucide-react";
+import { CalendarClock, Search } from "lucide-react";
 import { useState } from "react";
 import { SearchDialog } from "@/components/search/search-dialog";
 import { Button, ButtonLink } from "@/components/ui/button";
+import { DialogButton } from "@/components/ui/dialog";
 import { Select } from "@/components/ui/field";
 import { plural } from "@/components/ui/format";
 import { setUrlParams } from "@/components/ui/url-state";
 import { useTags } from "@/lib/client/lineage";
-import { TimeWindowButton } from "./time-window";
+import { WindowDialog } from "./time-window";
 import { DEFAULT_DEPTH, type View } from "./view";
 
 const DEPTHS = [1, 2, DEFAULT_DEPTH, 5, 10, 20];
@@ -58,7 +59,9 @@ export function Toolbar({ view: { start, direction, depth, grouping, filter } }:
       {tags.length > 0 && (
         <Choice label="Tag" param="tag" value={filter.tag ?? ""} options={[["", "Any tag"], ...tags]} />
       )}
-      <TimeWindowButton filter={filter} />
+      <DialogButton icon={CalendarClock} dialog={<WindowDialog filter={filter} />}>
+        Time window
+      </DialogButton>
       {start && (
         <ButtonLink variant="ghost" href="/lineage">
           Overview

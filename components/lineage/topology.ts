@@ -1,3 +1,4 @@
+import { groupBy } from "es-toolkit";
 import { type Size, sizeOf } from "./label";
 import type { Link, Scene } from "./scene";
 
@@ -20,17 +21,12 @@ export function edgesThrough(id: string, edges: Link[]): Set<number> {
     ["from", "to"],
     ["to", "from"],
   ] as const) {
-    const onward = new Map<string, [index: number, next: string][]>();
-    for (const [index, edge] of edges.entries()) {
-      const list = onward.get(edge[near]) ?? [];
-      list.push([index, edge[far]]);
-      onward.set(edge[near], list);
-    }
+    const onward = groupBy([...edges.entries()], ([, edge]) => edge[near]);
     const reached = new Set([id]);
     for (const node of reached) {
-      for (const [index, next] of onward.get(node) ?? []) {
+      for (const [index, edge] of onward[node] ?? []) {
         found.add(index);
-        reached.add(next);
+        reached.add(edge[far]);
       }
     }
   }

@@ -3,9 +3,8 @@
 import { useQueryClient } from "@tanstack/react-query";
 import { Pencil, Plus, Trash2 } from "lucide-react";
 import { useRouter } from "next/navigation";
-import { useState } from "react";
-import { Button, ButtonLink } from "@/components/ui/button";
-import { ConfirmDialog } from "@/components/ui/dialog";
+import { ButtonLink } from "@/components/ui/button";
+import { ConfirmDialog, DialogButton } from "@/components/ui/dialog";
 import { plural } from "@/components/ui/format";
 import { Code } from "@/components/ui/prose";
 import { deletePipeline, editHref, NEW_PIPELINE_HREF } from "@/lib/client/definitions";
@@ -21,7 +20,7 @@ export function NewPipelineButton() {
   );
 }
 
-function DeleteDialog({ pipeline, onClose }: { pipeline: PipelineView; onClose: () => void }) {
+function DeleteDialog({ pipeline }: { pipeline: PipelineView }) {
   const router = useRouter();
   const client = useQueryClient();
   async function confirm() {
@@ -41,7 +40,6 @@ function DeleteDialog({ pipeline, onClose }: { pipeline: PipelineView; onClose: 
       confirmLabel="Delete pipeline"
       variant="danger"
       onConfirm={confirm}
-      onClose={onClose}
     >
       <p>
         This removes its definition, its {plural(pipeline.revision, "revision")}, and any results and
@@ -52,19 +50,19 @@ function DeleteDialog({ pipeline, onClose }: { pipeline: PipelineView; onClose: 
 }
 
 export function EditButtons({ pipeline }: { pipeline: PipelineView }) {
-  const [deleting, setDeleting] = useState(false);
   if (!useHasRole("admin")) return null;
   return (
     <>
-      {pipeline.recent.length === 0 && (
-        <Button icon={Trash2} onClick={() => setDeleting(true)}>
-          Delete
-        </Button>
-      )}
+      <DialogButton
+        offered={pipeline.recent.length === 0}
+        icon={Trash2}
+        dialog={<DeleteDialog pipeline={pipeline} />}
+      >
+        Delete
+      </DialogButton>
       <ButtonLink href={editHref(pipeline.name)} icon={Pencil}>
         Edit
       </ButtonLink>
-      {deleting && <DeleteDialog pipeline={pipeline} onClose={() => setDeleting(false)} />}
     </>
   );
 }

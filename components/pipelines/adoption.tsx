@@ -1,11 +1,10 @@
 "use client";
 
 import { useState } from "react";
-import { Button } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { Card, Section } from "@/components/ui/card";
 import { CopyCommand } from "@/components/ui/copy-command";
-import { ConfirmDialog } from "@/components/ui/dialog";
+import { ConfirmDialog, DialogButton } from "@/components/ui/dialog";
 import { Code, Prose } from "@/components/ui/prose";
 import { QueryState } from "@/components/ui/query-state";
 import { useHasRole } from "@/lib/client/me";
@@ -57,9 +56,9 @@ function Plan({ plan }: { plan: AdoptionView }) {
   );
 }
 
-type AdoptionDialogProps = { pipeline: string; kind: AdoptionKind; onDone: () => void; onClose: () => void };
+type AdoptionDialogProps = { pipeline: string; kind: AdoptionKind; onDone: () => void };
 
-function AdoptionDialog({ pipeline, kind, onDone, onClose }: AdoptionDialogProps) {
+function AdoptionDialog({ pipeline, kind, onDone }: AdoptionDialogProps) {
   const plan = useAdoptionPlan(pipeline, kind);
   const apply = useAdoption(pipeline, kind);
   const tables = plan.data?.tables ?? [];
@@ -81,7 +80,6 @@ function AdoptionDialog({ pipeline, kind, onDone, onClose }: AdoptionDialogProps
       variant={kind === "eject" ? "danger" : "primary"}
       disabled={tables.length === 0 || tables.some(({ problems }) => problems.length > 0)}
       onConfirm={confirm}
-      onClose={onClose}
     >
       <QueryState query={plan}>{(shown) => <Plan plan={shown} />}</QueryState>
     </ConfirmDialog>
@@ -89,7 +87,6 @@ function AdoptionDialog({ pipeline, kind, onDone, onClose }: AdoptionDialogProps
 }
 
 export function AdoptionButtons({ pipeline }: { pipeline: string }) {
-  const [open, setOpen] = useState<AdoptionKind>();
   const [done, setDone] = useState<AdoptionKind>();
   if (!useHasRole("admin")) return null;
   return (
@@ -98,21 +95,19 @@ export function AdoptionButtons({ pipeline }: { pipeline: string }) {
       description="Bring them under the gate, or take them out again. You see the plan first."
     >
       <div className="flex gap-2">
-        <Button onClick={() => setOpen("adopt")}>Adopt</Button>
-        <Button onClick={() => setOpen("eject")}>Eject</Button>
+        {(["adopt", "eject"] as const).map((kind) => (
+          <DialogButton
+            key={kind}
+            dialog={<AdoptionDialog pipeline={pipeline} kind={kind} onDone={() => setDone(kind)} />}
+          >
+            {WORDING[kind].verb}
+          </DialogButton>
+        ))}
       </div>
       {done && (
         <Callout tone="success" role="status" className="mt-3">
           {WORDING[done].done}
         </Callout>
-      )}
-      {open && (
-        <AdoptionDialog
-          pipeline={pipeline}
-          kind={open}
-          onDone={() => setDone(open)}
-          onClose={() => setOpen(undefined)}
-        />
       )}
     </Section>
   );

@@ -5,7 +5,7 @@ import { formatDuration, formatNumber } from "@/components/ui/format";
 import { NameLink } from "@/components/ui/link";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { StatusIcon } from "@/components/ui/status-badge";
-import { PagedTable, type PagedTableProps, Td, Tr } from "@/components/ui/table";
+import { PagedTable, type PagedTableProps, Td, TimeTd, Tr } from "@/components/ui/table";
 import { incidentHref } from "@/lib/client/incidents";
 import { runHref } from "@/lib/client/lineage";
 import { publishHref } from "@/lib/client/publishes";
@@ -44,9 +44,7 @@ function LoadList<Item extends Row>({ label, query, link, cells }: ListProps<Ite
               <PipelineLink pipeline={item.pipeline} sample={item.sample} />
             </Td>
             {cells(item)}
-            <Td head="When" numeric secondary className="text-muted">
-              <RelativeTime time={item.at} />
-            </Td>
+            <TimeTd head="When" numeric secondary className="text-muted" time={item.at} />
           </Tr>
         );
       }}

@@ -4,9 +4,8 @@ import { CheckLink } from "@/components/checks/check-link";
 import { Badge } from "@/components/ui/badge";
 import { EmptyState } from "@/components/ui/empty-state";
 import { formatNumber } from "@/components/ui/format";
-import { RelativeTime } from "@/components/ui/relative-time";
 import { StatusBadge, StatusIcon } from "@/components/ui/status-badge";
-import { PagedTable, Td, Tr } from "@/components/ui/table";
+import { PagedTable, Td, TimeTd, Tr } from "@/components/ui/table";
 import { type Scope, useCountedResults, useFirstAudits } from "@/lib/client/reliability";
 import { PipelineLink, PublishLink } from "./links";
 
@@ -38,9 +37,7 @@ export function FirstAudits({ scope, passed }: RowsProps) {
             <PipelineLink pipeline={pipeline} sample={sample} />
           </Td>
           <Td head="First audit">{OUTCOMES[outcome]}</Td>
-          <Td head="When" numeric secondary className="text-muted">
-            <RelativeTime time={at} />
-          </Td>
+          <TimeTd head="When" numeric secondary className="text-muted" time={at} />
         </Tr>
       )}
     </PagedTable>
@@ -68,9 +65,7 @@ export function Results({ scope, passed }: RowsProps) {
           <Td head="Failing rows" numeric secondary>
             {failedRows !== null && formatNumber(failedRows)}
           </Td>
-          <Td head="When" numeric secondary className="text-muted">
-            <RelativeTime time={at} />
-          </Td>
+          <TimeTd head="When" numeric secondary className="text-muted" time={at} />
         </Tr>
       )}
     </PagedTable>

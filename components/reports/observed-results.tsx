@@ -4,9 +4,8 @@ import { CheckLink } from "@/components/checks/check-link";
 import { Section } from "@/components/ui/card";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Checkbox } from "@/components/ui/field";
-import { RelativeTime } from "@/components/ui/relative-time";
 import { StatusBadge } from "@/components/ui/status-badge";
-import { PagedTable, Td, Tr } from "@/components/ui/table";
+import { PagedTable, Td, TimeTd, Tr } from "@/components/ui/table";
 import { useUrlState } from "@/components/ui/url-state";
 import { pipelineHref } from "@/lib/client/pipelines";
 import { useObservedResults } from "@/lib/client/reports";
@@ -58,9 +57,7 @@ export function ObservedResults({ pipeline }: { pipeline: string }) {
             <Td head="Tool" secondary>
               {toolName(result.format)}
             </Td>
-            <Td head="Ran" secondary>
-              <RelativeTime time={result.at} />
-            </Td>
+            <TimeTd head="Ran" secondary time={result.at} />
           </Tr>
         )}
       </PagedTable>

@@ -17,9 +17,7 @@ import { Warnings } from "./warnings";
 const EVIDENCE_CHANGED =
   "Nothing was approved, because the evidence changed first. Close this and review the new results.";
 
-type ApproveDialogProps = { publish: PublishView; pin: EvidencePin; onClose: () => void };
-
-export function ApproveDialog({ publish, pin, onClose }: ApproveDialogProps) {
+export function ApproveDialog({ publish, pin }: { publish: PublishView; pin: EvidencePin }) {
   const approve = useDecision(publish.id, "approve");
   const overtaken = !publish.actions.includes("approve") && !approve.isPending && !approve.isSuccess;
   // Our own approval lowers the number a moment before the dialog closes.
@@ -53,7 +51,6 @@ export function ApproveDialog({ publish, pin, onClose }: ApproveDialogProps) {
       reason={{ label: "Comment", optional: true }}
       disabled={pin.changes !== null || overtaken}
       onConfirm={confirm}
-      onClose={onClose}
     >
       {pin.changes && <EvidenceChanged changes={pin.changes} />}
       {overtaken && (

@@ -1,18 +1,13 @@
 "use client";
 
 import { Fact, Facts } from "@/components/ui/facts";
-import { plural } from "@/components/ui/format";
+import { listSome, plural } from "@/components/ui/format";
 import { Prose } from "@/components/ui/prose";
 import { type ImpactView, useImpact } from "@/lib/client/lineage";
 import type { PublishView } from "@/lib/client/publishes";
 
 const MOST_NAMES = 2;
 const MOST_OWNERS = 4;
-
-function some(names: string[], most: number): string {
-  const more = names.length - most;
-  return names.slice(0, most).join(", ") + (more > 0 ? ` and ${more} more` : "");
-}
 
 /** OpenLineage writes `team:analytics` where a pipeline's file has `analytics`. */
 function distinctOwners(owners: string[]): string[] {
@@ -23,10 +18,10 @@ function distinctOwners(owners: string[]): string[] {
 export function audienceRows(items: ImpactView["items"]): { label: string; text: string }[] {
   const rows = (["dataset", "job"] as const).map((kind) => {
     const names = items.flatMap(({ type, name }) => (type === kind ? `\`${name}\`` : []));
-    return { label: plural(names.length, kind), text: some(names, MOST_NAMES) };
+    return { label: plural(names.length, kind), text: listSome(names, MOST_NAMES) };
   });
   const owners = distinctOwners(items.flatMap((item) => item.owners));
-  return [...rows, { label: "Owned by", text: some(owners, MOST_OWNERS) }].filter(({ text }) => text);
+  return [...rows, { label: "Owned by", text: listSome(owners, MOST_OWNERS) }].filter(({ text }) => text);
 }
 
 function introduce({ items, truncated }: ImpactView): string {

@@ -11,9 +11,9 @@ import { Audience } from "./audience";
 import { ColumnEffects } from "./column-effects";
 import { TableEffects } from "./table-effects";
 
-type DecisionProps = { publish: PublishView; onClose: () => void };
+type DecisionProps = { publish: PublishView };
 
-export function RejectDialog({ publish, onClose }: DecisionProps) {
+export function RejectDialog({ publish }: DecisionProps) {
   const reject = useDecision(publish.id, "reject");
   return (
     <ConfirmDialog
@@ -23,7 +23,6 @@ export function RejectDialog({ publish, onClose }: DecisionProps) {
       variant="danger"
       reason={{ label: "Reason", placeholder: `What should ${publish.owner ?? "the pipeline's owner"} fix?` }}
       onConfirm={(reason) => reject.mutateAsync({ reason })}
-      onClose={onClose}
     >
       <p>
         Production does not change: consumers of <CodeList names={publish.schemas} /> keep the data that they
@@ -33,7 +32,7 @@ export function RejectDialog({ publish, onClose }: DecisionProps) {
   );
 }
 
-export function RollbackDialog({ publish, onClose }: DecisionProps) {
+export function RollbackDialog({ publish }: DecisionProps) {
   const rollBack = useDecision(publish.id, "rollback");
   return (
     <ConfirmDialog
@@ -47,7 +46,6 @@ export function RollbackDialog({ publish, onClose }: DecisionProps) {
       variant="danger"
       reason={{ label: "Reason", placeholder: "What is wrong with this data?" }}
       onConfirm={(reason) => rollBack.mutateAsync({ reason })}
-      onClose={onClose}
     >
       <TableEffects publish={publish}>
         {(table) => <TableReturn to={table.previous} leftEmpty={isLeftEmpty(table)} />}
@@ -76,7 +74,7 @@ function afterPassing({ state, approval, hold, waivedChecks }: PublishView): str
     : "This pipeline has automatic approval: if they pass, this version can go live at once.";
 }
 
-export function ReauditDialog({ publish, onClose }: DecisionProps) {
+export function ReauditDialog({ publish }: DecisionProps) {
   const reaudit = useDecision(publish.id, "reaudit");
   return (
     <ConfirmDialog
@@ -84,7 +82,6 @@ export function ReauditDialog({ publish, onClose }: DecisionProps) {
       description="The pipeline's checks run again on the same sealed version, against what is live now."
       confirmLabel="Audit again"
       onConfirm={() => reaudit.mutateAsync(undefined)}
-      onClose={onClose}
     >
       <p>{afterPassing(publish)}</p>
       {publish.state === "stale" && (
@@ -94,7 +91,7 @@ export function ReauditDialog({ publish, onClose }: DecisionProps) {
   );
 }
 
-export function CancelAuditDialog({ publish, onClose }: DecisionProps) {
+export function CancelAuditDialog({ publish }: DecisionProps) {
   const cancel = useDecision(publish.id, "cancel-audit");
   return (
     <ConfirmDialog
@@ -103,7 +100,6 @@ export function CancelAuditDialog({ publish, onClose }: DecisionProps) {
       confirmLabel="Stop the audit"
       variant="danger"
       onConfirm={() => cancel.mutateAsync(undefined)}
-      onClose={onClose}
     >
       <p>Production does not change. The version is kept, and can be audited again.</p>
     </ConfirmDialog>

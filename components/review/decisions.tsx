@@ -1,8 +1,7 @@
 "use client";
 
 import { Check, RefreshCw, Undo2 } from "lucide-react";
-import { useState } from "react";
-import { Button } from "@/components/ui/button";
+import { DialogButton } from "@/components/ui/dialog";
 import { SkipDialog } from "@/components/watermarks/skip-dialog";
 import { useHasRole, useMayOverride, useMe } from "@/lib/client/me";
 import type { PublishView } from "@/lib/client/publishes";
@@ -14,48 +13,49 @@ import { ResolveDialog } from "./resolve-dialog";
 
 type Action = PublishView["actions"][number];
 
-/** The buttons that the publish's state allows. An open dialog outlives its button, so it can say what happened. */
+/** The buttons that the publish's state allows. */
 export function Decisions({ publish, pin }: { publish: PublishView; pin: EvidencePin }) {
-  const [open, setOpen] = useState<Action | "resolve">();
   const isAdmin = useHasRole("admin");
   const obstacle = whyNotApprover(publish, useMe().data?.id);
   const mayOverride = useMayOverride(publish.pipeline).may;
   if (!useHasRole("approver")) return null;
   const allows = (action: Action) => publish.actions.includes(action);
-  const dialog = { publish, onClose: () => setOpen(undefined) };
   return (
     <div className="flex flex-wrap gap-2 empty:hidden max-sm:w-full max-sm:*:grow">
-      {allows("cancel_audit") && <Button onClick={() => setOpen("cancel_audit")}>Cancel audit</Button>}
-      {allows("reaudit") && (
-        <Button icon={RefreshCw} onClick={() => setOpen("reaudit")}>
-          Audit again
-        </Button>
-      )}
-      {publish.state === "unknown" && isAdmin && <Button onClick={() => setOpen("resolve")}>Resolve</Button>}
-      {allows("skip") && mayOverride && <Button onClick={() => setOpen("skip")}>Skip</Button>}
-      {allows("reject") && <Button onClick={() => setOpen("reject")}>Reject</Button>}
-      {allows("rollback") && mayOverride && (
-        <Button icon={Undo2} onClick={() => setOpen("rollback")}>
-          Roll back
-        </Button>
-      )}
-      {allows("approve") && (
-        <Button
-          variant="success"
-          icon={Check}
-          disabled={pin.changes !== null || obstacle !== undefined}
-          onClick={() => setOpen("approve")}
-        >
-          Approve
-        </Button>
-      )}
-      {open === "approve" && <ApproveDialog {...dialog} pin={pin} />}
-      {open === "resolve" && <ResolveDialog {...dialog} />}
-      {open === "skip" && <SkipDialog {...dialog} />}
-      {open === "reject" && <RejectDialog {...dialog} />}
-      {open === "rollback" && <RollbackDialog {...dialog} />}
-      {open === "cancel_audit" && <CancelAuditDialog {...dialog} />}
-      {open === "reaudit" && <ReauditDialog {...dialog} />}
+      <DialogButton offered={allows("cancel_audit")} dialog={<CancelAuditDialog publish={publish} />}>
+        Cancel audit
+      </DialogButton>
+      <DialogButton offered={allows("reaudit")} icon={RefreshCw} dialog={<ReauditDialog publish={publish} />}>
+        Audit again
+      </DialogButton>
+      <DialogButton
+        offered={publish.state === "unknown" && isAdmin}
+        dialog={<ResolveDialog publish={publish} />}
+      >
+        Resolve
+      </DialogButton>
+      <DialogButton offered={allows("skip") && mayOverride} dialog={<SkipDialog publish={publish} />}>
+        Skip
+      </DialogButton>
+      <DialogButton offered={allows("reject")} dialog={<RejectDialog publish={publish} />}>
+        Reject
+      </DialogButton>
+      <DialogButton
+        offered={allows("rollback") && mayOverride}
+        icon={Undo2}
+        dialog={<RollbackDialog publish={publish} />}
+      >
+        Roll back
+      </DialogButton>
+      <DialogButton
+        offered={allows("approve")}
+        variant="success"
+        icon={Check}
+        disabled={pin.changes !== null || obstacle !== undefined}
+        dialog={<ApproveDialog publish={publish} pin={pin} />}
+      >
+        Approve
+      </DialogButton>
     </div>
   );
 }

@@ -6,7 +6,7 @@ import { Field, Select } from "@/components/ui/field";
 import { CodeList } from "@/components/ui/prose";
 import { type PublishView, useDecision } from "@/lib/client/publishes";
 
-export function ResolveDialog({ publish, onClose }: { publish: PublishView; onClose: () => void }) {
+export function ResolveDialog({ publish }: { publish: PublishView }) {
   const resolve = useDecision(publish.id, "resolve");
   const [found, setFound] = useState("");
   const operation = publish.publishedAt ? "rollback" : "publish";
@@ -22,7 +22,6 @@ export function ResolveDialog({ publish, onClose }: { publish: PublishView; onCl
       variant="danger"
       reason={{ label: "How you know", placeholder: "What did you find in the store?" }}
       onConfirm={(reason) => resolve.mutateAsync({ applied: found === "applied", reason })}
-      onClose={onClose}
     >
       <p>
         This changes no data. It records what you found, and frees <CodeList names={publish.schemas} /> for

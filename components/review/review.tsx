@@ -1,9 +1,9 @@
 "use client";
 
-import { useEffect } from "react";
 import { PublishBadges } from "@/components/approvals/publish-list";
 import { DataDiff } from "@/components/diff/data-diff";
 import { Downstream } from "@/components/lineage/downstream";
+import { useTitle } from "@/components/lineage/node-page";
 import { PublishRuns } from "@/components/lineage/pipeline-runs";
 import { Section } from "@/components/ui/card";
 import { PageHeader } from "@/components/ui/page-header";
@@ -55,9 +55,7 @@ function Header({ publish }: { publish: PublishView }) {
 
 function PublishReview({ publish }: { publish: PublishView }) {
   const pin = useEvidencePin(publish);
-  useEffect(() => {
-    document.title = `${publish.pipeline} / ${publish.key} · Tidegate`;
-  }, [publish.pipeline, publish.key]);
+  useTitle(`${publish.pipeline} / ${publish.key}`);
   return (
     <>
       <Header publish={publish} />

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { CardSection } from "@/components/ui/card";
-import { plural } from "@/components/ui/format";
+import { listSome, plural } from "@/components/ui/format";
 import { NameLink, TextLink } from "@/components/ui/link";
 import { PageHeader } from "@/components/ui/page-header";
 import { Code, CodeList, Prose } from "@/components/ui/prose";
@@ -87,8 +87,7 @@ const MOST_KEYS = 5;
 
 function Work({ job, runs, runId, keys }: PlanReader) {
   if (job && runId) return <TextLink href={runHref({ job, runId })}>{plural(runs, "run")}</TextLink>;
-  const more = keys.length - MOST_KEYS;
-  return keys.slice(0, MOST_KEYS).join(", ") + (more > 0 ? ` and ${more} more` : "");
+  return listSome(keys, MOST_KEYS);
 }
 
 export function Readers<Reader extends PlanReader>({

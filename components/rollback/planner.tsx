@@ -1,5 +1,6 @@
 "use client";
 
+import { xor } from "es-toolkit";
 import { Undo2 } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { useState } from "react";
@@ -85,9 +86,7 @@ function Choices({ plan, leave, onLeave }: LeaveProps & { plan: PlanView }) {
             key={name}
             label={name}
             checked={!leave.includes(name)}
-            onChange={({ target }) =>
-              onLeave(target.checked ? leave.filter((one) => one !== name) : [...leave, name])
-            }
+            onChange={() => onLeave(xor(leave, [name]))}
           />
         ))}
       </div>

@@ -1,5 +1,6 @@
 "use client";
 
+import { xor } from "es-toolkit";
 import { useState } from "react";
 import { ConfirmDialog } from "@/components/ui/dialog";
 import { Checkbox, Field, Input, Select } from "@/components/ui/field";
@@ -12,8 +13,6 @@ const LIFETIMES_IN_DAYS = [7, 30, 90, 365];
 
 function PipelineChoice({ chosen, onChange }: { chosen: string[]; onChange: (names: string[]) => void }) {
   const pipelines = usePipelines();
-  const toggle = (name: string) =>
-    onChange(chosen.includes(name) ? chosen.filter((other) => other !== name) : [...chosen, name]);
   return (
     <fieldset className="min-w-0 space-y-1">
       <legend className="font-medium">Pipelines</legend>
@@ -25,7 +24,7 @@ function PipelineChoice({ chosen, onChange }: { chosen: string[]; onChange: (nam
                 key={name}
                 label={name}
                 checked={chosen.includes(name)}
-                onChange={() => toggle(name)}
+                onChange={() => onChange(xor(chosen, [name]))}
               />
             ))
           }
@@ -55,9 +54,9 @@ export function ExpiryField({ days, onChange, optional }: ExpiryFieldProps) {
   );
 }
 
-export type NewTokenDialogProps = { onCreated: (token: CreatedToken) => void; onClose: () => void };
+export type NewTokenDialogProps = { onCreated: (token: CreatedToken) => void };
 
-export function NewTokenDialog({ onCreated, onClose }: NewTokenDialogProps) {
+export function NewTokenDialog({ onCreated }: NewTokenDialogProps) {
   const create = useCreateToken();
   const [name, setName] = useState("");
   const [scope, setScope] = useState<NewToken["scope"]>("pipelines");
@@ -72,7 +71,7 @@ export function NewTokenDialog({ onCreated, onClose }: NewTokenDialogProps) {
   }
 
   return (
-    <ConfirmDialog title="New token" confirmLabel="Create token" onConfirm={confirm} onClose={onClose}>
+    <ConfirmDialog title="New token" confirmLabel="Create token" onConfirm={confirm}>
       <Field label="Name" hint="A publish's timeline shows it as the writer.">
         <Input value={name} onChange={(event) => setName(event.target.value)} maxLength={100} required />
       </Field>

@@ -1,21 +1,18 @@
 "use client";
 
-import { KeyRound, Plus } from "lucide-react";
+import { KeyRound } from "lucide-react";
 import { useState } from "react";
-import { Button } from "@/components/ui/button";
-import { Section } from "@/components/ui/card";
 import { ConfirmDialog } from "@/components/ui/dialog";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Field, Input, Select } from "@/components/ui/field";
 import { Code } from "@/components/ui/prose";
-import { type CreatedToken, ROLES, useCreatePersonalToken } from "@/lib/client/access";
+import { ROLES, useCreatePersonalToken } from "@/lib/client/access";
 import { type Role, useMe } from "@/lib/client/me";
 import { ExpiryField, inDays, type NewTokenDialogProps } from "./new-token-dialog";
-import { SecretDialog } from "./secret-dialog";
 import { TokenList } from "./token-list";
 import { ROLE_WORDING } from "./user-dialogs";
 
-function NewPersonalTokenDialog({ onCreated, onClose }: NewTokenDialogProps) {
+function NewPersonalTokenDialog({ onCreated }: NewTokenDialogProps) {
   const create = useCreatePersonalToken();
   const me = useMe().data;
   const held = me?.role ?? "viewer";
@@ -29,7 +26,6 @@ function NewPersonalTokenDialog({ onCreated, onClose }: NewTokenDialogProps) {
       confirmLabel="Create token"
       disabled={!me}
       onConfirm={() => create.mutateAsync({ name, role, expiresAt: inDays(days) }).then(onCreated)}
-      onClose={onClose}
     >
       <Field label="Name" hint="The action log shows it beside your own.">
         <Input value={name} onChange={(event) => setName(event.target.value)} maxLength={100} required />
@@ -50,36 +46,22 @@ function NewPersonalTokenDialog({ onCreated, onClose }: NewTokenDialogProps) {
 }
 
 export function PersonalTokens() {
-  const [creating, setCreating] = useState(false);
-  const [created, setCreated] = useState<CreatedToken>();
   return (
-    <Section
+    <TokenList
       title="Your tokens"
       description="A personal token acts under your name, and never with more than your role."
-      actions={
-        <Button variant="primary" icon={Plus} onClick={() => setCreating(true)}>
-          New token
-        </Button>
+      path="/me/tokens"
+      empty={
+        <EmptyState icon={KeyRound} title="You have no tokens">
+          Create one to use <Code>tidegate</Code> or the API as yourself.
+        </EmptyState>
       }
-    >
-      <TokenList
-        path="/me/tokens"
-        empty={
-          <EmptyState icon={KeyRound} title="You have no tokens">
-            Create one to use <Code>tidegate</Code> or the API as yourself.
-          </EmptyState>
-        }
-      />
-      {creating && <NewPersonalTokenDialog onCreated={setCreated} onClose={() => setCreating(false)} />}
-      {created && (
-        <SecretDialog
-          title={`Token ${created.name}`}
-          secret={created.token}
-          onClose={() => setCreated(undefined)}
-        >
+      NewDialog={NewPersonalTokenDialog}
+      usage={() => (
+        <>
           Set it as <Code>TIDEGATE_TOKEN</Code> on your own machine. Whoever has it acts as you.
-        </SecretDialog>
+        </>
       )}
-    </Section>
+    />
   );
 }

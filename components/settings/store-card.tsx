@@ -1,13 +1,12 @@
 "use client";
 
-import { useState } from "react";
 import { StoreGuarantees } from "@/components/review/guarantees";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Callout, ErrorCallout } from "@/components/ui/callout";
 import { Card } from "@/components/ui/card";
 import { CopyCommand } from "@/components/ui/copy-command";
-import { ConfirmDialog } from "@/components/ui/dialog";
+import { ConfirmDialog, DialogButton } from "@/components/ui/dialog";
 import { Fact, Facts } from "@/components/ui/facts";
 import { Prose } from "@/components/ui/prose";
 import { RelativeTime } from "@/components/ui/relative-time";
@@ -46,7 +45,7 @@ function TestOutcome({ ok, problems }: ConnectionTest) {
   );
 }
 
-function DeleteStoreDialog({ store, onClose }: { store: StoreView; onClose: () => void }) {
+function DeleteStoreDialog({ store }: { store: StoreView }) {
   const remove = useDeleteStore(store.name);
   const inUse = store.pipelines.length > 0;
   return (
@@ -57,7 +56,6 @@ function DeleteStoreDialog({ store, onClose }: { store: StoreView; onClose: () =
       variant="danger"
       disabled={inUse}
       onConfirm={() => remove.mutateAsync()}
-      onClose={onClose}
     >
       {inUse && (
         <Callout tone="warning" title="Delete the pipelines that use it first">
@@ -71,14 +69,8 @@ function DeleteStoreDialog({ store, onClose }: { store: StoreView; onClose: () =
 export function StoreCard({ store }: { store: StoreView }) {
   const isAdmin = useHasRole("admin");
   const test = useTestStore(store.name);
-  const [open, setOpen] = useState<"edit" | "delete">();
   const kind = STORE_KINDS[store.kind];
   const settings = Object.entries(store.settings).filter(([name, value]) => name !== "kind" && value != null);
-
-  function close() {
-    setOpen(undefined);
-    test.reset();
-  }
 
   return (
     <Card role="group" aria-label={store.name} className="space-y-4 p-4">
@@ -90,14 +82,17 @@ export function StoreCard({ store }: { store: StoreView }) {
             <Button size="sm" busy={test.isPending} onClick={() => test.mutate()}>
               Test connection
             </Button>
-            {kind && (
-              <Button size="sm" onClick={() => setOpen("edit")}>
-                Edit
-              </Button>
-            )}
-            <Button size="sm" onClick={() => setOpen("delete")}>
+            <DialogButton
+              size="sm"
+              offered={kind !== undefined}
+              dialog={<StoreDialog store={store} />}
+              onClosed={test.reset}
+            >
+              Edit
+            </DialogButton>
+            <DialogButton size="sm" dialog={<DeleteStoreDialog store={store} />} onClosed={test.reset}>
               Delete
-            </Button>
+            </DialogButton>
           </div>
         )}
       </div>
@@ -120,8 +115,6 @@ export function StoreCard({ store }: { store: StoreView }) {
         <StoreGuarantees guarantees={store.guarantees} />
       </div>
       {kind?.Setup && <kind.Setup store={store} />}
-      {open === "edit" && <StoreDialog store={store} onClose={close} />}
-      {open === "delete" && <DeleteStoreDialog store={store} onClose={close} />}
     </Card>
   );
 }

@@ -7,7 +7,7 @@ import { type StoreSettings, type StoreView, useSaveStore, useStores } from "@/l
 import { STORE_KINDS } from "./store-kinds";
 
 /** Edits `store`, or adds one. */
-export function StoreDialog({ store, onClose }: { store?: StoreView; onClose: () => void }) {
+export function StoreDialog({ store }: { store?: StoreView }) {
   const [opened] = useState(store?.settings);
   const save = useSaveStore(opened);
   const stores = useStores().data;
@@ -31,7 +31,6 @@ export function StoreDialog({ store, onClose }: { store?: StoreView; onClose: ()
       confirmLabel="Test and save"
       disabled={taken}
       onConfirm={() => save.mutateAsync({ name, kind, settings })}
-      onClose={onClose}
     >
       {!store && (
         <div className="grid gap-4 sm:grid-cols-2">

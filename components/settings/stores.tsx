@@ -1,9 +1,8 @@
 "use client";
 
 import { Database, Plus } from "lucide-react";
-import { useState } from "react";
-import { Button } from "@/components/ui/button";
 import { Card, Section } from "@/components/ui/card";
+import { DialogButton } from "@/components/ui/dialog";
 import { EmptyState } from "@/components/ui/empty-state";
 import { QueryState } from "@/components/ui/query-state";
 import { useHasRole } from "@/lib/client/me";
@@ -12,24 +11,22 @@ import { StoreCard } from "./store-card";
 import { StoreDialog } from "./store-dialog";
 
 export function Stores() {
-  const stores = useStores();
   const isAdmin = useHasRole("admin");
-  const [adding, setAdding] = useState(false);
   return (
     <Section
       title="Stores"
       description="The systems that hold your data, and what each can promise about a publish."
       actions={
         isAdmin && (
-          <Button variant="primary" icon={Plus} onClick={() => setAdding(true)}>
+          <DialogButton variant="primary" icon={Plus} dialog={<StoreDialog />}>
             Add store
-          </Button>
+          </DialogButton>
         )
       }
     >
       <div className="space-y-3">
         <QueryState
-          query={stores}
+          query={useStores()}
           empty={
             <Card>
               <EmptyState icon={Database} title="No stores yet">
@@ -42,7 +39,6 @@ export function Stores() {
           {(items) => items.map((store) => <StoreCard key={store.name} store={store} />)}
         </QueryState>
       </div>
-      {adding && <StoreDialog onClose={() => setAdding(false)} />}
     </Section>
   );
 }

@@ -33,11 +33,10 @@ function RoleField({ role, onChange }: { role: Role; onChange: (role: Role) => v
   );
 }
 
-type Closable = { onClose: () => void };
-type IssuesLink = Closable & { onLink: (invitation: InvitationView) => void };
-type OfUser = Closable & { user: UserView };
+type IssuesLink = { onLink: (invitation: InvitationView) => void };
+type OfUser = { user: UserView };
 
-export function InviteDialog({ onLink, onClose }: IssuesLink) {
+export function InviteDialog({ onLink }: IssuesLink) {
   const invite = useInviteUser();
   const [name, setName] = useState("");
   const [email, setEmail] = useState("");
@@ -48,7 +47,6 @@ export function InviteDialog({ onLink, onClose }: IssuesLink) {
       description="You get a one-time link to pass on. Tidegate sends no e-mail."
       confirmLabel="Create link"
       onConfirm={() => invite.mutateAsync({ name, email, role }).then(onLink)}
-      onClose={onClose}
     >
       <Field label="Name">
         <Input value={name} onChange={(event) => setName(event.target.value)} maxLength={100} required />
@@ -61,7 +59,7 @@ export function InviteDialog({ onLink, onClose }: IssuesLink) {
   );
 }
 
-export function EditUserDialog({ user, onClose }: OfUser) {
+export function EditUserDialog({ user }: OfUser) {
   const update = useUpdateUser(user.id);
   // Only a field that was touched is sent, since another admin may have changed the other meanwhile.
   const [change, setChange] = useState<{ name?: string; role?: Role }>({});
@@ -72,7 +70,6 @@ export function EditUserDialog({ user, onClose }: OfUser) {
       description={`A new role holds at once, ${user.singleSignOn ? "but their groups set it again at their next single sign-on" : "also where they are signed in"}.`}
       confirmLabel="Save"
       onConfirm={() => update.mutateAsync(change)}
-      onClose={onClose}
     >
       <Field label="Name">
         <Input
@@ -87,7 +84,7 @@ export function EditUserDialog({ user, onClose }: OfUser) {
   );
 }
 
-export function ActivationDialog({ user, onClose }: OfUser) {
+export function ActivationDialog({ user }: OfUser) {
   const update = useUpdateUser(user.id);
   // Fixed on opening, so that the button does not turn into its opposite when the list refreshes.
   const [active] = useState(user.state === "deactivated");
@@ -103,12 +100,11 @@ export function ActivationDialog({ user, onClose }: OfUser) {
       confirmLabel={verb}
       variant={active ? "primary" : "danger"}
       onConfirm={() => update.mutateAsync({ active })}
-      onClose={onClose}
     />
   );
 }
 
-export function PasswordLinkDialog({ user, onLink, onClose }: OfUser & IssuesLink) {
+export function PasswordLinkDialog({ user, onLink }: OfUser & IssuesLink) {
   const issue = usePasswordLink(user.id);
   return (
     <ConfirmDialog
@@ -116,12 +112,11 @@ export function PasswordLinkDialog({ user, onLink, onClose }: OfUser & IssuesLin
       description="It replaces any earlier link. A password that they have works until the link is used."
       confirmLabel="Create link"
       onConfirm={() => issue.mutateAsync().then(onLink)}
-      onClose={onClose}
     />
   );
 }
 
-export function LinkDialog({ invitation, onClose }: Closable & { invitation: InvitationView }) {
+export function LinkDialog({ invitation, onClose }: { invitation: InvitationView; onClose: () => void }) {
   const { user, link, expiresAt } = invitation;
   return (
     <SecretDialog title={`Send this link to ${user.name}`} secret={link} onClose={onClose}>

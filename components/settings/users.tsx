@@ -2,10 +2,9 @@
 
 import { UserPlus } from "lucide-react";
 import { useState } from "react";
-import { Button } from "@/components/ui/button";
 import { Section } from "@/components/ui/card";
-import { RelativeTime } from "@/components/ui/relative-time";
-import { PagedTable, Td, Th, Tr } from "@/components/ui/table";
+import { DialogButton } from "@/components/ui/dialog";
+import { PagedTable, Td, TimeTd, Tr } from "@/components/ui/table";
 import { type InvitationView, type UserView, useSetupState, useUsers } from "@/lib/client/access";
 import { useMe } from "@/lib/client/me";
 import { AccessBadge } from "./access-badge";
@@ -18,14 +17,11 @@ import {
   ROLE_WORDING,
 } from "./user-dialogs";
 
-function UserRow({ user, onLink }: { user: UserView; onLink: (invitation: InvitationView) => void }) {
-  const isMe = useMe().data?.id === user.id;
-  const [open, setOpen] = useState<"edit" | "link" | "activation">();
-  const dialog = { user, onClose: () => setOpen(undefined) };
+function rowOf(user: UserView, isMe: boolean, onLink: (invitation: InvitationView) => void) {
   const deactivated = user.state === "deactivated";
   return (
-    <Tr>
-      <Td className="wrap-anywhere">
+    <Tr key={user.id}>
+      <Td head="User" className="wrap-anywhere">
         <div className="flex flex-wrap items-center gap-x-2">
           <span className="font-medium">{user.name}</span>
           {isMe && <span className="text-muted">(you)</span>}
@@ -38,25 +34,24 @@ function UserRow({ user, onLink }: { user: UserView; onLink: (invitation: Invita
           </div>
         )}
       </Td>
-      <Td>{ROLE_WORDING[user.role].label}</Td>
-      <Td secondary>
-        <RelativeTime time={user.createdAt} />
-      </Td>
-      <Td>
+      <Td head="Role">{ROLE_WORDING[user.role].label}</Td>
+      <TimeTd head="Added" secondary time={user.createdAt} />
+      <Td head={<span className="sr-only">Actions</span>}>
         <div className="flex justify-end gap-1 max-sm:flex-col">
-          <Button size="sm" onClick={() => setOpen("edit")}>
+          <DialogButton size="sm" dialog={<EditUserDialog user={user} />}>
             Edit
-          </Button>
-          <Button size="sm" disabled={deactivated} onClick={() => setOpen("link")}>
+          </DialogButton>
+          <DialogButton
+            size="sm"
+            disabled={deactivated}
+            dialog={<PasswordLinkDialog user={user} onLink={onLink} />}
+          >
             Password link
-          </Button>
-          <Button size="sm" onClick={() => setOpen("activation")}>
+          </DialogButton>
+          <DialogButton size="sm" dialog={<ActivationDialog user={user} />}>
             {deactivated ? "Reactivate" : "Deactivate"}
-          </Button>
+          </DialogButton>
         </div>
-        {open === "edit" && <EditUserDialog {...dialog} />}
-        {open === "link" && <PasswordLinkDialog {...dialog} onLink={onLink} />}
-        {open === "activation" && <ActivationDialog {...dialog} />}
       </Td>
     </Tr>
   );
@@ -64,8 +59,8 @@ function UserRow({ user, onLink }: { user: UserView; onLink: (invitation: Invita
 
 export function Users() {
   const users = useUsers();
+  const me = useMe().data;
   const provider = useSetupState().data?.singleSignOn;
-  const [inviting, setInviting] = useState(false);
   const [invitation, setInvitation] = useState<InvitationView>();
   return (
     <Section
@@ -76,28 +71,14 @@ export function Users() {
           : "Only these people can sign in."
       }
       actions={
-        <Button variant="primary" icon={UserPlus} onClick={() => setInviting(true)}>
+        <DialogButton variant="primary" icon={UserPlus} dialog={<InviteDialog onLink={setInvitation} />}>
           Invite user
-        </Button>
+        </DialogButton>
       }
     >
-      <PagedTable
-        query={users}
-        label="Users"
-        head={
-          <>
-            <Th>User</Th>
-            <Th>Role</Th>
-            <Th secondary>Added</Th>
-            <Th>
-              <span className="sr-only">Actions</span>
-            </Th>
-          </>
-        }
-      >
-        {(user) => <UserRow key={user.id} user={user} onLink={setInvitation} />}
+      <PagedTable query={users} label="Users">
+        {(user) => rowOf(user, user.id === me?.id, setInvitation)}
       </PagedTable>
-      {inviting && <InviteDialog onLink={setInvitation} onClose={() => setInviting(false)} />}
       {invitation && <LinkDialog invitation={invitation} onClose={() => setInvitation(undefined)} />}
     </Section>
   );

@@ -3,18 +3,48 @@
 import clsx from "clsx";
 import { X } from "lucide-react";
 import { Dialog as Radix } from "radix-ui";
-import { type ReactNode, useState } from "react";
+import { type ComponentProps, createContext, type ReactNode, useContext, useState } from "react";
 import { Button, type ButtonVariant } from "./button";
 import { ErrorCallout } from "./callout";
 import { Field, Textarea } from "./field";
+
+const CloseFromButton = createContext<() => void>(() => undefined);
+
+type DialogButtonProps = Omit<ComponentProps<typeof Button>, "onClick"> & {
+  dialog: ReactNode;
+  /** False hides the button alone: an open dialog outlives it, so that it can say what happened. */
+  offered?: boolean;
+  onClosed?: () => void;
+};
+
+/** A button that opens `dialog`, which is mounted only while it is open. */
+export function DialogButton({ dialog, offered = true, onClosed, ...button }: DialogButtonProps) {
+  const [open, setOpen] = useState(false);
+  function close() {
+    setOpen(false);
+    onClosed?.();
+  }
+  return (
+    <>
+      {offered && <Button {...button} onClick={() => setOpen(true)} />}
+      {open && <CloseFromButton value={close}>{dialog}</CloseFromButton>}
+    </>
+  );
+}
 
 type DialogProps = {
   title: ReactNode;
   description?: ReactNode;
   wide?: boolean;
-  onClose: () => void;
+  /** Only the dialog of a `DialogButton` does without it. */
+  onClose?: () => void;
   children?: ReactNode;
 };
+
+function useClose(onClose: DialogProps["onClose"]): () => void {
+  const fromButton = useContext(CloseFromButton);
+  return onClose ?? fromButton;
+}
 
 /** On a touch screen, focusing a field would raise the keyboard over what the dialog has to say. */
 function keepKeyboardDown(event: Event): void {
@@ -31,10 +61,11 @@ function returnFocus(opener: Element | null): void {
 
 /** Open for as long as it is rendered, so each opening starts with an empty form. */
 export function Dialog({ title, description, wide, onClose, children }: DialogProps) {
+  const close = useClose(onClose);
   // Radix gives the focus back only to a trigger of its own.
   const [opener] = useState(() => globalThis.document?.activeElement);
   return (
-    <Radix.Root open onOpenChange={onClose}>
+    <Radix.Root open onOpenChange={close}>
       <Radix.Portal>
         <Radix.Overlay className="fixed inset-0 z-50 grid items-end justify-items-center overflow-y-auto bg-black/50 sm:items-start sm:p-6 sm:pt-[10vh]">
           <Radix.Content
@@ -56,7 +87,7 @@ export function Dialog({ title, description, wide, onClose, children }: DialogPr
               size="icon"
               icon={X}
               aria-label="Close"
-              onClick={onClose}
+              onClick={close}
               className="absolute top-4 right-4"
             />
           </Radix.Content>
@@ -90,6 +121,7 @@ export function ConfirmDialog({
   children,
   ...dialog
 }: ConfirmDialogProps) {
+  const close = useClose(dialog.onClose);
   const [text, setText] = useState("");
   const [busy, setBusy] = useState(false);
   const [error, setError] = useState<Error>();
@@ -100,7 +132,7 @@ export function ConfirmDialog({
     setError(undefined);
     try {
       await onConfirm(text.trim());
-      dialog.onClose();
+      close();
     } catch (cause) {
       setError(cause instanceof Error ? cause : new Error(String(cause)));
     } finally {
@@ -131,7 +163,7 @@ export function ConfirmDialog({
         )}
         <ErrorCallout error={error} />
         <DialogFooter>
-          <Button onClick={dialog.onClose}>Cancel</Button>
+          <Button onClick={close}>Cancel</Button>
           <Button type="submit" variant={variant} busy={busy} disabled={disabled || incomplete}>
             {confirmLabel}
           </Button>

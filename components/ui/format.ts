@@ -11,6 +11,12 @@ export function plural(count: number, noun: string, nouns = `${noun}s`): string 
   return `${formatNumber(count)} ${count === 1 ? noun : nouns}`;
 }
 
+/** "a, b and 3 more". */
+export function listSome(names: readonly string[], most: number): string {
+  const more = names.length - most;
+  return names.slice(0, most).join(", ") + (more > 0 ? ` and ${more} more` : "");
+}
+
 /** Rounding never turns "some" into 0% or "nearly all" into 100%. */
 export function formatPercent(part: number, whole: number): string {
   if (whole === 0) return "no data";

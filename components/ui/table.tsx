@@ -5,6 +5,7 @@ import { Children, type ComponentProps, isValidElement, type ReactNode, useRef }
 import { Card } from "./card";
 import { CsvExport, type CsvSource } from "./csv-export";
 import { QueryState, type QueryStateProps } from "./query-state";
+import { RelativeTime } from "./relative-time";
 import { readCells } from "./table-cells";
 
 type TableProps = {
@@ -48,18 +49,19 @@ export function Table({ label, head, csv, className, children }: TableProps) {
   );
 }
 
-export type PagedTableProps<Item> = Pick<TableProps, "label" | "head"> & {
+export type PagedTableProps<Item> = {
+  label: string;
   query: QueryStateProps<Item[]>["query"];
   empty?: ReactNode;
   children: (item: Item, index: number, items: Item[]) => ReactNode;
 };
 
 /** A paged list in a card, with its states. The child gives the row of one item. */
-export function PagedTable<Item>({ query, empty, children, ...table }: PagedTableProps<Item>) {
+export function PagedTable<Item>({ label, query, empty, children }: PagedTableProps<Item>) {
   return (
     <Card>
       <QueryState query={query} empty={empty}>
-        {(items) => <Table {...table}>{items.map(children)}</Table>}
+        {(items) => <Table label={label}>{items.map(children)}</Table>}
       </QueryState>
     </Card>
   );
@@ -102,4 +104,12 @@ type TdProps = CellProps & { head?: ReactNode } & ComponentProps<"td">;
 
 export function Td({ head: _head, numeric, secondary, className, ...rest }: TdProps) {
   return <td className={clsx(cellClasses({ numeric, secondary }), "py-2", className)} {...rest} />;
+}
+
+export function TimeTd({ time, ...cell }: TdProps & { time: string }) {
+  return (
+    <Td {...cell}>
+      <RelativeTime time={time} />
+    </Td>
+  );
 }

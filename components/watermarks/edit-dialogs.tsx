@@ -9,7 +9,7 @@ import type { PipelineView } from "@/lib/client/pipelines";
 import { useSetWatermarks, type WatermarksView } from "@/lib/client/watermarks";
 import { WatermarkValue } from "./value";
 
-type DialogProps = { pipeline: PipelineView; watermarks: WatermarksView; name: string; onClose: () => void };
+type DialogProps = { pipeline: PipelineView; watermarks: WatermarksView; name: string };
 
 const HINTS = {
   date: "A date, such as 2026-03-27.",
@@ -28,7 +28,7 @@ function AppendWarning({ pipeline }: { pipeline: PipelineView }) {
   );
 }
 
-export function SetDialog({ pipeline, watermarks, name, onClose }: DialogProps) {
+export function SetDialog({ pipeline, watermarks, name }: DialogProps) {
   const current = String(watermarks.values[name] ?? "");
   const [value, setValue] = useState(current);
   const set = useSetWatermarks(pipeline.name);
@@ -40,7 +40,6 @@ export function SetDialog({ pipeline, watermarks, name, onClose }: DialogProps) 
       reason={{ label: "Reason" }}
       disabled={value === "" || value === current}
       onConfirm={(reason) => set.mutateAsync({ values: { [name]: value }, reason })}
-      onClose={onClose}
     >
       <Field label="New value" hint={HINTS[watermarks.types[name] ?? "text"]}>
         <Input className="font-mono" value={value} onChange={(event) => setValue(event.target.value)} />
@@ -50,7 +49,7 @@ export function SetDialog({ pipeline, watermarks, name, onClose }: DialogProps) 
   );
 }
 
-export function ResetDialog({ pipeline, watermarks, name, onClose }: DialogProps) {
+export function ResetDialog({ pipeline, watermarks, name }: DialogProps) {
   const set = useSetWatermarks(pipeline.name);
   const isLast = Object.entries(watermarks.values).every(
     ([other, value]) => other === name || value === null,
@@ -63,7 +62,6 @@ export function ResetDialog({ pipeline, watermarks, name, onClose }: DialogProps
       variant="danger"
       reason={{ label: "Reason" }}
       onConfirm={(reason) => set.mutateAsync({ values: { [name]: null }, reason })}
-      onClose={onClose}
     >
       <p>
         <Code>{name}</Code> is now <WatermarkValue value={watermarks.values[name] ?? null} />. The history

@@ -3,8 +3,7 @@
 import { Section } from "@/components/ui/card";
 import { Checkbox } from "@/components/ui/field";
 import { NameLink } from "@/components/ui/link";
-import { RelativeTime } from "@/components/ui/relative-time";
-import { PagedTable, Td, Tr } from "@/components/ui/table";
+import { PagedTable, Td, TimeTd, Tr } from "@/components/ui/table";
 import { useUrlState } from "@/components/ui/url-state";
 import { publishHref } from "@/lib/client/publishes";
 import { useWatermarkHistory, type WatermarkChangeView } from "@/lib/client/watermarks";
@@ -36,9 +35,7 @@ function rowOf(change: WatermarkChangeView) {
           </div>
         )}
       </Td>
-      <Td head="When" numeric className="text-muted">
-        <RelativeTime time={at} />
-      </Td>
+      <TimeTd head="When" numeric className="text-muted" time={at} />
     </Tr>
   );
 }

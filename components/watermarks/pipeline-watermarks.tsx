@@ -1,9 +1,8 @@
 "use client";
 
-import { useState } from "react";
 import { Badge } from "@/components/ui/badge";
-import { Button } from "@/components/ui/button";
-import { Card, Section } from "@/components/ui/card";
+import { CardSection } from "@/components/ui/card";
+import { DialogButton } from "@/components/ui/dialog";
 import { QueryState } from "@/components/ui/query-state";
 import { useMayOverride } from "@/lib/client/me";
 import type { PipelineView } from "@/lib/client/pipelines";
@@ -19,50 +18,40 @@ function describe({ fullLoad, pending }: WatermarksView): string {
   return pending ? `${next} A publish that would move them is on its way.` : next;
 }
 
-function Values({ pipeline, watermarks }: { pipeline: PipelineView; watermarks: WatermarksView }) {
-  const [open, setOpen] = useState<{ name: string; Dialog: typeof SetDialog }>();
+function Values(props: { pipeline: PipelineView; watermarks: WatermarksView }) {
+  const { pipeline, watermarks } = props;
   const mayMove = useMayOverride(pipeline.name).may;
   return (
-    <Section title="Watermarks" description={describe(watermarks)}>
-      <Card>
-        <ul className="divide-y">
-          {Object.entries(watermarks.values).map(([name, value]) => (
-            <li key={name} className="flex flex-wrap items-center gap-x-3 gap-y-1.5 px-4 py-2.5">
-              <span className="wrap-anywhere font-medium">{name}</span>
-              <Badge>{watermarks.types[name]}</Badge>
-              <WatermarkValue value={value} />
-              {mayMove && (
-                <span className="ml-auto flex gap-2">
-                  <Button
-                    size="sm"
-                    aria-label={`Set ${name}`}
-                    onClick={() => setOpen({ name, Dialog: SetDialog })}
-                  >
-                    Set
-                  </Button>
-                  <Button
-                    size="sm"
-                    aria-label={`Reset ${name}`}
-                    disabled={value === null}
-                    onClick={() => setOpen({ name, Dialog: ResetDialog })}
-                  >
-                    Reset
-                  </Button>
-                </span>
-              )}
-            </li>
-          ))}
-        </ul>
-      </Card>
-      {open && (
-        <open.Dialog
-          pipeline={pipeline}
-          watermarks={watermarks}
-          name={open.name}
-          onClose={() => setOpen(undefined)}
-        />
-      )}
-    </Section>
+    <CardSection title="Watermarks" description={describe(watermarks)}>
+      <ul className="divide-y">
+        {Object.entries(watermarks.values).map(([name, value]) => (
+          <li key={name} className="flex flex-wrap items-center gap-x-3 gap-y-1.5 px-4 py-2.5">
+            <span className="wrap-anywhere font-medium">{name}</span>
+            <Badge>{watermarks.types[name]}</Badge>
+            <WatermarkValue value={value} />
+            {mayMove && (
+              <span className="ml-auto flex gap-2">
+                <DialogButton
+                  size="sm"
+                  aria-label={`Set ${name}`}
+                  dialog={<SetDialog {...props} name={name} />}
+                >
+                  Set
+                </DialogButton>
+                <DialogButton
+                  size="sm"
+                  aria-label={`Reset ${name}`}
+                  disabled={value === null}
+                  dialog={<ResetDialog {...props} name={name} />}
+                >
+                  Reset
+                </DialogButton>
+              </span>
+            )}
+          </li>
+        ))}
+      </ul>
+    </CardSection>
   );
 }
 

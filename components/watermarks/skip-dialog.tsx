@@ -5,7 +5,7 @@ import { CodeList } from "@/components/ui/prose";
 import { type PublishView, useDecision } from "@/lib/client/publishes";
 import { WatermarkEffects } from "./publish-watermarks";
 
-export function SkipDialog({ publish, onClose }: { publish: PublishView; onClose: () => void }) {
+export function SkipDialog({ publish }: { publish: PublishView }) {
   const skip = useDecision(publish.id, "skip");
   return (
     <ConfirmDialog
@@ -19,7 +19,6 @@ export function SkipDialog({ publish, onClose }: { publish: PublishView; onClose
       variant="danger"
       reason={{ label: "Reason", placeholder: "Why can consumers do without these rows?" }}
       onConfirm={(reason) => skip.mutateAsync({ reason })}
-      onClose={onClose}
     >
       <WatermarkEffects publish={publish} />
       <p>To have the pipeline load these rows again, reject this publish instead.</p>

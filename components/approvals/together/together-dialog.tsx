@@ -4,7 +4,7 @@ import { useState } from "react";
 import { Audience } from "@/components/review/audience";
 import { Warnings } from "@/components/review/warnings";
 import { ConfirmDialog } from "@/components/ui/dialog";
-import { plural } from "@/components/ui/format";
+import { listSome, plural } from "@/components/ui/format";
 import { CodeList, Prose } from "@/components/ui/prose";
 import { approveEach, useEvidence } from "@/lib/client/approve-together";
 import { useAction } from "@/lib/client/http";
@@ -35,10 +35,9 @@ export function TogetherDialog({ pipeline, publishes, onDone, onClose }: Togethe
   // A warning can appear while the dialog is open.
   const present =
     usePublishes({ id: chosen.map(({ id }) => id), order: "oldest", limit: chosen.length }).data ?? publishes;
-  const keys = publishes.slice(0, MOST_KEYS).map(({ key }) => `\`${key}\``);
+  const keys = publishes.map(({ key }) => `\`${key}\``);
   const needed = pipeline.rules.reduce((sum, { count }) => sum + count, 0);
   const verb = needed > 1 ? "Add my approval" : "Approve and publish";
-  const more = publishes.length - keys.length;
   return (
     <ConfirmDialog
       title={`Approve ${plural(publishes.length, "publish", "publishes")} of ${pipeline.name}?`}
@@ -54,7 +53,7 @@ export function TogetherDialog({ pipeline, publishes, onDone, onClose }: Togethe
       onClose={onClose}
     >
       <p>
-        <Prose text={`${keys.join(", ")}${more > 0 ? ` and ${more} more` : ""}.`} />
+        <Prose text={`${listSome(keys, MOST_KEYS)}.`} />
       </p>
       {present.map(({ id, key, warnings }) => (
         <Warnings key={id} warnings={warnings} of={key} />

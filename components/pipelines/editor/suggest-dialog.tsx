@@ -1,5 +1,6 @@
 "use client";
 
+import { xor } from "es-toolkit";
 import { useState } from "react";
 import { ConfirmDialog } from "@/components/ui/dialog";
 import { Checkbox } from "@/components/ui/field";
@@ -11,15 +12,9 @@ import type { Check } from "@/lib/client/pipelines";
 import { describeCheck } from "../describe-check";
 import { addToTable, readTable } from "./draft";
 
-type SuggestDialogProps = {
-  place: Place;
-  table: string;
-  text: string;
-  onChange: (text: string) => void;
-  onClose: () => void;
-};
+type SuggestDialogProps = { place: Place; table: string; text: string; onChange: (text: string) => void };
 
-export function SuggestDialog({ place, table, text, onChange, onClose }: SuggestDialogProps) {
+export function SuggestDialog({ place, table, text, onChange }: SuggestDialogProps) {
   const query = useSuggestions(place, table);
   const [declined, setDeclined] = useState<string[]>([]);
   const listed = readTable(text, table);
@@ -52,7 +47,6 @@ export function SuggestDialog({ place, table, text, onChange, onClose }: Suggest
       confirmLabel="Add to definition"
       disabled={query.isPending}
       onConfirm={add}
-      onClose={onClose}
     >
       <QueryState query={query}>
         {() => (
@@ -62,11 +56,7 @@ export function SuggestDialog({ place, table, text, onChange, onClose }: Suggest
               <Checkbox
                 key={rule}
                 checked={isChosen(rule)}
-                onChange={({ target }) =>
-                  setDeclined(
-                    target.checked ? declined.filter((other) => other !== rule) : [...declined, rule],
-                  )
-                }
+                onChange={() => setDeclined(xor(declined, [rule]))}
                 label={
                   <>
                     <Prose text={rule} />

@@ -1,9 +1,8 @@
 "use client";
 
-import { useState } from "react";
 import { Badge } from "@/components/ui/badge";
-import { Button } from "@/components/ui/button";
 import { Note } from "@/components/ui/card";
+import { DialogButton } from "@/components/ui/dialog";
 import { plural } from "@/components/ui/format";
 import { Code } from "@/components/ui/prose";
 import { QueryState } from "@/components/ui/query-state";
@@ -19,54 +18,41 @@ type TargetTablesProps = {
 };
 
 export function TargetTables({ place, pipeline, listed, text, onChange }: TargetTablesProps) {
-  const [profiled, setProfiled] = useState<string>();
   return (
-    <>
-      <QueryState
-        query={useTargetTables(place)}
-        empty={
-          <Note>
-            <Code>{place.target}</Code> has no tables yet. List them in the definition, and the first publish
-            creates them.
-          </Note>
-        }
-      >
-        {({ items }) => (
-          <ul className="max-h-[60vh] divide-y overflow-y-auto">
-            {items.map(({ name, columns, pipelines }) => {
-              const others = pipelines.filter((other) => other !== pipeline);
-              return (
-                <li key={name} className="flex items-center gap-3 px-4 py-2">
-                  <div className="wrap-anywhere min-w-0 flex-1">
-                    <span className="font-medium">{name}</span>{" "}
-                    {listed.includes(name) && <Badge>Listed</Badge>}
-                    <p className="text-muted text-xs">
-                      {plural(columns.length, "column")}
-                      {others.length > 0 && `, published by ${others.join(", ")}`}
-                    </p>
-                  </div>
-                  <Button
-                    size="sm"
-                    aria-label={`Suggest checks for ${name}`}
-                    onClick={() => setProfiled(name)}
-                  >
-                    Suggest checks
-                  </Button>
-                </li>
-              );
-            })}
-          </ul>
-        )}
-      </QueryState>
-      {profiled && (
-        <SuggestDialog
-          place={place}
-          table={profiled}
-          text={text}
-          onChange={onChange}
-          onClose={() => setProfiled(undefined)}
-        />
+    <QueryState
+      query={useTargetTables(place)}
+      empty={
+        <Note>
+          <Code>{place.target}</Code> has no tables yet. List them in the definition, and the first publish
+          creates them.
+        </Note>
+      }
+    >
+      {({ items }) => (
+        <ul className="max-h-[60vh] divide-y overflow-y-auto">
+          {items.map(({ name, columns, pipelines }) => {
+            const others = pipelines.filter((other) => other !== pipeline);
+            return (
+              <li key={name} className="flex items-center gap-3 px-4 py-2">
+                <div className="wrap-anywhere min-w-0 flex-1">
+                  <span className="font-medium">{name}</span> {listed.includes(name) && <Badge>Listed</Badge>}
+                  <p className="text-muted text-xs">
+                    {plural(columns.length, "column")}
+                    {others.length > 0 && `, published by ${others.join(", ")}`}
+                  </p>
+                </div>
+                <DialogButton
+                  size="sm"
+                  aria-label={`Suggest checks for ${name}`}
+                  dialog={<SuggestDialog place={place} table={name} text={text} onChange={onChange} />}
+                >
+                  Suggest checks
+                </DialogButton>
+              </li>
+            );
+          })}
+        </ul>
       )}
-    </>
+    </QueryState>
   );
 }
