@@ -1,6 +1,6 @@
 "use client";
 
-import { Card, Section } from "@/components/ui/card";
+import { CardSection } from "@/components/ui/card";
 import { Disclosure } from "@/components/ui/disclosure";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Field, Input } from "@/components/ui/field";
@@ -69,11 +69,9 @@ function Calls({ document, search }: { document: ApiDocument; search: string }) 
     .filter(({ path, summary }) => `${path} ${summary}`.toLowerCase().includes(search.trim().toLowerCase()));
   if (calls.length === 0) return <EmptyState title="No route matches" />;
   return [...new Set(calls.flatMap(({ tags }) => tags))].map((tag) => (
-    <Section key={tag} title={tag}>
-      <Card className="divide-y">
-        {calls.map((call) => call.tags.includes(tag) && <CallRow key={call.operationId} {...call} />)}
-      </Card>
-    </Section>
+    <CardSection divided key={tag} title={tag}>
+      {calls.map((call) => call.tags.includes(tag) && <CallRow key={call.operationId} {...call} />)}
+    </CardSection>
   ));
 }
 

@@ -9,7 +9,6 @@ import { usePastRetention, useUnownedBranches } from "@/lib/client/hygiene";
 import { publishHref } from "@/lib/client/publishes";
 
 export function PastRetention({ count }: { count: number }) {
-  const query = usePastRetention();
   return (
     <Section
       title="Past retention"
@@ -18,7 +17,7 @@ export function PastRetention({ count }: { count: number }) {
     >
       <PagedTable
         label="Past retention"
-        query={query}
+        query={usePastRetention()}
         empty={<EmptyState title="Everything that was released has been removed" />}
       >
         {({ publishId, pipeline, key, store, branch, version, releasedAt, fault }) => (
@@ -44,7 +43,6 @@ export function PastRetention({ count }: { count: number }) {
 }
 
 export function UnownedBranches({ count }: { count: number }) {
-  const query = useUnownedBranches();
   return (
     <Section
       title="Owned by no publish"
@@ -53,7 +51,7 @@ export function UnownedBranches({ count }: { count: number }) {
     >
       <PagedTable
         label="Unowned branches"
-        query={query}
+        query={useUnownedBranches()}
         empty={<EmptyState title="No such branch was found" />}
       >
         {({ store, name, firstSeenAt }) => (

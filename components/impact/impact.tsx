@@ -1,7 +1,6 @@
 "use client";
 
-import { Download } from "lucide-react";
-import { ButtonLink } from "@/components/ui/button";
+import { DownloadLink } from "@/components/ui/button";
 import { Section } from "@/components/ui/card";
 import { QueryState } from "@/components/ui/query-state";
 import type { Named } from "@/lib/client/lineage";
@@ -14,9 +13,9 @@ export function Impact({ dataset, column }: { dataset: Named; column?: string })
     <Section
       title="Impact"
       actions={
-        <ButtonLink size="sm" icon={Download} href={impactCsvHref(dataset, column)} download prefetch={false}>
+        <DownloadLink size="sm" href={impactCsvHref(dataset, column)} download>
           Download CSV
-        </ButtonLink>
+        </DownloadLink>
       }
     >
       <QueryState query={useDatasetImpact(dataset, column)}>

@@ -61,12 +61,11 @@ function rowOf(incident: IncidentView, open: boolean) {
 type IncidentListProps = { filter: IncidentFilter; label?: string; empty: ReactNode };
 
 export function IncidentList({ filter, label, empty }: IncidentListProps) {
-  const query = useIncidents(filter);
   const open = filter.state === "open";
   return (
     <PagedTable
       label={label ?? (filter.state ? LABELS[filter.state] : "Incidents")}
-      query={query}
+      query={useIncidents(filter)}
       empty={empty}
     >
       {(incident) => rowOf(incident, open)}

@@ -8,7 +8,7 @@ import { PipelineLink, PublishLink } from "@/components/reliability/links";
 import { SampleBadge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
 import { CardSection, Section } from "@/components/ui/card";
-import { Fact, Facts } from "@/components/ui/facts";
+import { Fact, Facts, TimeFact } from "@/components/ui/facts";
 import { formatDuration } from "@/components/ui/format";
 import { PageHeader } from "@/components/ui/page-header";
 import { PageState } from "@/components/ui/page-state";
@@ -58,11 +58,7 @@ function Details({ incident, editable }: Props & { editable: boolean }) {
             <RelativeTime time={openedAt} />
           </PublishLink>
         </Fact>
-        {lastFailedAt > openedAt && (
-          <Fact label="Last failed">
-            <RelativeTime time={lastFailedAt} />
-          </Fact>
-        )}
+        {lastFailedAt > openedAt && <TimeFact label="Last failed" time={lastFailedAt} />}
         {waited !== null && (
           <Fact label="Time to acknowledge">
             {formatDuration(waited)}, by {incident.acknowledgedBy}

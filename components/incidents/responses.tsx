@@ -4,7 +4,7 @@ import { Eye } from "lucide-react";
 import { useState } from "react";
 import { Button } from "@/components/ui/button";
 import { ErrorCallout } from "@/components/ui/callout";
-import { ConfirmDialog } from "@/components/ui/dialog";
+import { ConfirmDialog, DialogButton } from "@/components/ui/dialog";
 import { Field, Select, Textarea } from "@/components/ui/field";
 import { type IncidentDetail, useAssignees, useResponse } from "@/lib/client/incidents";
 
@@ -30,24 +30,18 @@ export function Acknowledge({ incident }: Props) {
 }
 
 export function CloseByHand({ incident }: Props) {
-  const [asking, ask] = useState(false);
   const close = useResponse(incident.id, "close");
   if (incident.state !== "open" || incident.kind === "bypass") return null;
-  return (
-    <>
-      <Button onClick={() => ask(true)}>Close by hand</Button>
-      {asking && (
-        <ConfirmDialog
-          title="Close this incident?"
-          description="For a check or a pipeline that is retired. The incident stays out of MTTR, no data changes, and the next failure opens a new one."
-          confirmLabel="Close the incident"
-          reason={{ label: "Reason" }}
-          onConfirm={(reason) => close.mutateAsync({ reason })}
-          onClose={() => ask(false)}
-        />
-      )}
-    </>
+  const dialog = (
+    <ConfirmDialog
+      title="Close this incident?"
+      description="For a check or a pipeline that is retired. The incident stays out of MTTR, no data changes, and the next failure opens a new one."
+      confirmLabel="Close the incident"
+      reason={{ label: "Reason" }}
+      onConfirm={(reason) => close.mutateAsync({ reason })}
+    />
   );
+  return <DialogButton dialog={dialog}>Close by hand</DialogButton>;
 }
 
 /** Arrow keys change a select at each person passed, so choosing alone assigns nobody. */

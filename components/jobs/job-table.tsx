@@ -43,9 +43,8 @@ function rowOf(job: JobSummary, indent: boolean) {
 
 /** Tasks stand under their DAG, which gets a bare row where the filter has left its own out. */
 export function JobTable({ filter, empty }: { filter: JobFilter; empty?: ReactNode }) {
-  const query = useJobs(filter);
   return (
-    <PagedTable label="Jobs" query={query} empty={empty}>
+    <PagedTable label="Jobs" query={useJobs(filter)} empty={empty}>
       {(job, index, jobs) => {
         const dag = filter.parent ? null : job.parent;
         const above = jobs[index - 1];

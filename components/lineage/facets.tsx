@@ -2,7 +2,7 @@
 
 import { type ReactNode, useState } from "react";
 import { Button } from "@/components/ui/button";
-import { Card, Section } from "@/components/ui/card";
+import { Card, CardSection } from "@/components/ui/card";
 import { Disclosure } from "@/components/ui/disclosure";
 import { formatNumber } from "@/components/ui/format";
 import { Table, Td, Tr } from "@/components/ui/table";
@@ -101,20 +101,18 @@ function Value({ value, level }: { value: unknown; level: number }): ReactNode {
 export function Facets({ facets, title = "Other facets" }: { facets: FacetView[]; title?: string }) {
   if (facets.length === 0) return null;
   return (
-    <Section title={title} count={facets.length}>
-      <Card className="divide-y">
-        {facets.map(({ name, body }) => (
-          <Disclosure
-            key={name}
-            open={facets.length === 1}
-            summary={<span className="wrap-anywhere font-medium">{name}</span>}
-          >
-            <div className="px-4 pb-3 sm:pl-10">
-              <Value value={body} level={0} />
-            </div>
-          </Disclosure>
-        ))}
-      </Card>
-    </Section>
+    <CardSection divided title={title} count={facets.length}>
+      {facets.map(({ name, body }) => (
+        <Disclosure
+          key={name}
+          open={facets.length === 1}
+          summary={<span className="wrap-anywhere font-medium">{name}</span>}
+        >
+          <div className="px-4 pb-3 sm:pl-10">
+            <Value value={body} level={0} />
+          </div>
+        </Disclosure>
+      ))}
+    </CardSection>
   );
 }

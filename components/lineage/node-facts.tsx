@@ -3,7 +3,7 @@
 import Link from "next/link";
 import { RunLink } from "@/components/jobs/run-table";
 import { Badge } from "@/components/ui/badge";
-import { Fact, Facts } from "@/components/ui/facts";
+import { Fact, Facts, TimeFact } from "@/components/ui/facts";
 import { formatDuration } from "@/components/ui/format";
 import { TextLink } from "@/components/ui/link";
 import { QueryState } from "@/components/ui/query-state";
@@ -35,11 +35,7 @@ function GateFacts({ gate, lag }: { gate: NonNullable<Status["gate"]>; lag: Stat
         </Fact>
       )}
       <Fact label="Went live">{publishedAt ? <RelativeTime time={publishedAt} /> : "Not yet"}</Fact>
-      {lag?.basis === "column" && (
-        <Fact label="Newest row">
-          <RelativeTime time={lag.asOf} />
-        </Fact>
-      )}
+      {lag?.basis === "column" && <TimeFact label="Newest row" time={lag.asOf} />}
       {freshnessSeconds !== null && (
         <Fact label="Freshness limit">
           {formatDuration(freshnessSeconds)} {lag?.late && <Badge tone="danger">Late</Badge>}
@@ -110,9 +106,7 @@ export function NodeFacts({ node, status }: { node: NodeView; status?: Status })
             </span>
           </Fact>
         )}
-        <Fact label="Last event">
-          <RelativeTime time={node.lastSeen} />
-        </Fact>
+        <TimeFact label="Last event" time={node.lastSeen} />
       </Facts>
       <ManualEdges node={node} />
       {node.type === "job" && (

@@ -7,7 +7,7 @@ import { type ReactNode, useEffect } from "react";
 import { Badge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
 import { CardSection, Section } from "@/components/ui/card";
-import { Fact } from "@/components/ui/facts";
+import { Fact, TimeFact } from "@/components/ui/facts";
 import { formatNumber } from "@/components/ui/format";
 import { TextLink } from "@/components/ui/link";
 import { RelativeTime } from "@/components/ui/relative-time";
@@ -96,12 +96,8 @@ export function NodeFacts({ node }: { node: NodeDetails }) {
           {gate.tier !== null && `, tier ${gate.tier}`}
         </Fact>
       )}
-      <Fact label="First seen">
-        <RelativeTime time={node.firstSeen} />
-      </Fact>
-      <Fact label="Last event">
-        <RelativeTime time={node.lastSeen} />
-      </Fact>
+      <TimeFact label="First seen" time={node.firstSeen} />
+      <TimeFact label="Last event" time={node.lastSeen} />
     </>
   );
 }

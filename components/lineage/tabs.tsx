@@ -1,7 +1,6 @@
 import { PageLinks } from "@/components/ui/page-links";
 
 const PAGES = [
-  // One line for each page.
   { label: "Graph", href: "/lineage" },
   { label: "Jobs", href: "/lineage/jobs" },
   { label: "Ingest", href: "/lineage/ingest" },

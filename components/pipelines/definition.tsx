@@ -1,10 +1,9 @@
 import { PipelineRetention } from "@/components/hygiene/retention";
 import { Badge } from "@/components/ui/badge";
 import { Card, Section } from "@/components/ui/card";
-import { Fact, Facts } from "@/components/ui/facts";
+import { Fact, Facts, TimeFact } from "@/components/ui/facts";
 import { NameLink } from "@/components/ui/link";
 import { Prose } from "@/components/ui/prose";
-import { RelativeTime } from "@/components/ui/relative-time";
 import { datasetHref } from "@/lib/client/lineage";
 import type { PipelineView, TableDefinition } from "@/lib/client/pipelines";
 import { tablesById } from "@/lib/client/pipelines";
@@ -81,9 +80,7 @@ export function PipelineDefinition({ pipeline }: { pipeline: PipelineView }) {
         <Section title="Policy">
           <Facts>
             <Fact label="Revision">{pipeline.revision}</Fact>
-            <Fact label="Changed">
-              <RelativeTime time={pipeline.updatedAt} />
-            </Fact>
+            <TimeFact label="Changed" time={pipeline.updatedAt} />
             <Fact label="Freshness limit">{definition.freshness ?? "None"}</Fact>
             {pipeline.store && (
               <>

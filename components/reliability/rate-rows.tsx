@@ -25,9 +25,8 @@ export const NONE = <EmptyState title="None in this window" />;
 type RowsProps = { scope: Scope; passed?: boolean };
 
 export function FirstAudits({ scope, passed }: RowsProps) {
-  const query = useFirstAudits(scope, passed);
   return (
-    <PagedTable label="First audits" query={query} empty={NONE}>
+    <PagedTable label="First audits" query={useFirstAudits(scope, passed)} empty={NONE}>
       {({ publishId, key, pipeline, sample, outcome, at }) => (
         <Tr key={publishId}>
           <Td head="Key" className="wrap-anywhere min-w-28">
@@ -45,9 +44,8 @@ export function FirstAudits({ scope, passed }: RowsProps) {
 }
 
 export function Results({ scope, passed }: RowsProps) {
-  const query = useCountedResults(scope, passed);
   return (
-    <PagedTable label="Results" query={query} empty={NONE}>
+    <PagedTable label="Results" query={useCountedResults(scope, passed)} empty={NONE}>
       {({ id, publishId, namespace, name, table, pipeline, sample, status, failedRows, at }) => (
         <Tr key={id}>
           <Td head="Check" className="wrap-anywhere">

@@ -1,5 +1,5 @@
 import { Badge } from "@/components/ui/badge";
-import { Card, Section } from "@/components/ui/card";
+import { Card, CardSection } from "@/components/ui/card";
 import { CopyCommand } from "@/components/ui/copy-command";
 import { Disclosure } from "@/components/ui/disclosure";
 import { plural } from "@/components/ui/format";
@@ -106,12 +106,10 @@ function TableChanges({ table, publishId }: { table: PublishTableView; publishId
 
 export function Tables({ publish }: { publish: PublishView }) {
   return (
-    <Section title="Tables" count={publish.tables.length}>
-      <Card className="divide-y">
-        {publish.tables.map((table) => (
-          <TableChanges key={table.name} table={table} publishId={publish.id} />
-        ))}
-      </Card>
-    </Section>
+    <CardSection divided title="Tables" count={publish.tables.length}>
+      {publish.tables.map((table) => (
+        <TableChanges key={table.name} table={table} publishId={publish.id} />
+      ))}
+    </CardSection>
   );
 }

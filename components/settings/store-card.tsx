@@ -7,9 +7,8 @@ import { Callout, ErrorCallout } from "@/components/ui/callout";
 import { Card } from "@/components/ui/card";
 import { CopyCommand } from "@/components/ui/copy-command";
 import { ConfirmDialog, DialogButton } from "@/components/ui/dialog";
-import { Fact, Facts } from "@/components/ui/facts";
+import { Fact, Facts, TimeFact } from "@/components/ui/facts";
 import { Prose } from "@/components/ui/prose";
-import { RelativeTime } from "@/components/ui/relative-time";
 import { useHasRole } from "@/lib/client/me";
 import { type ConnectionTest, type StoreView, useDeleteStore, useTestStore } from "@/lib/client/stores";
 import { PipelineLinks } from "./pipeline-links";
@@ -108,9 +107,7 @@ export function StoreCard({ store }: { store: StoreView }) {
           <Fact label="Pipelines">
             <PipelineLinks names={store.pipelines} none="None yet" />
           </Fact>
-          <Fact label="Saved">
-            <RelativeTime time={store.updatedAt} />
-          </Fact>
+          <TimeFact label="Saved" time={store.updatedAt} />
         </Facts>
         <StoreGuarantees guarantees={store.guarantees} />
       </div>

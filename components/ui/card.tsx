@@ -46,10 +46,11 @@ export function Section({ title, count, description, actions, className, childre
   );
 }
 
-export function CardSection({ children, ...section }: ComponentProps<typeof Section>) {
+/** `divided` draws a line between the children. */
+export function CardSection({ divided, children, ...section }: SectionProps & { divided?: boolean }) {
   return (
     <Section {...section}>
-      <Card>{children}</Card>
+      <Card className={clsx(divided && "divide-y")}>{children}</Card>
     </Section>
   );
 }

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { RelativeTime } from "./relative-time";
 
 /** Labelled values, one to a line. */
 export function Facts({ children }: { children: ReactNode }) {
@@ -11,5 +12,13 @@ export function Fact({ label, children }: { label: string; children: ReactNode }
       <dt className="text-muted">{label}</dt>
       <dd className="wrap-anywhere">{children}</dd>
     </>
+  );
+}
+
+export function TimeFact({ label, time }: { label: string; time: string }) {
+  return (
+    <Fact label={label}>
+      <RelativeTime time={time} />
+    </Fact>
   );
 }

@@ -8,7 +8,6 @@ import { Movement, WatermarkValue } from "./value";
 
 type Props = { publish: PublishView };
 
-/** What stands in a waiting publish's way, or what its approver must know. */
 /** The watermarks that a decision raises or, for a rollback, restores. */
 export function WatermarkEffects({ publish, undo }: Props & { undo?: boolean }) {
   return publish.watermarkMoves

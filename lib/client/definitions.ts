@@ -8,6 +8,7 @@ import type {
 } from "@/lib/model/pipelines/editing";
 import { api, type Page, queryString, useApi, usePagedList } from "./http";
 import { type Definition, type PipelineView, pipelineHref } from "./pipelines";
+import { storePath } from "./stores";
 
 export type * from "@/lib/model/pipelines/editing";
 export type Place = { store: string; target: string };
@@ -16,7 +17,6 @@ export type Place = { store: string; target: string };
 export const NEW_PIPELINE_HREF = "/pipelines/-/new";
 export const editHref = (name: string) => `${pipelineHref(name)}/edit`;
 
-const storePath = (name: string) => `/stores/${encodeURIComponent(name)}`;
 /** For what must not change under its reader, or costs a scan: no poll and no write reads it again. */
 const ONCE = { refetchInterval: false, staleTime: "static", gcTime: 0, retry: false } as const;
 

@@ -1,12 +1,10 @@
 import { type QueryClient, useMutation } from "@tanstack/react-query";
-import type { Role } from "@/lib/model/access/actor";
+import { ROLES, type Role } from "@/lib/model/access/actor";
 import type { Restriction } from "@/lib/model/pipelines/pipeline";
 import { type Page, POLL, request, useApi } from "./http";
 
 export type { Role };
 export type Me = { id: string; name: string; role: Role; kind: string };
-
-const RANK: Record<Role, number> = { viewer: 0, approver: 1, admin: 2 };
 
 export function useMe() {
   return useApi<Me>("/me", {}, { refetchInterval: POLL.slow });
@@ -15,7 +13,7 @@ export function useMe() {
 /** Decides only what is shown: the server checks the role again on every call. */
 export function useHasRole(role: Role): boolean {
   const me = useMe().data;
-  return me !== undefined && RANK[me.role] >= RANK[role];
+  return me !== undefined && ROLES.indexOf(me.role) >= ROLES.indexOf(role);
 }
 
 /** Whether this user may waive, skip, roll back, move watermarks and accept a bypass in all of these pipelines. */

@@ -5,7 +5,7 @@ import { api, useAction, useApi, usePagedList } from "./http";
 export type { ConnectionTest, StoreView };
 export type StoreSettings = StoreView["settings"];
 
-const storePath = (name: string) => `/stores/${encodeURIComponent(name)}`;
+export const storePath = (name: string) => `/stores/${encodeURIComponent(name)}`;
 
 export function useStores() {
   return usePagedList<StoreView>("/stores", { limit: 200 });
