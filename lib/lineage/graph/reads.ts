@@ -151,7 +151,11 @@ export const datasetType = (idColumn: string): Prisma.Sql => Prisma.sql`(
   WHERE typed.canonical_id = ${Prisma.raw(idColumn)} ORDER BY held.last_seen DESC LIMIT 1)`;
 
 /** The datasets that are made from these and may be views, which show them as they are with no run in between. */
-export function viewsOn(tx: Tx, datasetIds: readonly string[]): Promise<(Dataset & { inputId: string })[]> {
+export function viewsOn(
+  tx: Tx,
+  datasetIds: readonly string[],
+  untypedIs: "VIEW" | "TABLE" = "VIEW",
+): Promise<(Dataset & { inputId: string })[]> {
   return tx.$queryRaw`
     SELECT DISTINCT ON (output.id) output.id, output.namespace, output.name, input.canonical_id AS "inputId"
     FROM lineage_nodes input
@@ -161,7 +165,7 @@ export function viewsOn(tx: Tx, datasetIds: readonly string[]): Promise<(Dataset
     JOIN lineage_nodes node ON node.id = written.dataset_id
     JOIN lineage_nodes output ON output.id = node.canonical_id
     WHERE input.canonical_id = ANY(${datasetIds}::uuid[])
-      AND (written.origin <> 'run' OR coalesce(${datasetType("output.id")}, 'VIEW') = 'VIEW')
+      AND (written.origin <> 'run' OR coalesce(${datasetType("output.id")}, ${untypedIs}) = 'VIEW')
     ORDER BY output.id, input.name`;
 }
 

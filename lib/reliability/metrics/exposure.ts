@@ -14,9 +14,11 @@ const MAX_READERS = 100;
 type Exposure = Omit<ExposureView, "readers" | "readerCount">;
 type Reader = { namespace: string; name: string; runId: string; at: Date; total: number };
 
-/** These datasets, and whatever may be a view on them, at any depth. */
+/** These datasets, and the views on them at any depth. What a run wrote is taken as a copy unless it says otherwise. */
 async function withViews(datasets: string[], level = datasets): Promise<string[]> {
-  const above = (await viewsOn(db(), level)).map(({ id }) => id).filter((id) => !datasets.includes(id));
+  const above = (await viewsOn(db(), level, "TABLE"))
+    .map(({ id }) => id)
+    .filter((id) => !datasets.includes(id));
   const gated = await publishersOf(db(), above);
   const views = above.filter((id) => !gated.some((table) => table.id === id));
   return views.length > 0 ? withViews([...datasets, ...views], views) : datasets;

@@ -128,7 +128,9 @@ const EVENTS = [
   ...reading("after", "29T23:10", "29T23:20"),
   {
     ...event("make_view", "view", "COMPLETE", "29T12:00", "shop.orders"),
-    outputs: [{ namespace: NAMESPACE, name: "reports.orders" }],
+    outputs: [
+      { namespace: NAMESPACE, name: "reports.orders", facets: { datasetType: { datasetType: "VIEW" } } },
+    ],
   },
   event("dashboard", "behind a view", "COMPLETE", "29T22:45", "reports.orders"),
   asserting("30T01:00", false),
