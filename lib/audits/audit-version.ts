@@ -1,7 +1,7 @@
 import type { NewResult, SchemaChange } from "@/lib/model/audits/results";
 import { durationMs } from "@/lib/model/common/duration";
 import { messageOf } from "@/lib/model/common/errors";
-import { listNames } from "@/lib/model/common/text";
+import { listNames, namesOf } from "@/lib/model/common/text";
 import type { Definition, TableDefinition } from "@/lib/model/pipelines/definition";
 import type { Scope } from "@/lib/model/pipelines/table-id";
 import type { Column } from "@/lib/model/stores/store";
@@ -76,10 +76,7 @@ export function changeOf(
 }
 
 function missingTables({ definition, version }: AuditSubject, plan: AuditPlan): NewResult[] {
-  const held =
-    version.tables.length > 0
-      ? `It holds ${listNames(version.tables.map(({ name }) => name))}.`
-      : "It is empty.";
+  const held = version.tables.length > 0 ? `It holds ${listNames(namesOf(version.tables))}.` : "It is empty.";
   const missing = (table: string | null, message: string): NewResult =>
     obstacle({
       name: "table_present",

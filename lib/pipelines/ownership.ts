@@ -1,5 +1,5 @@
 import { groupBy } from "@/lib/model/common/group-by";
-import { listNames } from "@/lib/model/common/text";
+import { listNames, namesOf } from "@/lib/model/common/text";
 import { Definition } from "@/lib/model/pipelines/definition";
 import { type Scope, scopeOf, tableId } from "@/lib/model/pipelines/table-id";
 import { lockName, type Tx } from "@/lib/platform/db/client";
@@ -116,7 +116,7 @@ export async function ownershipsOf(
 
 export async function claimedTables(tx: Tx, pipelineName: string): Promise<string[]> {
   const rows = await tx.pipelineTable.findMany({ where: { pipelineName }, orderBy: { name: "asc" } });
-  return rows.map(({ name }) => name);
+  return namesOf(rows);
 }
 
 /** Records who owns each table, so that it stays theirs when they stop sharing it. */
@@ -147,7 +147,7 @@ export function whyBarred(pipeline: string, ownerships: readonly Ownership[]): s
 export function describeDispute(pipeline: string, ownerships: readonly Ownership[]): string | undefined {
   const disputed = ownerships.filter(({ kind }) => kind === "disputed");
   if (disputed.length === 0) return undefined;
-  const others = [...new Set(disputed.flatMap(({ partners }) => partners.map(({ name }) => name)))];
+  const others = [...new Set(disputed.flatMap(({ partners }) => namesOf(partners)))];
   const tables = listNames(
     disputed.map(({ table }) => table),
     3,

@@ -1,3 +1,4 @@
+import { text as readText } from "node:stream/consumers";
 import { isInteger, isSafeNumber, parse, stringify } from "lossless-json";
 import { z } from "zod";
 import { describeDuration } from "@/lib/model/common/duration";
@@ -227,11 +228,7 @@ export function httpClient(server: HttpServer): HttpClient {
     }
   }
 
-  async function text(request: HttpRequest): Promise<string> {
-    const chunks: Uint8Array[] = [];
-    for await (const chunk of exchange(request, false)) chunks.push(chunk);
-    return new TextDecoder().decode(Buffer.concat(chunks));
-  }
+  const text = (request: HttpRequest): Promise<string> => readText(exchange(request, false));
 
   return {
     text,

@@ -77,6 +77,8 @@ export type Outcome =
   | { kind: "refused"; fault: "moved" | "transient" | "lasting"; reason: string }
   | { kind: "unknown"; cause: string };
 
+export type Refused = Extract<Outcome, { kind: "refused" }>;
+
 /**
  * A table of one schema by its bare name, and the last operation of ours that changed it, whose target may be
  * another schema. `receipt` is empty if a person resolved it.

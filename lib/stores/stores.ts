@@ -25,6 +25,9 @@ export function storeInfo(row: StoreRow): StoreInfo {
   return driverFor(settings).connect(settings);
 }
 
+export const readStoreInfo = async (tx: Tx, name: string): Promise<StoreInfo> =>
+  storeInfo(await tx.store.findUniqueOrThrow({ where: { name } }));
+
 export async function loadStore(name: string): Promise<Store> {
   const config = configOf(await findStore(db(), name));
   return driverFor(config).connect(config);

@@ -1,7 +1,7 @@
 import type { NewResult, TableRead } from "@/lib/model/audits/results";
 import { durationMs } from "@/lib/model/common/duration";
 import { messageOf } from "@/lib/model/common/errors";
-import { truncate } from "@/lib/model/common/text";
+import { namesOf, truncate } from "@/lib/model/common/text";
 import type { Definition } from "@/lib/model/pipelines/definition";
 import { type Scope, tableOf } from "@/lib/model/pipelines/table-id";
 import type { Engine, SealedTable, TableInspection, Withheld } from "@/lib/stores/store";
@@ -130,9 +130,7 @@ async function checkTable(subject: TableToCheck, context: Context): Promise<Chec
   const { engine, query } = context;
   const filledIn = (columns: string[]) =>
     new Map(columns.map((name) => [name, { aggregate: `count(${engine.dialect.identifier(name)})` }]));
-  const kept = table.columns
-    .map(({ name }) => name)
-    .filter((name) => live?.columns.some((was) => was.name === name));
+  const kept = namesOf(table.columns).filter((name) => live?.columns.some((was) => was.name === name));
   const compiled = checks.map((planned) => compile(planned, subject, context));
   const meter = meterFor(query, fromTable(engine, table.name, tableOf(context, table.name).name), [
     ROW_COUNT,

@@ -1,5 +1,5 @@
 import type { ColumnDiff, Comparison, RowSample } from "@/lib/model/audits/diffs";
-import { listNames, plural } from "@/lib/model/common/text";
+import { listNames, namesOf, plural } from "@/lib/model/common/text";
 import type { Column } from "@/lib/model/stores/store";
 import { countByKey, hasRepeatedKey, onlyIn, sampleChanged, splitByKey } from "./by-key";
 import { type Alias, type Pair, pairColumns, type Sides } from "./pairs";
@@ -29,7 +29,7 @@ async function sampleRows(reader: Reader, columns: Column[], alias: Alias, from:
     reader.shown(`${alias}.${reader.dialect.identifier(name)}`, type),
   );
   return {
-    columns: shown.map(({ name }) => name),
+    columns: namesOf(shown),
     rows: await reader.rows(`SELECT ${values.join(", ")} ${from} LIMIT ${SAMPLE_ROWS}`),
   };
 }
@@ -70,7 +70,7 @@ async function compareWholeRows(
     count === 0
       ? NO_ROWS
       : {
-          columns: shown.map(({ name }) => name),
+          columns: namesOf(shown),
           rows: await sampleSurplus(reader, sides, { pairs, shown }, alias, SAMPLE_ROWS),
         };
   return {
@@ -94,7 +94,7 @@ async function compareByKey(reader: Reader, sides: Sides, pairs: Pair[], key: Pa
     count === 0 ? NO_ROWS : sampleRows(reader, sides[alias].columns, alias, onlyIn(sides, key, alias));
   return {
     ...counts,
-    key: key.map(({ name }) => name),
+    key: namesOf(key),
     notes: [],
     sample: async () => ({
       added: await sampleOf("a", counts.added),

@@ -1,6 +1,7 @@
 import { portableName } from "@/lib/sql/portable";
 import { expectationType, onlyWarns } from "../reports/gx";
-import { asList, asText, field, isRecord } from "../reports/loose";
+import { asList, asText, field } from "../reports/loose";
+import { recordOf } from "./dbt-test";
 import { type Expected, promiseOnlyIf, translateExpectation } from "./expectations";
 import { whereOf } from "./gx-condition";
 import { Arguments, type CheckInput, type Importer, type Note, refuse } from "./rule";
@@ -29,8 +30,7 @@ function regexOf(args: Arguments): string {
 
 function translate(config: unknown, table: string, note: Note): Expected {
   const type = expectationType(config) ?? refuse("it has no type");
-  const kwargs = field(config, "kwargs");
-  const args = new Arguments(isRecord(kwargs) ? kwargs : {}, HARMLESS);
+  const args = new Arguments(recordOf(field(config, "kwargs")), HARMLESS);
   const description = asText(field(config, "description")) ?? undefined;
   const settings = {
     name: description && description.length <= MAX_NAME ? description : undefined,

@@ -10,7 +10,7 @@ import { type PromisedReport, promiseReport, sendReport, wasWritten } from "./re
 import { note } from "./terminal";
 import { readVersionFile } from "./version-file";
 import { openExchange, parsePairs } from "./watermarks";
-import { catchSignals, runWriter } from "./writer";
+import { catchSignals, describeEnd, runWriter } from "./writer";
 
 // One attempt at a key: open a branch, run the user's command, and submit or abandon what it wrote.
 
@@ -62,9 +62,8 @@ async function write(
     },
   });
   // Arguments can hold secrets, so only the program's name goes on record.
-  const program = `\`${command[0]}\``;
-  if (end.kind === "not_started") throw new Error(`${program} could not start: ${end.cause}.`);
-  if (end.kind === "killed") throw new Error(`${program} was killed by ${end.signal}.`);
+  const ending = `\`${command[0]}\` ${describeEnd(end)}.`;
+  if (end.kind !== "exited") throw new Error(ending);
 
   const faults: string[] = [];
   let blocks = false;
@@ -78,7 +77,7 @@ async function write(
   }
   // A failed command is submitted only when its own report is sure to block it, and to say why.
   if (faults.length === 0 && (end.code === 0 || blocks)) return;
-  throw new Error([`${program} exited with code ${end.code}.`, ...faults].join(" "));
+  throw new Error([ending, ...faults].join(" "));
 }
 
 /** In an external store, the version is the branch unless the command names another. */

@@ -1,5 +1,5 @@
 import { type ResultView, STATUSES } from "@/lib/model/audits/results";
-import { plural, truncate } from "@/lib/model/common/text";
+import { namesOf, plural, truncate } from "@/lib/model/common/text";
 import { describeDelta } from "@/lib/model/publishes/describe-delta";
 import type { PublishTableView, PublishView } from "@/lib/model/publishes/publish";
 import type { WatermarkMove } from "@/lib/model/publishes/watermarks";
@@ -43,7 +43,7 @@ function describeWaivers({ waivers }: PublishView): string[] {
 function describeApprovers({ approvers }: PublishView): string[] {
   if (!approvers) return [];
   const { approvedBy, count, remaining, candidates } = approvers;
-  const names = (people: { name: string }[]): string => people.map(({ name }) => name).join(", ");
+  const names = (people: { name: string }[]): string => namesOf(people).join(", ");
   return [
     `Approvals: ${approvedBy.length} of ${count}${approvedBy.length > 0 ? `, by ${names(approvedBy)}` : ""}`,
     ...(remaining > 0 && candidates.length > 0 ? [`  Needs ${remaining} of: ${names(candidates)}`] : []),

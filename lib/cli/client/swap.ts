@@ -2,7 +2,7 @@ import type { PublishView } from "@/lib/model/publishes/publish";
 import { type Api, path } from "./api";
 import { titleOf } from "./describe";
 import { note } from "./terminal";
-import { catchSignals, runWriter } from "./writer";
+import { catchSignals, describeEnd, runWriter } from "./writer";
 
 type Awaiting = NonNullable<PublishView["awaiting"]>;
 
@@ -40,14 +40,8 @@ export async function swapAndConfirm(
     return api.post(path`/publishes/${id}/confirm`, { version, operation });
 
   // A command can fail after its change took effect, so its failure confirms nothing either way.
-  const fault =
-    end.kind === "not_started"
-      ? `could not start: ${end.cause}`
-      : end.kind === "killed"
-        ? `was killed by ${end.signal}`
-        : `exited with code ${end.code}`;
   note(
-    `\`${command[0]}\` ${fault}, so nothing was confirmed. Run it again with \`tidegate swap\`, ` +
+    `\`${command[0]}\` ${describeEnd(end)}, so nothing was confirmed. Run it again with \`tidegate swap\`, ` +
       "or say what happened with `tidegate confirm`.",
   );
   return publish;

@@ -8,6 +8,12 @@ export type WriterEnd =
   | { kind: "killed"; signal: string }
   | { kind: "not_started"; cause: string };
 
+/** Completes a sentence about the program. */
+export function describeEnd(end: WriterEnd): string {
+  if (end.kind === "not_started") return `could not start: ${end.cause}`;
+  return end.kind === "killed" ? `was killed by ${end.signal}` : `exited with code ${end.code}`;
+}
+
 /** Turns a signal to this process into an abort whose reason is its name, until `release`. */
 export function catchSignals(): { stop: AbortSignal; release(): void } {
   const controller = new AbortController();

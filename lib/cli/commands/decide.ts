@@ -1,6 +1,6 @@
 import { Command } from "commander";
 import { durationMs } from "@/lib/model/common/duration";
-import { listNames } from "@/lib/model/common/text";
+import { listNames, namesOf } from "@/lib/model/common/text";
 import type { PublishView } from "@/lib/model/publishes/publish";
 import { describeReturn, isLeftEmpty } from "@/lib/model/publishes/rollback-effect";
 import type { State } from "@/lib/model/publishes/states";
@@ -48,9 +48,7 @@ export function approveCommand(): Command {
       if (!evidence) throw new Error(`Publish ${id} is ${publish.state}, and has no audit to approve.`);
       if (publish.state === "pending" && !options.yes && !options.evidence) {
         for (const line of describePublish(publish, api.url)) note(line);
-        await confirm(
-          `Publish ${listNames(publish.tables.map(({ name }) => name))} to ${listNames(publish.schemas)}?`,
-        );
+        await confirm(`Publish ${listNames(namesOf(publish.tables))} to ${listNames(publish.schemas)}?`);
       } else for (const line of describeWarnings(publish)) note(line);
       const body = { evidence, comment: options.comment };
       await conclude(api, await api.post(path`/publishes/${id}/approve`, body), "published", options);

@@ -38,6 +38,8 @@ export function plural(count: number, noun: string): string {
   return `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+export const namesOf = (items: readonly { name: string }[] = []): string[] => items.map(({ name }) => name);
+
 /** Names in a message: "`a`, `b` and 3 more". */
 export function listNames(names: readonly string[], most = 8): string {
   const shown = names.slice(0, most).map((name) => `\`${name}\``);

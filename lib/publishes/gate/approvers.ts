@@ -7,6 +7,7 @@ import { allows } from "@/lib/model/publishes/states";
 import { notAnApprover } from "@/lib/pipelines/named-people";
 import { describePeople, policyAmong, usersOf } from "@/lib/pipelines/policy";
 import type { Tx } from "@/lib/platform/db/client";
+import { lastAction } from "../record/actions";
 import { findDrift } from "../watermarks/order";
 import { policyOfPublish } from "./policy";
 
@@ -14,11 +15,9 @@ import { policyOfPublish } from "./policy";
 // counting when its giver is deactivated, demoted or taken out of the group.
 
 /** Whoever opened the branch wrote to it, so asking another to submit it does not get round the rule. */
-async function submitterIds(tx: Tx, { id, submittedById }: Publish): Promise<string[]> {
-  const opening = await tx.action.findFirst({
-    where: { subjectType: "publish", subjectId: id, action: "publish.open" },
-  });
-  return [opening?.actorId ?? [], submittedById ?? []].flat();
+async function submitterIds(tx: Tx, publish: Publish): Promise<string[]> {
+  const opening = await lastAction(tx, publish, "open");
+  return [opening?.actorId ?? [], publish.submittedById ?? []].flat();
 }
 
 async function eligiblePeople(tx: Tx, publish: Publish, rule: Approvers) {

@@ -6,6 +6,7 @@ import { saveResults } from "@/lib/audits/save-results";
 import type { Publish } from "@/lib/generated/prisma/client";
 import type { CheckProgress, NewResult } from "@/lib/model/audits/results";
 import { AppError } from "@/lib/model/common/errors";
+import { namesOf } from "@/lib/model/common/text";
 import { registerTables } from "@/lib/pipelines/tables";
 import { db, json, type Tx } from "@/lib/platform/db/client";
 import { enqueue } from "@/lib/platform/jobs/jobs";
@@ -111,12 +112,7 @@ export async function runAudit(order: AuditOrder, shutdown: AbortSignal): Promis
     await saveResults(tx, auditId, audited.results);
     await saveTables(tx, publishId, audited);
     if (subject && !latest.dryRun)
-      await registerTables(
-        tx,
-        subject.definition,
-        subject.store,
-        audited.tables.map(({ name }) => name),
-      );
+      await registerTables(tx, subject.definition, subject.store, namesOf(audited.tables));
     await concludeAudit(tx, latest, { overlap, doubt: isBehind ? LINEAGE_BEHIND : undefined });
   });
 }

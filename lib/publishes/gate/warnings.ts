@@ -1,10 +1,10 @@
 import { VOLUME } from "@/lib/audits/checks/volume";
 import type { Publish } from "@/lib/generated/prisma/client";
 import type { SchemaChange } from "@/lib/model/audits/results";
-import { listNames, plural } from "@/lib/model/common/text";
+import { listNames, namesOf, plural } from "@/lib/model/common/text";
 import type { Warning } from "@/lib/model/publishes/publish";
 import type { Tx } from "@/lib/platform/db/client";
-import { storeInfo } from "@/lib/stores/stores";
+import { readStoreInfo } from "@/lib/stores/stores";
 import { livePublishes } from "../record/history";
 import { auditedDefinition, currentAudits } from "../record/records";
 import { findDrift, findGap } from "../watermarks/order";
@@ -62,7 +62,7 @@ async function ofTables(tx: Tx, publish: Publish): Promise<Warning[]> {
     select: { name: true, schemaChanges: true, withheld: true },
     orderBy: { name: "asc" },
   });
-  const names = tables.map(({ name }) => name);
+  const names = namesOf(tables);
   const live = await livePublishes(tx, publish, names);
   return tables
     .flatMap(({ name, schemaChanges, withheld }) => {
@@ -79,9 +79,7 @@ async function ofTables(tx: Tx, publish: Publish): Promise<Warning[]> {
 }
 
 async function ofStore(tx: Tx, { storeName, attached, branch }: Publish): Promise<Warning[]> {
-  const { guarantees, confirmation } = storeInfo(
-    await tx.store.findUniqueOrThrow({ where: { name: storeName } }),
-  );
+  const { guarantees, confirmation } = await readStoreInfo(tx, storeName);
   return [
     confirmation
       ? "The pipeline makes the swap, and any rollback, itself."

@@ -12,6 +12,7 @@ import { db, json, type Tx, transaction } from "@/lib/platform/db/client";
 import { newId } from "@/lib/platform/ids";
 import type { Version } from "@/lib/stores/store";
 import { loadStore } from "@/lib/stores/stores";
+import { logPublish } from "../record/actions";
 import { currentBase, livePublishes } from "../record/history";
 import { scheduleOperation } from "../record/jobs";
 import { lockTarget } from "../record/records";
@@ -115,12 +116,7 @@ async function createAdoption(
       tables: { create: tables },
     },
   });
-  await logAction(tx, actor, {
-    action: "publish.adopt",
-    subjectId: id,
-    pipeline: pipeline.name,
-    details: { to: "publishing" },
-  });
+  await logPublish(tx, actor, publish, "adopt", { to: "publishing" });
   return publish;
 }
 

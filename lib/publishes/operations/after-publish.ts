@@ -1,15 +1,15 @@
-import { logAction } from "@/lib/access/action-log";
 import { auditAfterPublish, auditFailure } from "@/lib/audits/audit-version";
 import { saveResults } from "@/lib/audits/save-results";
 import type { Publish } from "@/lib/generated/prisma/client";
 import { SYSTEM } from "@/lib/model/access/actor";
 import type { NewResult } from "@/lib/model/audits/results";
-import { listNames, plural } from "@/lib/model/common/text";
+import { listNames, namesOf, plural } from "@/lib/model/common/text";
 import { definitionOf, findPipeline } from "@/lib/pipelines/pipelines";
 import { databaseNow, db, type Tx } from "@/lib/platform/db/client";
 import { emit } from "@/lib/platform/events";
 import { postponeAudit } from "../gate/postpone";
 import { isFailure } from "../gate/rules";
+import { logPublish } from "../record/actions";
 import { BY_ROW, livePublishes, tablesOf } from "../record/history";
 import { type AuditOrder, afterPublishJob } from "../record/jobs";
 import { subjectOf, withPublish } from "../record/records";
@@ -31,12 +31,7 @@ async function onLiveFailure(tx: Tx, publish: Publish, failures: NewResult[], at
   if (!autoRollback || failed.length === 0 || publish.state !== "published") return;
   const obstacle = await startRollback(tx, SYSTEM, publish, `${listNames(failed)} failed after the publish.`);
   if (!obstacle) return;
-  await logAction(tx, SYSTEM, {
-    action: "publish.refuse_rollback",
-    subjectId: publish.id,
-    pipeline: publish.pipelineName,
-    details: { note: obstacle },
-  });
+  await logPublish(tx, SYSTEM, publish, "refuse_rollback", { note: obstacle });
 }
 
 async function isLive(tx: Tx, publish: Publish): Promise<boolean> {
@@ -69,15 +64,10 @@ export async function runAfterPublish(order: AuditOrder, signal: AbortSignal): P
     if (count === 0) return;
     await saveResults(tx, auditId, results);
     const failures = results.filter(isFailure);
-    const failed = failures.map(({ name }) => name);
+    const failed = namesOf(failures);
     const note =
       failed.length > 0 ? `${listNames(failed)} did not pass.` : `${plural(results.length, "check")} ran.`;
-    await logAction(tx, SYSTEM, {
-      action: "publish.after_publish",
-      subjectId: publishId,
-      pipeline: publish.pipelineName,
-      details: { note },
-    });
+    await logPublish(tx, SYSTEM, publish, "after_publish", { note });
     // A version that was replaced or rolled back meanwhile has already had its recovery.
     if (failed.length > 0 && (await isLive(tx, publish))) await onLiveFailure(tx, publish, failures, at);
   });

@@ -1,4 +1,3 @@
-import { logAction } from "@/lib/access/action-log";
 import type { Operation, Publish } from "@/lib/generated/prisma/client";
 import { type Actor, SYSTEM } from "@/lib/model/access/actor";
 import { describeDuration } from "@/lib/model/common/duration";
@@ -8,7 +7,8 @@ import type { Confirmation } from "@/lib/model/publishes/requests";
 import { allows } from "@/lib/model/publishes/states";
 import { databaseNow, type Tx } from "@/lib/platform/db/client";
 import type { Outcome } from "@/lib/stores/store";
-import { storeInfo } from "@/lib/stores/stores";
+import { readStoreInfo } from "@/lib/stores/stores";
+import { logPublish } from "../record/actions";
 import { livePublishes } from "../record/history";
 import { scheduleOperation } from "../record/jobs";
 import { findPublish, versionOf, withPublish } from "../record/records";
@@ -19,13 +19,9 @@ import { settle } from "./settle";
 // Where the pipeline changes the target, an operation is recorded and holds the target as any other.
 // Its confirmation stands for the store's receipt.
 
-async function confirmWithinMs(tx: Tx, { storeName }: Publish): Promise<number | undefined> {
-  return storeInfo(await tx.store.findUniqueOrThrow({ where: { name: storeName } })).confirmation?.withinMs;
-}
-
 /** Starts or ends the wait for a confirmation. False if the operation is ours to apply. */
 export async function leaveToPipeline(tx: Tx, publish: Publish, operation: Operation): Promise<boolean> {
-  const limitMs = await confirmWithinMs(tx, publish);
+  const limitMs = (await readStoreInfo(tx, publish.storeName)).confirmation?.withinMs;
   if (limitMs === undefined) return false;
   const now = (await databaseNow(tx)).getTime();
   const confirmBy = operation.confirmBy ?? new Date(now + limitMs);
@@ -84,7 +80,7 @@ function notAwaited({ state, reason, progress }: Publish, operation = "change"):
 export async function confirmOperation(actor: Actor, id: string, confirmation: Confirmation): Promise<void> {
   const { version, applied, reason } = confirmation;
   const refusal = await withPublish(id, async (tx, publish) => {
-    if ((await confirmWithinMs(tx, publish)) === undefined) {
+    if (!(await readStoreInfo(tx, publish.storeName)).confirmation) {
       throw conflict(
         "not_needed",
         `Tidegate changes store \`${publish.storeName}\` itself, so there is nothing to confirm.`,
@@ -103,12 +99,7 @@ export async function confirmOperation(actor: Actor, id: string, confirmation: C
       return notAwaited(await findPublish(tx, id), confirmation.operation);
     }
     const note = applied ? `The ${operation.kind} took effect.` : `The ${operation.kind} failed: ${reason}`;
-    await logAction(tx, actor, {
-      action: "publish.confirm",
-      subjectId: id,
-      pipeline: publish.pipelineName,
-      details: { note, version },
-    });
+    await logPublish(tx, actor, publish, "confirm", { note, version });
     const outcome: Outcome = applied
       ? { kind: "applied", receipt: {} }
       : { kind: "refused", fault: "lasting", reason: `The pipeline could not make the change: ${reason}` };

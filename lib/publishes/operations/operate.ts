@@ -1,15 +1,15 @@
-import { logAction } from "@/lib/access/action-log";
 import { recheck } from "@/lib/audits/audit-version";
 import { saveResults } from "@/lib/audits/save-results";
 import type { Operation, Publish } from "@/lib/generated/prisma/client";
 import { SYSTEM } from "@/lib/model/access/actor";
 import type { NewResult } from "@/lib/model/audits/results";
 import { messageOf } from "@/lib/model/common/errors";
-import { listNames } from "@/lib/model/common/text";
+import { listNames, namesOf } from "@/lib/model/common/text";
 import { db, type Tx } from "@/lib/platform/db/client";
 import { StoreBusy } from "@/lib/stores/busy";
 import type { Outcome, Watch } from "@/lib/stores/store";
 import { loadStore } from "@/lib/stores/stores";
+import { logPublish } from "../record/actions";
 import { outdatedChecks } from "../record/history";
 import { reportProgress, subjectOf, withPublish } from "../record/records";
 import { claimOperation, isStillCleared, requestOf, unsettledOperation } from "./claim";
@@ -24,16 +24,11 @@ async function weighRecheck(
   operation: Operation,
   results: NewResult[],
 ): Promise<boolean> {
-  const note = `${listNames(results.map(({ name }) => name))} ran again, since a table that was read may have changed.`;
+  const note = `${listNames(namesOf(results))} ran again, since a table that was read may have changed.`;
   const failures = results.filter(({ status }) => status !== "pass");
   // They run before each try, and a long wait must not fill the timeline.
   if (failures.length > 0 || !operation.waitingSince) {
-    await logAction(tx, SYSTEM, {
-      action: "publish.recheck",
-      subjectId: publish.id,
-      pipeline: publish.pipelineName,
-      details: { note },
-    });
+    await logPublish(tx, SYSTEM, publish, "recheck", { note });
   }
   // A check that still passes leaves the evidence that was approved as it is.
   if (failures.length === 0) return true;

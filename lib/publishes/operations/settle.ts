@@ -1,4 +1,3 @@
-import { logAction } from "@/lib/access/action-log";
 import type { Operation, Publish } from "@/lib/generated/prisma/client";
 import { type Actor, SYSTEM } from "@/lib/model/access/actor";
 import { conflict } from "@/lib/model/common/errors";
@@ -7,7 +6,8 @@ import type { Resolution } from "@/lib/model/publishes/requests";
 import { allows } from "@/lib/model/publishes/states";
 import { databaseNow, json, type Tx } from "@/lib/platform/db/client";
 import { enqueue } from "@/lib/platform/jobs/jobs";
-import type { Outcome } from "@/lib/stores/store";
+import type { Outcome, Refused } from "@/lib/stores/store";
+import { lastAction, logPublish } from "../record/actions";
 import { BY_ROW, whyStale } from "../record/history";
 import { overlapJob, scheduleOperation } from "../record/jobs";
 import { withPublish } from "../record/records";
@@ -18,8 +18,6 @@ import { unsettledOperation } from "./claim";
 
 const MOST_TRIES = 6;
 const ASK_AGAIN_MS = 2000;
-
-type Refused = Extract<Outcome, { kind: "refused" }>;
 
 /** The rows are locked because an operation in another of their schemas may be doing the same. */
 async function markOvertaken(tx: Tx, operation: Operation): Promise<void> {
@@ -33,14 +31,6 @@ async function markOvertaken(tx: Tx, operation: Operation): Promise<void> {
     else if (await tx.publishTable.count({ where: deltas }))
       await enqueue(tx, overlapJob, { publishId: waiting.id });
   }
-}
-
-async function rollbackReason(tx: Tx, { id }: Publish): Promise<string | undefined> {
-  const asked = await tx.action.findFirst({
-    where: { subjectType: "publish", subjectId: id, action: "publish.roll_back" },
-    orderBy: { id: "desc" },
-  });
-  return (asked?.details as { note?: string } | undefined)?.note;
 }
 
 /** Settling an operation that a backup caught is no person's word, so the restore's hold must outlast it. */
@@ -58,14 +48,15 @@ async function onApplied(tx: Tx, publish: Publish, operation: Operation): Promis
     });
   if (operation.kind === "rollback") {
     await setHold(`\`${publish.key}\` was rolled back, and the same data could come straight back.`);
-    const reason = await rollbackReason(tx, publish);
+    const asked = await lastAction(tx, publish, "roll_back");
+    const reason = (asked?.details as { note?: string } | undefined)?.note;
     await transition(tx, SYSTEM, publish, "finish_rollback", { reason, note: "", data: { liveSeq: null } });
   } else if (operation.kind === "eject") {
     await tx.publish.updateMany({
       where: { pipelineName, storeName, target, liveSeq: { not: null } },
       data: { liveSeq: null },
     });
-    await logAction(tx, SYSTEM, { action: "publish.eject", subjectId: publish.id, pipeline: pipelineName });
+    await logPublish(tx, SYSTEM, publish, "eject");
   } else {
     if (operation.kind === "publish" && !(await predatesRestore(tx, operation))) await setHold(null);
     await transition(tx, SYSTEM, publish, "go_live", { data: { liveSeq: operation.seq } });
@@ -74,16 +65,8 @@ async function onApplied(tx: Tx, publish: Publish, operation: Operation): Promis
 }
 
 /** When a person, or the policy, last asked for this publish or its rollback. */
-function lastRequest(tx: Tx, publish: Publish) {
-  return tx.action.findFirst({
-    where: {
-      subjectType: "publish",
-      subjectId: publish.id,
-      action: { in: ["publish.approve", "publish.auto_approve", "publish.roll_back"] },
-    },
-    orderBy: { id: "desc" },
-  });
-}
+const lastRequest = (tx: Tx, publish: Publish) =>
+  lastAction(tx, publish, "approve", "auto_approve", "roll_back");
 
 async function refusalsSoFar(tx: Tx, publish: Publish, { kind }: Operation): Promise<number> {
   const asked = await lastRequest(tx, publish);
@@ -186,13 +169,7 @@ export function resolveByHand(actor: Actor, id: string, { applied, reason }: Res
     const outcome: Outcome = applied
       ? { kind: "applied", receipt: {} }
       : { kind: "refused", fault: "lasting", reason };
-    await settle(
-      tx,
-      publish,
-      operation,
-      outcome,
-      actor,
-      `It ${applied ? "took" : "did not take"} effect: ${reason}`,
-    );
+    const note = `It ${applied ? "took" : "did not take"} effect: ${reason}`;
+    await settle(tx, publish, operation, outcome, actor, note);
   });
 }

@@ -10,11 +10,12 @@ import { snapshot, type Tx } from "@/lib/platform/db/client";
 import { guaranteesOf } from "@/lib/stores/capabilities";
 import { datasetOf } from "@/lib/stores/dataset";
 import type { StoreInfo } from "@/lib/stores/store";
-import { storeInfo } from "@/lib/stores/stores";
+import { readStoreInfo } from "@/lib/stores/stores";
 import { showApprovers } from "../gate/approvers";
 import { upstreamOf } from "../gate/upstream";
 import { warningsOf } from "../gate/warnings";
 import { showAwaited } from "../operations/confirm";
+import { actionsOn } from "../record/actions";
 import { type LivePublish, livePublishes, whyNoRollback } from "../record/history";
 import { currentAudits, findPublish, unsavedDefinitionOf, versionOf } from "../record/records";
 import { showPublishWatermarks } from "../watermarks/show";
@@ -97,14 +98,11 @@ export async function showPublish(tx: Tx, id: string): Promise<PublishView> {
   const publish = await findPublish(tx, id);
   const { pipelineName, storeName } = publish;
   const pipeline = await tx.pipeline.findUniqueOrThrow({ where: { name: pipelineName } });
-  const store = storeInfo(await tx.store.findUniqueOrThrow({ where: { name: storeName } }));
+  const store = await readStoreInfo(tx, storeName);
   const tables = await tx.publishTable.findMany({ where: { publishId: id }, orderBy: { name: "asc" } });
   const waivers = await tx.waiver.findMany({ where: { publishId: id }, orderBy: { createdAt: "asc" } });
   const approvals = await tx.approval.findMany({ where: { publishId: id }, orderBy: { at: "asc" } });
-  const actions = await tx.action.findMany({
-    where: { subjectType: "publish", subjectId: id },
-    orderBy: { id: "asc" },
-  });
+  const actions = await actionsOn(tx, publish);
   const stored = await tx.result.findMany({
     where: { audit: currentAudits([publish]) },
     orderBy: { id: "asc" },

@@ -7,6 +7,7 @@ import { Definition } from "@/lib/model/pipelines/definition";
 import { PublishView } from "@/lib/model/publishes/publish";
 import { databaseNow, snapshot, type Tx } from "@/lib/platform/db/client";
 import { attachment } from "@/lib/platform/http/replies";
+import { actionsOn } from "../record/actions";
 import { auditedDefinition, findPublish } from "../record/records";
 import { iso } from "./list";
 import { showPublish } from "./show";
@@ -74,10 +75,7 @@ async function readRecord(tx: Tx, id: string): Promise<PublishRecord> {
     orderBy: { startedAt: "asc" },
   });
   const operations = await tx.operation.findMany({ where: { publishId: id }, orderBy: { seq: "asc" } });
-  const actions = await tx.action.findMany({
-    where: { subjectType: "publish", subjectId: id },
-    orderBy: { id: "asc" },
-  });
+  const actions = await actionsOn(tx, publish);
   return {
     exportedAt: (await databaseNow(tx)).toISOString(),
     publish,

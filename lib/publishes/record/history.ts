@@ -1,6 +1,6 @@
 import { Prisma, type Publish } from "@/lib/generated/prisma/client";
 import type { TableRead } from "@/lib/model/audits/results";
-import { listNames } from "@/lib/model/common/text";
+import { listNames, namesOf } from "@/lib/model/common/text";
 import { idIn, schemasOf, scopeOf } from "@/lib/model/pipelines/table-id";
 import type { Tx } from "@/lib/platform/db/client";
 import { newestSql, type Target, touchingSql, WANTED_ID, wantedSql } from "./schemas";
@@ -18,13 +18,17 @@ export async function currentBase(tx: Tx, place: Target): Promise<bigint> {
   return base;
 }
 
-export async function tablesOf(tx: Tx, { id }: Publish): Promise<string[]> {
+export async function tablesOf(
+  tx: Tx,
+  { id }: Publish,
+  where: Prisma.PublishTableWhereInput = {},
+): Promise<string[]> {
   const tables = await tx.publishTable.findMany({
-    where: { publishId: id },
+    where: { ...where, publishId: id },
     select: { name: true },
     orderBy: { name: "asc" },
   });
-  return tables.map(({ name }) => name);
+  return namesOf(tables);
 }
 
 const DEEDS = {
@@ -39,11 +43,7 @@ export const BY_ROW = ["upsert", "partition", "append"];
 
 /** Why a publish is stale: a table that it would replace whole has changed since its base. */
 export async function whyStale(tx: Tx, publish: Publish): Promise<string | undefined> {
-  const whole = await tx.publishTable.findMany({
-    where: { publishId: publish.id, load: { notIn: BY_ROW } },
-    select: { name: true },
-  });
-  const tables = whole.map(({ name }) => name);
+  const tables = await tablesOf(tx, publish, { load: { notIn: BY_ROW } });
   const [later] = await tx.$queryRaw<{ kind: keyof typeof DEEDS; key: string; changed: string[] }[]>`
     SELECT kind::text, (SELECT key FROM publishes WHERE id = one.publish_id), changed
     FROM operations one,
@@ -156,16 +156,8 @@ export async function whyNoRollback(tx: Tx, publish: Publish): Promise<string | 
 async function whyReleased(tx: Tx, publish: Publish): Promise<string | undefined> {
   const wayOut = "Publish the data that you want again instead.";
   if (publish.releasedAt) return `Its version passed its retention, and was released. ${wayOut}`;
-  const swapped = await tx.publishTable.findMany({
-    where: { publishId: publish.id, load: "swap" },
-    select: { name: true },
-  });
-  const previous = await livePublishes(
-    tx,
-    publish,
-    swapped.map(({ name }) => name),
-    publish.liveSeq ?? 0n,
-  );
+  const swapped = await tablesOf(tx, publish, { load: "swap" });
+  const previous = await livePublishes(tx, publish, swapped, publish.liveSeq ?? 0n);
   const gone = await tx.publish.findFirst({
     where: { id: { in: previous.map(({ id }) => id) }, releasedAt: { not: null } },
     select: { key: true },

@@ -98,6 +98,14 @@ export function currentAudits(publishes: readonly Pick<Publish, "id" | "auditId"
   };
 }
 
+/** The standing results that block, waived or not. Without their messages, which can quote the data. */
+export function blockingResults(tx: Tx, publish: Pick<Publish, "id" | "auditId">) {
+  return tx.result.findMany({
+    where: { audit: currentAudits([publish]), blocking: true, status: { notIn: ["pass", "warn"] } },
+    select: { table: true, name: true },
+  });
+}
+
 /** Shows what slow work is doing, unless the publish has moved on. */
 export async function reportProgress(
   { id, state, auditId }: Publish,

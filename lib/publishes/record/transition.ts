@@ -1,10 +1,10 @@
-import { logAction } from "@/lib/access/action-log";
 import type { Prisma, Publish } from "@/lib/generated/prisma/client";
 import type { Actor } from "@/lib/model/access/actor";
 import { type AppError, conflict } from "@/lib/model/common/errors";
 import { nextState, OF_DRY_RUNS, TRANSITIONS, type Transition } from "@/lib/model/publishes/states";
 import { databaseNow, type Tx } from "@/lib/platform/db/client";
 import { emit } from "@/lib/platform/events";
+import { lastAction, logPublish } from "./actions";
 
 /** `publish` is as the transition left it. */
 type Moved = { publish: Publish; transition: Transition; actor: Actor; at: Date };
@@ -78,11 +78,11 @@ export async function transition(
     },
   });
   if (!moved) throw conflict("wrong_state", "Someone else changed this publish at the same moment.");
-  await logAction(tx, actor, {
-    action: `publish.${name}`,
-    subjectId: moved.id,
-    pipeline: moved.pipelineName,
-    details: { from: publish.state, to: state, note, evidence: moved.evidence },
+  await logPublish(tx, actor, moved, name, {
+    from: publish.state,
+    to: state,
+    note,
+    evidence: moved.evidence,
   });
   await emit(tx, moved.dryRun ? "dry_run.moved" : "publish.moved", {
     publish: moved,
@@ -95,9 +95,5 @@ export async function transition(
 
 /** Whether this actor made this transition already, so that their repeated call is no error. */
 export async function isRepeat(tx: Tx, actor: Actor, publish: Publish, name: Transition): Promise<boolean> {
-  const last = await tx.action.findFirst({
-    where: { subjectType: "publish", subjectId: publish.id, action: `publish.${name}` },
-    orderBy: { id: "desc" },
-  });
-  return last?.actorId === actor.id;
+  return (await lastAction(tx, publish, name))?.actorId === actor.id;
 }

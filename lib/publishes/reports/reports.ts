@@ -1,4 +1,3 @@
-import { logAction } from "@/lib/access/action-log";
 import type { ToolReport } from "@/lib/audits/reports/format";
 import type { Publish } from "@/lib/generated/prisma/client";
 import type { Actor } from "@/lib/model/access/actor";
@@ -8,6 +7,7 @@ import { plural } from "@/lib/model/common/text";
 import { allows, TAKES_RESULTS } from "@/lib/model/publishes/states";
 import type { Tx } from "@/lib/platform/db/client";
 import { reconsider } from "../gate/evaluate";
+import { logPublish } from "../record/actions";
 import { withPublish } from "../record/records";
 import { lockReports } from "./duplicates";
 import { addManifest, checksOf, findRepeat, saveReport } from "./save";
@@ -21,11 +21,9 @@ export async function takeIntoAccount(
   publish: Publish,
   { format, checks, audit }: { format: string; checks: number; audit?: string },
 ): Promise<void> {
-  await logAction(tx, actor, {
-    action: "publish.report",
-    subjectId: publish.id,
-    pipeline: publish.pipelineName,
-    details: { note: `${plural(checks, "result")} from ${format}.`, audit },
+  await logPublish(tx, actor, publish, "report", {
+    note: `${plural(checks, "result")} from ${format}.`,
+    audit,
   });
   if (allows(publish.state, "reconsider")) {
     await reconsider(tx, actor, publish, "Results arrived after the audit.");

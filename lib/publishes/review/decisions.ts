@@ -1,4 +1,3 @@
-import { logAction } from "@/lib/access/action-log";
 import type { Publish } from "@/lib/generated/prisma/client";
 import { type Actor, SYSTEM } from "@/lib/model/access/actor";
 import { conflict, invalid } from "@/lib/model/common/errors";
@@ -15,6 +14,7 @@ import { joinHolds } from "../gate/holds";
 import { policyOfPublish } from "../gate/policy";
 import { isFailure } from "../gate/rules";
 import { startRollback } from "../operations/start-rollback";
+import { logPublish } from "../record/actions";
 import { currentBase } from "../record/history";
 import { scheduleOperation } from "../record/jobs";
 import { currentAudits, findPublish, withPublish } from "../record/records";
@@ -69,12 +69,7 @@ export async function approvePublish(
     if (tally?.remaining) {
       const progress = `${tally.approvedBy.length} of ${tally.count} approvals.`;
       await tx.publish.update({ where: { id }, data: { progress } });
-      await logAction(tx, actor, {
-        action: "publish.add_approval",
-        subjectId: id,
-        pipeline: publish.pipelineName,
-        details: { note: comment, evidence },
-      });
+      await logPublish(tx, actor, publish, "add_approval", { note: comment, evidence });
       return undefined;
     }
     await refuseIfOutOfOrder(tx, publish);
@@ -167,12 +162,7 @@ export function waiveCheck(actor: Actor, id: string, request: WaiverRequest): Pr
     const { table } = await findWaivable(tx, publish, request);
     await tx.waiver.create({ data: { ...waiver, id: newId(), table, byName: actor.name } });
     const details = { note: `\`${check}\`: ${reason}`, table, check, expiresAt };
-    await logAction(tx, actor, {
-      action: "publish.waive",
-      subjectId: id,
-      pipeline: publish.pipelineName,
-      details,
-    });
+    await logPublish(tx, actor, publish, "waive", details);
     await reconsider(tx, actor, publish, `\`${check}\` was waived.`);
   });
 }

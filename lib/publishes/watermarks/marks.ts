@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { mapValues, pick } from "es-toolkit";
 import type { Prisma, Publish, WatermarkChange } from "@/lib/generated/prisma/client";
 import { invalid } from "@/lib/model/common/errors";
 import { listNames, truncate } from "@/lib/model/common/text";
@@ -20,12 +21,7 @@ export function markOf({ type }: Pick<WatermarkChange, "type">, text: string | n
 /** Watermarks say what one target holds, so a pipeline has them apart for each target that it has had. */
 export type Place = Pick<Publish, "pipelineName" | "storeName" | "site" | "target">;
 
-export const placeOf = ({ pipelineName, storeName, site, target }: Place): Place => ({
-  pipelineName,
-  storeName,
-  site,
-  target,
-});
+export const placeOf = (place: Place): Place => pick(place, ["pipelineName", "storeName", "site", "target"]);
 
 export const isSamePlace = (one: Place, other: Place): boolean =>
   isDeepStrictEqual(placeOf(one), placeOf(other));
@@ -54,8 +50,7 @@ export async function readWatermarks(tx: Tx, place: Place): Promise<Watermark[]>
 export const toMarks = (watermarks: readonly Watermark[]): Marks =>
   Object.fromEntries(watermarks.map(({ name, mark }) => [name, mark]));
 
-export const showMarks = (marks: Marks): WatermarkValues =>
-  Object.fromEntries(Object.entries(marks).map(([name, mark]) => [name, showMark(mark)]));
+export const showMarks = (marks: Marks): WatermarkValues => mapValues(marks, showMark);
 
 export const isFullLoad = (marks: Marks): boolean => Object.values(marks).every((mark) => mark === null);
 

@@ -1,9 +1,9 @@
-import { logAction } from "@/lib/access/action-log";
 import type { Publish } from "@/lib/generated/prisma/client";
 import type { Actor } from "@/lib/model/access/actor";
 import { conflict } from "@/lib/model/common/errors";
 import { allows, KEY_TAKEN, type State } from "@/lib/model/publishes/states";
 import { databaseNow, type Tx } from "@/lib/platform/db/client";
+import { logPublish } from "../record/actions";
 import { withPublish } from "../record/records";
 import { transition } from "../record/transition";
 import { placeOf, raisedBy, readWatermarks } from "./marks";
@@ -44,11 +44,6 @@ export function skipPublish(actor: Actor, id: string, reason: string): Promise<v
     if (allows(publish.state, "reject")) await transition(tx, actor, publish, "reject", { reason, note: "" });
     await tx.publish.update({ where: { id }, data: { skippedAt: await databaseNow(tx) } });
     await raiseWatermarks(tx, actor, publish, { cause: "skip", reason });
-    await logAction(tx, actor, {
-      action: "publish.skip",
-      subjectId: id,
-      pipeline: publish.pipelineName,
-      details: { note: reason },
-    });
+    await logPublish(tx, actor, publish, "skip", { note: reason });
   });
 }

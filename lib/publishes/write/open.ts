@@ -1,4 +1,3 @@
-import { logAction } from "@/lib/access/action-log";
 import { isNeeded } from "@/lib/audits/checks/plan";
 import type { Publish } from "@/lib/generated/prisma/client";
 import { type Actor, SYSTEM } from "@/lib/model/access/actor";
@@ -16,6 +15,7 @@ import { outwait, StoreBusy } from "@/lib/stores/busy";
 import type { Store } from "@/lib/stores/store";
 import { loadStore } from "@/lib/stores/stores";
 import { startAudit } from "../gate/evaluate";
+import { logPublish } from "../record/actions";
 import { currentBase, whyAppended } from "../record/history";
 import {
   branchOf,
@@ -126,12 +126,7 @@ async function claimKey(
       handedWatermarks: toMarks(await readWatermarks(tx, place)),
     },
   });
-  await logAction(tx, actor, {
-    action: "publish.open",
-    subjectId: id,
-    pipeline: pipelineName,
-    details: { to: "writing", ...(dryRun && { dryRun }) },
-  });
+  await logPublish(tx, actor, publish, "open", { to: "writing", ...(dryRun && { dryRun }) });
   return { publish, isNew: true };
 }
 

@@ -1,4 +1,3 @@
-import { logAction } from "@/lib/access/action-log";
 import type { Publish } from "@/lib/generated/prisma/client";
 import { SYSTEM } from "@/lib/model/access/actor";
 import { messageOf } from "@/lib/model/common/errors";
@@ -7,6 +6,7 @@ import { databaseNow, db, type Tx } from "@/lib/platform/db/client";
 import { enqueue } from "@/lib/platform/jobs/jobs";
 import { StoreBusy } from "@/lib/stores/busy";
 import { loadStore } from "@/lib/stores/stores";
+import { logPublish } from "../record/actions";
 import { releaseJob } from "../record/jobs";
 import { branchOf, versionOf } from "../record/records";
 
@@ -22,11 +22,10 @@ export function scheduleRemoval(tx: Tx, { id }: Pick<Publish, "id">, delayMs = 0
 
 /** Stops keeping a publish's branch and version. The caller holds the target. */
 export async function release(tx: Tx, publish: Publish): Promise<void> {
-  const { id, pipelineName, releasedAt, version } = publish;
+  const { id, releasedAt, version } = publish;
   const data = { releasedAt: releasedAt ?? (await databaseNow(tx)), removedAt: null };
   await tx.publish.update({ where: { id }, data });
-  if (version && !releasedAt)
-    await logAction(tx, SYSTEM, { action: "publish.release", subjectId: id, pipeline: pipelineName });
+  if (version && !releasedAt) await logPublish(tx, SYSTEM, publish, "release");
   await scheduleRemoval(tx, publish);
 }
 

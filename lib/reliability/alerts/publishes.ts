@@ -1,12 +1,13 @@
 import type { Publish } from "@/lib/generated/prisma/client";
 import type { NewResult } from "@/lib/model/audits/results";
 import { describeDuration } from "@/lib/model/common/duration";
-import { listNames, plural } from "@/lib/model/common/text";
+import { listNames, namesOf, plural } from "@/lib/model/common/text";
 import { schemasOf } from "@/lib/model/pipelines/table-id";
 import type { Transition } from "@/lib/model/publishes/states";
 import type { Tx } from "@/lib/platform/db/client";
 import { warningsOf } from "@/lib/publishes/gate/warnings";
 import { livePublishes } from "@/lib/publishes/record/history";
+import { blockingResults } from "@/lib/publishes/record/records";
 import { alertRecovery, incidentPath } from "./incidents";
 import { hasDestinations, type Notice, raiseAlert } from "./raise";
 
@@ -27,11 +28,7 @@ const openIncident = (tx: Tx, { pipelineName }: Publish) =>
 async function describeLive(tx: Tx, publish: Publish, at: Date): Promise<string> {
   const { pipelineName } = publish;
   const tables = await tx.pipelineTable.findMany({ where: { pipelineName } });
-  const ofTables = await livePublishes(
-    tx,
-    publish,
-    tables.map(({ name }) => name),
-  );
+  const ofTables = await livePublishes(tx, publish, namesOf(tables));
   const [live] = ofTables.sort((a, b) => b.publishedAt.getTime() - a.publishedAt.getTime());
   if (!live) return "No publish of this pipeline is live.";
   const age = describeDuration(Math.max(0, at.getTime() - live.publishedAt.getTime()));
@@ -46,18 +43,9 @@ export async function untouched(tx: Tx, publish: Publish, at: Date) {
   };
 }
 
-async function describeFailures(tx: Tx, { id, auditId }: Publish): Promise<string> {
-  const failures = await tx.result.findMany({
-    where: {
-      audit: { publishId: id, OR: [{ kind: "reported" }, { id: auditId ?? "" }] },
-      blocking: true,
-      status: { notIn: ["pass", "warn"] },
-    },
-    // Not their messages, which can quote the data.
-    select: { table: true },
-    distinct: "table",
-  });
-  const tables = failures.flatMap(({ table }) => table ?? []).sort();
+async function describeFailures(tx: Tx, publish: Publish): Promise<string> {
+  const failures = await blockingResults(tx, publish);
+  const tables = [...new Set(failures.flatMap(({ table }) => table ?? []))].sort();
   return tables.length > 1 ? `Checks did not pass on ${listNames(tables)}.` : "";
 }
 
@@ -149,7 +137,7 @@ export async function alertLiveFailure(tx: Tx, publish: Publish, failures: NewRe
   await raiseAlert(tx, {
     kind: "incident",
     title: `${isBad ? "Live data failed a check" : "Live data is unchecked"}: ${nameOf(publish)}`,
-    detail: `${listNames(failures.map(({ name }) => name))} did not pass after the publish.`,
+    detail: `${listNames(namesOf(failures))} did not pass after the publish.`,
     productionAffected: isBad || null,
     production: `Production ${isBad ? "is" : "may be"} affected: consumers read this version in ${listNames(schemasOf(publish))}.`,
     ...aboutPublish(publish),

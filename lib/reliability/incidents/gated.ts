@@ -1,21 +1,11 @@
 import type { Publish } from "@/lib/generated/prisma/client";
+import { namesOf } from "@/lib/model/common/text";
 import type { Transition } from "@/lib/model/publishes/states";
 import { lockName, type Tx } from "@/lib/platform/db/client";
 import { newId } from "@/lib/platform/ids";
+import { blockingResults } from "@/lib/publishes/record/records";
 
 type Cause = Pick<Publish, "id" | "pipelineName" | "origin" | "auditId">;
-
-async function blockingChecks(tx: Tx, { id, auditId }: Cause): Promise<string[]> {
-  const results = await tx.result.findMany({
-    where: {
-      audit: { publishId: id, OR: [{ kind: "reported" }, { id: auditId ?? "" }] },
-      blocking: true,
-      status: { notIn: ["pass", "warn"] },
-    },
-    select: { name: true },
-  });
-  return results.map(({ name }) => name);
-}
 
 async function findOpen(tx: Tx, pipelineName: string) {
   await lockName(tx, "gated incident", pipelineName);
@@ -68,10 +58,7 @@ export async function trackGatedIncident(
   if (publish.origin === "adoption") return;
   if (transition === "go_live") return endGatedIncident(tx, publish, at);
   if (transition === "block") {
-    return openGatedIncident(tx, publish, {
-      cause: "blocked",
-      checks: await blockingChecks(tx, publish),
-      at,
-    });
+    const checks = namesOf(await blockingResults(tx, publish));
+    return openGatedIncident(tx, publish, { cause: "blocked", checks, at });
   }
 }

@@ -1,3 +1,4 @@
+import { attempt } from "es-toolkit";
 import { z } from "zod";
 import { Prisma } from "@/lib/generated/prisma/client";
 import { invalid } from "@/lib/model/common/errors";
@@ -11,13 +12,7 @@ const MAX_DAYS = 1100;
 // Swedish writes a date as 2026-03-27.
 const calendarOf = (timeZone: string) => new Intl.DateTimeFormat("sv-SE", { timeZone, dateStyle: "short" });
 
-function isTimeZone(name: string): boolean {
-  try {
-    return Boolean(calendarOf(name));
-  } catch {
-    return false;
-  }
-}
+const isTimeZone = (name: string): boolean => attempt(() => calendarOf(name))[0] === null;
 
 export const DaysQuery = Scope.extend({
   timeZone: optional(z.string().refine(isTimeZone, "must be a time zone such as Europe/Berlin")),

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Duration, durationMs } from "@/lib/model/common/duration";
 import { invalid } from "@/lib/model/common/errors";
-import { listNames } from "@/lib/model/common/text";
+import { listNames, namesOf } from "@/lib/model/common/text";
 import type { Definition } from "@/lib/model/pipelines/definition";
 import { branchName, schemaNaming } from "../naming";
 import type { Branch, Driver, Outcome, Store, Version } from "../store";
@@ -29,7 +29,7 @@ const UNCONFIRMED: Outcome = { kind: "unknown", cause: "only the pipeline can te
 
 /** A pipeline that lists no tables publishes its target as a whole. */
 function refOf({ target }: Branch, { tables }: Definition): z.output<typeof Ref> {
-  return { tables: tables.length > 0 ? tables.map(({ name }) => name) : [target] };
+  return { tables: tables.length > 0 ? namesOf(tables) : [target] };
 }
 
 function declareVersion({ ref }: Branch, id: string | undefined): Version {

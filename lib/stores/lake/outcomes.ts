@@ -1,10 +1,8 @@
 import { messageOf } from "@/lib/model/common/errors";
 import { HttpError, hasStatus } from "../http";
-import type { Outcome } from "../store";
+import type { Outcome, Refused } from "../store";
 
-export type Refusal = Extract<Outcome, { kind: "refused" }>;
-
-export const refused = (fault: Refusal["fault"], reason: string): Refusal => ({
+export const refused = (fault: Refused["fault"], reason: string): Refused => ({
   kind: "refused",
   fault,
   reason,
@@ -13,7 +11,7 @@ export const refused = (fault: Refusal["fault"], reason: string): Refusal => ({
 export const NEVER_ARRIVED = refused("transient", "The commit never reached the catalog, and is now barred.");
 
 /** For a failure before the request that changes the target. */
-export function failedBeforeCommit(error: unknown): Refusal {
+export function failedBeforeCommit(error: unknown): Refused {
   const isLasting = error instanceof HttpError && error.fate === "refused" && !hasStatus(error, 409, 429);
   return refused(isLasting ? "lasting" : "transient", `${messageOf(error).replace(/\.$/, "")}.`);
 }

@@ -1,18 +1,11 @@
 import { tableId } from "@/lib/model/pipelines/table-id";
 import { sha256 } from "@/lib/platform/ids";
 import type { Bypass, WatchedTable } from "../store";
-import type { Relation } from "./catalog";
-import { type Session, select } from "./connection";
+import { viewDefinition } from "./catalog";
+import type { Session } from "./connection";
 import { isDelta } from "./delta/load";
 import { type Slot, slotsIn } from "./ledger";
 import { isStableView } from "./swap/stable-view";
-
-async function definitionOf(session: Session, { oid }: Relation): Promise<string> {
-  const [view] = await select<{ text: string | null }>(session, "SELECT pg_get_viewdef($1::oid) AS text", [
-    oid,
-  ]);
-  return view?.text ?? "";
-}
 
 async function whatBecameOf(
   session: Session,
@@ -26,7 +19,7 @@ async function whatBecameOf(
   const id = tableId(last, { schema, name });
   if (kind === "table" && last.tables.some((table) => table.name === id && isDelta(table))) return undefined;
 
-  const definition = await definitionOf(session, relation);
+  const definition = await viewDefinition(session, relation);
   const mark = `${kind} ${oid} ${sha256(definition).slice(0, 16)}`;
   if (slot.kind === "foreign")
     return { mark, description: `It was replaced by a ${kind} of role \`${owner}\`.` };

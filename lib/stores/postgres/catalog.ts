@@ -1,5 +1,5 @@
 import type { Column } from "@/lib/model/stores/store";
-import { type Session, select } from "./connection";
+import { exists, type Session, select, selectValues } from "./connection";
 
 export type Relation = {
   oid: number;
@@ -59,13 +59,12 @@ export function relationsIn(
   );
 }
 
-export async function notNullColumns(session: Session, { oid }: Pick<Relation, "oid">): Promise<string[]> {
-  const columns = await select<{ name: string }>(
+export function notNullColumns(session: Session, { oid }: Pick<Relation, "oid">): Promise<string[]> {
+  return selectValues(
     session,
     "SELECT attname AS name FROM pg_attribute WHERE attrelid = $1 AND attnum > 0 AND attnotnull",
     [oid],
   );
-  return columns.map(({ name }) => name);
 }
 
 export type Schema = { oid: number; canCreate: boolean; canAlter: boolean };
@@ -82,8 +81,14 @@ export async function findSchema(session: Session, name: string): Promise<Schema
 }
 
 export async function currentRole(session: Session): Promise<string> {
-  const [row] = await select<{ name: string }>(session, "SELECT current_user AS name");
-  return row?.name ?? "";
+  const [name = ""] = await selectValues(session, "SELECT current_user");
+  return name;
+}
+
+/** A view's query as Postgres prints it, with its semicolon. Empty for a table. */
+export async function viewDefinition(session: Session, { oid }: Pick<Relation, "oid">): Promise<string> {
+  const [query] = await selectValues<string | null>(session, "SELECT pg_get_viewdef($1::oid)", [oid]);
+  return query ?? "";
 }
 
 /** Something that would break, or be dropped, if a relation were dropped. */
@@ -127,8 +132,8 @@ export function dependentsOf(session: Session, relation: Pick<Relation, "oid">):
 }
 
 /** Whether dropping these schemas with CASCADE would reach anything outside them. */
-export async function isNeededOutside(session: Session, schemas: readonly string[]): Promise<boolean> {
-  const found = await select(
+export function isNeededOutside(session: Session, schemas: readonly string[]): Promise<boolean> {
+  return exists(
     session,
     `WITH inside (classid, objid) AS (
        SELECT classid, objid FROM pg_depend
@@ -146,9 +151,7 @@ export async function isNeededOutside(session: Session, schemas: readonly string
      WHERE (d.deptype = 'n' OR d.deptype = 'a' AND d.classid = 'pg_class'::regclass)
        AND coalesce((pg_identify_object(d.classid, d.objid, 0)).schema,
                     (pg_identify_object_as_address(d.classid, d.objid, 0)).object_names[1])
-           NOT IN (SELECT unnest(ARRAY[name, quote_ident(name)]) FROM unnest($1::text[]) name)
-     LIMIT 1`,
+           NOT IN (SELECT unnest(ARRAY[name, quote_ident(name)]) FROM unnest($1::text[]) name)`,
     [schemas],
   );
-  return found.length > 0;
 }

@@ -119,6 +119,19 @@ export async function select<Row extends pg.QueryResultRow>(
   return (await session.query<Row>(text, values)).rows;
 }
 
+/** The first column of each row. */
+export async function selectValues<Value = string>(
+  session: Session,
+  text: string,
+  values: unknown[] = [],
+): Promise<Value[]> {
+  return (await session.query<[Value]>({ text, values, rowMode: "array" })).rows.map(([value]) => value);
+}
+
+export async function exists(session: Session, query: string, values: unknown[] = []): Promise<boolean> {
+  return (await select(session, `SELECT FROM (${query}) AS found LIMIT 1`, values)).length > 0;
+}
+
 export async function execute(session: Session, statements: readonly string[]): Promise<void> {
   if (statements.length > 0) await session.query(statements.join(";\n"));
 }

@@ -1,4 +1,4 @@
-import { execute, type Session, select } from "./connection";
+import { execute, type Session, select, selectValues } from "./connection";
 import { literal, quote } from "./names";
 
 /** `grantee` is SQL: a quoted role, or PUBLIC. */
@@ -21,11 +21,11 @@ export function grantsOn(session: Session, oid: number): Promise<Grant[]> {
 }
 
 /** Who is given a privilege on the tables that `role` makes in `schema`, by ALTER DEFAULT PRIVILEGES. */
-export async function defaultGrantees(
+export function defaultGrantees(
   session: Session,
   { role, schema, privilege }: { role: string; schema: string; privilege?: string },
 ): Promise<string[]> {
-  const rows = await select<{ grantee: string }>(
+  return selectValues(
     session,
     `SELECT DISTINCT ${GRANTEE} AS grantee
      FROM pg_default_acl, aclexplode(defaclacl) acl
@@ -35,20 +35,18 @@ export async function defaultGrantees(
        AND acl.grantee <> to_regrole(quote_ident(current_user))`,
     [role, schema, privilege ?? null],
   );
-  return rows.map(({ grantee }) => grantee);
 }
 
 /** Makes a schema that only we may use, whatever our default privileges say. */
 export async function createOwnSchema(session: Session, schema: string): Promise<void> {
   await session.query(`CREATE SCHEMA ${quote(schema)}`);
-  const others = await select<{ grantee: string }>(
+  const others = await selectValues(
     session,
     `SELECT ${GRANTEE} AS grantee FROM pg_namespace, aclexplode(nspacl) acl
      WHERE nspname = $1 AND acl.grantee <> nspowner`,
     [schema],
   );
-  const grantees = others.map(({ grantee }) => grantee);
-  await execute(session, revokeAll(`SCHEMA ${quote(schema)}`, grantees));
+  await execute(session, revokeAll(`SCHEMA ${quote(schema)}`, others));
 }
 
 export function grantAgain(relation: string, { grantee, privilege, column, grantable }: Grant): string {

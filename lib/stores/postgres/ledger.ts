@@ -1,6 +1,6 @@
 import { conflict } from "@/lib/model/common/errors";
 import { type Relation, relationsIn } from "./catalog";
-import { execute, lockName, type Session, select } from "./connection";
+import { execute, exists, lockName, type Session, select } from "./connection";
 import { literal } from "./names";
 import { CREATE_GUARD } from "./swap/guard";
 
@@ -51,7 +51,7 @@ export const LEDGER_STEPS: readonly string[] = [
 async function stepsTaken(session: Session): Promise<number> {
   // Not to_regclass, whose cache can miss a table that was made while we waited for the lock.
   const counted = "SELECT FROM pg_tables WHERE (schemaname, tablename) = ('tidegate', 'ledger_steps')";
-  if ((await select(session, counted)).length === 0) return 0;
+  if (!(await exists(session, counted))) return 0;
   return (await select(session, "SELECT FROM tidegate.ledger_steps")).length;
 }
 

@@ -1,4 +1,4 @@
-import { type Session, select } from "./connection";
+import { type Session, select, selectValues } from "./connection";
 import { typed } from "./names";
 
 // The SQL that we ask a person to run. It is written for the admin of a hosted Postgres, who may create roles
@@ -61,12 +61,12 @@ export async function toGainPrivileges(
   kind: keyof typeof OWNER_OF,
   ...name: string[]
 ): Promise<string> {
-  const [found] = await select<{ owner: string | null }>(
+  const [found] = await selectValues<string | null>(
     session,
-    `SELECT pg_get_userbyid((${OWNER_OF[kind]})) AS owner`,
+    `SELECT pg_get_userbyid((${OWNER_OF[kind]}))`,
     name,
   );
-  const owner = found?.owner ?? "";
+  const owner = found ?? "";
   const rights = await rightsOver(session, owner);
   const asOwner =
     rights.isWithinReach && !rights.isAdmin ? `${membership(owner, "CURRENT_USER", rights)} ` : "";

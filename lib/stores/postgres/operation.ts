@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "@/lib/model/common/errors";
 import { StoreBusy } from "../busy";
-import type { Opaque, Operation, Outcome } from "../store";
+import type { Opaque, Operation, Outcome, Refused } from "../store";
 import type { PostgresConfig } from "./config";
 import {
   BEGIN,
@@ -12,7 +12,7 @@ import {
   lockName,
   QUERY_CANCELED,
   type Session,
-  select,
+  selectValues,
   sqlState,
   withSession,
 } from "./connection";
@@ -22,8 +22,6 @@ import { busyWithReaders, yieldToLongReaders } from "./locks";
 import { literal, qualified } from "./names";
 import { partsOf } from "./parts";
 import { yieldToOldSnapshots } from "./swap/old-snapshots";
-
-type Refused = Extract<Outcome, { kind: "refused" }>;
 
 /** Thrown to end an operation's transaction with nothing changed. */
 export class Refusal extends Error {
@@ -62,12 +60,12 @@ async function claimReceipt(session: Session, id: string, applied: boolean): Pro
 }
 
 export async function findReceipt(session: Session, id: string): Promise<Opaque | undefined> {
-  const [row] = await select<{ details: Opaque }>(
+  const [details] = await selectValues<Opaque>(
     session,
     "SELECT details FROM tidegate.receipts WHERE operation = $1 AND applied",
     [id],
   );
-  return row?.details;
+  return details;
 }
 
 /** The time that each try has for its locks. After the last, the operation yields and comes back later. */

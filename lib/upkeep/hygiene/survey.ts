@@ -1,5 +1,5 @@
 import { messageOf } from "@/lib/model/common/errors";
-import { storable, truncate } from "@/lib/model/common/text";
+import { namesOf, storable, truncate } from "@/lib/model/common/text";
 import { scopeOf, tableOf } from "@/lib/model/pipelines/table-id";
 import { databaseNow, db, type Tx, transaction } from "@/lib/platform/db/client";
 import type { StoreBranch } from "@/lib/stores/store";
@@ -33,7 +33,7 @@ async function unownedOf(
       SELECT FROM publishes
       WHERE (id = "publishId" OR branch = name AND (store = ${storeName} OR NOT attached))
         AND coalesce(removed_at >= ${listedAt}, true))`;
-  return rows.map(({ name }) => name);
+  return namesOf(rows);
 }
 
 /** The job that asks a store for changes that were not ours, and for branches that no publish owns. */

@@ -1,5 +1,6 @@
 import { overlaps, type Period, pipelineDatasets } from "@/lib/lineage/graph/reads";
 import { groupBy } from "@/lib/model/common/group-by";
+import { namesOf } from "@/lib/model/common/text";
 import type { Tx } from "@/lib/platform/db/client";
 
 /** Whether a rollback, past or still possible, could ask what a job or a pipeline did in some period. */
@@ -13,10 +14,7 @@ async function readLinks(tx: Tx): Promise<Link[]> {
     SELECT DISTINCT job_id AS job, role::text, canonical_id AS dataset
     FROM lineage_edges JOIN lineage_nodes ON id = dataset_id`;
   const pipelines = await tx.pipeline.findMany({ select: { name: true } });
-  const tables = await pipelineDatasets(
-    tx,
-    pipelines.map(({ name }) => name),
-  );
+  const tables = await pipelineDatasets(tx, namesOf(pipelines));
   return [
     ...edges.map(({ job, role, dataset }) =>
       role === "input" ? { from: dataset, to: `job ${job}` } : { from: `job ${job}`, to: dataset },

@@ -1,3 +1,4 @@
+import { mapValues } from "es-toolkit";
 import { z } from "zod";
 import { messageOf } from "@/lib/model/common/errors";
 import { sha256 } from "@/lib/platform/ids";
@@ -66,12 +67,9 @@ export function checkSignIn(settings: SignIn, context: z.RefinementCtx): void {
 
 function mapHeaders(
   { headers }: SignIn,
-  change: (name: string, value: string) => string,
+  change: (value: string, name: string) => string,
 ): Pick<SignIn, "headers"> {
-  if (!headers) return {};
-  return {
-    headers: Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, change(name, value)])),
-  };
+  return headers ? { headers: mapValues(headers, change) } : {};
 }
 
 export function withoutSignInSecrets<Config extends SignIn>(config: Config): Config {
@@ -87,7 +85,7 @@ export function keepSignInSecrets<Config extends Signing>(config: Config, saved:
     ...config,
     token: config.token ?? saved.token,
     clientSecret: config.clientSecret ?? saved.clientSecret,
-    ...mapHeaders(config, (name, value) => value || (saved.headers?.[name] ?? "")),
+    ...mapHeaders(config, (value, name) => value || (saved.headers?.[name] ?? "")),
   };
 }
 

@@ -1,6 +1,7 @@
 import { listNames } from "@/lib/model/common/text";
 import { deltaTable } from "./delta/table";
 import { type DataFile, type StoredObject, type TableFiles, UnreadableTable } from "./lake";
+import { unescaped } from "./objects";
 
 /** Formats that keep files which are no longer part of the table, so that reading every file would be wrong. */
 const REFUSED: [RegExp, string][] = [
@@ -19,14 +20,6 @@ const NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__";
 /** As in Hive and Spark: `_SUCCESS`, `_temporary/`, `.part-0.crc`, and markers of folders. */
 const isHidden = ({ path, size }: StoredObject): boolean =>
   path.split("/").some((part) => /^\.|^_[^=]*$/.test(part)) || (size === 0 && !/\.[^/]*$/.test(path));
-
-function unescaped(part: string): string {
-  try {
-    return decodeURIComponent(part);
-  } catch {
-    return part;
-  }
-}
 
 function partitionOf(path: string): Record<string, string | null> {
   const folders = path.split("/").slice(0, -1);

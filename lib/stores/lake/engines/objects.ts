@@ -1,5 +1,6 @@
 import { createWriteStream } from "node:fs";
 import { pipeline } from "node:stream/promises";
+import { attempt } from "es-toolkit";
 import type { Wanted } from "./cache";
 import type { StoredObject } from "./lake";
 import { workspace } from "./workspace";
@@ -24,3 +25,6 @@ export const copyOf = (object: StoredObject): Wanted => ({
   write: (path, signal) =>
     workspace().downloads(() => pipeline(bytesIn(object, signal), createWriteStream(path), { signal })),
 });
+
+/** A path, or a part of one, less its percent-encoding. One that is not validly encoded means itself. */
+export const unescaped = (path: string): string => attempt(() => decodeURIComponent(path))[1] ?? path;

@@ -1,5 +1,6 @@
 import { inflateRawSync } from "node:zlib";
 import avro from "avsc";
+import { mapValues } from "es-toolkit";
 import { Decompress } from "fzstd";
 import { snappyUncompress } from "hysnappy";
 import { z } from "zod";
@@ -73,10 +74,10 @@ function boundedDecoder(storedBytes: number): avro.streams.BlockDecoder {
         })
         .then((bytes) => done(null, bytes), done);
     };
-  const codecs = Object.fromEntries(
-    Object.entries(UNPACKERS).map(([name, unpack]) => [name, codecOf(unpack)]),
-  );
-  const decoder = new avro.streams.BlockDecoder({ codecs, parseHook: avroType });
+  const decoder = new avro.streams.BlockDecoder({
+    codecs: mapValues(UNPACKERS, codecOf),
+    parseHook: avroType,
+  });
 
   let steps = 0;
   const { _tap, _blockTap } = decoder as unknown as Record<"_tap" | "_blockTap", object>;

@@ -1,5 +1,5 @@
-import pLimit from "p-limit";
 import { z } from "zod";
+import { mapFewAtOnce } from "../concurrently";
 import { type DataFile, type Snapshot, type TableFiles, UnreadableTable } from "../engines/lake";
 import { typeName } from "../engines/sql";
 import { readAvro } from "./avro";
@@ -8,7 +8,6 @@ import { identityValues } from "./partitions";
 import { fieldsOf, type TableState } from "./schema";
 import { readWhole, type Storage } from "./storage";
 
-const MANIFESTS_AT_ONCE = 8;
 const DELETED = 2;
 const USE_TRINO = "Use Trino as the store's engine";
 
@@ -78,8 +77,7 @@ export async function icebergFiles(
 
   const list = snapshot["manifest-list"];
   if (!list) throw new UnreadableTable(`${subject} has no manifest list. ${USE_TRINO}`);
-  const limit = pLimit(MANIFESTS_AT_ONCE);
-  const files = await Promise.all((await read(Manifest, list)).map((manifest) => limit(filesIn, manifest)));
+  const files = await mapFewAtOnce(await read(Manifest, list), filesIn);
   return { format: "declared", fields, files: files.flat() };
 }
 

@@ -40,10 +40,8 @@ const isPresent = (found: Found): found is Present => isSameTable(found.table, f
 
 function applied(operation: Operation): Outcome {
   const snapshots = pinsOf(operation).map((pin) => [pin.name, destinationOf(operation, pin)]);
-  return {
-    kind: "applied",
-    receipt: { tag: tagsOf(operation).applied, main: Object.fromEntries(snapshots) },
-  };
+  const receipt = { tag: tagsOf(operation).applied, main: Object.fromEntries(snapshots) };
+  return { kind: "applied", receipt };
 }
 
 /** What the tags say of an operation, if they say anything yet. */
@@ -117,10 +115,9 @@ export async function applyOperation(
     await catalog.commit(found.filter(isPresent).map((present) => commitOf(operation, present)));
     return applied(operation);
   } catch (error) {
-    if (!hasStatus(error, 409) && found.length === 1) return failedCommit(error);
-    // The tags have the last word: a proxy may have sent the commit twice, or the catalog made part of it.
     const failure = failedCommit(error);
-    if (failure.kind === "unknown") return failure;
+    if (failure.kind === "unknown" || (!hasStatus(error, 409) && found.length === 1)) return failure;
+    // The tags have the last word: a proxy may have sent the commit twice, or the catalog made part of it.
     return load(catalog, operation).then(
       (after) => recorded(operation, after) ?? obstacleAmong(operation, after) ?? failure,
       unknownOutcome,

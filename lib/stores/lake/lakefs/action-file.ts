@@ -1,8 +1,9 @@
+import { buffer } from "node:stream/consumers";
 import { parse } from "yaml";
 import { z } from "zod";
 import { decodeText } from "@/lib/model/common/text";
 import type { HookFile } from "@/lib/model/stores/store";
-import { collect, type Lakefs } from "./api";
+import type { Lakefs } from "./api";
 import { ACTIONS } from "./names";
 
 const SECRET_VARIABLE = "LAKEFSACTION_TIDEGATE_SECRET";
@@ -64,7 +65,7 @@ export function guards(file: Uint8Array, target: string): boolean {
 export async function whyUnhooked(lake: Lakefs, target: string, head: string): Promise<string | undefined> {
   for await (const { path, size_bytes } of lake.objects(head, { prefix: ACTIONS, delimiter: "/" })) {
     if (size_bytes === 0 || size_bytes > MAX_ACTION_BYTES) continue;
-    if (guards(Buffer.concat(await collect(lake.read(head, path))), target)) return undefined;
+    if (guards(await buffer(lake.read(head, path)), target)) return undefined;
   }
   return `No file in \`${ACTIONS}\` of \`${target}\` calls Tidegate before a merge into it. Commit the action file that Settings gives for this store, or turn its hook off.`;
 }

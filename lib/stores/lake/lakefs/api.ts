@@ -1,3 +1,4 @@
+import { chunk } from "es-toolkit";
 import { z } from "zod";
 import { basicAuthorization, type HttpRequest, hasStatus, httpClient, path } from "../../http";
 import type { LakefsConfig } from "./config";
@@ -152,8 +153,7 @@ export function lakefs(config: LakefsConfig, signal?: AbortSignal) {
         ),
       ),
     async deleteObjects(branch: string, objects: string[]): Promise<void> {
-      for (let start = 0; start < objects.length; start += PAGE) {
-        const paths = objects.slice(start, start + PAGE);
+      for (const paths of chunk(objects, PAGE)) {
         const { errors } = await http.json(
           Undeleted,
           post(path`/branches/${branch}/objects/delete`, { paths }),

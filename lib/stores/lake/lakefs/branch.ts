@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { invalid } from "@/lib/model/common/errors";
-import { listNames } from "@/lib/model/common/text";
+import { listNames, namesOf } from "@/lib/model/common/text";
 import type { Definition } from "@/lib/model/pipelines/definition";
 import type { Attachment, Branch, Opaque, SealedTable, StoreBranch, Version } from "../../store";
 import { collect, except, type Lakefs, lakefs } from "./api";
@@ -15,7 +15,7 @@ const BranchRef = z.object({ carried: z.array(z.string()) });
 
 function branchRef({ tables, missingTables }: Definition): z.infer<typeof BranchRef> {
   const carried = tables.filter(({ start }) => missingTables === "block" || start === "copy");
-  return { carried: carried.map(({ name }) => name) };
+  return { carried: namesOf(carried) };
 }
 
 export async function headOf(lake: Lakefs, target: string): Promise<Opaque> {

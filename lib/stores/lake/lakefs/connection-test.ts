@@ -1,3 +1,4 @@
+import { compact } from "es-toolkit";
 import { messageOf } from "@/lib/model/common/errors";
 import type { StoreProblem } from "@/lib/model/stores/store";
 import { newId } from "@/lib/platform/ids";
@@ -7,18 +8,14 @@ import type { LakefsConfig } from "./config";
 import { ACTIONS, sourceTag, stageBranch } from "./names";
 
 function settingFaults({ secretAccessKey, hook, hookSecret }: LakefsConfig): string[] {
-  const rules: [boolean, string][] = [
-    [
-      !secretAccessKey,
+  return compact([
+    !secretAccessKey &&
       "Give `secretAccessKey`. A saved one is kept only for the same `url` and `accessKeyId`.",
-    ],
-    [hook && !hookSecret, "The hook needs a secret of its own. Give `hookSecret`."],
-    [
-      !hook && !!hookSecret,
+    hook && !hookSecret && "The hook needs a secret of its own. Give `hookSecret`.",
+    !hook &&
+      hookSecret &&
       "`hookSecret` is of no use while the hook is off. Set `hook` to true, or leave it out.",
-    ],
-  ];
-  return rules.filter(([isBroken]) => isBroken).map(([, fault]) => fault);
+  ]);
 }
 
 /** Does what a publish does, on a hidden branch, as far as that leaves no commit behind. */

@@ -1,8 +1,8 @@
 import { messageOf } from "@/lib/model/common/errors";
 import { listNames } from "@/lib/model/common/text";
 import { HttpError, hasStatus } from "../../http";
-import type { Operation, Outcome, Watch } from "../../store";
-import { type Refusal, refused, unknownOutcome } from "../outcomes";
+import type { Operation, Outcome, Refused, Watch } from "../../store";
+import { refused, unknownOutcome } from "../outcomes";
 import { whyUnhooked } from "./action-file";
 import { except, isDirty, isNoChange, type Lakefs, lakefs } from "./api";
 import type { LakefsConfig } from "./config";
@@ -25,13 +25,13 @@ const dirtyTarget = (target: string): string =>
   `\`${target}\` has uncommitted changes, so lakeFS takes no merge. Commit or reset them`;
 
 /** For a failure that cannot have changed the target. */
-function refusalOf(error: unknown, target: string): Refusal {
+function refusalOf(error: unknown, target: string): Refused {
   if (isDirty(error)) return refused("lasting", `${dirtyTarget(target)}.`);
   const isTransient = error instanceof HttpError && (error.fate !== "refused" || error.status === 429);
   return refused(isTransient ? "transient" : "lasting", `${messageOf(error)}.`);
 }
 
-async function refuseIfMoved(lake: Lakefs, plan: Plan, head: string): Promise<Refusal | undefined> {
+async function refuseIfMoved(lake: Lakefs, plan: Plan, head: string): Promise<Refused | undefined> {
   const moved = await whyMoved(lake, plan, head);
   return moved ? refused("moved", moved) : undefined;
 }
@@ -70,7 +70,7 @@ async function whyNotMerged(
   { target }: Operation,
   plan: Plan,
   error: unknown,
-): Promise<Refusal> {
+): Promise<Refused> {
   if (hasStatus(error, 404)) return GIVEN_UP;
   if (!hasStatus(error, 409, 412)) return refusalOf(error, target);
   const moved = await refuseIfMoved(lake, plan, await lake.head(target));

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { listNames } from "@/lib/model/common/text";
+import { listNames, namesOf } from "@/lib/model/common/text";
 import type { Operation } from "../../store";
 import type { Commit, Lakefs } from "./api";
 import { changedTables, changesOutside } from "./folders";
@@ -44,7 +44,7 @@ export type Plan = { tables: string[]; since: string; wanted: string };
 
 /** Undefined for a rollback whose publish the target's history does not hold. */
 export async function planOf(lake: Lakefs, operation: Operation): Promise<Plan | undefined> {
-  const tables = operation.tables.map(({ name }) => name);
+  const tables = namesOf(operation.tables);
   if (operation.kind === "publish")
     return { tables, since: Head.parse(operation.base).commit, wanted: operation.version.id };
   if (operation.kind !== "rollback") return undefined;

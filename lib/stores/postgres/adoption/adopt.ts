@@ -1,10 +1,17 @@
-import { listNames } from "@/lib/model/common/text";
+import { listNames, namesOf } from "@/lib/model/common/text";
 import { type Scope, tableId } from "@/lib/model/pipelines/table-id";
 import type { AdoptionPlan, StoreProblem } from "@/lib/model/stores/store";
 import type { Operation, Version } from "../../store";
-import { currentRole, type Dependent, dependentsOf, partitionsOf, type Relation } from "../catalog";
+import {
+  currentRole,
+  type Dependent,
+  dependentsOf,
+  partitionsOf,
+  type Relation,
+  viewDefinition,
+} from "../catalog";
 import { type PostgresConfig, reviewersOf } from "../config";
-import { type Session, select } from "../connection";
+import { type Session, selectValues } from "../connection";
 import { type Grant, grantSelect, grantsOn } from "../grants";
 import { recordServed } from "../ledger";
 import { qualified, quote, typed } from "../names";
@@ -64,12 +71,8 @@ export async function planAdoption(
   const { slots, candidates } = await survey(session, scope, names);
   const plan: AdoptionPlan = { tables: [], skipped: [] };
   for (const candidate of candidates) {
-    const { relation, problems } = candidate;
-    plan.tables.push({
-      name: tableId(scope, relation),
-      steps: await describeSteps(session, candidate),
-      problems,
-    });
+    const steps = await describeSteps(session, candidate);
+    plan.tables.push({ name: tableId(scope, candidate.relation), steps, problems: candidate.problems });
   }
   for (const [name, { kind }] of slots) {
     if (kind === "served") plan.skipped.push({ name, reason: "It is already under the gate." });
@@ -84,7 +87,7 @@ export async function planAdoption(
 }
 
 async function adoptable(session: Session, operation: Operation): Promise<Candidate[]> {
-  const names = operation.tables.map(({ name }) => name);
+  const names = namesOf(operation.tables);
   const { candidates } = await survey(session, operation, names);
   const [problem] = candidates.flatMap(({ problems }) => problems);
   if (problem) throw new Refusal("lasting", problem.message);
@@ -95,14 +98,11 @@ async function adoptable(session: Session, operation: Operation): Promise<Candid
 
 /** What eject will need, and the first version will not tell. */
 async function noteAdoption(session: Session, relation: Relation, version: string): Promise<string[]> {
-  const { oid, schema, name, kind, owner, options } = relation;
-  const [view] = await select<{ query: string | null }>(session, "SELECT pg_get_viewdef($1::oid) AS query", [
-    oid,
-  ]);
+  const { schema, name, kind, owner, options } = relation;
   const partitionGrants: Record<string, Grant[]> = {};
   for (const partition of await partitionsOf(session, relation))
     partitionGrants[partition.name] = await grantsOn(session, partition.oid);
-  const query = view?.query?.trim().replace(/;$/, "") ?? null;
+  const query = (await viewDefinition(session, relation)).trim().replace(/;$/, "") || null;
   const adopted = { schema, kind, owner, options, query, partitionGrants };
   return [forgetAdoption(schema, name), recordNote(version, name, { adopted })];
 }
@@ -114,13 +114,13 @@ async function keepReviewers(
   { oid, schema, name }: Relation,
   version: string,
 ): Promise<string[]> {
-  const readers = await select<{ role: string }>(
+  const readers = await selectValues(
     session,
     `SELECT role FROM unnest($1::name[]) role
      WHERE has_table_privilege(role, $2::oid, 'SELECT') AND has_schema_privilege(role, $3, 'USAGE')`,
     [reviewersOf(config), oid, schema],
   );
-  return readers.flatMap(({ role }) => [
+  return readers.flatMap((role) => [
     `GRANT USAGE ON SCHEMA ${quote(version)} TO ${quote(role)}`,
     ...grantSelect(qualified(version, name), [quote(role)]),
   ]);
@@ -145,7 +145,7 @@ export function adoptSteps(config: PostgresConfig, operation: Operation): Steps 
       for (const { relation } of candidates) {
         const schema = versionOf(relation);
         const sql = qualified(relation.schema, relation.name);
-        const shape = shapeView([], relation.columns, () => false);
+        const shape = shapeView([], relation.columns, "drop");
         if (relation.kind === "view") {
           serve.push(
             `ALTER VIEW ${sql} OWNER TO CURRENT_USER`,

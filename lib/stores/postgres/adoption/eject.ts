@@ -3,7 +3,7 @@ import type { AdoptionPlan } from "@/lib/model/stores/store";
 import type { Operation, Outcome, Version } from "../../store";
 import { dependentsOf, findSchema, partitionsOf, type Relation, relationsIn } from "../catalog";
 import type { PostgresConfig } from "../config";
-import { execute, inTransaction, type Session, select } from "../connection";
+import { execute, exists, inTransaction, type Session } from "../connection";
 import { carryOver, createOwnSchema, grantAgain, grantsOn, revokeAll } from "../grants";
 import { forgetServed, recordServed } from "../ledger";
 import { literal, qualified, quote, typed } from "../names";
@@ -90,7 +90,7 @@ async function rebuildAhead(session: Session, config: PostgresConfig, operation:
   await lockSchemas(session, operation);
   const made =
     "SELECT FROM unnest($1::text[]) room WHERE obj_description(to_regnamespace(room), 'pg_namespace') = $2";
-  if ((await select(session, made, [roomsOf(operation), label])).length > 0) return;
+  if (await exists(session, made, [roomsOf(operation), label])) return;
   const rebuilt = (await ejectionsOf(session, config, operation)).filter(({ way }) => way === "rebuild");
   if (rebuilt.length === 0) return;
 

@@ -4,7 +4,7 @@ import type { StoreProblem } from "@/lib/model/stores/store";
 import type { Version } from "../../store";
 import { currentRole, dependentsOf, findSchema, type Relation, relationsIn } from "../catalog";
 import type { PostgresConfig } from "../config";
-import { isTransient, type Session, select } from "../connection";
+import { isTransient, type Session, select, selectValues } from "../connection";
 import { toJoinRole } from "../membership";
 import { furtherVersionSchema, qualified, typed } from "../names";
 import { liveSchemasOfVersions, slotsOf } from "../parts";
@@ -56,12 +56,12 @@ async function heirOf(
   { writerRole }: PostgresConfig,
   adopted: Note["adopted"],
 ): Promise<string> {
-  const [former] = await select<{ name: string }>(
+  const [former] = await selectValues(
     session,
     "SELECT rolname AS name FROM pg_roles WHERE rolname = $1 AND (rolname <> current_user OR $2)",
     [adopted?.owner ?? null, adopted?.kind === "view"],
   );
-  return former?.name ?? writerRole ?? currentRole(session);
+  return former ?? writerRole ?? currentRole(session);
 }
 
 async function ownerProblems(
@@ -108,14 +108,14 @@ async function followForeignKeys(
         canMove &&= moving.has(table.oid) && moving.has(parent.oid);
       }
     }
-    const children = await select<{ oid: number }>(
+    const children = await selectValues<number>(
       session,
       `SELECT coalesce(pg_partition_root(conrelid)::oid, conrelid) AS oid FROM pg_constraint
        WHERE contype = 'f' AND coalesce(pg_partition_root(confrelid)::oid, confrelid) = $1`,
       [live?.oid ?? null],
     );
     if (children.length > 0) linked.add(own);
-    canMove &&= children.every(({ oid }) => moving.has(oid));
+    canMove &&= children.every((oid) => moving.has(oid));
   }
   for (const ejection of ejections)
     if (!canMove && linked.has(qualified(ejection.target, ejection.name))) ejection.way = "rebuild";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Relation } from "../catalog";
-import { type Session, select } from "../connection";
-import { grantsOn } from "../grants";
+import { type Session, select, selectValues } from "../connection";
+import { grantAgain, grantsOn } from "../grants";
 import { literal, qualified, quote } from "../names";
 
 /** What a publish's receipt keeps of a stable view, so that its rollback can bring columns back as they were. */
@@ -56,20 +56,16 @@ export async function restoreColumns(
   if (returning.length === 0) return [];
   const sql = qualified(view.schema, view.name);
   const holders = (await grantsOn(session, view.oid)).map(({ grantee }) => grantee);
-  const roles = await select<{ grantee: string }>(
+  const roles = await selectValues(
     session,
-    "SELECT quote_ident(rolname) AS grantee FROM pg_roles UNION ALL SELECT 'PUBLIC'",
+    "SELECT quote_ident(rolname) FROM pg_roles UNION ALL SELECT 'PUBLIC'",
   );
   const grants = former.grants.filter(
     ({ column, grantee, keptOthers }) =>
-      returning.includes(column) &&
-      (keptOthers ? holders.includes(grantee) : roles.some((role) => role.grantee === grantee)),
+      returning.includes(column) && (keptOthers ? holders : roles).includes(grantee),
   );
   return [
-    ...grants.map(
-      ({ privilege, column, grantee, grantable }) =>
-        `GRANT ${privilege} (${quote(column)}) ON ${sql} TO ${grantee}${grantable ? " WITH GRANT OPTION" : ""}`,
-    ),
+    ...grants.map((grant) => grantAgain(sql, grant)),
     ...former.comments
       .filter(({ column }) => returning.includes(column))
       .map(({ column, text }) => `COMMENT ON COLUMN ${sql}.${quote(column)} IS ${literal(text)}`),

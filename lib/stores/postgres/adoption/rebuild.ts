@@ -2,7 +2,7 @@ import { messageOf } from "@/lib/model/common/errors";
 import type { Column } from "@/lib/model/stores/store";
 import { sha256 } from "@/lib/platform/ids";
 import { type Partition, partitionsOf, type Relation } from "../catalog";
-import { execute, isTransient, type Session, select } from "../connection";
+import { execute, exists, isTransient, type Session } from "../connection";
 import { qualified, quote, versionSchema } from "../names";
 import { Refusal } from "../operation";
 import { advanceCounters, featuresOf, type TableFeature } from "../seal/table-features";
@@ -107,7 +107,7 @@ async function createAndFill(
     const feature = generated(column.name);
     if (!feature || !regained.includes(feature)) continue;
     const differs = `${quote(column.name)}::text IS DISTINCT FROM ((${feature.sql})::${column.type})::text`;
-    if ((await select(session, `SELECT FROM ${rows} WHERE ${differs} LIMIT 1`)).length > 0)
+    if (await exists(session, `SELECT FROM ${rows} WHERE ${differs}`))
       throw misfit(name, feature, "it would give other values than were published");
   }
   const stored = columns.flatMap((column) => (generated(column.name) ? [] : quote(column.name)));

@@ -1,7 +1,7 @@
 import { listNames } from "@/lib/model/common/text";
-import { type Session, select } from "../connection";
+import { exists, type Session, select } from "../connection";
 import { Refusal } from "../operation";
-import { exists, familyOf, type Load, listOf, liveSql, sameIn, scopeOf } from "./load";
+import { familyOf, type Load, listOf, liveSql, sameIn, scopeOf } from "./load";
 
 /** `condition` joins the row `child` to the row `live`, by these `columns` of the latter. */
 type CascadingKey = { child: string; columns: string[]; condition: string };

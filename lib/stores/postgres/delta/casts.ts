@@ -1,6 +1,6 @@
 import type { Column } from "@/lib/model/stores/store";
 import type { Relation } from "../catalog";
-import { isTransient, type Session, select } from "../connection";
+import { exists, isTransient, type Session } from "../connection";
 import { qualified, quote } from "../names";
 
 const BOUNDED = /^(character varying|numeric)\((\d+)(.*)$/;
@@ -25,14 +25,11 @@ export async function losesValues(
 ): Promise<boolean> {
   if (type === liveType) return false;
   await session.query("SAVEPOINT casting");
-  const changed = await select(
+  const changed = await exists(
     session,
     `SELECT FROM ${qualified(sealed.schema, sealed.name)}
-     WHERE ((${quote(name)}::${liveType})::${type}) IS DISTINCT FROM ${quote(name)} LIMIT 1`,
-  ).then(
-    (rows) => rows.length > 0,
-    (error: unknown) => (isTransient(error) ? Promise.reject(error) : true),
-  );
+     WHERE ((${quote(name)}::${liveType})::${type}) IS DISTINCT FROM ${quote(name)}`,
+  ).catch((error: unknown) => (isTransient(error) ? Promise.reject(error) : true));
   await session.query("ROLLBACK TO casting; RELEASE casting");
   return changed;
 }

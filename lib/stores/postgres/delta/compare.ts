@@ -1,15 +1,15 @@
-import { type Session, select } from "../connection";
+import { exists, type Session, selectValues } from "../connection";
 import { literal, quote } from "../names";
 import { valueType } from "../types";
-import { exists, type Load } from "./load";
+import type { Load } from "./load";
 
 /** Is the same for two sets of rows that have the same `values` as text, in any order. It takes one scan and no sort. */
 export async function digestOf(session: Session, rows: string, values: readonly string[]): Promise<string> {
-  const [found] = await select<{ digest: string }>(
+  const [digest = ""] = await selectValues(
     session,
     `SELECT concat(count(*), ' ', sum(hashtextextended(ROW(${values})::text COLLATE "C", 0))) AS digest FROM ${rows} AS digested`,
   );
-  return found?.digest ?? "";
+  return digest;
 }
 
 /** The condition that a date or a time could have come from the clock, in any zone, at some moment after `since`. */

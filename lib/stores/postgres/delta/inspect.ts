@@ -1,3 +1,4 @@
+import { namesOf } from "@/lib/model/common/text";
 import type { Column } from "@/lib/model/stores/store";
 import type { Change, Delta, TableInspection } from "../../store";
 import type { Session } from "../connection";
@@ -10,7 +11,6 @@ import {
   listOf,
   liveSql,
   liveTableOf,
-  namesOf,
   newRows,
   readLoads,
   rowId,

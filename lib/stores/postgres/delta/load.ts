@@ -1,3 +1,4 @@
+import { namesOf } from "@/lib/model/common/text";
 import type { Column } from "@/lib/model/stores/store";
 import type { Change, ChangedTable } from "../../store";
 import { type Relation, relationsIn } from "../catalog";
@@ -109,7 +110,7 @@ export function liveTableOf({ slot }: Pick<Load, "slot">): Relation | undefined 
 async function loadsOf(session: Session, { target, version, tables, idOf }: Part): Promise<Load[]> {
   const deltas = tables.filter(isDelta).sort((one, other) => (one.name < other.name ? -1 : 1));
   if (deltas.length === 0) return [];
-  const names = deltas.map(({ name }) => name);
+  const names = namesOf(deltas);
   const sealed = await relationsIn(session, version.id, names);
   const slots = await slotsIn(session, target, names);
   const loads: Load[] = [];
@@ -140,8 +141,6 @@ export async function readLoads(session: Session, change: Change): Promise<Load[
   return loads;
 }
 
-export const namesOf = (columns: readonly Column[] = []): string[] => columns.map(({ name }) => name);
-
 /** Whether the delta has a column, rather than leave it to the table. */
 export const gives = ({ sealed }: Load, column: string): boolean => namesOf(sealed?.columns).includes(column);
 
@@ -153,8 +152,4 @@ export const familyOf = (table: string): string =>
 
 export function addedColumns({ sealed, liveColumns }: Load): Column[] {
   return (sealed?.columns ?? []).filter(({ name }) => !liveColumns.some((live) => live.name === name));
-}
-
-export async function exists(session: Session, query: string): Promise<boolean> {
-  return (await select(session, `SELECT FROM (${query}) AS found LIMIT 1`)).length > 0;
 }

@@ -1,12 +1,12 @@
 import { listNames } from "@/lib/model/common/text";
 import { currentRole, type Relation } from "../catalog";
-import { type Session, select } from "../connection";
+import { exists, type Session, select } from "../connection";
 import { toGainPrivileges } from "../membership";
 import { typed } from "../names";
 import { widens } from "../types";
 import { cascadingKeys } from "./cascades";
 import { losesValues } from "./casts";
-import { deletesRows, exists, type Load, listOf, liveTableOf, newRows, scopeOf } from "./load";
+import { deletesRows, type Load, listOf, liveTableOf, newRows, scopeOf } from "./load";
 import { reshapeObstacles } from "./reshape";
 import { sequenceObstacles } from "./sequences";
 

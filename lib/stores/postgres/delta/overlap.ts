@@ -1,10 +1,10 @@
 import type { Change } from "../../store";
 import { relationsIn } from "../catalog";
-import { type Session, select } from "../connection";
+import { exists, type Session, selectValues } from "../connection";
 import { type Head, headOf } from "../head";
 import { literal, qualified } from "../names";
 import { imageName, imagesSchema } from "./images";
-import { exists, isReplacedBy, type Load, liveSql, liveTableOf, newRows, readLoads, scopeOf } from "./load";
+import { isReplacedBy, type Load, liveSql, liveTableOf, newRows, readLoads, scopeOf } from "./load";
 
 export async function recordChanges(session: Session, loads: readonly Load[]): Promise<void> {
   for (const { target, name, version } of loads) {
@@ -32,12 +32,12 @@ async function overlaps(session: Session, load: Load, version: string): Promise<
 }
 
 async function overlapsLaterDelta(session: Session, load: Load, lastChange: string): Promise<boolean> {
-  const later = await select<{ version: string }>(
+  const later = await selectValues(
     session,
     "SELECT DISTINCT version FROM tidegate.changes WHERE target = $1 AND name = $2 AND seq > $3",
     [load.target, load.name, lastChange],
   );
-  for (const { version } of later) if (await overlaps(session, load, version)) return true;
+  for (const version of later) if (await overlaps(session, load, version)) return true;
   return false;
 }
 

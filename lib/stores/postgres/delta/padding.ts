@@ -1,7 +1,15 @@
 import type { Table } from "@/lib/model/pipelines/table-id";
-import { execute, LOCK_NOT_AVAILABLE, type Session, select, sqlState } from "../connection";
+import {
+  execute,
+  exists,
+  LOCK_NOT_AVAILABLE,
+  type Session,
+  select,
+  selectValues,
+  sqlState,
+} from "../connection";
 import { literal, quote } from "../names";
-import { exists, gives, type Load, liveSql, liveTableOf } from "./load";
+import { gives, type Load, liveSql, liveTableOf } from "./load";
 
 /** A column that Tidegate added to a real table, and that no live publish has filled: `[table id, column]`. */
 export type Padding = [string, string];
@@ -42,14 +50,14 @@ export function dependentsOfColumn(session: Session, load: Load, column: string)
 }
 
 async function unusedPadding(session: Session, load: Load): Promise<string[]> {
-  const padding = await select<{ name: string }>(
+  const padding = await selectValues(
     session,
     `SELECT column_name AS name FROM tidegate.padding JOIN pg_attribute ON attname = column_name::name
      WHERE (target, name) = ($1, $2) AND attrelid = $3::regclass`,
     [load.target, load.name, liveSql(load)],
   );
   const unused: string[] = [];
-  for (const { name } of padding) {
+  for (const name of padding) {
     const isUsed =
       (await dependentsOfColumn(session, load, name)).length > 0 ||
       (await exists(session, `SELECT FROM ${liveSql(load)} WHERE num_nonnulls(${quote(name)}) > 0`));

@@ -1,12 +1,12 @@
 import type { Change } from "../../store";
 import type { PostgresConfig } from "../config";
-import { execute, inTransaction, type Session } from "../connection";
+import { execute, exists, inTransaction, type Session } from "../connection";
 import type { Head } from "../head";
 import { literal, qualified } from "../names";
 import { Refusal } from "../operation";
 import { createTarget, firstGrants } from "../swap/swap";
 import { imageSql } from "./images";
-import { exists, type Load, listOf, liveSql, readLoads, scopeOf } from "./load";
+import { type Load, listOf, liveSql, readLoads, scopeOf } from "./load";
 import { tableObstacles } from "./obstacles";
 import { recordChanges, whyOverlapped } from "./overlap";
 import { dropPadding, fillPadding, type Padding } from "./padding";

@@ -1,5 +1,5 @@
 import { type PostgresConfig, reviewersOf } from "../config";
-import { execute, type Session, select } from "../connection";
+import { execute, exists, type Session } from "../connection";
 import { grantSelect } from "../grants";
 import { literal, qualified, quote } from "../names";
 import { type Load, rowId } from "./load";
@@ -9,11 +9,8 @@ export const quarantineName = (table: string): string => `${table}_quarantine`;
 
 const quarantineSql = ({ target, name }: Load): string => qualified(target, quarantineName(name));
 
-async function hasQuarantine(session: Session, load: Load): Promise<boolean> {
-  return (
-    (await select(session, "SELECT WHERE to_regclass($1) IS NOT NULL", [quarantineSql(load)])).length > 0
-  );
-}
+const hasQuarantine = (session: Session, load: Load): Promise<boolean> =>
+  exists(session, "SELECT WHERE to_regclass($1) IS NOT NULL", [quarantineSql(load)]);
 
 /** Rows are kept as JSON, so that the table outlasts any change of columns and takes any value. */
 export async function quarantineRows(session: Session, config: PostgresConfig, load: Load): Promise<void> {

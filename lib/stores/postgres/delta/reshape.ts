@@ -1,10 +1,10 @@
-import { listNames } from "@/lib/model/common/text";
+import { listNames, namesOf } from "@/lib/model/common/text";
 import type { Relation } from "../catalog";
-import { execute, type Session, select } from "../connection";
+import { execute, exists, type Session, selectValues } from "../connection";
 import { lockOrYield } from "../locks";
 import { toActAsOwner } from "../membership";
 import { quote, typed } from "../names";
-import { addedColumns, exists, familyOf, type Load, liveSql, namesOf } from "./load";
+import { addedColumns, familyOf, type Load, liveSql } from "./load";
 import { dependentsOfColumn, recordPadding } from "./padding";
 
 // What a live table needs before it can take a delta. None of it changes a row, and all of it keeps readers out.
@@ -20,7 +20,7 @@ export function additions(load: Load): string[] {
 export async function identityFixes(session: Session, table: string): Promise<string[]> {
   const publications = "SELECT pubname FROM pg_publication WHERE pubupdate OR pubdelete";
   if (!(await exists(session, publications))) return [];
-  const nameless = await select<{ name: string }>(
+  const nameless = await selectValues(
     session,
     `SELECT format('%s.%I', relnamespace::regnamespace, relname) AS name FROM pg_class c
      WHERE oid IN ${familyOf(table)} AND relkind = 'r' AND relreplident <> 'f'
@@ -30,7 +30,7 @@ export async function identityFixes(session: Session, table: string): Promise<st
                    JOIN pg_class t ON (t.relnamespace, t.relname) = (n.oid, p.tablename)
                    WHERE pubname IN (${publications}) AND t.oid IN ${familyOf(table)})`,
   );
-  return nameless.map(({ name }) => `ALTER TABLE ${name} REPLICA IDENTITY FULL`);
+  return nameless.map((name) => `ALTER TABLE ${name} REPLICA IDENTITY FULL`);
 }
 
 const widenedColumns = ({ liveColumns }: Load) => liveColumns.filter(({ narrowType }) => narrowType);

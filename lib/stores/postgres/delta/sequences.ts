@@ -1,8 +1,9 @@
+import { namesOf } from "@/lib/model/common/text";
 import { type Session, select } from "../connection";
 import { toGainPrivileges } from "../membership";
 import { qualified, quote, typed } from "../names";
 import { imageSql } from "./images";
-import { type Load, liveSql, namesOf } from "./load";
+import { type Load, liveSql } from "./load";
 
 type Sequence = { column: string; schema: string; name: string; ascends: boolean; canSet: boolean };
 

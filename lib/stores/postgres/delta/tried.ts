@@ -1,9 +1,10 @@
-import { execute, type Session } from "../connection";
+import { namesOf } from "@/lib/model/common/text";
+import { execute, exists, type Session } from "../connection";
 import { literal, quote } from "../names";
 import type { Carrier } from "./carry";
 import { clockColumns, digestOf } from "./compare";
 import { imageSql } from "./images";
-import { addedColumns, exists, gives, type Load, listOf, namesOf, newRows } from "./load";
+import { addedColumns, gives, type Load, listOf, newRows } from "./load";
 import type { Leeway } from "./verify";
 
 // The rows that the checks judge: a delta as its live table would store it.

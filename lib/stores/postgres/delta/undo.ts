@@ -1,15 +1,15 @@
-import { plural } from "@/lib/model/common/text";
+import { namesOf, plural } from "@/lib/model/common/text";
 import { tableOf } from "@/lib/model/pipelines/table-id";
 import type { Change } from "../../store";
 import { type Relation, relationsIn } from "../catalog";
-import { execute, type Session, select } from "../connection";
+import { execute, exists, type Session, select, selectValues } from "../connection";
 import { toActAsOwner } from "../membership";
 import { literal, quote, typed } from "../names";
 import { Refusal } from "../operation";
 import { cascadingKeys, refuseIfUpdateCascades } from "./cascades";
 import { clockColumns, digestOf } from "./compare";
 import { imageName, imageSql, imagesSchema } from "./images";
-import { exists, isReplacedBy, type Load, listOf, liveSql, liveTableOf, readLoads, sameIn } from "./load";
+import { isReplacedBy, type Load, listOf, liveSql, liveTableOf, readLoads, sameIn } from "./load";
 import { recordChanges } from "./overlap";
 import { dropPadding, type Padding, recordPadding } from "./padding";
 import { clearQuarantine } from "./quarantine";
@@ -37,9 +37,7 @@ async function planUndo(session: Session, load: Load): Promise<Undo> {
   const [image, ...rest] = await relationsIn(session, imagesSchema(load.version), names);
   if (!image || rest.length === 0)
     throw new Refusal("lasting", `The earlier rows of \`${load.id}\` are gone from the store.`);
-  const columns = load.liveColumns
-    .map(({ name }) => name)
-    .filter((name) => image.columns.some((own) => own.name === name));
+  const columns = namesOf(load.liveColumns).filter((name) => image.columns.some((own) => own.name === name));
   return { load, live, columns, triggers: await triggersOf(session, load) };
 }
 
@@ -73,11 +71,11 @@ async function countFilledLater(session: Session, undo: Undo): Promise<number> {
       ? `ARRAY[live.${quote(name)}]::text <> ${literal(initial)}`
       : `num_nonnulls(live.${quote(name)}) > 0`,
   );
-  const [found] = await select<{ count: number }>(
+  const [count = 0] = await selectValues<number>(
     session,
     `SELECT count(*)::float8 FROM ${liveSql(undo.load)} AS live WHERE ${mustGo(undo)} AND (${isFilled.join(" OR ")})`,
   );
-  return found?.count ?? 0;
+  return count;
 }
 
 async function refuseIfChanged(session: Session, undo: Undo): Promise<void> {
@@ -140,11 +138,11 @@ async function isRestored(session: Session, undo: Undo, removed: number): Promis
   const { load, columns } = undo;
   const before = imageSql(load, "before");
   if (load.load === "append") {
-    const [left] = await select<{ count: number }>(
+    const [left] = await selectValues<number>(
       session,
       `SELECT count(*)::float8 FROM ${imageSql(load, "after")}`,
     );
-    return left?.count === removed;
+    return left === removed;
   }
   const now = `(SELECT * FROM ${liveSql(load)} AS live WHERE ${wasTouched(load)})`;
   const stamped = undo.live.canAlter ? [] : await clockColumns(session, load, now, { rows: before, columns });

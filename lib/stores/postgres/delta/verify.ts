@@ -1,12 +1,12 @@
 import { z } from "zod";
-import { listNames } from "@/lib/model/common/text";
+import { listNames, namesOf } from "@/lib/model/common/text";
 import type { Relation } from "../catalog";
-import { type Session, select } from "../connection";
+import { exists, type Session, selectValues } from "../connection";
 import { quote } from "../names";
 import { Refusal } from "../operation";
 import { clockColumns, digestOf, isFromClock } from "./compare";
 import { findImage, imageSql } from "./images";
-import { exists, gives, type Load, namesOf, newRows } from "./load";
+import { gives, type Load, newRows } from "./load";
 
 // A publish commits only if it replaced the rows that the audit saw, and stored the rows that the audit judged.
 
@@ -44,16 +44,10 @@ export async function expectReplacedRows(session: Session, load: Load, replaced:
 type Judged = { rows: string; present: string[]; leeway: Leeway };
 
 async function triedRows(session: Session, load: Load, tried: Relation): Promise<Judged> {
-  const [note] = await select<{ leeway: unknown }>(
-    session,
-    "SELECT obj_description($1, 'pg_class')::jsonb AS leeway",
-    [tried.oid],
-  );
-  return {
-    rows: imageSql(load, "tried"),
-    present: namesOf(tried.columns),
-    leeway: Leeway.parse(note?.leeway),
-  };
+  const [note] = await selectValues<unknown>(session, "SELECT obj_description($1, 'pg_class')::jsonb", [
+    tried.oid,
+  ]);
+  return { rows: imageSql(load, "tried"), present: namesOf(tried.columns), leeway: Leeway.parse(note) };
 }
 
 /** An audit by 0.1.0 read the delta as it was written, and none of the columns that it leaves out. */

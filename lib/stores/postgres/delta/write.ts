@@ -1,22 +1,11 @@
-import { listNames } from "@/lib/model/common/text";
-import { execute, type Session, select } from "../connection";
+import { listNames, namesOf } from "@/lib/model/common/text";
+import { execute, exists, type Session, select } from "../connection";
 import { lockOrYield } from "../locks";
 import { quote } from "../names";
 import { Refusal } from "../operation";
 import { refuseIfUpdateCascades } from "./cascades";
 import { imageSql, imagesSchema } from "./images";
-import {
-  deletesRows,
-  exists,
-  isReplacedBy,
-  type Load,
-  listOf,
-  liveSql,
-  namesOf,
-  newRows,
-  sameIn,
-  scopeOf,
-} from "./load";
+import { deletesRows, isReplacedBy, type Load, listOf, liveSql, newRows, sameIn, scopeOf } from "./load";
 import { repeatedIn } from "./obstacles";
 import { countWrites, triggersOf, type Writes } from "./triggers";
 
@@ -67,7 +56,7 @@ export async function changeAtOnce(
 /** The parts of one statement that write `rows` over what they replace, leaving `kept_N` and `added_N`. */
 export function putRows(load: Load, rows: string, given: readonly string[], n: number): string[] {
   const writable = load.liveColumns.filter(({ name, isGenerated }) => given.includes(name) && !isGenerated);
-  const columns = listOf(writable.map(({ name }) => name));
+  const columns = listOf(namesOf(writable));
   const table = `${liveSql(load)} AS live`;
   const insert = (condition: string): string =>
     `added_${n} AS (INSERT INTO ${liveSql(load)} (${columns}) OVERRIDING SYSTEM VALUE

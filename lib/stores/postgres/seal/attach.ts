@@ -3,7 +3,7 @@ import type { Definition } from "@/lib/model/pipelines/definition";
 import type { Attachment, Branch, StoreBranch } from "../../store";
 import { relationsIn } from "../catalog";
 import type { PostgresConfig } from "../config";
-import { type Session, select } from "../connection";
+import { type Session, select, selectValues } from "../connection";
 import { readHead } from "../head";
 import { isOurSchema } from "../names";
 
@@ -35,11 +35,11 @@ export async function attachSchema(
 
 /** Branches and versions, told by their names. The name does not say which target they are for. */
 export async function listSchemas(session: Session): Promise<StoreBranch[]> {
-  const schemas = await select<{ name: string }>(
+  const schemas = await selectValues(
     session,
     `SELECT nspname AS name FROM pg_namespace WHERE nspname ~ '^(wap|tidegate)_' ORDER BY 1`,
   );
-  return schemas.map(({ name }) => ({
+  return schemas.map((name) => ({
     name,
     publishId: isOurSchema(name) ? name.replace(/_images$/, "").slice(-12) : undefined,
   }));

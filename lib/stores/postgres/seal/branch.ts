@@ -1,5 +1,5 @@
 import { conflict } from "@/lib/model/common/errors";
-import { listNames } from "@/lib/model/common/text";
+import { listNames, namesOf } from "@/lib/model/common/text";
 import type { Definition } from "@/lib/model/pipelines/definition";
 import { schemasOf, tablesById } from "@/lib/model/pipelines/table-id";
 import type { Branch } from "../../store";
@@ -59,7 +59,7 @@ async function copyForWriter(
 
 async function refuseHiddenColumns(session: Session, writer: string, view: Relation): Promise<void> {
   const readable = await readableColumns(session, writer, view);
-  const hidden = view.columns.map(({ name }) => name).filter((name) => !readable.includes(name));
+  const hidden = namesOf(view.columns).filter((name) => !readable.includes(name));
   if (hidden.length === 0) return;
   const table = typed(view.schema, view.name);
   throw conflict(

@@ -1,7 +1,7 @@
 import { StoreBusy } from "../../busy";
 import { FAMILY, type Relation, relationsIn } from "../catalog";
 import { type PostgresConfig, writesAsTidegate } from "../config";
-import { execute, inTransaction, type Session, select } from "../connection";
+import { execute, inTransaction, type Session, select, selectValues } from "../connection";
 import { ensureLedger } from "../ledger";
 import { qualified } from "../names";
 import type { Part } from "../parts";
@@ -30,14 +30,10 @@ const UNFROZEN = `
     AND NOT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND tgname = '${TRIGGER}')`;
 
 export async function freezeVersion(session: Session, schema: string): Promise<void> {
-  const tables = await select<{ name: string }>(
-    session,
-    `SELECT c.relname AS name ${UNFROZEN} AND n.nspname = $1`,
-    [schema],
-  );
+  const tables = await selectValues(session, `SELECT c.relname ${UNFROZEN} AND n.nspname = $1`, [schema]);
   await execute(
     session,
-    tables.flatMap(({ name }) => freezeTable(qualified(schema, name))),
+    tables.flatMap((name) => freezeTable(qualified(schema, name))),
   );
 }
 
@@ -45,13 +41,13 @@ export async function freezeVersion(session: Session, schema: string): Promise<v
 export async function freezeEarlierVersions(config: PostgresConfig): Promise<void> {
   const versions = await inTransaction(config, async (session) => {
     await ensureLedger(session);
-    return select<{ schema: string }>(
+    return selectValues(
       session,
       `SELECT DISTINCT n.nspname AS schema ${UNFROZEN}
          AND n.nspname ~ '^tidegate_[0-9a-z]{12}$' AND pg_get_userbyid(n.nspowner) = current_user`,
     );
   });
-  for (const { schema } of versions) {
+  for (const schema of versions) {
     await inTransaction(config, (session) => freezeVersion(session, schema)).catch((error: unknown) => {
       if (!(error instanceof StoreBusy)) throw error;
     });
@@ -60,7 +56,7 @@ export async function freezeEarlierVersions(config: PostgresConfig): Promise<voi
 
 /** A catalog row's `xmin` moves with each change to it, also one that is undone again. */
 export async function fingerprintOf(session: Session, { oid }: Relation): Promise<string | undefined> {
-  const [row] = await select<{ digest: string }>(
+  const [digest] = await selectValues(
     session,
     `SELECT md5(string_agg(concat_ws(' ', c.oid, c.relrowsecurity,
               (SELECT xmin FROM pg_trigger WHERE tgrelid = c.oid AND tgname = '${TRIGGER}'),
@@ -70,18 +66,17 @@ export async function fingerprintOf(session: Session, { oid }: Relation): Promis
      FROM pg_class c WHERE c.oid IN ${FAMILY}`,
     [oid],
   );
-  return row?.digest;
+  return digest;
 }
 
-export async function enumLabelsOf(session: Session, { oid }: Relation): Promise<string[]> {
-  const labels = await select<{ label: string }>(
+export function enumLabelsOf(session: Session, { oid }: Relation): Promise<string[]> {
+  return selectValues(
     session,
     `SELECT attnum || ' ' || enumlabel AS label
      FROM pg_attribute JOIN pg_type t ON t.oid = atttypid JOIN pg_enum ON enumtypid IN (t.oid, t.typelem, t.typbasetype)
      WHERE attrelid = $1 AND NOT attisdropped ORDER BY attnum, enumsortorder`,
     [oid],
   );
-  return labels.map(({ label }) => label);
 }
 
 /** A new label changes no row. */

@@ -1,7 +1,7 @@
-import { listNames } from "@/lib/model/common/text";
+import { listNames, namesOf } from "@/lib/model/common/text";
 import type { Change } from "../../store";
 import type { Relation } from "../catalog";
-import { type Session, select } from "../connection";
+import { exists, type Session, selectValues } from "../connection";
 import { literal, qualified, quote, typed } from "../names";
 import { type Narrowing, notesOf } from "./notes";
 
@@ -12,20 +12,19 @@ const grantee = (role: string, spell: (name: string) => string): string =>
   role === "public" ? "PUBLIC" : spell(role);
 
 /** The columns of a relation that a role may read. */
-export async function readableColumns(session: Session, role: string, { oid }: Relation): Promise<string[]> {
-  const columns = await select<{ name: string }>(
+export function readableColumns(session: Session, role: string, { oid }: Relation): Promise<string[]> {
+  return selectValues(
     session,
     `SELECT attname AS name FROM pg_attribute
      WHERE attrelid = $1 AND attnum > 0 AND NOT attisdropped AND has_column_privilege($2, attrelid, attnum, 'SELECT')
      ORDER BY attnum`,
     [oid, role],
   );
-  return columns.map(({ name }) => name);
 }
 
 /** The roles that were granted only some columns, or that lack what default privileges gave them. */
 export async function narrowingsOf(session: Session, relation: Relation): Promise<Narrowing[]> {
-  const roles = await select<{ role: string }>(
+  const roles = await selectValues(
     session,
     `SELECT DISTINCT CASE acl.grantee WHEN 0 THEN 'public' ELSE pg_get_userbyid(acl.grantee) END AS role
      FROM pg_class c, LATERAL (
@@ -41,7 +40,7 @@ export async function narrowingsOf(session: Session, relation: Relation): Promis
     [relation.oid],
   );
   const narrowed: Narrowing[] = [];
-  for (const { role } of roles) {
+  for (const role of roles) {
     const columns = await readableColumns(session, role, relation);
     if (columns.length < relation.columns.length) narrowed.push({ role, columns });
   }
@@ -56,13 +55,13 @@ export async function readersOfCopy(
   grantees: readonly string[],
 ): Promise<string[]> {
   const copy = qualified(branch, live.name);
-  const roles = await select<{ role: string }>(
+  const roles = await selectValues(
     session,
     "SELECT CASE g WHEN 'PUBLIC' THEN 'public' ELSE pg_get_userbyid(g::regrole) END AS role FROM unnest($1::text[]) g",
     [grantees],
   );
   const statements: string[] = [];
-  for (const { role } of roles) {
+  for (const role of roles) {
     const columns = await readableColumns(session, role, live);
     statements.push(
       columns.length < live.columns.length
@@ -88,13 +87,13 @@ export async function whyWidened(
 ): Promise<string | undefined> {
   for (const { role, columns } of narrowed) {
     const readable = await readableColumns(session, role, live);
-    const readsAll = await select(session, "SELECT WHERE has_table_privilege($1, $2::oid, 'SELECT')", [
+    const readsAll = await exists(session, "SELECT WHERE has_table_privilege($1, $2::oid, 'SELECT')", [
       role,
       live.oid,
     ]);
-    const exposed = table.columns
-      .map(({ name }) => name)
-      .filter((name) => !columns.includes(name) && (readsAll.length > 0 || readable.includes(name)));
+    const exposed = namesOf(table.columns).filter(
+      (name) => !columns.includes(name) && (readsAll || readable.includes(name)),
+    );
     if (exposed.length === 0) continue;
     const name = typed(live.schema, live.name);
     const kept = { role, columns: columns.filter((column) => readable.includes(column)) };

@@ -1,5 +1,5 @@
 import type { Relation } from "../catalog";
-import { type Session, select } from "../connection";
+import { type Session, select, selectValues } from "../connection";
 import type { Grant } from "../grants";
 import { literal } from "../names";
 
@@ -45,11 +45,11 @@ export async function firstVersionOf(
   target: string,
   name: string,
 ): Promise<string | undefined> {
-  const [row] = await select<{ version: string }>(
+  const [version] = await selectValues(
     session,
     `SELECT version FROM tidegate.notes WHERE ${isAdoptionOf(target, name)}`,
   );
-  return row?.version;
+  return version;
 }
 
 export function forgetAdoption(target: string, name: string): string {

@@ -1,27 +1,22 @@
 import type { StoreProblem } from "@/lib/model/stores/store";
-import { type Session, select } from "../connection";
+import { type Session, selectValues } from "../connection";
 import { typed } from "../names";
 
 // Publications of logical replication that take in tables without naming them.
 
-export async function publicationsOfAll(session: Session): Promise<string[]> {
-  const rows = await select<{ name: string }>(
-    session,
-    "SELECT pubname AS name FROM pg_publication WHERE puballtables ORDER BY 1",
-  );
-  return rows.map(({ name }) => name);
+export function publicationsOfAll(session: Session): Promise<string[]> {
+  return selectValues(session, "SELECT pubname FROM pg_publication WHERE puballtables ORDER BY 1");
 }
 
 /** In Postgres's words. Found by dependency, since Postgres 13 and 14 have no catalog of these. */
-export async function publicationsOfSchema(session: Session, schema: string): Promise<string[]> {
-  const rows = await select<{ what: string }>(
+export function publicationsOfSchema(session: Session, schema: string): Promise<string[]> {
+  return selectValues(
     session,
     `SELECT pg_describe_object(classid, objid, 0) AS what FROM pg_depend
      WHERE (refclassid, refobjid) = ('pg_namespace'::regclass, to_regnamespace(quote_ident($1)))
        AND classid = to_regclass('pg_publication_namespace')`,
     [schema],
   );
-  return rows.map(({ what }) => what);
 }
 
 export async function publicationProblems(session: Session): Promise<StoreProblem[]> {

@@ -1,5 +1,5 @@
 import type { Relation } from "../catalog";
-import { type Session, select } from "../connection";
+import { type Session, select, selectValues } from "../connection";
 
 // A version stores one set of rows for all readers, so a view can be stored only if it shows them all
 // the same. Postgres records no dependency on what is built in, so this reads the view's parse tree.
@@ -107,12 +107,12 @@ async function inBody(walk: Walk, body: string): Promise<string | undefined> {
   );
   if (keyword) return `uses \`${keyword}\``;
   if (words.includes("from") || words.includes("table")) {
-    const [table] = await select<{ name: string }>(
+    const [table] = await selectValues(
       walk.session,
       "SELECT relname AS name FROM pg_class WHERE relname = ANY($1) AND relkind IN ('r', 'p', 'v', 'm', 'f') LIMIT 1",
       [words],
     );
-    if (table) return `reads \`${table.name}\` with its caller's rights`;
+    if (table) return `reads \`${table}\` with its caller's rights`;
   }
   return inRoutines(
     walk,

@@ -4,7 +4,7 @@ import { schemasOf, tableId, tableOf, tablesById } from "@/lib/model/pipelines/t
 import type { Branch, Version } from "../../store";
 import { findSchema, partitionsOf, type Relation, relationsIn } from "../catalog";
 import type { PostgresConfig } from "../config";
-import { execute, inTransaction, isTransient, lockName, type Session, select } from "../connection";
+import { execute, exists, inTransaction, isTransient, lockName, type Session } from "../connection";
 import { ensureLedger } from "../ledger";
 import { lockOrYield } from "../locks";
 import { toActAsOwner } from "../membership";
@@ -153,7 +153,7 @@ async function fillVersion(
   for (const table of await lockBranch(session, branch, useOf)) {
     const { id, relation, target, use } = table;
     // A partition goes with its parent, unless that parent lies elsewhere.
-    if (relation.isPartition && (await hasParentIn(session, relation, relation.schema))) continue;
+    if (relation.isPartition && (await isBesideParent(session, relation))) continue;
     const { schema } = tableOf(branch, id);
     if (schema !== target)
       throw cannotSeal(
@@ -184,23 +184,20 @@ async function fillVersion(
   if (!branch.attached) await dropUnlessNeeded(session, branches);
 }
 
-async function hasParentIn(session: Session, partition: Relation, schema: string): Promise<boolean> {
-  const parents = await select(
+function isBesideParent(session: Session, { oid, schema }: Relation): Promise<boolean> {
+  return exists(
     session,
     `SELECT FROM pg_inherits JOIN pg_class parent ON parent.oid = inhparent
      WHERE inhrelid = $1 AND parent.relnamespace = to_regnamespace(quote_ident($2))`,
-    [partition.oid, schema],
+    [oid, schema],
   );
-  return parents.length > 0;
 }
 
 async function describeVersion(session: Session, branch: Branch): Promise<Version> {
   const version: Version = { id: versionSchema(branch.id), tables: [], ref: versionRef(branch) };
   for (const schema of schemasOf(branch)) {
-    for (const { name, columns, isPartition } of await relationsIn(
-      session,
-      sealedSchema(branch, version.id, schema),
-    ))
+    const sealed = await relationsIn(session, sealedSchema(branch, version.id, schema));
+    for (const { name, columns, isPartition } of sealed)
       if (!isPartition) version.tables.push({ name: tableId(branch, { schema, name }), columns });
   }
   return version;

@@ -1,6 +1,6 @@
 import { currentRole, FAMILY, type Relation, relationsIn } from "../catalog";
 import { type PostgresConfig, reviewersOf } from "../config";
-import { execute, type Session, select } from "../connection";
+import { execute, exists, type Session, select, selectValues } from "../connection";
 import { grantSelect, grantsOn, revokeAll } from "../grants";
 import { qualified, quote } from "../names";
 import { advanceCounters, featuresOf, fitWherePossible, type TableFeature } from "./table-features";
@@ -12,7 +12,7 @@ import { advanceCounters, featuresOf, fitWherePossible, type TableFeature } from
 export async function whyNotMovable(session: Session, relation: Relation): Promise<string | undefined> {
   if (relation.kind !== "table") return `it is a ${relation.kind}`;
   if (relation.isPartition) return "it is a partition of another table";
-  const [found] = await select<{ reason: string }>(
+  const [reason] = await selectValues(
     session,
     `SELECT reason FROM pg_class c, LATERAL (VALUES
        (NOT pg_has_role(c.relowner, 'USAGE'), 'it belongs to role ' || c.relowner::regrole),
@@ -25,19 +25,19 @@ export async function whyNotMovable(session: Session, relation: Relation): Promi
      WHERE c.oid IN ${FAMILY} AND holds LIMIT 1`,
     [relation.oid, relation.schema],
   );
-  return found?.reason;
+  return reason;
 }
 
 /**
  * Whether a table leans on something that its writer can still change or that goes with the branch:
  * a type or a sequence in one of `branches`, or any function that is not built in or from an extension.
  */
-export async function leansOnWriter(
+export function leansOnWriter(
   session: Session,
   relation: Relation,
   branches: readonly string[],
 ): Promise<boolean> {
-  const found = await select(
+  return exists(
     session,
     `WITH part (classid, objid) AS (
        SELECT 'pg_class'::regclass::oid, oid FROM ${FAMILY} family (oid)
@@ -59,11 +59,9 @@ export async function leansOnWriter(
                SELECT FROM pg_depend e WHERE (e.classid, e.objid, e.deptype) = (d.refclassid, d.refobjid, 'e'))
              ELSE (pg_identify_object(d.refclassid, d.refobjid, 0)).schema
                   IN (SELECT quote_ident(name) FROM unnest($2::text[]) name)
-           END
-     LIMIT 1`,
+           END`,
     [relation.oid, branches],
   );
-  return found.length > 0;
 }
 
 /** Statements that move a table and its partitions to `schema`, with a new owner and no other grant. */

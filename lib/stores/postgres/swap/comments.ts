@@ -1,9 +1,9 @@
 import type { Change } from "../../store";
-import { type Session, select } from "../connection";
+import { type Session, selectValues } from "../connection";
 
 /** Statements that put the writer's comments on the stable views, where those have none of their own. */
-export async function commentViews(session: Session, { target, version, tables }: Change): Promise<string[]> {
-  const comments = await select<{ sql: string }>(
+export function commentViews(session: Session, { target, version, tables }: Change): Promise<string[]> {
+  return selectValues(
     session,
     `WITH comment AS (
        SELECT n.nspname AS schema, c.relname AS name, coalesce(a.attname, '') AS column_name, d.description
@@ -18,5 +18,4 @@ export async function commentViews(session: Session, { target, version, tables }
      WHERE schema = $2 AND (name, column_name) NOT IN (SELECT name, column_name FROM comment WHERE schema = $1)`,
     [target, version.id, tables.map(({ name }) => name)],
   );
-  return comments.map(({ sql }) => sql);
 }

@@ -1,6 +1,6 @@
-import { listNames } from "@/lib/model/common/text";
+import { listNames, namesOf } from "@/lib/model/common/text";
 import { currentRole, type Dependent, dependentsOf, type Relation, relationsIn } from "../catalog";
-import { type Session, select } from "../connection";
+import { exists, type Session, select, selectValues } from "../connection";
 import { carryOver, defaultGrantees, revokeAll } from "../grants";
 import { toActAsOwner, toGainPrivileges } from "../membership";
 import { literal, qualified, quote, typed } from "../names";
@@ -46,8 +46,8 @@ function usersOf(session: Session, { oid }: Relation, columns: readonly string[]
 }
 
 /** What DROP VIEW would take along without a word, such as a trigger, a rule or a default. */
-async function attachedTo(session: Session, oid: number): Promise<string[]> {
-  const found = await select<{ description: string }>(
+function attachedTo(session: Session, oid: number): Promise<string[]> {
+  return selectValues(
     session,
     `SELECT pg_describe_object(classid, objid, 0) AS description FROM pg_depend
      WHERE refclassid = 'pg_class'::regclass AND refobjid = $1 AND deptype = 'a'
@@ -57,7 +57,6 @@ async function attachedTo(session: Session, oid: number): Promise<string[]> {
      ORDER BY 1`,
     [oid],
   );
-  return found.map(({ description }) => description);
 }
 
 async function missingRight(session: Session, view: View, isMadeAnew: boolean): Promise<string | undefined> {
@@ -65,7 +64,7 @@ async function missingRight(session: Session, view: View, isMadeAnew: boolean): 
   if (!view.canAlter)
     return `${name} belongs to \`${view.owner}\`. Run: ${await toActAsOwner(session, view)}`;
   const mayCreate = "SELECT WHERE has_schema_privilege($1::name, $2::text, 'CREATE')";
-  if (isMadeAnew && (await select(session, mayCreate, [view.owner, view.schema])).length === 0) {
+  if (isMadeAnew && !(await exists(session, mayCreate, [view.owner, view.schema]))) {
     const grant = `GRANT USAGE, CREATE ON SCHEMA ${typed(view.schema)} TO ${typed(view.owner)};`;
     return `${name} cannot be given back to \`${view.owner}\`, who may not create it. Run: ${grant}`;
   }
@@ -169,7 +168,7 @@ async function restoreRights(session: Session, view: View): Promise<string[]> {
   const sql = qualified(view.schema, view.name);
   const us = await currentRole(session);
   const [relation] = await relationsIn(session, view.schema, [view.name]);
-  const columns = relation?.columns.map(({ name }) => name) ?? [];
+  const columns = namesOf(relation?.columns);
   return [
     ...revokeAll(sql, await defaultGrantees(session, { role: us, schema: view.schema })),
     `ALTER VIEW ${sql} OWNER TO ${quote(view.owner)}`,

@@ -1,6 +1,6 @@
 import type { StoreProblem } from "@/lib/model/stores/store";
-import type { Dependent, Relation } from "../catalog";
-import { type Session, select } from "../connection";
+import { type Dependent, type Relation, viewDefinition } from "../catalog";
+import type { Session } from "../connection";
 import { toActAsOwner, toGainPrivileges } from "../membership";
 import { qualified } from "../names";
 import { withOptions } from "./stable-view";
@@ -38,10 +38,7 @@ export async function repoint(session: Session, dependents: readonly Dependent[]
   const statements: string[] = [];
   for (const { view } of dependents) {
     if (!view) continue;
-    const [found] = await select<{ query: string }>(session, "SELECT pg_get_viewdef($1::oid) AS query", [
-      view.oid,
-    ]);
-    const query = found?.query.replace(/;$/, "");
+    const query = (await viewDefinition(session, view)).replace(/;$/, "");
     statements.push(
       `CREATE OR REPLACE VIEW ${qualified(view.schema, view.name)}${withOptions(view.options)} AS ${query}`,
     );

@@ -1,5 +1,5 @@
 import { StoreBusy } from "../../busy";
-import { type Session, select } from "../connection";
+import { type Session, selectValues } from "../connection";
 import { describeHolders, snapshotHolders } from "../readers";
 
 /** The age of the last operation on these tables, unless every snapshot is known to see it. */
@@ -8,13 +8,13 @@ async function unfrozenAge(
   target: string,
   names: readonly string[],
 ): Promise<number | null> {
-  const [last] = await select<{ age: number | null }>(
+  const [age = null] = await selectValues<number | null>(
     session,
     `SELECT min(age(s.xmin)) AS age FROM tidegate.served s JOIN pg_catalog.pg_class c ON c.oid = s.tableoid
      WHERE s.target = $1 AND s.name = ANY($2) AND age(s.xmin) BETWEEN 0 AND age(c.relfrozenxid)`,
     [target, names],
   );
-  return last?.age ?? null;
+  return age;
 }
 
 /**

@@ -15,23 +15,15 @@ async function reshape(
   shape: ViewShape,
   canFollow: (from: string, to: string) => boolean,
 ): Promise<Reshaping> {
-  if (
-    view.columns.every(
-      ({ name, type }, at) => name === shape.columns[at]?.name && type === shape.columns[at].type,
-    )
-  )
+  if (view.columns.every(({ name, type }, at) => name === shape[at]?.name && type === shape[at].type))
     return { shape };
   const replacement: Replacement = { view, lost: [], widened: [] };
   for (const { name, type } of view.columns) {
-    const next = shape.columns.find((column) => column.name === name);
+    const next = shape.find((column) => column.name === name);
     if (next?.type !== type) replacement[next && canFollow(type, next.type) ? "widened" : "lost"].push(name);
   }
   const consumers = await surveyConsumers(session, [replacement]);
-  return {
-    shape,
-    replacement,
-    obstacle: whyNotReplaced(replacement, consumers),
-  };
+  return { shape, replacement, obstacle: whyNotReplaced(replacement, consumers) };
 }
 
 export function reshapeToPublish(
@@ -39,12 +31,7 @@ export function reshapeToPublish(
   view: Relation,
   columns: readonly Column[],
 ): Promise<Reshaping> {
-  return reshape(
-    session,
-    view,
-    shapeView(view.columns, columns, () => true),
-    widens,
-  );
+  return reshape(session, view, shapeView(view.columns, columns, "drop"), widens);
 }
 
 /** `columns` are the earlier version's, if there is one. 0.1.0 kept no `former` view. */
@@ -56,15 +43,10 @@ export async function reshapeToRollBack(
 ): Promise<Reshaping> {
   const isReturning = columns?.some(({ name }) => !view.columns.some((shown) => shown.name === name));
   const order = former?.columns ?? (isReturning ? [] : view.columns);
-  const shape = shapeView(order, columns ?? [], () => columns !== undefined);
+  const shape = shapeView(order, columns ?? [], columns ? "drop" : "pad");
   const exact = await reshape(session, view, shape, (from, to) => widens(to, from) || widens(from, to));
   if (!exact.obstacle) return exact;
   // Bad data must not stay live for the sake of a column, so one that cannot go stays as NULL.
-  const padded = await reshape(
-    session,
-    view,
-    shapeView(view.columns, columns ?? [], () => false),
-    widens,
-  );
+  const padded = await reshape(session, view, shapeView(view.columns, columns ?? [], "pad"), widens);
   return padded.replacement ? exact : padded;
 }

@@ -3,26 +3,25 @@ import { qualified, quote } from "../names";
 import { GUARD_OUTLINE, guardFor } from "./guard";
 
 /** The columns of a stable view. Padding is a column that its table lacks. */
-export type ViewShape = { columns: (Column & { isPadding: boolean })[] };
+export type ViewShape = (Column & { isPadding: boolean })[];
 
 /**
- * Keeps the view's column order, and adds new columns at its end. A column that the table lacks is
- * dropped if `mayDrop` says so, and otherwise stays as a typed NULL.
+ * Keeps the view's column order, and adds new columns at its end. A column that the table is
+ * `lacking` is dropped, or stays as a typed NULL.
  */
 export function shapeView(
   view: readonly Column[],
   table: readonly Column[],
-  mayDrop: (name: string) => boolean,
+  lacking: "drop" | "pad",
 ): ViewShape {
-  const shape: ViewShape = { columns: [] };
+  const shape: ViewShape = [];
   for (const shown of view) {
     const stored = table.find(({ name }) => name === shown.name);
-    if (stored) shape.columns.push({ ...stored, isPadding: false });
-    else if (!mayDrop(shown.name)) shape.columns.push({ ...shown, isPadding: true });
+    if (stored) shape.push({ ...stored, isPadding: false });
+    else if (lacking === "pad") shape.push({ ...shown, isPadding: true });
   }
   const added = table.filter(({ name }) => !view.some((shown) => shown.name === name));
-  shape.columns.push(...added.map((column) => ({ ...column, isPadding: false })));
-  return shape;
+  return [...shape, ...added.map((column) => ({ ...column, isPadding: false }))];
 }
 
 export function withOptions(options: readonly string[]): string {
@@ -35,7 +34,7 @@ export function defineView(
   shape: ViewShape,
   version: string | null,
 ): string {
-  const columns = shape.columns
+  const columns = shape
     .map(({ name, type, isPadding }) => (isPadding ? `NULL::${type} AS ${quote(name)}` : quote(name)))
     .join(", ");
   const guard = guardFor(view.schema, view.name, version);

@@ -1,4 +1,4 @@
-import { listNames } from "@/lib/model/common/text";
+import { listNames, namesOf } from "@/lib/model/common/text";
 import type { Column } from "@/lib/model/stores/store";
 import type { Change, Operation, TableInspection } from "../../store";
 import { type FormerView, rememberView, restoreColumns } from "../adoption/former-view";
@@ -14,7 +14,6 @@ import { followReplacements, type Replacement } from "./consumer-views";
 import { reshapeToPublish, reshapeToRollBack } from "./reshape";
 import { defineView, shapeView, type ViewShape } from "./stable-view";
 
-const namesOf = (change: Change): string[] => change.tables.map(({ name }) => name);
 const lacking = (these: readonly Column[], those: readonly Column[]): string[] =>
   these.flatMap(({ name }) => (those.some((column) => column.name === name) ? [] : name));
 
@@ -30,7 +29,7 @@ export async function inspectSwaps(
   if (change.tables.length === 0) return [];
   const sealed = await relationsIn(session, change.version.id);
   const inspections: TableInspection[] = [];
-  for (const [name, slot] of await slotsIn(session, change.target, namesOf(change))) {
+  for (const [name, slot] of await slotsIn(session, change.target, namesOf(change.tables))) {
     const table = sealed.find((candidate) => candidate.name === name);
     const obstacles: (string | undefined)[] = [];
     if (!table)
@@ -93,7 +92,7 @@ export async function replaceWithView(
   return [
     defineView(old, shape, version),
     ...revokeAll(sql, ourDefaults),
-    ...(await carryOver(session, old, { sql, kind: "VIEW", columns: shape.columns.map(({ name }) => name) })),
+    ...(await carryOver(session, old, { sql, kind: "VIEW", columns: namesOf(shape) })),
   ];
 }
 
@@ -102,7 +101,7 @@ export type VersionOf = (part: Part, name: string) => string | null;
 
 async function* viewsToPoint(session: Session, change: Change, versionOf: VersionOf) {
   for (const part of partsOf(change).filter(({ tables }) => tables.length > 0)) {
-    const names = namesOf(part);
+    const names = namesOf(part.tables);
     const tables: Relation[] = [];
     for (const version of new Set(names.map((name) => versionOf(part, name)))) {
       if (version) tables.push(...(await relationsIn(session, version, names)));
@@ -141,7 +140,7 @@ export async function pointViews(
   )) {
     statements.push(recordServed(target, name, version));
     if (slot.kind === "free") {
-      const shape = shapeView([], table?.columns ?? [], () => false);
+      const shape = shapeView([], table?.columns ?? [], "drop");
       const view = defineView({ schema: target, name, options: [] }, shape, version);
       if (table) statements.push(view, ...(await firstGrants(session, config, target, name)));
       continue;
@@ -154,12 +153,12 @@ export async function pointViews(
       : reshapeToRollBack(session, view, table?.columns, former));
     if (obstacle) throw new Refusal("lasting", obstacle);
     if (replacement) replacements.push(replacement);
-    views.push({ ...(await rememberView(session, view, lacking(view.columns, shape.columns))), name: id });
+    views.push({ ...(await rememberView(session, view, lacking(view.columns, shape))), name: id });
     statements.push(
       ...(replacement
         ? await replaceWithView(session, view, shape, version)
         : [defineView(view, shape, version)]),
-      ...(former ? await restoreColumns(session, view, former, lacking(shape.columns, view.columns)) : []),
+      ...(former ? await restoreColumns(session, view, former, lacking(shape, view.columns)) : []),
     );
   }
   // Once for all schemas, since one consumer's view may read tables of several.
@@ -173,7 +172,7 @@ export async function expectServed(session: Session, change: Change, expected: V
   const moved: string[] = [];
   for (const part of partsOf(change)) {
     const served = await servedVersions(session, part.target);
-    for (const name of namesOf(part)) {
+    for (const name of namesOf(part.tables)) {
       const version = served.get(name) ?? null;
       now.push([part.idOf(name), version]);
       if (version !== expected(part, name)) moved.push(part.idOf(name));

@@ -1,5 +1,6 @@
 import { listNames } from "@/lib/model/common/text";
 import { type DataFile, type StoredObject, type TableFiles, UnreadableTable } from "../lake";
+import { unescaped } from "../objects";
 import { type Action, readLog } from "./log";
 import { deltaFields } from "./schema";
 
@@ -19,22 +20,14 @@ const KNOWN_FEATURES = [
 type Added = NonNullable<Action["add"]>;
 type State = Pick<Action, "metaData" | "protocol"> & { files: Map<string, Added> };
 
-function decoded(uri: string): string {
-  try {
-    return decodeURIComponent(uri);
-  } catch {
-    return uri;
-  }
-}
-
 function replay(commits: Action[][]): State {
   const state: State = { files: new Map() };
   for (const actions of commits) {
     // A commit's actions have no order, and it may remove a file and add it again.
-    for (const { remove } of actions) if (remove) state.files.delete(decoded(remove.path));
+    for (const { remove } of actions) if (remove) state.files.delete(unescaped(remove.path));
     for (const { add, metaData, protocol, sidecar } of actions) {
       if (sidecar) throw new UnreadableTable("its Delta log has a V2 checkpoint, which cannot be read");
-      if (add) state.files.set(decoded(add.path), add);
+      if (add) state.files.set(unescaped(add.path), add);
       state.metaData = metaData ?? state.metaData;
       state.protocol = protocol ?? state.protocol;
     }

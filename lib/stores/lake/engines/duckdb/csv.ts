@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { createWriteStream } from "node:fs";
 import { mkdtemp, rm } from "node:fs/promises";
 import { join } from "node:path";
@@ -6,6 +5,7 @@ import { pipeline } from "node:stream/promises";
 import { describeBytes } from "@/lib/model/common/byte-size";
 import { groupBy } from "@/lib/model/common/group-by";
 import type { Column } from "@/lib/model/stores/store";
+import { sha256 } from "@/lib/platform/ids";
 import type { Wanted } from "../cache";
 import { type CsvLayout, csvText } from "../csv-text";
 import { type DataFile, UnreadableTable } from "../lake";
@@ -86,7 +86,7 @@ async function typed(session: Session, query: string, partitionBy: Column[]): Pr
 export function parquetOfCsv(files: DataFile[], partitionBy: Column[], memoryLimit: string): Wanted {
   const content = JSON.stringify([files.map(({ object, partition }) => [object.id, partition]), partitionBy]);
   return {
-    key: `csv ${createHash("sha256").update(content).digest("hex")}`,
+    key: `csv ${sha256(content)}`,
     size: files.reduce((sum, { object }) => sum + object.size, 0),
     async write(path, signal) {
       const folder = await mkdtemp(`${path}-`);
