@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { pick } from "es-toolkit";
 import type { PipelineToken } from "@/lib/generated/prisma/client";
 import { type Actor, hasRole, ROLES, type Role } from "@/lib/model/access/actor";
 import type { CreatedToken, NewPersonalToken, NewToken, TokenView } from "@/lib/model/access/users";
@@ -19,15 +20,10 @@ function stateOf({ revokedAt, expiresAt }: PipelineToken): TokenView["state"] {
 }
 
 function toView(token: PipelineToken): TokenView {
-  const { id, name, prefix, pipelines, createdBy } = token;
   return {
-    id,
-    name,
-    prefix,
+    ...pick(token, ["id", "name", "prefix", "pipelines", "createdBy"]),
     scope: token.scope as TokenView["scope"],
     role: token.role as TokenView["role"],
-    pipelines,
-    createdBy,
     state: stateOf(token),
     createdAt: token.createdAt.toISOString(),
     expiresAt: token.expiresAt?.toISOString() ?? null,

@@ -1,3 +1,4 @@
+import { pick } from "es-toolkit";
 import type { Prisma } from "@/lib/generated/prisma/client";
 import type { Actor, Role } from "@/lib/model/access/actor";
 import {
@@ -24,15 +25,12 @@ function stateOf({ deactivatedAt, accounts }: UserRow): UserView["state"] {
 }
 
 function toView(user: UserRow): UserView {
-  const { id, name, email, role, groups, accounts, createdAt } = user;
+  const { role, accounts, createdAt } = user;
   return {
-    id,
-    name,
-    email,
+    ...pick(user, ["id", "name", "email", "groups"]),
     role: RoleName.parse(role),
     state: stateOf(user),
     singleSignOn: accounts.some(({ providerId }) => providerId === PROVIDER_ID),
-    groups,
     createdAt: createdAt.toISOString(),
   };
 }

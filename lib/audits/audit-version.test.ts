@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { SYSTEM } from "@/lib/model/access/actor";
+import { MASK } from "@/lib/model/common/quoted";
 import { db } from "@/lib/platform/db/client";
 import { recordReport } from "@/lib/publishes/reports/reports";
 import { orders, withWarehouse } from "@/lib/testing/gate";
 import { withTidegate } from "@/lib/testing/tidegate";
-import { MASK } from "./sensitive/masking";
 
 const tidegate = withTidegate();
 const gate = withWarehouse(tidegate);

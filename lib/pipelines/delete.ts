@@ -28,12 +28,8 @@ export async function deletePipeline(actor: Actor, name: string): Promise<Pipeli
     await tx.pipeline.delete({ where: { name } });
     // Otherwise its tokens would write to whichever pipeline next took the name.
     await tx.$executeRaw`UPDATE pipeline_tokens SET pipelines = array_remove(pipelines, ${name}) WHERE ${name} = ANY(pipelines)`;
-    await logAction(tx, actor, {
-      action: "pipeline.delete",
-      subjectId: name,
-      pipeline: name,
-      details: { revision: view.revision },
-    });
+    const details = { revision: view.revision };
+    await logAction(tx, actor, { action: "pipeline.delete", subjectId: name, details });
   });
   return view;
 }

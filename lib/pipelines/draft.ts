@@ -5,7 +5,7 @@ import type { Draft, DraftPreview } from "@/lib/model/pipelines/editing";
 import { readPipelineText } from "@/lib/model/pipelines/file";
 import { formatDefinition } from "@/lib/model/pipelines/format";
 import { isSameScope } from "@/lib/model/pipelines/table-id";
-import type { State } from "@/lib/model/publishes/states";
+import { OPEN, type State } from "@/lib/model/publishes/states";
 import { db } from "@/lib/platform/db/client";
 import { ownershipsOf, whyBarred } from "./ownership";
 import { storeThatServes } from "./pipelines";
@@ -73,7 +73,7 @@ export async function previewDraft({ yaml, pipeline }: Draft): Promise<DraftPrev
   }
 
   const open = await db().publish.findMany({
-    where: { pipelineName: definition.name, dryRun: false, state: { in: Object.keys(EFFECTS) as State[] } },
+    where: { pipelineName: definition.name, dryRun: false, state: { in: [...OPEN] } },
     select: { id: true, key: true, state: true, storeName: true, target: true, schemas: true },
     orderBy: { seq: "desc" },
   });

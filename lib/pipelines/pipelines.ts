@@ -99,11 +99,7 @@ export async function saveDefinition(
   });
 
   await replaceClaims(tx, definition, store, { earlier, before });
-  await logAction(tx, actor, {
-    action: "pipeline.save",
-    subjectId: name,
-    pipeline: name,
-    details: { revision, ...(earlier && changesBetween(definitionOf(earlier), definition)) },
-  });
+  const details = { revision, ...(earlier && changesBetween(definitionOf(earlier), definition)) };
+  await logAction(tx, actor, { action: "pipeline.save", subjectId: name, details });
   return true;
 }

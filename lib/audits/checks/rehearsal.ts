@@ -1,4 +1,5 @@
 import type { NewResult } from "@/lib/model/audits/results";
+import { mentions } from "@/lib/model/common/mentions";
 import { plural } from "@/lib/model/common/text";
 import type { Definition } from "@/lib/model/pipelines/definition";
 import { tablesById } from "@/lib/model/pipelines/table-id";
@@ -43,13 +44,7 @@ const textsIn = (value: unknown): string[] =>
 
 /** Whether a blocking check may read a column of this name. In SQL, any mention counts. */
 export function isChecked(checks: readonly PlannedCheck[], column: string): boolean {
-  const words = (text: string): string =>
-    ` ${text
-      .toLowerCase()
-      .replace(/[^\p{L}\p{N}_]+/gu, " ")
-      .trim()} `;
   return checks.some(
-    ({ check }) =>
-      check.severity === "block" && textsIn(check).some((text) => words(text).includes(words(column))),
+    ({ check }) => check.severity === "block" && textsIn(check).some((text) => mentions(text, [column])),
   );
 }

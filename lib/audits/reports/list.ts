@@ -1,16 +1,13 @@
 import { z } from "zod";
 import { Prisma } from "@/lib/generated/prisma/client";
 import type { ObservedResultView } from "@/lib/model/audits/reports";
-import { type Page, PageQuery, toPage } from "@/lib/model/common/paging";
+import { cursorLike, type Page, PageQuery, toPage } from "@/lib/model/common/paging";
 import { findPipeline } from "@/lib/pipelines/pipelines";
 import { db } from "@/lib/platform/db/client";
 
 export const ObservedQuery = PageQuery.extend({
   passed: z.stringbool().optional(),
-  cursor: z
-    .string()
-    .regex(/^\d{1,18}_\d{1,14}$/, "must be the `next` of an earlier page")
-    .optional(),
+  cursor: cursorLike(/^\d{1,18}_\d{1,14}$/),
 });
 
 type Row = Omit<ObservedResultView, "at"> & { at: Date; receivedAt: Date };

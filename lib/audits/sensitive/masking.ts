@@ -2,8 +2,6 @@ import { MASK } from "@/lib/model/common/quoted";
 import type { Definition } from "@/lib/model/pipelines/definition";
 import { tablesById } from "@/lib/model/pipelines/table-id";
 
-export { MASK };
-
 export type Masking = {
   /** Whether any value from the data may be kept. */
   samples: boolean;

@@ -1,5 +1,6 @@
 import { beforeAll, expect, test, vi } from "vitest";
 import { withProjectionLock } from "@/lib/lineage/projection/project";
+import { MASK } from "@/lib/model/common/quoted";
 import { newId } from "@/lib/platform/ids";
 import { log } from "@/lib/platform/log";
 import { tablesHolding } from "@/lib/testing/dump";
@@ -7,7 +8,6 @@ import { withWarehouse } from "@/lib/testing/gate";
 import { projected, runEvent } from "@/lib/testing/lineage";
 import { connect } from "@/lib/testing/postgres";
 import { withTidegate } from "@/lib/testing/tidegate";
-import { MASK } from "./masking";
 
 const tidegate = withTidegate();
 const gate = withWarehouse(tidegate);

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { csvLine, csvResponse, toCsv } from "./csv";
+import { csvLine, toCsv } from "./csv";
 
 test("separators, quotes and line ends stay inside their cell", () => {
   expect(toCsv(["a", "b"], [['x,"y"', "1\n2"]])).toBe('\uFEFFa,b\r\n"x,""y""","1\n2"\r\n');
@@ -11,10 +11,4 @@ test("separators, quotes and line ends stay inside their cell", () => {
 test("text that a spreadsheet would run is defused, and a negative number is not", () => {
   expect(csvLine(["=1+1", " +1", "-x", "@team", "a=b", -1])).toBe(`"'=1+1","' +1","'-x","'@team",a=b,-1\r\n`);
   expect(csvLine(["-1.50", "-1+1", "-1\n"])).toBe(`-1.50,"'-1+1","'-1\n"\r\n`);
-});
-
-test("any name makes a plain file name", () => {
-  expect(csvResponse('a"\r\n注文/b', "").headers.get("content-disposition")).toBe(
-    'attachment; filename="a_b.csv"',
-  );
 });

@@ -16,14 +16,3 @@ export const csvLine = (cells: readonly Cell[]): string => `${Papa.unparse([cell
 export function toCsv(header: readonly string[], rows: readonly (readonly Cell[])[]): string {
   return `\uFEFF${[header, ...rows].map(csvLine).join("")}`;
 }
-
-/** A download. `name` may be any text, and gets `.csv`. */
-export function csvResponse(name: string, csv: string): Response {
-  return new Response(csv, {
-    headers: {
-      "content-type": "text/csv; charset=utf-8",
-      "content-disposition": `attachment; filename="${name.replace(/[^\w.-]+/g, "_").slice(0, 100)}.csv"`,
-      "cache-control": "no-store",
-    },
-  });
-}

@@ -18,13 +18,14 @@ export const PageQuery = z.object({
 });
 export type PageQuery = z.output<typeof PageQuery>;
 
+export const cursorLike = (shape: RegExp) =>
+  z.string().regex(shape, "must be the `next` of an earlier page").optional();
+
+/** Several values in one parameter of a query. */
+export const CommaList = z.string().transform((list) => list.split(","));
+
 /** For lists in the order of a serial number. */
-export const SerialPageQuery = PageQuery.extend({
-  cursor: z
-    .string()
-    .regex(/^\d{1,18}$/, "must be the `next` of an earlier page")
-    .optional(),
-});
+export const SerialPageQuery = PageQuery.extend({ cursor: cursorLike(/^\d{1,18}$/) });
 
 /** `rows` was fetched with one more than `limit`, which tells whether another page follows. */
 export function toPage<Row>(rows: Row[], limit: number, cursorOf: (row: Row) => string): Page<Row> {

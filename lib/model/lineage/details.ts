@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { PageQuery } from "../common/paging";
+import { cursorLike, PageQuery } from "../common/paging";
 import { Time } from "../common/time";
 import { NodeQuery, NodeRef, NodeView, RunView } from "./nodes";
 
@@ -86,12 +86,7 @@ export const JobView = NodeDetails.extend({
 });
 export type JobView = z.infer<typeof JobView>;
 
-const OffsetPageQuery = PageQuery.extend({
-  cursor: z
-    .string()
-    .regex(/^\d{1,9}$/, "must be the `next` of an earlier page")
-    .optional(),
-});
+const OffsetPageQuery = PageQuery.extend({ cursor: cursorLike(/^\d{1,9}$/) });
 
 export const JobsQuery = OffsetPageQuery.extend({
   q: z.string().max(1000).optional(),

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { PageQuery, SerialPageQuery } from "../common/paging";
+import { cursorLike, PageQuery, SerialPageQuery } from "../common/paging";
 import { NodeQuery } from "./nodes";
 
 const Search = z.string().trim().max(1000).optional();
@@ -8,10 +8,7 @@ export const EventsQuery = PageQuery.extend({
   /** Part of the name or namespace of a job or dataset, or of a sender; or a whole run id or event id. */
   q: Search,
   only: z.enum(["doubted", "waiting", "set_aside"]).optional(),
-  cursor: z
-    .string()
-    .regex(/^\d{1,18}_\d{1,9}$/, "must be the `next` of an earlier page")
-    .optional(),
+  cursor: cursorLike(/^\d{1,18}_\d{1,9}$/),
 });
 export type EventsQuery = z.output<typeof EventsQuery>;
 

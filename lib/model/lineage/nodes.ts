@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { PageQuery } from "../common/paging";
+import { cursorLike, PageQuery } from "../common/paging";
 import { GivenTime, Time } from "../common/time";
 
 /** The namespace of the jobs that stand for Tidegate's own publishes, each named after its pipeline. */
@@ -131,10 +131,7 @@ export const RunsQuery = PageQuery.extend({
   publish: z.string().optional(),
   /** The `id` of a run, for its children. */
   parent: z.guid().optional(),
-  cursor: z
-    .string()
-    .regex(/^-?\d{1,15}_[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/, "must be the `next` of an earlier page")
-    .optional(),
+  cursor: cursorLike(/^-?\d{1,15}_[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/),
 });
 export type RunsQuery = z.output<typeof RunsQuery>;
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { invalid } from "../common/errors";
-import { SerialPageQuery } from "../common/paging";
+import { CommaList, cursorLike, SerialPageQuery } from "../common/paging";
 import { GivenTime } from "../common/time";
 import { DefinitionBody } from "../pipelines/file";
 import { STATES } from "./states";
@@ -100,28 +100,17 @@ export type WatermarkEdit = z.output<typeof WatermarkEdit>;
 
 export const WatermarkHistoryQuery = SerialPageQuery.extend({
   name: z.string().optional(),
-  cause: z
-    .string()
-    .transform((list) => list.split(","))
-    .pipe(z.array(WatermarkChangeView.shape.cause))
-    .optional(),
+  cause: CommaList.pipe(z.array(WatermarkChangeView.shape.cause)).optional(),
 });
 export type WatermarkHistoryQuery = z.output<typeof WatermarkHistoryQuery>;
 
 export const AdoptionRequest = z.object({ dryRun: z.boolean().default(false) });
 
 export const PublishQuery = SerialPageQuery.extend({
-  state: z
-    .string()
-    .transform((list) => list.split(","))
-    .pipe(z.array(z.enum(STATES)))
-    .optional(),
+  state: CommaList.pipe(z.array(z.enum(STATES))).optional(),
   pipeline: z.string().optional(),
   key: z.string().optional(),
-  id: z
-    .string()
-    .transform((list) => list.split(","))
-    .optional(),
+  id: CommaList.optional(),
   /** Lists dry runs, which are otherwise left out, and nothing else. */
   dryRun: z.stringbool().optional(),
   /** Gives only the newest of each run of routine automatic publishes. */
@@ -132,9 +121,6 @@ export const PublishQuery = SerialPageQuery.extend({
     .optional(),
   /** `newest` and `oldest` go by when a publish was opened, and `decided` by its last change of state, latest first. */
   order: z.enum(["newest", "oldest", "decided"]).default("newest"),
-  cursor: z
-    .string()
-    .regex(/^\d{1,18}(_\d{1,14})?$/, "must be the `next` of an earlier page")
-    .optional(),
+  cursor: cursorLike(/^\d{1,18}(_\d{1,14})?$/),
 });
 export type PublishQuery = z.output<typeof PublishQuery>;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { SerialPageQuery } from "../common/paging";
+import { CommaList, SerialPageQuery } from "../common/paging";
 import { Time } from "../common/time";
 import { PublishRef } from "./publish";
 import { WithReason } from "./requests";
@@ -14,10 +14,7 @@ export type PlanMode = z.infer<typeof PlanMode>;
 export const PlanQuery = z.object({
   mode: PlanMode.default("undo"),
   /** Downstream pipelines to leave as they are, separated by commas. */
-  leave: z
-    .string()
-    .transform((list) => list.split(","))
-    .default([]),
+  leave: CommaList.default([]),
 });
 export type PlanQuery = z.output<typeof PlanQuery>;
 

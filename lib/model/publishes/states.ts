@@ -74,6 +74,9 @@ export const KEY_TAKEN: readonly State[] = [
   "unknown",
 ];
 
+/** It waits for its pipeline, for a person or for Tidegate. */
+export const OPEN: readonly State[] = [...TRANSITIONS.abandon.from, "publishing", "rolling_back", "unknown"];
+
 /** Tidegate is working on it, and will move it on with no one's help. */
 export const IN_PROGRESS: readonly State[] = ["auditing", "publishing", "rolling_back"];
 

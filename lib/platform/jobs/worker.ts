@@ -14,7 +14,7 @@ const WORKERS: Record<Lane, { concurrency: number; common: number }> = {
 
 export type Running = { stop(): Promise<void> };
 
-async function repeat(task: PeriodicTask, signal: AbortSignal): Promise<void> {
+export async function repeat(task: PeriodicTask, signal: AbortSignal): Promise<void> {
   while (!signal.aborted) {
     await task.run().catch((err: unknown) => log.error({ err }, `${task.name} failed`));
     await sleep(task.everyMs, undefined, { signal }).catch(() => undefined);

@@ -137,7 +137,7 @@ async function publishToEject(tx: Tx, actor: Actor, where: Target, tables: strin
       "cannot_eject",
       `\`${pipeline.name}\` has never published these tables. Eject the pipeline that did.`,
     );
-  await logAction(tx, actor, { action: "pipeline.eject", subjectId: pipeline.name, pipeline: pipeline.name });
+  await logAction(tx, actor, { action: "pipeline.eject", subjectId: pipeline.name });
   return publish;
 }
 

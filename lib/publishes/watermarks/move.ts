@@ -97,11 +97,7 @@ export function setWatermarks(actor: Actor, pipelineName: string, { values, reas
       const to = marks[watermark.name] ?? null;
       await move(tx, actor, watermark, to, { ...place, cause: to ? "set" : "reset", reason });
     }
-    await logAction(tx, actor, {
-      action: "pipeline.set_watermarks",
-      subjectId: pipelineName,
-      pipeline: pipelineName,
-      details: { note: reason, values },
-    });
+    const details = { note: reason, values };
+    await logAction(tx, actor, { action: "pipeline.set_watermarks", subjectId: pipelineName, details });
   });
 }

@@ -4,7 +4,7 @@ import { conflict, invalid } from "@/lib/model/common/errors";
 import { plural } from "@/lib/model/common/text";
 import type { Definition } from "@/lib/model/pipelines/definition";
 import { isSameScope, scopeOf } from "@/lib/model/pipelines/table-id";
-import type { State } from "@/lib/model/publishes/states";
+import { OPEN } from "@/lib/model/publishes/states";
 import { saveDefinition } from "@/lib/pipelines/pipelines";
 import { refuseIfOvertaken } from "@/lib/pipelines/revisions";
 import type { Marker } from "@/lib/pipelines/sensitivity";
@@ -14,17 +14,6 @@ import { lockTarget } from "../record/records";
 import { transition } from "../record/transition";
 import { eraseNewlyMarked } from "./erase";
 import { blockUnshared } from "./unshare";
-
-const UNDECIDED: State[] = [
-  "writing",
-  "auditing",
-  "blocked",
-  "pending",
-  "stale",
-  "publishing",
-  "rolling_back",
-  "unknown",
-];
 
 export async function auditAfterRedefinition(tx: Tx, actor: Actor, publish: Publish): Promise<void> {
   const note = "The definition changed.";
@@ -57,7 +46,7 @@ export async function applyDefinition(
       await lockTarget(tx, { ...scopeOf(earlier), storeName: earlier.storeName });
     }
     const undecided = await tx.publish.findMany({
-      where: { pipelineName, dryRun: false, state: { in: UNDECIDED } },
+      where: { pipelineName, dryRun: false, state: { in: [...OPEN] } },
     });
     if (
       undecided.some((publish) => publish.storeName !== definition.store || !isSameScope(publish, definition))

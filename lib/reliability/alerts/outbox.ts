@@ -1,6 +1,5 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { db } from "@/lib/platform/db/client";
-import type { Running } from "@/lib/platform/jobs/worker";
+import { type Running, repeat } from "@/lib/platform/jobs/worker";
 import { log } from "@/lib/platform/log";
 import { SEND_TIMEOUT_MS } from "./channels/channel";
 import { deliverNext } from "./deliver";
@@ -37,14 +36,7 @@ export function startOutbox(): Running {
     }
   }
 
-  async function poll(): Promise<void> {
-    while (!stopping.signal.aborted) {
-      await sendDue().catch(report);
-      await sleep(POLL_MS, undefined, { signal: stopping.signal }).catch(() => undefined);
-    }
-  }
-
-  const polling = poll();
+  const polling = repeat({ name: "sending alerts", everyMs: POLL_MS, run: sendDue }, stopping.signal);
   return {
     async stop() {
       stopping.abort();

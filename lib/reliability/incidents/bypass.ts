@@ -52,8 +52,7 @@ async function raiseIncident(tx: Tx, pipelineName: string, changes: Bypass[], at
     4000,
   );
   await addNote(tx, SYSTEM, incident, note, at);
-  const logged = { subjectId: pipelineName, pipeline: pipelineName, details: { note } };
-  await logAction(tx, SYSTEM, { action: "pipeline.bypass", ...logged });
+  await logAction(tx, SYSTEM, { action: "pipeline.bypass", subjectId: pipelineName, details: { note } });
   if (!open) await alertBypass(tx, incident, note);
 }
 
@@ -135,8 +134,11 @@ export function acceptBypasses(
     const note = `Accepted the change to ${listNames(tables)}: ${reason}`;
     const incident = await openIncident(tx, pipelineName);
     if (incident) await addNote(tx, actor, incident, note, await databaseNow(tx));
-    const logged = { subjectId: pipelineName, pipeline: pipelineName, details: { note } };
-    await logAction(tx, actor, { action: "pipeline.accept_bypass", ...logged });
+    await logAction(tx, actor, {
+      action: "pipeline.accept_bypass",
+      subjectId: pipelineName,
+      details: { note },
+    });
     await endIfNoneLeft(tx, pipelineName);
   });
 }

@@ -1,5 +1,6 @@
 import type { Registry } from "prom-client";
 import { durationMs } from "@/lib/model/common/duration";
+import { OPEN } from "@/lib/model/publishes/states";
 import type { Rate, ReliabilityView } from "@/lib/model/reliability/metrics";
 import { databaseNow, db } from "@/lib/platform/db/client";
 import { listFreshness } from "@/lib/reliability/metrics/freshness";
@@ -37,15 +38,7 @@ const WINDOWED: Figure[] = [
 ];
 
 /** The states in which a publish waits for a person or for Tidegate. */
-const UNSETTLED = [
-  "auditing",
-  "blocked",
-  "pending",
-  "stale",
-  "publishing",
-  "rolling_back",
-  "unknown",
-] as const;
+const UNSETTLED = OPEN.filter((state) => state !== "writing");
 
 async function addFigures(registry: Registry, window: string): Promise<void> {
   const scope = { from: new Date((await databaseNow(db())).getTime() - durationMs(window)) };
@@ -79,7 +72,7 @@ async function addPipelines(registry: Registry): Promise<void> {
 
   const counts = await db().publish.groupBy({
     by: ["pipelineName", "state"],
-    where: { dryRun: false, state: { in: [...UNSETTLED] } },
+    where: { dryRun: false, state: { in: UNSETTLED } },
     _count: true,
   });
   const publishes = counts.map(

@@ -1,8 +1,8 @@
 import { route } from "@/lib/access/route";
 import { impactCsv, readColumnImpact, readImpact } from "@/lib/lineage/graph/impact";
 import { findNode } from "@/lib/lineage/graph/nodes";
-import { csvResponse } from "@/lib/model/common/csv";
 import { DatasetImpactQuery, ImpactQuery, ImpactView } from "@/lib/model/lineage/nodes";
+import { attachment } from "@/lib/platform/http/replies";
 
 export const POST = route(
   {
@@ -26,6 +26,7 @@ export const GET = route(
     const dataset = await findNode({ type: "dataset", ...name });
     const impact = await (column ? readColumnImpact(dataset, column) : readImpact([dataset]));
     if (format === "json") return impact;
-    return csvResponse(`impact-${dataset.name}${column ? `.${column}` : ""}`, impactCsv(impact));
+    const file = `impact-${dataset.name}${column ? `.${column}` : ""}`;
+    return new Response(impactCsv(impact), { headers: attachment(file, "csv", "text/csv; charset=utf-8") });
   },
 );
