@@ -10,7 +10,7 @@ import { root } from "./steps/step.mjs";
 
 // A clone with no dependencies and no npm in reach, so a line can only come from before the slow work.
 const clone = mkdtempSync(join(tmpdir(), "tidegate-"));
-for (const path of ["scripts", "lib/cli", "lib/server"])
+for (const path of ["scripts", "lib/cli", "lib/server", "lib/platform"])
   cpSync(join(root, path), join(clone, path), { recursive: true });
 afterAll(() => rmSync(clone, { recursive: true }));
 

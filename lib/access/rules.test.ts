@@ -58,10 +58,13 @@ test("no route lets a pipeline token decide, or change a definition", () => {
 test("no route lets a viewer change anything but their own tokens", () => {
   const writes = guarded.filter(({ name, method }) => method !== "GET" && !READS_BY_POST.includes(name));
   expect(
-    writes.filter(({ spec }) => spec.role === "viewer").map(({ name, spec }) => [name, spec.signedIn]),
+    writes
+      .filter(({ spec }) => spec.role === "viewer")
+      .map(({ name, spec }) => [name, spec.signedIn])
+      .sort(),
   ).toEqual([
-    ["POST /api/v1/me/tokens", true],
     ["DELETE /api/v1/me/tokens/[id]", true],
+    ["POST /api/v1/me/tokens", true],
   ]);
 });
 

@@ -66,7 +66,9 @@ test("a damaged packed CSV file is read or refused", () =>
   isReadOrRefused<Buffer>(gzipSync(CSV), damaged(gzipSync(CSV)), (bytes) => readCsv("t.csv.gz", bytes)));
 
 test("bad gzip, a log that is not text and a date out of range each make a table unreadable", async () => {
-  await expect(readCsv("t.csv.gz", Buffer.from(CSV))).rejects.toThrow("`t.csv.gz` is not valid gzip");
+  await expect(readCsv("t.csv.gz", Buffer.from(`\x1f\x8b${CSV}`, "latin1"))).rejects.toThrow(
+    "`t.csv.gz` is not valid gzip",
+  );
   const commit = stored(`_delta_log/${"0".repeat(20)}.json`, Buffer.of(0xff));
   await expect(deltaTable([commit], signal)).rejects.toThrow("not a valid part of a Delta log");
   const metadata = { "partition-spec": [{ "source-id": 1, transform: "identity" }] };

@@ -1,8 +1,7 @@
 import { expect, test, vi } from "vitest";
-import { Branches, branchesIn } from "./branches";
 
 // One more store in the list: it folds names to upper case, while some tools report them in lower case.
-vi.mock("@/lib/stores/drivers", async (original) => {
+vi.doMock("@/lib/stores/drivers", async (original) => {
   const naming = {
     pattern: /(?:WAP|wap)_\w{1,40}\b/,
     spell: (found) => found.toUpperCase(),
@@ -13,6 +12,9 @@ vi.mock("@/lib/stores/drivers", async (original) => {
   };
   return { DRIVERS: [...(await original()).DRIVERS, { naming }] };
 });
+// Test files share their modules, so this one takes a copy of its own, and leaves the list as it was.
+const { Branches, branchesIn } = await import("./branches.ts?own");
+vi.doUnmock("@/lib/stores/drivers");
 
 const PUBLISHES = [
   { publish: "0123456789ab", branch: "wap_orders_0123456789ab", target: "core" },
