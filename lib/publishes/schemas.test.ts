@@ -207,3 +207,23 @@ test("what cannot be done with several schemas is refused by name", async () => 
   await pipeline.open();
   await expect(pipeline.define({ schemas: ["logs"] })).rejects.toThrow(/409.*schemas.*1 open attempt/);
 });
+
+test("a change of schemas is refused while it would change which table a check reads", async () => {
+  const target = schema("core");
+  const checking = (table: string) => ({
+    tables: [
+      {
+        name: "orders",
+        checks: [{ type: "sql", name: "kept", query: `TABLE ${table} EXCEPT TABLE orders` }],
+      },
+    ],
+  });
+  const pipeline = await gate.pipeline({ target, ...checking(`"${target}"."orders"`) });
+  await expect(pipeline.define({ schemas: ["marts"] })).rejects.toThrow("which is the live table today");
+
+  await pipeline.define({ schemas: ["marts"], ...checking(`${target}.orders`) });
+  await expect(pipeline.define(checking(`${target}.orders`))).rejects.toThrow("it would be the live table");
+
+  await pipeline.define(checking(`${target}.orders_archive`));
+  await pipeline.define({ schemas: ["marts"], ...checking(`${target}.orders_archive`) });
+});

@@ -5,13 +5,14 @@ import { plural } from "@/lib/model/common/text";
 import type { Definition } from "@/lib/model/pipelines/definition";
 import { isSameScope, scopeOf } from "@/lib/model/pipelines/table-id";
 import { OPEN } from "@/lib/model/publishes/states";
-import { saveDefinition } from "@/lib/pipelines/pipelines";
+import { definitionOf, saveDefinition } from "@/lib/pipelines/pipelines";
 import { refuseIfOvertaken } from "@/lib/pipelines/revisions";
 import type { Marker } from "@/lib/pipelines/sensitivity";
 import { lockName, type Tx, transaction } from "@/lib/platform/db/client";
 import { startAudit } from "../gate/evaluate";
 import { lockTarget } from "../record/records";
 import { transition } from "../record/transition";
+import { refuseChangedMeaning } from "./changed-meaning";
 import { eraseNewlyMarked } from "./erase";
 import { blockUnshared } from "./unshare";
 
@@ -57,6 +58,7 @@ export async function applyDefinition(
         `Cannot change the store, target or schemas of \`${pipelineName}\` while it has ${count}. Reject or abandon them first.`,
       );
     }
+    if (earlier?.storeName) refuseChangedMeaning(definitionOf(earlier), definition);
     if (!(await saveDefinition(tx, actor, definition, earlier))) return;
 
     for (const publish of undecided.filter(({ state }) => state === "pending" || state === "auditing")) {
