@@ -124,7 +124,7 @@ export async function seededRun(options: RunOptions) {
 
   const paced = options.isHurried ? fleet.hurried : <Result>(work: () => Promise<Result>) => work();
   const [acknowledged, , ...reads] = await Promise.all([
-    sendEvents(fleet.api, done.signal, options.isHurried ? 4 : 1),
+    options.isHurried ? sendEvents(fleet.api, done.signal) : sendEvents(fleet.api, done.signal, 1, 1500),
     paced(playRounds).finally(() => done.abort()),
     ...pipelines.flatMap((pipeline) =>
       pipeline.place.readers.map((one) =>

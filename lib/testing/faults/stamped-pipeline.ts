@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { pick } from "es-toolkit";
+import { clamp, pick } from "es-toolkit";
 import { messageOf } from "@/lib/model/common/errors";
 import type { PublishView } from "@/lib/model/publishes/publish";
 import { IN_PROGRESS } from "@/lib/model/publishes/states";
@@ -104,10 +104,10 @@ export class StampedPipeline {
 
   /** Waits until Tidegate has done all that it will do unasked. */
   async settled({ id }: PublishView): Promise<PublishView> {
-    for (const deadline = Date.now() + MOST_WAITING_MS; ; await sleep(200)) {
+    for (const began = Date.now(); ; await sleep(clamp((Date.now() - began) / 2, 200, 2000))) {
       const publish = await this.api.get<PublishView>(`/publishes/${id}?wait=5`);
       if (!IN_PROGRESS.includes(publish.state) && publish.state !== "unknown") return publish;
-      if (Date.now() > deadline)
+      if (Date.now() > began + MOST_WAITING_MS)
         throw new Error(`${id} stays ${publish.state}: ${publish.verdict} ${publish.progress}`);
     }
   }

@@ -17,10 +17,15 @@ export async function sendEvent(api: TestApi, rest: object = {}): Promise<string
 }
 
 /** Sends events from a few clients until `signal` aborts, and gives those that were acknowledged. */
-export async function sendEvents(api: TestApi, signal: AbortSignal, clients = 4): Promise<string[]> {
+export async function sendEvents(
+  api: TestApi,
+  signal: AbortSignal,
+  clients = 4,
+  pauseMs = 300,
+): Promise<string[]> {
   const acknowledged: string[] = [];
   const client = async (): Promise<void> => {
-    for (; !signal.aborted; await sleep(300)) acknowledged.push(await sendEvent(api));
+    for (; !signal.aborted; await sleep(pauseMs)) acknowledged.push(await sendEvent(api));
   };
   await Promise.all(Array.from({ length: clients }, client));
   return acknowledged;
