@@ -1,5 +1,7 @@
 import { join } from "node:path";
+import { build } from "esbuild";
 import { onTestFinished } from "vitest";
+import { packageRoot } from "@/lib/platform/paths";
 import { postgresSite } from "@/lib/testing/faults/postgres-site";
 import { type Site, type StoreWire, startStoreWire } from "@/lib/testing/faults/site";
 import { startReplicated } from "@/lib/testing/standby";
@@ -99,11 +101,16 @@ async function kafka(): Promise<Site> {
   });
 }
 
-const databricks = (settings: ReturnType<typeof withDatabricks>) => () =>
-  siteAt(`http://${settings().host}`, /INSERT OVERWRITE|CREATE OR REPLACE/, {
+const databricks = (settings: ReturnType<typeof withDatabricks>) => async () => {
+  // Bundled, since tsx would load it in its own threads too, and wait for itself.
+  const outfile = join(packageRoot(), ".cache", "speak-to-spark.cjs");
+  const entryPoints = [join(import.meta.dirname, "speak-to-spark.ts")];
+  await build({ entryPoints, outfile, bundle: true, platform: "node", logLevel: "error" });
+  return siteAt(`http://${settings().host}`, /INSERT OVERWRITE|CREATE OR REPLACE/, {
     settingsAt: ({ host }) => settings({ host }),
-    env: { NODE_OPTIONS: "--import tsx --import ./peers/faults/speak-to-spark.ts" },
+    env: { NODE_OPTIONS: `--require ${JSON.stringify(outfile)}` },
   });
+};
 
 type Emulated = (changes?: { url?: string; publishBy?: "swap" }) => { url?: string };
 
