@@ -5,12 +5,13 @@ import {
   type DayView,
   Headlines,
   type ReliabilityView,
+  type ReportView,
   type TrendView,
 } from "@/lib/model/reliability/metrics";
 import { sql } from "@/lib/testing/postgres";
 import type { TidegateProcess } from "@/lib/testing/process";
 import { RESULTS_A_DAY } from "./history";
-import { FIGURES, PAGES, TREND } from "./pages";
+import { FIGURES, GROUPS, PAGES, REPORT, TREND } from "./pages";
 
 /** These are measured up to the moment of the call. */
 const AGES = ["lagSeconds", "maxLagSeconds"];
@@ -42,8 +43,8 @@ export async function assertAgreement(today: TidegateProcess, release: TidegateP
   const asked = ["overview", "reliability", "rows behind the metrics", "an exposure's readers"].flatMap(
     (page) => PAGES[page] ?? [],
   );
-  const paths = asked.filter((path) => path.startsWith("/reliability") && path !== TREND);
-  for (const path of [...paths, ...uneven, "/runs?pipeline=p7"])
+  const paths = asked.filter((path) => path.startsWith("/reliability") && ![TREND, REPORT].includes(path));
+  for (const path of [...paths, ...FIGURES, ...GROUPS, ...uneven, "/runs?pipeline=p7"])
     assertSame(await today.api.get(path), await release.api.get(path), path);
 
   const [figures, before, days] = await Promise.all(FIGURES.map((path) => release.api.get(path)));
@@ -55,6 +56,14 @@ export async function assertAgreement(today: TidegateProcess, release: TidegateP
     TREND,
   );
 
+  const [groups, groupsBefore] = await Promise.all(GROUPS.map((path) => release.api.get<Page<object>>(path)));
+  const report = {
+    figures: { ...(figures as object), groups: groups?.items },
+    before: { ...(before as object), groups: groupsBefore?.items },
+    days: (days as Page<DayView>).items,
+  };
+  assertSame(await today.api.get(REPORT), report, REPORT);
+
   const lastDay = await today.api.get<ReliabilityView>(
     `/reliability?from=${new Date(Date.now() - 86_400_000).toISOString()}`,
   );
@@ -65,7 +74,7 @@ export async function assertAgreement(today: TidegateProcess, release: TidegateP
 export async function assertFreshness({ api, databaseUrl }: TidegateProcess): Promise<void> {
   const totals = async () => [
     (await api.get<TrendView>(TREND)).figures.checkPassRate.total,
-    (await api.get<ReliabilityView>(FIGURES[0] ?? "")).checkPassRate.total,
+    (await api.get<ReportView>(REPORT)).figures.checkPassRate.total,
   ];
   const before = await totals();
   await sql(

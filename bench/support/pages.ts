@@ -10,6 +10,8 @@ export const FIGURES = [
   `/reliability?${MONTH_BEFORE}`,
   `/reliability/days?${MONTH}`,
 ];
+export const GROUPS = [MONTH, MONTH_BEFORE].map((month) => `/reliability/groups?by=pipeline&${month}`);
+export const REPORT = `/reliability/report?by=pipeline&${MONTH}&before=${midnight(-59)}`;
 export const TREND = `/reliability/trend?${MONTH}&before=${midnight(-59)}`;
 const OPEN_INCIDENTS = "/incidents?state=open&limit=20";
 const HELD_UP = "/publishes?heldUp=true&order=newest";
@@ -24,6 +26,14 @@ const OVERVIEW = [
   `${OPEN_INCIDENTS}&assignee=approver`,
 ];
 
+const RELIABILITY = [
+  "/pipelines?limit=200",
+  "/first-steps",
+  OPEN_INCIDENTS,
+  ...["calendar", "checks", "coverage"].map((part) => `/reliability/${part}?${MONTH}`),
+  `/reliability/keys?limit=15&${MONTH}`,
+];
+
 /**
  * What each page asks for when it opens, by its hooks in `lib/client`. What the shell asks for on every page is
  * counted once, with the overview, so that it cannot hide a slow call of a small page.
@@ -36,16 +46,7 @@ export const PAGES: Record<string, string[]> = {
     `${HELD_UP}&limit=5`,
     TREND,
   ],
-  reliability: [
-    "/pipelines?limit=200",
-    "/first-steps",
-    ...FIGURES,
-    OPEN_INCIDENTS,
-    `/reliability/groups?by=pipeline&${MONTH}`,
-    `/reliability/groups?by=pipeline&${MONTH_BEFORE}`,
-    ...["calendar", "checks", "coverage"].map((part) => `/reliability/${part}?${MONTH}`),
-    `/reliability/keys?limit=15&${MONTH}`,
-  ],
+  reliability: [...RELIABILITY, REPORT],
   "rows behind the metrics": ["results", "publishes", "bad-loads"].map(
     (rows) => `/reliability/${rows}?limit=15&${MONTH}`,
   ),
@@ -101,5 +102,5 @@ export const RELEASE_PAGES = {
     "/publishes?state=blocked,stale,unknown&order=newest&limit=5",
     ...FIGURES,
   ],
-  reliability: PAGES.reliability ?? [],
+  reliability: [...RELIABILITY, ...FIGURES, ...GROUPS],
 };

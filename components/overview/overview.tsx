@@ -2,7 +2,7 @@
 
 import { PublishList } from "@/components/approvals/publish-list";
 import { IncidentList } from "@/components/incidents/incident-list";
-import { FigureCard } from "@/components/reliability/figures";
+import { FigureCards } from "@/components/reliability/figures";
 import { LagTable } from "@/components/reliability/lag-table";
 import { HEADLINES } from "@/components/reliability/metrics";
 import { boundsOf, DEFAULT_RANGE, periodBefore, windowOf } from "@/components/reliability/window";
@@ -87,20 +87,7 @@ function Trend({ gated }: { gated: boolean }) {
   const metrics = gated ? [gatePassRate, checkPassRate, mttr] : [checkPassRate, mttr, timeToAcknowledge];
   return (
     <Section title={`The last ${DEFAULT_RANGE} days`} actions={more("/reliability", "All metrics")}>
-      <QueryState query={trend}>
-        {({ days, ...periods }) => (
-          <div className="grid gap-4 lg:grid-cols-3">
-            {metrics.map((metric) => (
-              <FigureCard
-                key={metric.name}
-                metric={metric}
-                {...periods}
-                days={{ ...trend, data: { items: days }, error: null }}
-              />
-            ))}
-          </div>
-        )}
-      </QueryState>
+      <QueryState query={trend}>{(periods) => <FigureCards metrics={metrics} {...periods} />}</QueryState>
     </Section>
   );
 }

@@ -1,18 +1,12 @@
 import { SampleBadge } from "@/components/ui/badge";
+import { CardSection } from "@/components/ui/card";
 import { Select } from "@/components/ui/field";
-import { QuerySection } from "@/components/ui/query-state";
 import { Table, Td, Th, Tr } from "@/components/ui/table";
 import { useUrlState } from "@/components/ui/url-state";
-import {
-  type GroupBy,
-  type GroupReliability,
-  type Scope,
-  useReliabilityByGroup,
-} from "@/lib/client/reliability";
+import type { GroupBy, GroupReliability, ReportView } from "@/lib/client/reliability";
 import { Change } from "./change";
 import { PipelineLink, RowsLink } from "./links";
 import { METRICS, type Metric } from "./metrics";
-import { boundsOf, periodBefore, type Window } from "./window";
 
 const GROUPINGS: GroupBy[] = ["pipeline", "owner", "tier", "tag"];
 const HEADINGS = new Map<Metric, string>([
@@ -68,11 +62,14 @@ function FigureCell({ metric, by, figures, before }: RowProps & { metric: Metric
   );
 }
 
-export function ByGroup({ scope, window }: { scope: Scope; window: Window }) {
+/** The grouping that the address names. */
+export function useGrouping(): [GroupBy, (by: string) => void] {
   const [chosen, choose] = useUrlState("by", "pipeline");
-  const by = GROUPINGS.find((grouping) => grouping === chosen) ?? "pipeline";
-  const groups = useReliabilityByGroup(scope, by);
-  const before = useReliabilityByGroup({ ...scope, ...boundsOf(periodBefore(window)) }, by).data?.items;
+  return [GROUPINGS.find((grouping) => grouping === chosen) ?? "pipeline", choose];
+}
+
+export function ByGroup({ by, figures: { groups }, before }: ReportView) {
+  const [chosen, choose] = useGrouping();
   const head = (
     <>
       <Th className="first-letter:uppercase">{by}</Th>
@@ -84,35 +81,32 @@ export function ByGroup({ scope, window }: { scope: Scope; window: Window }) {
     </>
   );
   return (
-    <QuerySection
+    <CardSection
       title={`By ${by}`}
       actions={
         <Select
           aria-label="Group by"
-          value={by}
+          value={chosen}
           onChange={choose}
           options={GROUPINGS.map((grouping) => [grouping, `By ${grouping}`])}
         />
       }
-      query={groups}
     >
-      {({ items }) => (
-        <Table label={`Reliability by ${by}`} head={head} csv={items}>
-          {items.map((figures) => {
-            const row = { by, figures, before: before?.find(({ group }) => group === figures.group) };
-            return (
-              <Tr key={figures.group}>
-                <Td>
-                  <GroupName {...row} />
-                </Td>
-                {[...HEADINGS.keys()].map((metric) => (
-                  <FigureCell key={metric.name} metric={metric} {...row} />
-                ))}
-              </Tr>
-            );
-          })}
-        </Table>
-      )}
-    </QuerySection>
+      <Table label={`Reliability by ${by}`} head={head} csv={groups}>
+        {groups.map((figures) => {
+          const row = { by, figures, before: before.groups.find(({ group }) => group === figures.group) };
+          return (
+            <Tr key={figures.group}>
+              <Td>
+                <GroupName {...row} />
+              </Td>
+              {[...HEADINGS.keys()].map((metric) => (
+                <FigureCell key={metric.name} metric={metric} {...row} />
+              ))}
+            </Tr>
+          );
+        })}
+      </Table>
+    </CardSection>
   );
 }

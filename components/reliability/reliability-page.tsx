@@ -14,18 +14,19 @@ import { PageHeader } from "@/components/ui/page-header";
 import { QueryState } from "@/components/ui/query-state";
 import { useNow } from "@/components/ui/relative-time";
 import { usePipelines } from "@/lib/client/pipelines";
-import { type ReliabilityView, useFirstSteps, useReliability } from "@/lib/client/reliability";
-import { ByGroup } from "./by-group";
+import { type ReliabilityView, useFirstSteps, useReport } from "@/lib/client/reliability";
+import { ByGroup, useGrouping } from "./by-group";
 import { Calendar } from "./calendar";
 import { TroubledChecks } from "./check-rankings";
 import { CoverageGaps } from "./coverage";
-import { Figure, FigureCards } from "./figures";
+import { FigureCard, FigureCards } from "./figures";
 import { Filters } from "./filters";
 import { METRICS } from "./metrics";
 import { pipelineScope } from "./pipeline-filters";
 import { RowsBehind } from "./rows-behind";
-import { boundsOf, formatWindow, periodBefore, windowOf } from "./window";
+import { boundsOf, formatWindow, lastDaysOf, periodBefore, windowOf } from "./window";
 
+const CHART_DAYS = 1095;
 const HEADLINE_METRICS = Object.values(METRICS).filter((metric) => metric !== METRICS.hygiene);
 
 function headline(figures: ReliabilityView): string {
@@ -64,7 +65,12 @@ function Reliability() {
   const window = windowOf(search, useNow());
   const whose = pipelineScope(search);
   const scope = { ...whose, ...boundsOf(window) };
-  const reliability = useReliability(scope);
+  const [by] = useGrouping();
+  const report = useReport(scope, {
+    by,
+    before: boundsOf(periodBefore(window)).from,
+    daysFrom: boundsOf(lastDaysOf(window, CHART_DAYS)).from,
+  });
   const pipelines = usePipelines().data;
   const hasResults = useFirstSteps().data?.hasResults;
   const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
@@ -74,13 +80,13 @@ function Reliability() {
       <PageHeader
         title="Reliability"
         badges={pipelines?.some(({ sample }) => sample) && <SampleBadge />}
-        description={reliability.data ? headline(reliability.data) : "\u00a0"}
+        description={report.data ? headline(report.data.figures) : "\u00a0"}
       />
       <div className="mb-6 flex flex-wrap items-center gap-2">
         <Filters {...window} />
       </div>
       <QueryState
-        query={reliability}
+        query={report}
         isEmpty={() => hasResults === false && pipelines?.length === 0}
         empty={
           <Card>
@@ -90,7 +96,7 @@ function Reliability() {
           </Card>
         }
       >
-        {(figures) => (
+        {(periods) => (
           <div className="space-y-8">
             <Section
               title={formatWindow(window)}
@@ -100,12 +106,12 @@ function Reliability() {
                 </span>
               }
             >
-              <FigureCards metrics={HEADLINE_METRICS} figures={figures} scope={scope} window={window} />
+              <FigureCards metrics={HEADLINE_METRICS} {...periods} />
             </Section>
-            {figures.openIncidents > 0 && (
+            {periods.figures.openIncidents > 0 && (
               <Section
                 title="Open incidents"
-                count={figures.openIncidents}
+                count={periods.figures.openIncidents}
                 description="They join MTTR when they end."
               >
                 <IncidentList
@@ -114,13 +120,13 @@ function Reliability() {
                 />
               </Section>
             )}
-            <ByGroup scope={scope} window={window} />
+            <ByGroup {...periods} />
             <Calendar scope={scope} window={window} />
             <TroubledChecks scope={scope} />
             <div className="grid items-start gap-x-4 gap-y-8 lg:grid-cols-3">
               <CoverageGaps scope={scope} />
               <Section title="Branches">
-                <Figure metric={METRICS.hygiene} figures={figures} scope={scope} window={window} />
+                <FigureCard metric={METRICS.hygiene} {...periods} />
               </Section>
             </div>
             <RowsAnchor>

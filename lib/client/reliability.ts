@@ -1,21 +1,22 @@
+import { useQuery } from "@tanstack/react-query";
+import { isEqual } from "es-toolkit";
 import type {
   BadLoadView,
   CalendarDay,
   CountedResultView,
-  DayView,
   ExposureView,
   FirstAuditView,
   FirstSteps,
   FreshnessView,
   GroupBy,
-  GroupReliability,
   OpenTrouble,
   PublishTimeView,
   ReliabilityView,
+  ReportView,
   TableCoverage,
   TrendView,
 } from "@/lib/model/reliability/metrics";
-import { type Page, type Params, POLL, useApi, usePagedList } from "./http";
+import { api, type Page, type Params, POLL, useApi, usePagedList } from "./http";
 
 export type * from "@/lib/model/reliability/metrics";
 
@@ -35,14 +36,19 @@ function useRows<Row>(path: string, params: Params) {
 
 export const useReliability = (scope: Scope) => useApi<ReliabilityView>("/reliability", scope, costly);
 
-export const useReliabilityByDay = (scope: Scope) =>
-  useApi<Page<DayView>>("/reliability/days", inViewersZone(scope), costly);
-
 export const useTrend = (scope: Scope, before: string) =>
   useApi<TrendView>("/reliability/trend", { ...inViewersZone(scope), before }, costly);
 
-export const useReliabilityByGroup = (scope: Scope, by: GroupBy) =>
-  useApi<Page<GroupReliability>>("/reliability/groups", { ...scope, by }, costly);
+/** While another grouping loads, the last one stays. The figures of another scope never do. */
+export function useReport(scope: Scope, more: { before: string; daysFrom: string; by: GroupBy }) {
+  const { by, ...same } = { ...inViewersZone(scope), ...more };
+  return useQuery({
+    queryKey: ["/reliability/report", same, by],
+    queryFn: ({ signal }) => api.get<ReportView>("/reliability/report", { ...same, by }, signal),
+    placeholderData: (data, query) => (isEqual(query?.queryKey[1], same) ? data : undefined),
+    ...costly,
+  });
+}
 
 export const useCalendar = (scope: Scope) =>
   useApi<Page<CalendarDay>>("/reliability/calendar", inViewersZone(scope), costly);

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { LRUCache } from "lru-cache";
 import { logAction } from "@/lib/access/action-log";
 import type { Pipeline, Publish } from "@/lib/generated/prisma/client";
 import type { Actor } from "@/lib/model/access/actor";
@@ -7,6 +8,7 @@ import { listNames } from "@/lib/model/common/text";
 import { Definition, SWAP_KEYS } from "@/lib/model/pipelines/definition";
 import { furtherSchemas } from "@/lib/model/pipelines/table-id";
 import { json, oncePerSnapshot, type Tx } from "@/lib/platform/db/client";
+import { MEGABYTE } from "@/lib/platform/http/replies";
 import type { StoreInfo } from "@/lib/stores/store";
 import { storeInfo } from "@/lib/stores/stores";
 import { refuseOthersTables, replaceClaims } from "./tables";
@@ -24,6 +26,16 @@ export async function findPipeline(tx: Tx, name: string): Promise<Pipeline> {
 export function definitionOf(row: { definition: unknown }): Definition {
   return Definition.parse(row.definition);
 }
+
+const parsedDefinitions = new LRUCache<string, Definition>({
+  maxSize: 4 * MEGABYTE,
+  sizeCalculation: (_, text) => text.length,
+  memoMethod: (text) => Definition.parse(JSON.parse(text)),
+});
+
+/** For a page that reads every pipeline. Its callers get the same object, so it must not be changed. */
+export const sharedDefinitionOf = (row: { definition: unknown }): Definition =>
+  parsedDefinitions.memo(JSON.stringify(row.definition));
 
 export async function definitionAt(tx: Tx, pipelineName: string, revision: number): Promise<Definition> {
   return definitionOf(

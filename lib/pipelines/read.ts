@@ -1,12 +1,13 @@
 import type { Pipeline } from "@/lib/generated/prisma/client";
 import { durationMs } from "@/lib/model/common/duration";
+import { groupBy } from "@/lib/model/common/group-by";
 import { type Page, type PageQuery, toPage } from "@/lib/model/common/paging";
 import type { Definition } from "@/lib/model/pipelines/definition";
 import type { PipelineSummary, PipelineView } from "@/lib/model/pipelines/pipeline";
 import { schemasOf } from "@/lib/model/pipelines/table-id";
 import { db } from "@/lib/platform/db/client";
 import { withManifests } from "./dbt/live";
-import { definitionOf, findPipeline } from "./pipelines";
+import { definitionOf, findPipeline, sharedDefinitionOf } from "./pipelines";
 import { policyOf } from "./policy";
 import { earlierTarget, policyWarnings } from "./warnings";
 
@@ -31,8 +32,10 @@ async function summarize(pipelines: Pipeline[]): Promise<PipelineSummary[]> {
            LATERAL (SELECT published_at FROM publishes WHERE pipeline = name AND live_seq IS NOT NULL
                     ORDER BY live_seq DESC LIMIT 1) newest`,
   ]);
+  const recentOf = groupBy(recent, ({ pipeline }) => pipeline);
+  const liveSince = new Map(live.map(({ pipeline, publishedAt }) => [pipeline, publishedAt]));
   return pipelines.map((pipeline) => {
-    const definition = definitionOf(pipeline);
+    const definition = sharedDefinitionOf(pipeline);
     return {
       ...pipeline,
       description: definition.description ?? null,
@@ -40,10 +43,11 @@ async function summarize(pipelines: Pipeline[]): Promise<PipelineSummary[]> {
       schemas: schemasOf(pipeline),
       approval: definition.approval,
       freshnessSeconds: freshnessSeconds(definition),
-      publishedAt: live.find((row) => row.pipeline === pipeline.name)?.publishedAt.toISOString() ?? null,
-      recent: recent
-        .filter((row) => row.pipeline === pipeline.name)
-        .map((row) => ({ ...row, stateAt: row.stateAt.toISOString() })),
+      publishedAt: liveSince.get(pipeline.name)?.toISOString() ?? null,
+      recent: (recentOf.get(pipeline.name) ?? []).map((row) => ({
+        ...row,
+        stateAt: row.stateAt.toISOString(),
+      })),
       updatedAt: pipeline.updatedAt.toISOString(),
     };
   });

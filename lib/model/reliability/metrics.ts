@@ -80,6 +80,11 @@ export type GroupBy = z.infer<typeof GroupBy>;
 export const GroupReliability = ReliabilityView.extend({ group: z.string().nullable(), sample: z.boolean() });
 export type GroupReliability = z.infer<typeof GroupReliability>;
 
+const Period = ReliabilityView.extend({ groups: z.array(GroupReliability) });
+
+export const ReportView = z.object({ by: GroupBy, figures: Period, before: Period, days: z.array(DayView) });
+export type ReportView = z.infer<typeof ReportView>;
+
 /** A row behind the gate pass rate: a key, and how its first audit went. */
 export const FirstAuditView = z.object({
   pipeline: z.string(),

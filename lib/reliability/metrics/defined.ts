@@ -2,7 +2,7 @@ import type { Pipeline } from "@/lib/generated/prisma/client";
 import { namesOf } from "@/lib/model/common/text";
 import type { Definition, TableDefinition } from "@/lib/model/pipelines/definition";
 import { liveModelTables } from "@/lib/pipelines/dbt/live";
-import { definitionOf } from "@/lib/pipelines/pipelines";
+import { sharedDefinitionOf } from "@/lib/pipelines/pipelines";
 import { db } from "@/lib/platform/db/client";
 import { pipelinesIn, type Scope } from "./scope";
 
@@ -14,7 +14,7 @@ export async function definedIn(scope: Scope): Promise<Defined[]> {
   const models = await liveModelTables(db(), namesOf(pipelines));
   return pipelines.map((pipeline) => ({
     ...pipeline,
-    definition: definitionOf(pipeline),
+    definition: sharedDefinitionOf(pipeline),
     models: models.get(pipeline.name) ?? [],
   }));
 }

@@ -408,6 +408,28 @@ describe.each([
     expect(await get("/reliability", `${by}=${group}`)).toEqual(figures);
   });
 
+  test.each(["pipeline", "tag"])("its report by %s is what the separate calls give", async (by) => {
+    const [before, from, daysFrom, to] = ["27T23:00", "29T09:07", "29T22:00", "30T22:00"].map(
+      (time) => `2026-03-${time}:00Z`,
+    );
+    const ask = (path, query) =>
+      tidegate.api.get(`/reliability${path}?timeZone=Europe/Berlin&by=${by}&${query}`);
+    const period = async (window) => ({
+      ...(await ask("", window)),
+      groups: (await ask("/groups", window)).items,
+    });
+    const report = await ask("/report", `before=${before}&from=${from}&daysFrom=${daysFrom}&to=${to}`);
+    expect(report).toEqual({
+      by,
+      before: await period(`from=${before}&to=${from}`),
+      figures: await period(`from=${from}&to=${to}`),
+      days: (await ask("/days", `from=${daysFrom}&to=${to}`)).items,
+    });
+    expect(Math.min(report.before.checkPassRate.total, report.figures.checkPassRate.total)).toBeGreaterThan(
+      0,
+    );
+  });
+
   test("gives the rows behind them", async () => {
     expect(await rows("/reliability/freshness")).toMatchObject([
       { pipeline: "stock", basis: "publish", lagSeconds: 59.5 * HOUR, late: true },

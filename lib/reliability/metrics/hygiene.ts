@@ -1,3 +1,4 @@
+import { Prisma } from "@/lib/generated/prisma/client";
 import { groupBy } from "@/lib/model/common/group-by";
 import type { Figures } from "@/lib/model/reliability/metrics";
 import { db } from "@/lib/platform/db/client";
@@ -10,14 +11,19 @@ export type Leftovers = { pipeline: string; store: string; pastRetention: number
 
 type Count = { of: "pipeline" | "store"; name: string; moment: number; count: number };
 
-/** For each moment, the leftovers of the pipelines that had a store by then. */
+/** For each of the moments, which come in order: the leftovers of the pipelines that had a store by then. */
 export async function leftoversAt(pipelines: Defined[], moments: Date[], now: Date): Promise<Leftovers[][]> {
+  const times = moments.map((time) => time.toISOString());
+  const momentsBefore = (time: string) =>
+    Prisma.sql`width_bucket(${Prisma.raw(time)} - interval '1 microsecond', ${times}::timestamptz[])`;
   const rows = await db().$queryRaw<Count[]>`
     WITH ${momentsSql(moments)}
     SELECT * FROM (
-      SELECT 'pipeline' AS of, pipeline AS name, moment, count(*)::int
-      FROM publishes JOIN moments ON released_at <= time AND coalesce(removed_at > time, true)
-      WHERE released_at IS NOT NULL AND NOT dry_run AND (removed_at IS NULL OR removed_at > ${moments[0]})
+      SELECT 'pipeline' AS of, pipeline AS name, moment, count(*)::int FROM (
+        SELECT pipeline, generate_series(${momentsBefore("released_at")}, ${momentsBefore("coalesce(removed_at, 'infinity')")} - 1)
+        FROM publishes
+        WHERE released_at IS NOT NULL AND NOT dry_run AND (removed_at IS NULL OR removed_at > ${moments[0]})
+      ) lingering (pipeline, moment)
       GROUP BY 2, 3
       UNION ALL
       SELECT 'store', s.name, moment, CASE WHEN time = ${now}

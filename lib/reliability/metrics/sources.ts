@@ -65,7 +65,8 @@ export const BAD_LOADS = Prisma.sql`(
   SELECT id, audited_at AS at, pipeline, key AS name, true AS stopped,
          CASE WHEN blocked THEN 'blocked' ELSE 'rejected' END AS outcome
   FROM publishes p, LATERAL (
-    SELECT state = 'blocked' OR EXISTS (SELECT FROM audits WHERE publish_id = p.id AND NOT passed) AS blocked) gate
+    -- For an EXISTS, the planner would read every audit there has ever been.
+    SELECT state = 'blocked' OR (SELECT count(*) > 0 FROM audits WHERE publish_id = p.id AND NOT passed) AS blocked) gate
   WHERE published_at IS NULL AND audited_at IS NOT NULL AND origin <> 'adoption' AND NOT dry_run
     AND (state = 'rejected' OR (blocked AND state NOT IN ('auditing', 'pending', 'publishing', 'unknown')))
   UNION ALL
