@@ -1,6 +1,6 @@
 import { crc32 } from "node:zlib";
 import { OWN_NAMESPACE } from "@/lib/model/lineage/nodes";
-import type { Tx } from "@/lib/platform/db/client";
+import { oncePerSnapshot, type Tx } from "@/lib/platform/db/client";
 import type { LineageEvent } from "../events/event";
 import { ancestorsOf, otherNamesOf } from "../events/facets";
 import type { Name } from "../events/names";
@@ -66,10 +66,13 @@ export async function hurry(tx: Tx, topics: readonly number[], by: Date): Promis
 
 /** Whether the projection has set aside an event of a chunk that names one of these branches. */
 export async function isAnySetAside(tx: Tx, branches: string[]): Promise<boolean> {
-  const topics = branches.map((branch) => topic("branch", branch));
-  const [{ found }] = await tx.$queryRaw<[{ found: boolean }]>`
-    SELECT EXISTS (
-      SELECT FROM lineage_events event JOIN lineage_chunks chunk ON chunk.id = event.chunk_id
-      WHERE fault IS NOT NULL AND topics && ${topics}::int[]) AS found`;
-  return found;
+  const rows = await oncePerSnapshot(
+    tx,
+    ["set aside"],
+    () => tx.$queryRaw<{ topic: number }[]>`
+    SELECT DISTINCT unnest(topics) AS topic FROM lineage_chunks
+    WHERE id IN (SELECT chunk_id FROM lineage_events WHERE fault IS NOT NULL)`,
+  );
+  const topics = new Set(branches.map((branch) => topic("branch", branch)));
+  return rows.some((row) => topics.has(row.topic));
 }

@@ -32,6 +32,8 @@ export function createPool(max: number, beforeLending?: typeof discardOldPlans):
 export function db(): PrismaClient {
   client ??= new PrismaClient({
     adapter: new PrismaPg(createPool(12, discardOldPlans), { statementNameGenerator: statementNamer() }),
+    // Any other format takes a stack trace for each query.
+    errorFormat: "minimal",
   });
   return client;
 }

@@ -6,7 +6,7 @@ import { findPipeline } from "@/lib/pipelines/pipelines";
 import type { Policy } from "@/lib/pipelines/policy";
 import type { Tx } from "@/lib/platform/db/client";
 import { reviewOf } from "../record/dbt-builds";
-import { branchesOf } from "../record/records";
+import { branchesOf, unpassedResults } from "../record/records";
 import { futureWatermarks } from "../watermarks/propose";
 import { firstLost } from "./dbt/audit";
 import { type Upstream, upstreamOf } from "./upstream";
@@ -22,13 +22,12 @@ const SET_ASIDE =
   "A lineage event that may be about this branch was set aside unread. The ingest inspector says why.";
 
 /** The tables that would lose over half of their rows. */
-async function lossesOf(tx: Tx, { auditId }: Publish): Promise<(string | null)[]> {
-  const losses = await tx.result.findMany({
-    where: { auditId: auditId ?? "", type: VOLUME, status: "warn" },
-    select: { message: true },
-    orderBy: { id: "asc" },
-  });
-  return losses.map(({ message }) => message);
+async function lossesOf(tx: Tx, publish: Publish): Promise<(string | null)[]> {
+  return (await unpassedResults(tx, publish))
+    .filter(
+      ({ auditId, type, status }) => auditId === publish.auditId && type === VOLUME && status === "warn",
+    )
+    .map(({ message }) => message);
 }
 
 /** Every hold: those on record, which stay though their cause has passed, and then the new ones. */

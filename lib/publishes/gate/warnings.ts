@@ -9,7 +9,7 @@ import { findPipeline } from "@/lib/pipelines/pipelines";
 import { snapshot, type Tx } from "@/lib/platform/db/client";
 import { readStoreInfo } from "@/lib/stores/stores";
 import { livePublishes } from "../record/history";
-import { auditedDefinition, currentAudits } from "../record/records";
+import { auditedDefinition, unpassedResults } from "../record/records";
 import { findDrift, findGap } from "../watermarks/order";
 import { LOST } from "./dbt/audit";
 import { FINDING, type Hold, holdsOf, UPSTREAM } from "./holds";
@@ -34,11 +34,7 @@ function ofHold({ text, fault }: Hold): Warning {
 }
 
 async function ofResults(tx: Tx, publish: Publish): Promise<Warning[]> {
-  const unpassed = await tx.result.findMany({
-    where: { audit: currentAudits([publish]), status: { not: "pass" } },
-    omit: { sample: true, anomaly: true, reads: true, message: true },
-    orderBy: { id: "asc" },
-  });
+  const unpassed = await unpassedResults(tx, publish);
   if (unpassed.length === 0) return [];
   const waivers = await tx.waiver.findMany({ where: { publishId: publish.id } });
   const waived = unpassed.filter((result) => isWaived(result, waivers, new Date()));
@@ -112,26 +108,20 @@ async function ofContents(tx: Tx, publish: Publish): Promise<Warning[]> {
 }
 
 /** What must be weighed before a publish goes live, the gravest first. */
-export async function warningsOf(tx: Tx, publish: Publish): Promise<Warning[]> {
-  return [...(await ofHolds(tx, publish)), ...(await ofContents(tx, publish))];
+export async function warningsOf(tx: Tx, publish: Publish, upstream?: Upstream): Promise<Warning[]> {
+  return [...(await ofHolds(tx, publish, upstream)), ...(await ofContents(tx, publish))];
 }
 
-/** For a list, by id. What lies upstream is read once for all, and the two halves are read side by side. */
+/** For a list, by id. What lies upstream is read once for all. */
 export async function warningsOfEach(publishes: readonly Publish[]): Promise<Map<string, Warning[]>> {
   if (publishes.length === 0) return new Map();
-  async function forEach(read: (publish: Publish, at: number) => Promise<Warning[]>): Promise<Warning[][]> {
-    const found: Warning[][] = [];
-    for (const [at, publish] of publishes.entries()) found.push(await read(publish, at));
+  return snapshot(async (tx) => {
+    const upstreams = await upstreamOfEach(tx, publishes);
+    // Asked for at once, Prisma reads them in one statement, and the snapshot keeps them.
+    await Promise.all(publishes.map(({ pipelineName }) => findPipeline(tx, pipelineName)));
+    const found = new Map<string, Warning[]>();
+    for (const [at, publish] of publishes.entries())
+      found.set(publish.id, await warningsOf(tx, publish, upstreams[at]));
     return found;
-  }
-  const [holds, contents] = await Promise.all([
-    snapshot(async (tx) => {
-      const upstreams = await upstreamOfEach(tx, publishes);
-      // Asked for at once, Prisma reads them in one statement, and the snapshot keeps them.
-      await Promise.all(publishes.map(({ pipelineName }) => findPipeline(tx, pipelineName)));
-      return forEach((publish, at) => ofHolds(tx, publish, upstreams[at]));
-    }),
-    snapshot((tx) => forEach((publish) => ofContents(tx, publish))),
-  ]);
-  return new Map(publishes.map(({ id }, at) => [id, [...(holds[at] ?? []), ...(contents[at] ?? [])]]));
+  });
 }

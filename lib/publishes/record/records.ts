@@ -5,7 +5,7 @@ import { notFound } from "@/lib/model/common/errors";
 import { Definition } from "@/lib/model/pipelines/definition";
 import { schemasOf, scopeOf } from "@/lib/model/pipelines/table-id";
 import { definitionAt } from "@/lib/pipelines/pipelines";
-import { db, lockName, type Tx, transaction } from "@/lib/platform/db/client";
+import { db, lockName, oncePerSnapshot, type Tx, transaction } from "@/lib/platform/db/client";
 import type { Branch, Opaque, Version } from "@/lib/stores/store";
 import { loadStore } from "@/lib/stores/stores";
 import { withManifestOf } from "./dbt-builds";
@@ -99,6 +99,16 @@ export function currentAudits(publishes: readonly Pick<Publish, "id" | "auditId"
       { publishId: { in: publishes.map(({ id }) => id) }, kind: "reported" },
     ],
   };
+}
+
+export function unpassedResults(tx: Tx, publish: Pick<Publish, "id" | "auditId">) {
+  return oncePerSnapshot(tx, ["unpassed", publish.id], () =>
+    tx.result.findMany({
+      where: { audit: currentAudits([publish]), status: { not: "pass" } },
+      omit: { sample: true, anomaly: true, reads: true },
+      orderBy: { id: "asc" },
+    }),
+  );
 }
 
 /** The standing results that block, waived or not. Without their messages, which can quote the data. */
