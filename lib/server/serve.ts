@@ -45,7 +45,7 @@ export async function serve({ demo, pages = true }: ServeOptions = {}): Promise<
   // Read here only so that a mistake stops the start.
   oidcSettings(env);
   // On a large machine, V8 would let the heap grow to four times what is in use before it collects.
-  setFlagsFromString("--heap-growing-percent=80");
+  setFlagsFromString("--heap-growing-percent=60");
   // Optimising the WebAssembly of Prisma and of the SQL parser takes seconds, and 150 MB that are never given back.
   setFlagsFromString("--no-wasm-tier-up --no-wasm-dynamic-tiering");
   const home = homeFolder();
