@@ -26,6 +26,7 @@ describe.each(stores)("%s", (store) => {
     const { verdict, outcomes, reads, events } = await seededRun({
       site,
       publishes,
+      copies: Number(process.env.TIDEGATE_FAULT_COPIES || 1),
       mishaps: (Object.keys(MISHAPS) as MishapName[]).filter((name) => only.test(name)),
       // Old versions are released, and bypasses looked for, in the midst of it all.
       env: { TIDEGATE_WATCH_SECONDS: "60" },

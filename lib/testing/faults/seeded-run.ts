@@ -15,6 +15,8 @@ export type RunOptions = Pick<FleetOptions, "command" | "env"> & {
   /** It goes on until this many are `faulted`. */
   publishes: number;
   mishaps?: MishapName[];
+  /** Of each pipeline. With more, each fault meets more publishes. */
+  copies?: number;
   /** Cuts short the waits for heartbeats and retries. */
   isHurried?: boolean;
   /** Hears how it stands after each fault. If it gives true, the run ends early. */
@@ -58,7 +60,7 @@ export async function seededRun(options: RunOptions) {
   const fleet = await startFleet({ ...options, replicas: 2, databaseUrl: cluster.url });
   onTestFinished(fleet.stop);
   const pipelines: StampedPipeline[] = [];
-  for (const tables of site.layouts)
+  for (const tables of Array.from({ length: options.copies ?? 1 }, () => site.layouts).flat())
     for (const approval of ["auto", "manual"] as const)
       pipelines.push(await fleet.pipeline({ tables, approval }));
 
