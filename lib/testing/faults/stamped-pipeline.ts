@@ -105,7 +105,7 @@ export class StampedPipeline {
   /** Waits until Tidegate has done all that it will do unasked. */
   async settled({ id }: PublishView): Promise<PublishView> {
     for (const began = Date.now(); ; await sleep(clamp((Date.now() - began) / 2, 200, 2000))) {
-      const publish = await this.api.get<PublishView>(`/publishes/${id}?wait=5`);
+      const publish = await this.api.get<PublishView>(`/publishes/${id}?wait=20`);
       if (!IN_PROGRESS.includes(publish.state) && publish.state !== "unknown") return publish;
       if (Date.now() > began + MOST_WAITING_MS)
         throw new Error(`${id} stays ${publish.state}: ${publish.verdict} ${publish.progress}`);

@@ -7,8 +7,8 @@ import { Account } from "@/lib/stores/warehouse/snowflake/account";
 import { snowflakeAdapter } from "@/lib/stores/warehouse/snowflake/adapter";
 import type { SnowflakeConfig } from "@/lib/stores/warehouse/snowflake/config";
 import { swapIn } from "@/lib/stores/warehouse/snowflake/swap";
+import { withSnowflake } from "../snowflake/server";
 import { warehouseHarness } from "../support/warehouse";
-import { withSnowflake } from "./server";
 
 const { settings, sql } = withSnowflake();
 
