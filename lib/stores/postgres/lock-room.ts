@@ -10,8 +10,8 @@ type Locked = Pick<ChangedTable, "load" | "kind">;
 /** As measured in its hungriest step, for a table with one index. Types and TOAST tables are locked too. */
 const locksFor = ({ load, kind }: Locked): number => (load !== "swap" ? 13 : kind === "view" ? 10 : 7);
 
-/** Adopting or ejecting a table takes about as many locks as publishing a view. */
-export const MOVED: Locked = { load: "swap", kind: "view" };
+/** Adopting or ejecting a table takes about as many locks as publishing a delta. */
+export const MOVED: Locked = { load: "replace" };
 
 export async function refuseTooManyLocks(session: Session, tables: readonly Locked[]): Promise<void> {
   const needed = tables.reduce((sum, table) => sum + locksFor(table), 0);
