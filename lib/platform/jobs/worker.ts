@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { runMigrations, type Task } from "graphile-worker";
 import { createPool } from "../db/client";
@@ -30,6 +31,8 @@ export async function startWorker(
   await runMigrations({ pgPool, logger: queueLogger });
 
   const stopping = new AbortController();
+  // Every loop and every running job listens to it.
+  setMaxListeners(0, stopping.signal);
   const livePools = new Set<string>();
   const held = new HeldJobs();
   const lanes = await Promise.all(
