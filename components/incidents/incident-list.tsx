@@ -32,7 +32,7 @@ function rowOf(incident: IncidentView, open: boolean) {
           <Prose text={incident.rootCause ?? listSome(incident.checks, CHECKS_NAMED)} />
         </span>
       </Td>
-      <Td head="Pipeline" className="wrap-anywhere min-w-24">
+      <Td head="Pipeline" className="wrap-anywhere min-w-24 sm:min-w-40">
         <PipelineLink pipeline={incident.pipeline} sample={false} />
         <span className="text-muted max-sm:hidden">{incident.owner}</span>
       </Td>
