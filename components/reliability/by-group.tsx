@@ -92,7 +92,11 @@ export function ByGroup({ by, figures: { groups }, before }: ReportView) {
         />
       }
     >
-      <Table label={`Reliability by ${by}`} head={head} csv={groups}>
+      <Table
+        label={`Reliability by ${by}`}
+        head={head}
+        csv={groups.map(({ group, ...figures }) => ({ group, ...figures }))}
+      >
         {groups.map((figures) => {
           const row = { by, figures, before: before.groups.find(({ group }) => group === figures.group) };
           return (

@@ -2,12 +2,13 @@ import clsx from "clsx";
 import { Check, ShieldX, X } from "lucide-react";
 import { plural } from "@/components/ui/format";
 import { QuerySection } from "@/components/ui/query-state";
+import { useNow } from "@/components/ui/relative-time";
 import { Table, Td, Th, Tr } from "@/components/ui/table";
 import { TONE_SURFACE, TONE_TEXT } from "@/components/ui/tone";
 import { type CalendarDay, type Scope, useCalendar } from "@/lib/client/reliability";
 import { PipelineLink, type Rows, RowsLink } from "./links";
 import { NONE } from "./rate-rows";
-import { boundsOf, daysIn, formatDay, lastDaysOf, type Window } from "./window";
+import { boundsOf, daysIn, formatDay, formatWindow, lastDaysOf, type Window } from "./window";
 
 const MAX_DAYS = 92;
 const DAYS_PER_LABEL = 7;
@@ -112,7 +113,7 @@ function Grid({ days, items }: { days: string[]; items: CalendarDay[] }) {
 }
 
 export function Calendar({ scope, window }: { scope: Scope; window: Window }) {
-  const shown = lastDaysOf(window, MAX_DAYS);
+  const shown = lastDaysOf(window, MAX_DAYS, useNow());
   const query = useCalendar({ ...scope, ...boundsOf(shown) });
   const legend = (["good", "stopped", "bad"] as const).map((outcome) => (
     <span key={outcome} className="ml-2 flex items-center gap-1.5 text-muted text-xs">
@@ -123,7 +124,7 @@ export function Calendar({ scope, window }: { scope: Scope; window: Window }) {
   return (
     <QuerySection
       title="Calendar"
-      description={shown !== window && `The last ${MAX_DAYS} days of the window.`}
+      description={shown !== window && `${MAX_DAYS} days of the window: ${formatWindow(shown)}.`}
       actions={legend}
       query={query}
       empty={NONE}

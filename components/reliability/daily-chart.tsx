@@ -19,6 +19,7 @@ export type Chart<Day> = {
 export function DailyChart<Day>({ chart, days }: { chart: Chart<Day>; days: (Day & { day: string })[] }) {
   const { title, series, describe } = chart;
   const [router, search] = [useRouter(), useSearchParams()];
+  const nameOf = (day: string) => formatDay(day, days.length > 366);
   const open = (day: string) =>
     router.push(
       `/reliability${queryString({ ...Object.fromEntries(search), days: null, from: day, to: day })}`,
@@ -28,7 +29,7 @@ export function DailyChart<Day>({ chart, days }: { chart: Chart<Day>; days: (Day
       <ResponsiveContainer height={112}>
         <BarChart data={days} title={title} barCategoryGap="15%" margin={{ top: 6, right: 4 }}>
           <CartesianGrid {...GRID} />
-          <XAxis dataKey="day" tickFormatter={formatDay} {...AXIS} minTickGap={32} />
+          <XAxis dataKey="day" tickFormatter={nameOf} {...AXIS} minTickGap={32} />
           <YAxis width="auto" {...AXIS} allowDecimals={!chart.counts} tickCount={4} interval={0} />
           <Tooltip
             cursor={{ fill: "var(--color-hover)" }}
@@ -39,7 +40,7 @@ export function DailyChart<Day>({ chart, days }: { chart: Chart<Day>; days: (Day
               return (
                 day && (
                   <ChartTip>
-                    <span className="font-medium">{formatDay(day.day)}</span>: {describe(day)}
+                    <span className="font-medium">{nameOf(day.day)}</span>: {describe(day)}
                   </ChartTip>
                 )
               );

@@ -7,7 +7,7 @@ import { ALL_DAYS, DEFAULT_RANGE, isDay, RANGES, type Window } from "./window";
 const keyOf = ({ first, last }: Window): string => `${first} ${last}`;
 
 function faultOf({ first, last }: Window): string | undefined {
-  if (!isDay(first) || !isDay(last)) return "Give two whole dates.";
+  if (!isDay(first) || !isDay(last)) return "Give two whole dates, from 1970 to 2199.";
   return first > last ? "The first day is after the last." : undefined;
 }
 

@@ -24,9 +24,8 @@ import { Filters } from "./filters";
 import { METRICS } from "./metrics";
 import { pipelineScope } from "./pipeline-filters";
 import { RowsBehind } from "./rows-behind";
-import { boundsOf, formatWindow, lastDaysOf, periodBefore, windowOf } from "./window";
+import { boundsOf, formatWindow, periodBefore, type Window, windowOf } from "./window";
 
-const CHART_DAYS = 1095;
 const HEADLINE_METRICS = Object.values(METRICS).filter((metric) => metric !== METRICS.hygiene);
 
 function headline(figures: ReliabilityView): string {
@@ -60,17 +59,21 @@ function RowsAnchor({ children }: { children: ReactNode }) {
   );
 }
 
+/** The charts of a very long window hold only a part of it. */
+function describeCut(window: Window, days: { day: string }[]): string | false {
+  const [first = window.first, last = window.last] = [days[0]?.day, days.at(-1)?.day];
+  return (
+    (first !== window.first || last !== window.last) && `The charts show ${formatWindow({ first, last })}.`
+  );
+}
+
 function Reliability() {
   const search = useSearchParams();
   const window = windowOf(search, useNow());
   const whose = pipelineScope(search);
   const scope = { ...whose, ...boundsOf(window) };
   const [by] = useGrouping();
-  const report = useReport(scope, {
-    by,
-    before: boundsOf(periodBefore(window)).from,
-    daysFrom: boundsOf(lastDaysOf(window, CHART_DAYS)).from,
-  });
+  const report = useReport(scope, boundsOf(periodBefore(window)).from, by);
   const pipelines = usePipelines().data;
   const hasResults = useFirstSteps().data?.hasResults;
   const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
@@ -100,6 +103,7 @@ function Reliability() {
           <div className="space-y-8">
             <Section
               title={formatWindow(window)}
+              description={describeCut(window, periods.days)}
               actions={
                 <span className="text-muted text-xs">
                   Against {formatWindow(periodBefore(window))}. Days in {timeZone} time

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { boundsOf, formatWindow, periodBefore, windowOf } from "./window";
+import { boundsOf, formatWindow, lastDaysOf, periodBefore, windowOf } from "./window";
 
 const windowAt = (from, to) => windowOf(new URLSearchParams({ from, to }), Date.parse("2026-03-27T12:00Z"));
 
@@ -14,3 +14,11 @@ test("the widest window has a period before it", () => {
   expect(boundsOf(periodBefore(window)).to).toBe(boundsOf(window).from);
   expect(formatWindow(periodBefore(window))).toMatch(/1740.*1969/);
 });
+
+test.each([
+  ["2020-01-01", "2020-12-31", "2020-12-29", "2020-12-31"],
+  ["2020-01-01", "2030-12-31", "2026-03-25", "2026-03-27"],
+  ["2030-01-01", "2030-12-31", "2030-01-01", "2030-01-03"],
+])("of %s to %s, the three days nearest to today are %s to %s", (from, to, first, last) =>
+  expect(lastDaysOf({ first: from, last: to }, 3, Date.parse("2026-03-27T12:00"))).toEqual({ first, last }),
+);

@@ -40,17 +40,24 @@ export function periodBefore(window: Window): Window {
   return { first: dayOf(midnight(window.first, -lengthOf(window))), last: dayOf(midnight(window.first, -1)) };
 }
 
-/** The window, or its last `days` if it is longer. */
-export function lastDaysOf(window: Window, days: number): Window {
-  return lengthOf(window) > days ? { ...window, first: dayOf(midnight(window.last, 1 - days)) } : window;
+/** The window, or if it is longer, those of its `days` that lead up to today. */
+export function lastDaysOf(window: Window, days: number, now: number): Window {
+  if (lengthOf(window) <= days) return window;
+  const [, last = window.last] = [
+    dayOf(midnight(window.first, days - 1)),
+    dayOf(new Date(now)),
+    window.last,
+  ].sort();
+  return { first: dayOf(midnight(last, 1 - days)), last };
 }
 
 export function boundsOf({ first, last }: Window): { from: string; to: string } {
   return { from: midnight(first).toISOString(), to: midnight(last, 1).toISOString() };
 }
 
-export function formatDay(day: string): string {
-  return midnight(day).toLocaleDateString("en-US", { month: "short", day: "numeric" });
+export function formatDay(day: string, withYear = false): string {
+  const year = withYear ? "numeric" : undefined;
+  return midnight(day).toLocaleDateString("en-US", { month: "short", day: "numeric", year });
 }
 
 export function formatWindow({ first, last }: Window): string {

@@ -40,8 +40,8 @@ export const useTrend = (scope: Scope, before: string) =>
   useApi<TrendView>("/reliability/trend", { ...inViewersZone(scope), before }, costly);
 
 /** While another grouping loads, the last one stays. The figures of another scope never do. */
-export function useReport(scope: Scope, more: { before: string; daysFrom: string; by: GroupBy }) {
-  const { by, ...same } = { ...inViewersZone(scope), ...more };
+export function useReport(scope: Scope, before: string, by: GroupBy) {
+  const same = { ...inViewersZone(scope), before };
   return useQuery({
     queryKey: ["/reliability/report", same, by],
     queryFn: ({ signal }) => api.get<ReportView>("/reliability/report", { ...same, by }, signal),

@@ -4,10 +4,10 @@ import { Prisma } from "@/lib/generated/prisma/client";
 import { invalid } from "@/lib/model/common/errors";
 import { optional, Scope } from "./scope";
 
-const DAY_MS = 86_400_000;
+export const DAY_MS = 86_400_000;
 const QUARTER_HOUR_MS = 900_000;
 const DEFAULT_DAYS = 30;
-const MAX_DAYS = 1100;
+export const MAX_DAYS = 1100;
 
 // Swedish writes a date as 2026-03-27.
 const calendarOf = (timeZone: string) => new Intl.DateTimeFormat("sv-SE", { timeZone, dateStyle: "short" });
@@ -53,7 +53,8 @@ export type Days = { scope: Scope & { from: Date; to: Date }; days: Day[]; dayNu
 export function daysOf({ timeZone = "UTC", ...query }: DaysQuery): Days {
   const to = query.to ?? new Date();
   const from = query.from ?? new Date(to.getTime() - DEFAULT_DAYS * DAY_MS);
-  if (from.getUTCFullYear() < 1970) throw invalid("A daily series cannot begin before 1970.");
+  // East of Greenwich, 1970 began some hours early.
+  if (from.getTime() < -DAY_MS) throw invalid("A daily series cannot begin before 1970.");
   if (to.getTime() - from.getTime() > MAX_DAYS * DAY_MS) {
     throw invalid(`The window is past the limit of ${MAX_DAYS} days for a daily series. Shorten it.`);
   }

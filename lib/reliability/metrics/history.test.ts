@@ -409,25 +409,34 @@ describe.each([
   });
 
   test.each(["pipeline", "tag"])("its report by %s is what the separate calls give", async (by) => {
-    const [before, from, daysFrom, to] = ["27T23:00", "29T09:07", "29T22:00", "30T22:00"].map(
-      (time) => `2026-03-${time}:00Z`,
-    );
+    const [before, from, to] = ["27T23:00", "29T09:07", "30T22:00"].map((time) => `2026-03-${time}:00Z`);
     const ask = (path, query) =>
       tidegate.api.get(`/reliability${path}?timeZone=Europe/Berlin&by=${by}&${query}`);
     const period = async (window) => ({
       ...(await ask("", window)),
       groups: (await ask("/groups", window)).items,
     });
-    const report = await ask("/report", `before=${before}&from=${from}&daysFrom=${daysFrom}&to=${to}`);
+    const report = await ask("/report", `before=${before}&from=${from}&to=${to}`);
     expect(report).toEqual({
       by,
       before: await period(`from=${before}&to=${from}`),
       figures: await period(`from=${from}&to=${to}`),
-      days: (await ask("/days", `from=${daysFrom}&to=${to}`)).items,
+      days: (await ask("/days", `from=${from}&to=${to}`)).items,
     });
     expect(Math.min(report.before.checkPassRate.total, report.figures.checkPassRate.total)).toBeGreaterThan(
       0,
     );
+  });
+
+  test("the report of a long window has the days that lead up to today", async () => {
+    const ask = (path) => tidegate.api.get(`/reliability${path}from=1970-01-01&to=2199-12-31`);
+    const [{ figures, days }, whole] = [await ask("/report?"), await ask("?")];
+    expect(figures.checkPassRate).toEqual(whole.checkPassRate);
+    expect(days).toHaveLength(1100);
+    expect(Date.now() - Date.parse(days.at(-1).day)).toBeLessThan(25 * HOUR * 1000);
+    const [first, last] = [days[0].day, days.at(-1).day];
+    const { items } = await tidegate.api.get(`/reliability/days?from=${first}&to=${last}`);
+    expect(days.slice(0, -1)).toEqual(items);
   });
 
   test("gives the rows behind them", async () => {

@@ -173,7 +173,7 @@ describe("a gated history", () => {
     ["/reliability?pipeline=nope", 404, /no pipeline named `nope`/],
     ["/reliability/days?timeZone=Mars/Olympus", 400, /must be a time zone/],
     ["/reliability/days?from=1990-01-01", 400, /limit of 1100 days/],
-    ["/reliability/report?from=2026-02-01&to=2026-03-01&daysFrom=2026-01-01", 400, /inside the window/],
+    ["/reliability/report?to=2026-03-01", 400, /^from: /],
     ["/incidents?cursor=x", 400, /earlier page/],
   ])("%s is refused with the reason", async (path, status, message) => {
     const reply = await tidegate.api.call("GET", path);

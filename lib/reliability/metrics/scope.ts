@@ -10,7 +10,7 @@ export const optional = <Schema extends z.ZodType>(schema: Schema) =>
 /** Postgres reads no earlier time in the form that JavaScript writes. */
 export const FIRST_TIME = Date.parse("0001-01-01T00:00:00Z");
 
-const Moment = z
+export const Moment = z
   .string()
   // An unescaped `+` in an offset reaches us as a space.
   .transform((text) => text.replace(/ (\d\d:\d\d)$/, "+$1"))

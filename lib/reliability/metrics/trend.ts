@@ -2,21 +2,21 @@ import type { z } from "zod";
 import { Prisma } from "@/lib/generated/prisma/client";
 import { invalid } from "@/lib/model/common/errors";
 import type { ReportView, TrendView } from "@/lib/model/reliability/metrics";
-import { DaysQuery, daysOf } from "./days";
+import { DAY_MS, DaysQuery, daysOf, MAX_DAYS } from "./days";
 import { definedIn } from "./defined";
 import { countOpen, EVERYTHING, measureEvents, measureHeadlines } from "./events";
 import { groupsOf } from "./groups";
 import { GroupsQuery } from "./metrics";
-import { checkScope, Scope } from "./scope";
+import { checkScope, FIRST_TIME, Moment, Scope } from "./scope";
 import { measureState, type State, statesAt } from "./states";
 
 // A window by day and against the period before. Both are read in one pass, at a fraction of what a call for each costs.
 
 export const TrendQuery = DaysQuery.extend({
+  from: Moment,
+  to: Moment,
   /** When the period before began. By default it is as long as the window. */
   before: Scope.shape.from,
-  /** When the daily series begins, where the window is too long for one. */
-  daysFrom: Scope.shape.from,
 });
 type TrendQuery = z.output<typeof TrendQuery>;
 
@@ -24,18 +24,27 @@ export const ReportQuery = TrendQuery.extend({ by: GroupsQuery.shape.by });
 
 const [BEFORE, WINDOW] = [0, 1];
 
-async function periodsOf({ before, daysFrom, ...query }: TrendQuery) {
-  const { scope: daily, days, dayNumber } = daysOf({ ...query, from: daysFrom ?? query.from });
-  const scope = { ...daily, from: query.from ?? daily.from };
+/** A window's days, or as many as fit that lead up to the present. Each has its `number` in `byDay`. */
+function chartedDays(query: TrendQuery) {
+  const [from, to, longest] = [+query.from, +query.to, MAX_DAYS * DAY_MS];
+  const end = new Date(Math.min(Math.max(Date.now(), from + longest), to));
+  const start = new Date(Math.max(+end - longest, from));
+  const { days, dayNumber } = daysOf({ ...query, from: start, to: end });
+  return {
+    days: days.map((day, number) => ({ ...day, number })).slice(+start > from ? 1 : 0),
+    byDay: { label: Prisma.sql`CASE WHEN at < ${end} THEN ${dayNumber} END`, cut: end },
+  };
+}
+
+async function periodsOf(query: TrendQuery) {
+  const { before, ...scope } = query;
   const { from, to } = scope;
-  const earlier = { ...scope, from: before ?? new Date(Math.max(2 * +from - +to, 0)), to: from };
+  const earlier = { ...scope, from: before ?? new Date(Math.max(2 * +from - +to, FIRST_TIME)), to: from };
   await checkScope(scope);
   if (earlier.from > from)
     throw invalid("`before` is later than `from`. It is when the period before began.");
-  if (daily.from < from) throw invalid("`daysFrom` is earlier than `from`. It must lie inside the window.");
   const byPeriod = { label: Prisma.sql`(at >= ${from})::int`, cut: from };
-  const byDay = { label: dayNumber, cut: daily.from };
-  return { scope, earlier, both: { ...earlier, to }, days, byPeriod, byDay };
+  return { scope, earlier, both: { ...earlier, to }, byPeriod, ...chartedDays(query) };
 }
 
 /** The figures that the overview shows. */
@@ -45,7 +54,7 @@ export async function getTrend(query: TrendQuery): Promise<TrendView> {
   return {
     before: headlines(byPeriod, BEFORE),
     figures: headlines(byPeriod, WINDOW),
-    days: days.map(({ day }, at) => ({ day, ...headlines(byDay, at) })),
+    days: days.map(({ day, number }) => ({ day, ...headlines(byDay, number) })),
   };
 }
 
@@ -70,6 +79,6 @@ export async function getReport(query: z.output<typeof ReportQuery>): Promise<Re
     by: query.by,
     before: periodOf(BEFORE, stateBefore),
     figures: periodOf(WINDOW, state),
-    days: days.map(({ day }, at) => ({ day, ...events(byDay, at), ...measureState(daily[at]) })),
+    days: days.map(({ day, number }, at) => ({ day, ...events(byDay, number), ...measureState(daily[at]) })),
   };
 }
