@@ -2,6 +2,7 @@
 
 import { useSearchParams } from "next/navigation";
 import { NoLineage } from "@/components/lineage/no-lineage";
+import { ownerNames } from "@/components/lineage/owners";
 import { LineageTabs } from "@/components/lineage/tabs";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Input, Select } from "@/components/ui/field";
@@ -29,7 +30,7 @@ export function DatasetsPage() {
     [...new Set(values.concat(search.get(param) || []))].map((value): [string, string] => [value, value]);
   const choices = [
     { param: "namespace", label: "Namespace", options: open("namespace", known?.namespaces) },
-    { param: "owner", label: "Owner", options: open("owner", known?.owners) },
+    { param: "owner", label: "Owner", options: open("owner", ownerNames(known?.owners ?? [])) },
     { param: "tag", label: "Tag", options: open("tag", known?.tags) },
     { param: "state", label: "State", options: Object.entries(STATES) },
     { param: "gate", label: "Gate", options: Object.entries(GATES) },

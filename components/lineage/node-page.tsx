@@ -12,6 +12,7 @@ import { graphHref, type Named, type NodeQuery } from "@/lib/client/lineage";
 import { jobsHref, type Neighbours, type NodeDetails } from "@/lib/client/lineage-details";
 import { pipelineHref } from "@/lib/client/pipelines";
 import { NodeLink } from "./node-link";
+import { ownerNames } from "./owners";
 
 export const LINEAGE_CRUMB = { label: "Lineage", href: "/lineage" };
 
@@ -82,11 +83,11 @@ export function Tags({ node }: { node: Pick<NodeDetails, "type" | "tags"> }) {
 /** The facts that datasets and jobs share. Put them in `Facts`. */
 export function NodeFacts({ node }: { node: NodeDetails }) {
   const { gate } = node;
-  const owners = new Set([...(gate?.owner ? [gate.owner] : []), ...node.owners]);
+  const owners = ownerNames([...(gate?.owner ? [gate.owner] : []), ...node.owners]);
   return (
     <>
       <Fact label="Namespace">{node.namespace}</Fact>
-      <Fact label="Owner">{[...owners].join(", ") || "No owner"}</Fact>
+      <Fact label="Owner">{owners.join(", ") || "No owner"}</Fact>
       {gate && (
         <Fact label="Pipeline">
           <TextLink href={pipelineHref(gate.pipeline)}>{gate.pipeline}</TextLink>

@@ -1,4 +1,5 @@
-import { groupBy, memoize, uniq } from "es-toolkit";
+import { groupBy, memoize } from "es-toolkit";
+import { ownerNames } from "@/components/lineage/owners";
 import { isExposure } from "@/lib/client/dbt";
 import type { ImpactView, NodeRef } from "@/lib/client/lineage";
 
@@ -13,12 +14,7 @@ export function audienceOf({ items, edges }: ImpactView) {
   const writers = new Set(edges.map(({ from }) => from));
   const readers = items.filter(({ id, type }) => type === "job" && !writers.has(id));
   const exposures = readers.filter(isExposure);
-  // OpenLineage writes `team:analytics` where a pipeline's file has `analytics`.
-  const owners = uniq(
-    [...exposures, ...readers, ...items].flatMap((item) =>
-      item.owners.map((owner) => owner.replace(/^team:/, "")),
-    ),
-  );
+  const owners = ownerNames([...exposures, ...readers, ...items].flatMap((item) => item.owners));
   return { exposures, readers, owners, datasets: items.filter(({ type }) => type === "dataset") };
 }
 

@@ -53,7 +53,8 @@ function* conditions({ q, namespace, owner, tag, gate, pipeline }: DatasetsQuery
     yield Prisma.sql`id IN (${anyName} AND strpos(lower(namespace) || '/' || ltrim(folded, '/'), search_fold(${word})) > 0
       OR strpos(folded, search_fold(${word})) > 0)`;
   if (namespace) yield Prisma.sql`id IN (${anyName} AND namespace = ${namespace})`;
-  if (owner) yield Prisma.sql`id IN (SELECT id FROM owned WHERE search_fold(owner) = search_fold(${owner}))`;
+  if (owner)
+    yield Prisma.sql`id IN (SELECT id FROM owned WHERE search_fold(owner) IN (search_fold(${owner}), search_fold(${`team:${owner}`})))`;
   if (tag) yield Prisma.sql`id IN (SELECT id FROM tagged WHERE search_fold(tag) = search_fold(${tag}))`;
   if (gate !== undefined) yield Prisma.sql`(id IN (SELECT id FROM gated)) = ${gate}`;
   if (pipeline) yield Prisma.sql`id IN (SELECT id FROM gated WHERE pipeline = ${pipeline})`;
