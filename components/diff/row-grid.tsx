@@ -1,5 +1,6 @@
 import clsx from "clsx";
 import type { ReactNode } from "react";
+import { WrappingName } from "@/components/lineage/node-link";
 import { Card } from "@/components/ui/card";
 import { Some } from "@/components/ui/some";
 
@@ -30,7 +31,7 @@ export function RowGrid({ label, columns, rows }: RowGridProps) {
               <tr>
                 {columns.map((column, index) => (
                   <th key={index} scope="col" className="px-3 py-1.5 font-medium">
-                    {column}
+                    <WrappingName name={column} />
                   </th>
                 ))}
               </tr>

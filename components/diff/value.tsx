@@ -7,11 +7,11 @@ export function Value({ value }: { value: string | null }) {
 export function ValueChange({ before, after }: { before: string | null; after: string | null }) {
   return (
     <>
-      <del className="rounded bg-danger-soft px-1 text-danger no-underline">
+      <del className="inline-block rounded bg-danger-soft px-1 text-danger no-underline">
         <Value value={before} />
       </del>
       <span className="px-1 text-muted">→</span>
-      <ins className="rounded bg-success-soft px-1 text-success no-underline">
+      <ins className="inline-block rounded bg-success-soft px-1 text-success no-underline">
         <Value value={after} />
       </ins>
     </>

@@ -32,9 +32,9 @@ function rowOf(incident: IncidentView, open: boolean) {
           <Prose text={incident.rootCause ?? listSome(incident.checks, CHECKS_NAMED)} />
         </span>
       </Td>
-      <Td head="Pipeline" className="wrap-anywhere min-w-24 sm:min-w-40">
+      <Td head="Pipeline" secondary className="wrap-anywhere min-w-40">
         <PipelineLink pipeline={incident.pipeline} sample={false} />
-        <span className="text-muted max-sm:hidden">{incident.owner}</span>
+        <span className="text-muted">{incident.owner}</span>
       </Td>
       <Td head="Assignee" secondary>
         {incident.assignee?.name ?? <span className="text-muted">Nobody</span>}
