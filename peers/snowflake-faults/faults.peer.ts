@@ -1,4 +1,4 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { Scene, WATCH } from "@/lib/stores/conformance/scene";
 import { StoreOutage } from "@/lib/stores/outage";
 import { versionSchema } from "@/lib/stores/postgres/names";
@@ -7,6 +7,7 @@ import { Account } from "@/lib/stores/warehouse/snowflake/account";
 import { snowflakeAdapter } from "@/lib/stores/warehouse/snowflake/adapter";
 import type { SnowflakeConfig } from "@/lib/stores/warehouse/snowflake/config";
 import { swapIn } from "@/lib/stores/warehouse/snowflake/swap";
+import { startTripwire } from "@/lib/testing/tripwire";
 import { withSnowflake } from "../snowflake/server";
 import { warehouseHarness } from "../support/warehouse";
 
@@ -32,6 +33,16 @@ async function newScene(changes?: Partial<SnowflakeConfig>) {
 
 const CALL = { tag: "test", timeoutMs: 60_000 };
 const away = () => Promise.reject(new StoreOutage("away"));
+
+test("rows whose INSERT the client sends again, after its answer was lost, go live once", async () => {
+  const wire = await startTripwire(String(settings().url));
+  onTestFinished(wire.close);
+  const { scene, stage, live } = await newScene({ url: new URL(wire.url).origin });
+  const sealed = await stage("SELECT 1 AS id");
+  const lost = wire.lose("reply", /INSERT INTO .* AS added/).then(() => wire.cut());
+  await Promise.all([scene.goLive(sealed), lost]);
+  expect(await live()).toEqual([{ id: "1" }]);
+});
 
 describe("a change of columns", () => {
   const [OLD, NEW] = ["SELECT 1 AS id, 7 AS code, 'x' AS gone", "SELECT 2 AS id, 'B' AS code, true AS fresh"];

@@ -23,6 +23,7 @@ from starlette.routing import Route
 
 EPOCH = dt.datetime(1970, 1, 1, tzinfo=dt.UTC)
 roles: dict[str, str] = {}
+answered: dict[str, Response] = {}
 
 
 def as_text(value: object) -> str | None:
@@ -61,9 +62,17 @@ async def login(request: Request) -> Response:
 
 
 async def query(request: Request) -> Response:
+    """The client repeats a request whose answer was lost. Snowflake knows it by its id, and runs it once."""
+    body = await request.body()
+    request_id = request.query_params["requestId"]
+    if request_id not in answered:
+        answered[request_id] = answer(request, body)
+    return answered[request_id]
+
+
+def answer(request: Request, body: bytes) -> Response:
     """One statement at a time, since DuckDB fails where Snowflake would wait."""
     token = to_token(request)
-    body = await request.body()
     if request.headers.get("Content-Encoding") == "gzip":
         body = gzip.decompress(body)
     sent = json.loads(body)
@@ -86,7 +95,7 @@ ANSWERS: dict[str, Callable[..., Any]] = {
     "/telemetry/send": lambda _: JSONResponse({"success": True}),
 }
 app = Starlette(
-    routes=[*(Route(path, answer, methods=["POST"]) for path, answer in ANSWERS.items()), *routes]
+    routes=[*(Route(path, serve, methods=["POST"]) for path, serve in ANSWERS.items()), *routes]
 )
 
 # It would turn what every SUM and AVG is given into a double. Snowflake keeps a NUMBER exact.
