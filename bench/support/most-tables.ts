@@ -52,8 +52,10 @@ async function tryWith(locks: string, loads: Load[]): Promise<{ figure: Figure; 
     });
     const work = `${count(NAMES.length)} tables (${loads.join(", ")}), max_locks_per_transaction ${locks}`;
     const began = performance.now();
-    const { body } = await api.call<PublishView>("POST", "/pipelines/most/publishes", { key: "1" });
-    const advised = /`max_locks_per_transaction` from \d+ to (\d+)/.exec(JSON.stringify(body))?.[1];
+    const open = () => api.call<PublishView>("POST", "/pipelines/most/publishes", { key: "1", fresh: true });
+    const advised = /`max_locks_per_transaction` from \d+ to (\d+)/.exec(
+      JSON.stringify((await open()).body),
+    )?.[1];
     if (advised) {
       const value = (performance.now() - began) / 1000;
       return {
@@ -63,6 +65,7 @@ async function tryWith(locks: string, loads: Load[]): Promise<{ figure: Figure; 
     }
     await writer.sql("CREATE SCHEMA most");
     if (!loads.includes("swap")) await onEach("most", create(0));
+    const { body } = await open();
     await onEach(body.branch, create(1));
     const connected = postgresDriver.connect(postgresDriver.config.parse(store));
     const times = [
