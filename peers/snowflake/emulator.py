@@ -4,6 +4,7 @@ import datetime as dt
 import gzip
 import json
 import socket
+import time
 from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
@@ -14,7 +15,7 @@ import uvicorn
 from fakesnow import transforms
 from fakesnow.cursor import FakeSnowflakeCursor
 from fakesnow.rowtype import describe_as_rowtype
-from fakesnow.server import login_request, routes, shared_fs, to_conn, to_token
+from fakesnow.server import login_request, routes, sessions, shared_fs, to_conn, to_token
 from snowflake.connector.errors import ProgrammingError
 from starlette.applications import Starlette
 from starlette.requests import Request
@@ -22,8 +23,11 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 EPOCH = dt.datetime(1970, 1, 1, tzinfo=dt.UTC)
+# Stands for Snowflake's five minutes.
+IDLE_SECONDS = 5
 roles: dict[str, str] = {}
 answered: dict[str, Response] = {}
+heard_at: dict[str, float] = {}
 
 
 def as_text(value: object) -> str | None:
@@ -61,6 +65,13 @@ async def login(request: Request) -> Response:
     return reply
 
 
+def abort_idle_transactions() -> None:
+    """As Snowflake does to one that is in another's way. Its session is not told."""
+    for token, connection in sessions.items():
+        if connection._in_transaction and time.monotonic() > heard_at[token] + IDLE_SECONDS:
+            connection.cursor().execute("ROLLBACK")
+
+
 async def query(request: Request) -> Response:
     """The client repeats a request whose answer was lost. Snowflake knows it by its id, and runs it once."""
     body = await request.body()
@@ -76,6 +87,7 @@ def answer(request: Request, body: bytes) -> Response:
     if request.headers.get("Content-Encoding") == "gzip":
         body = gzip.decompress(body)
     sent = json.loads(body)
+    heard_at[token] = time.monotonic()
     cursor = to_conn(token).cursor()
     try:
         stand_ins.execute(cursor, sent["sqlText"].strip(), roles[token], sent.get("parameters") or {})
@@ -83,6 +95,8 @@ def answer(request: Request, body: bytes) -> Response:
             {"success": True, "data": {"queryId": cursor.sfqid, "parameters": [], **result_of(cursor)}}
         )
     except Exception as error:  # noqa: BLE001 - the client would repeat a 500 for ever
+        if "Conflict on" in str(error):
+            abort_idle_transactions()
         known = isinstance(error, ProgrammingError)
         code, state = (f"{error.errno:06d}", error.sqlstate) if known else ("000603", "XX000")
         data = {"errorCode": code, "sqlState": state}
