@@ -33,15 +33,17 @@ const UNFINISHED = `
   WHERE state::text IN ('auditing', 'publishing', 'rolling_back', 'unknown')
   UNION ALL SELECT format('operation %s is unsettled', id) FROM operations WHERE settled_at IS NULL
   UNION ALL SELECT format('job %s is left after %s tries: %s', task_identifier, attempts, last_error)
-  FROM graphile_worker.jobs`;
+  FROM graphile_worker.jobs
+  -- These come round again and again, so only those that were there at the start must end.
+  WHERE task_identifier NOT IN ('survey', 'sweep') OR created_at < $1`;
 
 /** Waits for Tidegate to finish what it began, and gives what it never did. */
 async function unfinished({ databaseUrl, api }: Evidence): Promise<string[]> {
-  for (const deadline = Date.now() + MOST_SETTLING_MS; ; await sleep(100)) {
-    const left = (await sql<{ what: string }>(databaseUrl, UNFINISHED)).map(({ what }) => what);
+  for (const began = new Date(); ; await sleep(250)) {
+    const left = (await sql<{ what: string }>(databaseUrl, UNFINISHED, [began])).map(({ what }) => what);
     const { pendingEvents } = await api.get<Stats>("/stats");
     if (pendingEvents > 0) left.push(`${pendingEvents} events are not projected`);
-    if (left.length === 0 || Date.now() > deadline) return left;
+    if (left.length === 0 || Date.now() > +began + MOST_SETTLING_MS) return left;
   }
 }
 
