@@ -32,18 +32,20 @@ const UNFINISHED = `
   SELECT format('publish %s is %s: %s', id, state, progress) AS what FROM publishes
   WHERE state::text IN ('auditing', 'publishing', 'rolling_back', 'unknown')
   UNION ALL SELECT format('operation %s is unsettled', id) FROM operations WHERE settled_at IS NULL
-  UNION ALL SELECT format('job %s is left after %s tries: %s', task_identifier, attempts, last_error)
+  UNION ALL SELECT format('job %s is left after %s tries, taken %s ago: %s', task_identifier, attempts, now() - locked_at, last_error)
   FROM graphile_worker.jobs
   -- These come round again and again, so only those that were there at the start must end.
   WHERE task_identifier NOT IN ('survey', 'sweep') OR created_at < $1`;
 
-/** Waits for Tidegate to finish what it began, and gives what it never did. */
+/** Waits for Tidegate to finish what it began, for as long as its backlog shrinks, and gives what it never did. */
 async function unfinished({ databaseUrl, api }: Evidence): Promise<string[]> {
-  for (const began = new Date(); ; await sleep(250)) {
+  const began = new Date();
+  for (let fewest = Infinity, shrankAt = +began; ; await sleep(250)) {
     const left = (await sql<{ what: string }>(databaseUrl, UNFINISHED, [began])).map(({ what }) => what);
     const { pendingEvents } = await api.get<Stats>("/stats");
     if (pendingEvents > 0) left.push(`${pendingEvents} events are not projected`);
-    if (left.length === 0 || Date.now() > +began + MOST_SETTLING_MS) return left;
+    if (left.length < fewest) [fewest, shrankAt] = [left.length, Date.now()];
+    if (left.length === 0 || Date.now() > shrankAt + MOST_SETTLING_MS) return left;
   }
 }
 
