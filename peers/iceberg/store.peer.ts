@@ -338,6 +338,29 @@ test("a check reads the target's other tables, and a new pipeline can start from
   expect((await explored?.engine.query("SELECT count(*) FROM refunds", limits))?.rows).toEqual([["0"]]);
 });
 
+test("a load that was overtaken before its audit is stale, and opens no incident", async () => {
+  const { api } = tidegate;
+  const { target } = (await withOrders()).scene;
+  const tables = [{ name: "orders", checks: [{ type: "range", column: "id", min: 0 }] }];
+  await api.put("/stores/lake", settingsFor(catalog.url));
+  await api.put("/pipelines/raced", { name: "raced", store: "lake", target, approval: "auto", tables });
+  const rivals = [];
+  for (const id of [2, 3, -4]) {
+    const publish = await api.post("/pipelines/raced/publishes", { key: `load${id}` });
+    await python("write", target, "orders", { branch: publish.branch, ids: [id] });
+    rivals.push(publish);
+  }
+  const endOf = async ({ id }, action = "submit") => {
+    await api.post(`/publishes/${id}/${action}`, {});
+    return (await api.get(`/publishes/${id}?wait=30`)).state;
+  };
+  const [winner, loser, spoiled] = rivals;
+  expect([await endOf(winner), await endOf(loser)]).toEqual(["published", "stale"]);
+  expect((await api.get("/incidents?pipeline=raced")).items).toEqual([]);
+  expect([await endOf(spoiled), await endOf(loser, "reaudit")]).toEqual(["blocked", "blocked"]);
+  expect(await python("read", target, "orders")).toEqual([2]);
+});
+
 test("the example blocks 12 null billing ids, publishes the fixed load, and rolls it back", async () => {
   await tidegate.api.put("/stores/lake", settingsFor(catalog.url));
   const example = exampleRunner(tidegate, EXAMPLE, bin, { CATALOG_URL: catalog.url });

@@ -7,7 +7,7 @@ import { newId } from "@/lib/platform/ids";
 import { enqueue } from "@/lib/platform/jobs/jobs";
 import { whyStale } from "../record/history";
 import { auditJob, scheduleOperation } from "../record/jobs";
-import { currentAudits, versionOf } from "../record/records";
+import { blockingResults, currentAudits, versionOf } from "../record/records";
 import { transition } from "../record/transition";
 import { tallyApprovals } from "./approvers";
 import { type Hold, holdsOf, joinHolds } from "./holds";
@@ -59,6 +59,12 @@ export async function evaluateGate(tx: Tx, publish: Publish): Promise<Evaluation
   return { verdict, evidence, holds, hold, now };
 }
 
+/** A store that can only fast-forward refuses a version that was overtaken, which says nothing against its data. */
+async function isOnlyUnpublishable(tx: Tx, publish: Publish): Promise<boolean> {
+  const failures = await blockingResults(tx, publish);
+  return failures.length > 0 && failures.every(({ name }) => name === "can_publish");
+}
+
 type Circumstances = {
   stopped?: { actor: Actor; reason: string };
   overlap?: string;
@@ -91,10 +97,10 @@ export async function concludeAudit(
     return transition(tx, blocker, publish, outcome, { reason, data: { auditedAt: now } });
   }
   const data = { evidence, hold, auditedAt: now };
-  if (!passed) return transition(tx, blocker, publish, "block", { reason: blocked, data });
-
   const stale = overlap ?? (await whyStale(tx, publish));
-  if (stale) return transition(tx, SYSTEM, publish, "overtake", { reason: stale, data });
+  if (stale && (passed || (await isOnlyUnpublishable(tx, publish))))
+    return transition(tx, SYSTEM, publish, "overtake", { reason: stale, data });
+  if (!passed) return transition(tx, blocker, publish, "block", { reason: blocked, data });
   if (verdict.kind === "needs_person") return transition(tx, SYSTEM, publish, "await_approval", { data });
 
   await scheduleOperation(tx, publish);
