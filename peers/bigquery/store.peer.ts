@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { Scene } from "@/lib/stores/conformance/scene";
 import { describeConformance } from "@/lib/stores/conformance/suite";
 import { bigqueryAdapter } from "@/lib/stores/warehouse/bigquery/adapter";
 import type { Observed } from "@/lib/testing/parity/observe";
@@ -19,6 +20,21 @@ test("a load is blocked, published and rolled back, with every digit", async () 
   );
   await assumeVerified("warehouse");
   await expectGated(tidegate.api, bigqueryAdapter(settings()), "numeric");
+});
+
+test("an append whose transaction arrives twice adds its rows once", async () => {
+  const adapter = bigqueryAdapter(settings());
+  const harness = warehouseHarness({
+    ...adapter,
+    transaction: (steps, call) =>
+      adapter.transaction(steps, call).then(() => adapter.transaction(steps, call)),
+  });
+  const scene = new Scene(harness, await harness.newPlace());
+  await scene.publish({ orders: [1] });
+  const sealed = await scene.stage({ orders: [2] });
+  for (const table of sealed.change.tables) table.load = "append";
+  await scene.goLive(sealed);
+  await scene.expectLive({ orders: [1, 2] });
 });
 
 /** BigQuery has one type of integer, writes a decimal with no set scale, minds a table's case, and has no bare EXCEPT. */

@@ -97,6 +97,10 @@ export function claiming(s: Session, ledger: Ledger, holder: string): { update: 
   };
 }
 
+/** Holds at the end of an operation's transaction, unless a client has sent that twice. */
+export const hasOneReceipt = (s: Session, schema: string, operation: string): string =>
+  `(SELECT count(*) FROM ${s.sql(ledgerOf(schema))} WHERE event = 'receipt' AND operation = ${s.text(operation)}) = 1`;
+
 /** An attempt that reads the ledger after this finds the bar. One that read it before has lost its turn, or committed. */
 export async function fence(s: Session, schema: string, operation: string): Promise<void> {
   await s.run(adding(s, schema, [{ event: "barred", operation }]));

@@ -6,7 +6,7 @@ import type { Operation, Outcome, Refused } from "../store";
 import { type Adapter, StatementFailed } from "./adapter";
 import { adoptedRows } from "./adoption";
 import { prepareDeclared, settleDeclared } from "./declared/steps";
-import { claiming, fence, readLedger } from "./ledger";
+import { claiming, fence, hasOneReceipt, readLedger } from "./ledger";
 import { imageOf, imagesSchema, swapsSchema } from "./places";
 import { recording } from "./record";
 import { prepareColumns, settleColumns, workingName } from "./reshape";
@@ -94,8 +94,9 @@ async function carryOut(s: Session, operation: Operation, now: Live, plans: Plan
   }
   for (const { place, fit } of writes) await prepareColumns(s, id, place, fit);
   const guards = claims.flatMap(({ update, proof }) => [update, { assert: proof }]);
+  const rewrites = writes.flatMap((write) => rewriting(s, operation, write));
   await adapter.transaction(
-    [...guards, ...writes.flatMap((write) => rewriting(s, operation, write)), ...records],
+    [...guards, ...rewrites, ...records, { assert: hasOneReceipt(s, target, id) }],
     call,
   );
 }
