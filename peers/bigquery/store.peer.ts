@@ -26,8 +26,9 @@ test("an append whose transaction arrives twice adds its rows once", async () =>
   const adapter = bigqueryAdapter(settings());
   const harness = warehouseHarness({
     ...adapter,
-    transaction: (steps, call) =>
-      adapter.transaction(steps, call).then(() => adapter.transaction(steps, call)),
+    async transaction(steps, call) {
+      for (const _ of [1, 2]) await adapter.transaction?.(steps, call);
+    },
   });
   const scene = new Scene(harness, await harness.newPlace());
   await scene.publish({ orders: [1] });

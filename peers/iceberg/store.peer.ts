@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import type { PublishView } from "@/lib/model/publishes/publish";
 import { newId } from "@/lib/platform/ids";
 import { PAGE_SIZE, type StoreHarness } from "@/lib/stores/conformance/harness";
 import { Scene, WATCH } from "@/lib/stores/conformance/scene";
@@ -344,19 +345,18 @@ test("a load that was overtaken before its audit is stale, and opens no incident
   const tables = [{ name: "orders", checks: [{ type: "range", column: "id", min: 0 }] }];
   await api.put("/stores/lake", settingsFor(catalog.url));
   await api.put("/pipelines/raced", { name: "raced", store: "lake", target, approval: "auto", tables });
-  const rivals = [];
-  for (const id of [2, 3, -4]) {
-    const publish = await api.post("/pipelines/raced/publishes", { key: `load${id}` });
+  async function load(id: number): Promise<PublishView> {
+    const publish = await api.post<PublishView>("/pipelines/raced/publishes", { key: `load${id}` });
     await python("write", target, "orders", { branch: publish.branch, ids: [id] });
-    rivals.push(publish);
+    return publish;
   }
-  const endOf = async ({ id }, action = "submit") => {
+  async function endOf({ id }: PublishView, action = "submit"): Promise<string> {
     await api.post(`/publishes/${id}/${action}`, {});
-    return (await api.get(`/publishes/${id}?wait=30`)).state;
-  };
-  const [winner, loser, spoiled] = rivals;
+    return (await api.get<PublishView>(`/publishes/${id}?wait=30`)).state;
+  }
+  const [winner, loser, spoiled] = [await load(2), await load(3), await load(-4)];
   expect([await endOf(winner), await endOf(loser)]).toEqual(["published", "stale"]);
-  expect((await api.get("/incidents?pipeline=raced")).items).toEqual([]);
+  expect(await api.get("/incidents?pipeline=raced")).toMatchObject({ items: [] });
   expect([await endOf(spoiled), await endOf(loser, "reaudit")]).toEqual(["blocked", "blocked"]);
   expect(await python("read", target, "orders")).toEqual([2]);
 });
