@@ -108,9 +108,7 @@ ANSWERS: dict[str, Callable[..., Any]] = {
     "/queries/v1/query-request": query,
     "/telemetry/send": lambda _: JSONResponse({"success": True}),
 }
-app = Starlette(
-    routes=[*(Route(path, serve, methods=["POST"]) for path, serve in ANSWERS.items()), *routes]
-)
+app = Starlette(routes=[*(Route(path, serve, methods=["POST"]) for path, serve in ANSWERS.items()), *routes])
 
 # It would turn what every SUM and AVG is given into a double. Snowflake keeps a NUMBER exact.
 transforms.numeric_agg_implicit_cast = lambda expression: expression
