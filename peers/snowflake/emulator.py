@@ -17,6 +17,7 @@ from fakesnow.cursor import FakeSnowflakeCursor
 from fakesnow.rowtype import describe_as_rowtype
 from fakesnow.server import login_request, routes, sessions, shared_fs, to_conn, to_token
 from snowflake.connector.errors import ProgrammingError
+from sqlglot import exp
 from starlette.applications import Starlette
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
@@ -110,6 +111,9 @@ ANSWERS: dict[str, Callable[..., Any]] = {
 }
 app = Starlette(routes=[*(Route(path, serve, methods=["POST"]) for path, serve in ANSWERS.items()), *routes])
 
+# It takes `orders` for a table where a CTE is named `"ORDERS"`, and refuses it in a session that has no schema yet.
+check_names = FakeSnowflakeCursor.check_db_and_schema
+FakeSnowflakeCursor.check_db_and_schema = lambda self, one: one.find(exp.With) or check_names(self, one)
 # It would turn what every SUM and AVG is given into a double. Snowflake keeps a NUMBER exact.
 transforms.numeric_agg_implicit_cast = lambda expression: expression
 shared_fs.duck_conn.execute("SET GLOBAL autoinstall_known_extensions = false; SET GLOBAL threads = 1")
