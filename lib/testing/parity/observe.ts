@@ -45,7 +45,7 @@ function comparable({ message, value, sample, anomaly, ...result }: NewResult) {
   return {
     ...result,
     anomaly: anomaly && { ...anomaly, memory: null },
-    message: result.status === "error" ? null : message,
+    message: result.status === "error" ? null : message?.replace(/ is [^;]+ old;/, " is so old;"),
     value: result.type === "freshness" ? Math.round((Date.now() / 1000 - (value ?? 0)) / 86_400) : value,
     sample: sample && { columns: sample.columns, rows: rows?.sort() },
   };
