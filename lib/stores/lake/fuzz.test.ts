@@ -9,6 +9,7 @@ import { duckDbOver, lakeOf, linesOf, objectsOf, parquetOf, testLimits } from "@
 import { framedVector } from "@/lib/testing/vectors";
 import { folderBucket } from "./buckets/folder-bucket";
 import { parseListing } from "./buckets/listing";
+import { readState } from "./engines/delta/state";
 import { vectorOf } from "./engines/delta/vector";
 import { UnreadableTable } from "./engines/lake";
 import { positionsIn, unframed } from "./engines/vectors";
@@ -54,6 +55,24 @@ test("a mangled vector in a Delta log deletes as many rows as it says, or is ref
     expect((await deleted(descriptor).catch(unlessUnreadable))?.length ?? 2).toBe(2);
   });
   await fc.assert(property, mangledRuns(100));
+});
+
+test("a damaged or misshapen Delta checkpoint gives its files, or is refused", async () => {
+  const filesIn = async (bytes) => {
+    const log = objectsOf({ [`_delta_log/${"0".repeat(20)}.checkpoint.parquet`]: bytes });
+    return (await readState(log, testLimits().signal)).files.size;
+  };
+  const head = "SELECT {minReaderVersion: 1} AS protocol, {schemaString: '{}'} AS metaData";
+  const adding = (file) => parquetOf(`${head} UNION ALL BY NAME SELECT ${file} AS add FROM range(2)`);
+  for (const misshapen of [await parquetOf("SELECT 1 AS id"), await adding("{size: 1}"), await adding("1")])
+    await expect(filesIn(misshapen)).rejects.toThrow("not a valid part of a Delta log");
+
+  const whole = await adding("{path: 'part-' || range}");
+  expect(await filesIn(whole)).toBe(2);
+  const property = fc.asyncProperty(damaged(whole), async (bytes) => {
+    await filesIn(bytes).catch((error) => error.message.includes(".checkpoint.") || unlessUnreadable(error));
+  });
+  await fc.assert(property, mangledRuns(10));
 });
 
 test("a listing gives its objects whole, and no part of it passes for all", () => {

@@ -4,8 +4,10 @@ import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { crc32, deflateRawSync, gzipSync } from "node:zlib";
 import avro from "avsc";
+import fc from "fast-check";
 import { snappyCompress } from "hysnappy";
 import { afterAll, expect, test } from "vitest";
+import { damaged, mangledRuns } from "@/lib/testing/files";
 import { duckDbOver, lakeOf, linesOf, parquetOf, testLimits } from "@/lib/testing/lake-files";
 import { framedVector } from "@/lib/testing/vectors";
 import { avroType } from "../../avro";
@@ -235,6 +237,25 @@ test("positions delete from their own commit back, and values only before theirs
     { ...(await equal(3)), sequence: 6n, day: 1 },
   ];
   expect(await (await open({ fields: [ID], files })).rows()).toEqual(["1", "3"]);
+});
+
+test("a file of positions that lacks a path or a position is refused, and a damaged one is read or refused", async () => {
+  const data = await fourRows();
+  const read = async (bytes) => (await open({ fields: [ID], files: [data, { bytes, content: 1 }] })).rows();
+  for (const lacking of [
+    await parquetOf(`SELECT '${data.file_path}' AS file_path`, "FIELD_IDS {file_path: 2147483546}"),
+    await parquetOf("SELECT 0 AS pos", "FIELD_IDS {pos: 2147483545}"),
+    (await positions(data.file_path, "NULL::bigint")).bytes,
+  ])
+    await expect(read(lacking)).rejects.toThrow("lacks a path or a position");
+
+  const { bytes: whole } = await positions(data.file_path, 0);
+  expect(await read(whole)).toEqual(["1", "2", "3"]);
+  const property = fc.asyncProperty(damaged(whole), async (bytes) => {
+    // A slip of ours would be a TypeError, a SyntaxError or a RangeError.
+    await read(bytes).catch((error: Error) => expect(error.name, error.message).toBe("Error"));
+  });
+  await fc.assert(property, mangledRuns(5));
 });
 
 test("values delete in every partition if they have none, match nulls, and outlive their column", async () => {

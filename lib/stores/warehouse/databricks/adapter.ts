@@ -7,7 +7,8 @@ import { CATALOG_COMMITS, Catalog } from "./catalog";
 import type { DatabricksConfig } from "./config";
 import { declarationsOf } from "./declarations";
 import { dialect, lexicon } from "./dialect";
-import { runStatement, TURN_TAKEN } from "./statement";
+import { TURN_TAKEN } from "./failure";
+import { runStatement } from "./statement";
 
 const NOTES = [
   "Databricks copies a table's files to seal it, and again to keep what a publish replaces.",

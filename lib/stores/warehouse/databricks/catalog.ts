@@ -1,7 +1,7 @@
 import { dropWhile, takeWhile } from "es-toolkit";
 import type { Table } from "@/lib/model/pipelines/table-id";
 import type { Column } from "@/lib/model/stores/store";
-import type { Call, Guard, Relation } from "../adapter";
+import { type Call, type Guard, type Relation, StatementFailed } from "../adapter";
 import type { DatabricksConfig } from "./config";
 import { dialect } from "./dialect";
 import { runStatement } from "./statement";
@@ -57,6 +57,7 @@ export class Catalog {
   /** A table that was dropped and made again has the same versions, at other times. */
   async mark(table: Table, call: Call): Promise<string> {
     const [[version, time] = []] = await this.rows(`DESCRIBE HISTORY ${this.table(table)} LIMIT 1`, call);
+    if (!version) throw new StatementFailed(`Databricks gave no history of ${this.table(table)}`);
     return `${version} ${Date.parse(time ?? "")}`;
   }
 

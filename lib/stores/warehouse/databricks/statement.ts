@@ -1,43 +1,11 @@
 import { noop } from "es-toolkit";
-import { AppError, messageOf } from "@/lib/model/common/errors";
-import { quoted } from "@/lib/model/common/quoted";
-import { MissingClient } from "../../client-package";
 import { MOST_ROWS } from "../../lake/engines/limits";
-import { StoreOutage } from "../../outage";
 import { type Call, type Rows, StatementFailed } from "../adapter";
 import { isQuery } from "../backtick-sql";
 import type { DatabricksConfig } from "./config";
 import { dialect } from "./dialect";
+import { failureOf } from "./failure";
 import { borrowSession, type Lent } from "./sessions";
-
-const REASONS: [StatementFailed["reason"], RegExp][] = [
-  ["missing", /^(TABLE_OR_VIEW_NOT_FOUND|SCHEMA_NOT_FOUND|DELTA_TABLE_NOT_FOUND)/],
-  ["denied", /^(INSUFFICIENT_PERMISSIONS|PERMISSION_DENIED|UNAUTHORIZED_ACCESS)/],
-  ["limit", /^QUERY_EXECUTION_TIMEOUT_EXCEEDED/],
-  ["conflict", /CONCURRENT|METADATA_CHANGED/],
-];
-
-export const TURN_TAKEN = "Another operation took its turn";
-
-type ClientError = { errorCode?: string; response?: { displayMessage?: string; errorMessage?: string } };
-
-function failureOf(error: unknown): Error {
-  if (error instanceof MissingClient || error instanceof AppError) return error;
-  const { errorCode, response } = error as ClientError;
-  if (errorCode === "TIMEOUT")
-    return new StatementFailed("Databricks stopped the statement at its time limit", "limit");
-  if (errorCode !== "ERROR") return new StoreOutage(`Databricks did not answer: ${messageOf(error)}`);
-  const whole = response?.displayMessage ?? response?.errorMessage ?? "no reason given";
-  // SIGNAL gives its message under the condition that any `raise_error` has.
-  if (whole.includes(`] ${TURN_TAKEN}`)) return new StatementFailed(TURN_TAKEN, "conflict");
-  // What follows is a query plan, or a stack.
-  const said =
-    /\[[A-Z_.]+\] (?!org\.apache\.\S+: \n).*/.exec(whole)?.[0] ?? whole.trim().replace(/\n.*/s, "");
-  const condition = /^\[?([A-Z_]+)/.exec(said)?.[1] ?? "";
-  const reason = REASONS.find(([, names]) => names.test(condition))?.[0];
-  // Errors of class 42 are about a statement's text. Any other may quote a value.
-  return new StatementFailed(reason || /SQLSTATE: 42/.test(whole) ? said : quoted(said, condition), reason);
-}
 
 async function send({ session }: Lent, sql: string, { tag, signal }: Call): Promise<Rows["rows"]> {
   signal?.throwIfAborted();

@@ -1,7 +1,9 @@
 import { isUtf8 } from "node:buffer";
 import { buffer } from "node:stream/consumers";
 import { attempt } from "es-toolkit";
+import { messageOf } from "@/lib/model/common/errors";
 import { groupBy } from "@/lib/model/common/group-by";
+import { hasQuoted } from "@/lib/model/common/quoted";
 import { parseJson } from "../../../http";
 import { describe, select } from "../duckdb/session";
 import { withTables } from "../duckdb/tables";
@@ -37,6 +39,7 @@ export async function readCommit(object: StoredObject, signal: AbortSignal): Pro
 }
 
 function readCheckpoint(parts: StoredObject[], signal: AbortSignal): Promise<Action[]> {
+  const first = parts[0] as StoredObject;
   const table: TableFiles = {
     format: "parquet",
     files: parts.map((object) => ({ object })),
@@ -47,11 +50,15 @@ function readCheckpoint(parts: StoredObject[], signal: AbortSignal): Promise<Act
     const kinds = (await describe(session, query))
       .map(({ name }) => name)
       .filter((name) => Object.hasOwn(Action.shape, name));
+    if (kinds.length === 0) throw notALog(first);
     const rows = await select<{ line: string }>(
       session,
       `SELECT to_json({${kinds.map((kind) => `'${kind}': "${kind}"`)}})::varchar AS line FROM (${query})`,
     );
-    return rows.map(({ line }) => parseAction(line, parts[0] as StoredObject));
+    return rows.map(({ line }) => parseAction(line, first));
+  }).catch((error: unknown) => {
+    // DuckDB has found fault with the bytes themselves, and does not say in which file.
+    throw hasQuoted(messageOf(error)) ? notALog(first) : error;
   });
 }
 

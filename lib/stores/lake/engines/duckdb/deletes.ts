@@ -13,6 +13,7 @@ import { listOf, type Session, select } from "./session";
 const BYTES_PER_POSITION = 11;
 const MOST_IN_A_SCRIPT = 100_000;
 const TOO_MANY = "This table has too many deleted rows for a script. Query it in Spark or Trino.";
+const INCOMPLETE = "A file of deleted rows lacks a path or a position";
 
 const POSITION: Field[] = [
   { id: 2147483546, name: "file_path", type: "varchar", storedAs: ["file_path"] },
@@ -106,7 +107,10 @@ export async function liveRows(
     const gone = `gone${joins.length}`;
     const keys = first.equalOn ?? POSITION;
     const rows = await declaredTable(session, keys, alike, { isRemote, tracing: [FILE] });
-    joins.push(`(SELECT ${keys.map(({ name }, at) => `listed.${quote(name)} AS key${at}`)}, own.part, own.commit
+    // A null would match no row, and so bring a deleted one back.
+    const keyOf = ({ name }: Field): string =>
+      first.equalOn ? `listed.${quote(name)}` : `coalesce(listed.${name}, error(${text(INCOMPLETE)}))`;
+    joins.push(`(SELECT ${keys.map((key, at) => `${keyOf(key)} AS key${at}`)}, own.part, own.commit
       FROM (${rows}) AS listed JOIN ${originsOf(alike, "own", isRemote)} ON own.file = listed.${quote(FILE)}
       ) AS ${gone} ON ${matches(first, gone).join(" AND ")}`);
   }
