@@ -2,57 +2,19 @@ import { sum } from "es-toolkit";
 import fc from "fast-check";
 import pg from "pg";
 import { expect, test } from "vitest";
-import { compareTable } from "@/lib/audits/diffs/compare";
-import { readerOf } from "@/lib/audits/diffs/reader";
-import type { Comparison, DiffView } from "@/lib/model/audits/diffs";
+import type { DiffView } from "@/lib/model/audits/diffs";
 import { MASK } from "@/lib/model/common/quoted";
 import type { PublishView } from "@/lib/model/publishes/publish";
 import { db } from "@/lib/platform/db/client";
-import { loadStore } from "@/lib/stores/stores";
-import { testApi } from "@/lib/testing/api";
+import { counts, expectedCounts, finishedDiff } from "@/lib/testing/diffs";
 import { orders, withWarehouse } from "@/lib/testing/gate";
 import { withTidegate } from "@/lib/testing/tidegate";
 
 const tidegate = withTidegate();
 const gate = withWarehouse(tidegate);
 
-async function diffOf({ id }: PublishView) {
-  const show = async () => (await tidegate.api.get<DiffView>(`/publishes/${id}/diff`)).tables[0];
-  await expect.poll(async () => (await show())?.state).toMatch(/done|failed|gone/);
-  return show();
-}
-
+const diffOf = (publish) => finishedDiff(tidegate.api, publish);
 const storedDiffs = ({ id }: PublishView) => db().tableDiff.findMany({ where: { publishId: id } });
-const counts = ({ added, removed, changed, unchanged }: Comparison) => ({
-  added,
-  removed,
-  changed,
-  unchanged,
-});
-
-/** Compares two queries, with no publish. `columns` gives their names and types. */
-async function compare(
-  before: [string, string],
-  after: [string, string],
-  key?: string[],
-): Promise<Comparison> {
-  const explored = await (await loadStore("warehouse")).explore?.("public");
-  if (!explored) throw new Error("The store cannot be explored");
-  const side = ([columns, rows]: [string, string]) => {
-    const parsed = columns
-      .split(", ")
-      .map((text) => ({ name: text.split(" ")[0] ?? "", type: text.replace(/^\S+ /, "") }));
-    const casts = parsed.map(({ name, type }, at) => `column${at + 1}::${type} AS ${name}`);
-    const values = rows || `(${parsed.map(() => "NULL")}) LIMIT 0`;
-    return { columns: parsed, sql: `(SELECT ${casts} FROM (VALUES ${values}) AS given)` };
-  };
-  const reader = readerOf(explored.engine, { timeoutMs: 30_000, signal: new AbortController().signal });
-  const versions = { before: side(before), after: side(after), key };
-  const comparison = await compareTable(reader, versions, { samples: true });
-  const rowsFirst = await compareTable(reader, versions, { samples: true, onRows: async () => undefined });
-  expect(rowsFirst).toEqual(comparison);
-  return comparison;
-}
 
 test("the diff starts by itself, and counts and samples rows by key across a change of schema", async () => {
   const pipeline = await gate.pipeline({ schemaChanges: "any" });
@@ -195,53 +157,6 @@ test("a large table's rows are shown, masked, before its columns are profiled", 
   expect(done).toMatchObject({ comparison: rows, rowChanges: null });
   expect(done?.comparison?.columns.map(({ after }) => after?.distinct)).toEqual([99_999, 2]);
   await db().tableDiff.deleteMany({ where: { publishId: next.id } });
-});
-
-test("a key may change its type, go missing, or leave nothing to compare", async () => {
-  const day = await compare(
-    ["day date, n integer", "('2026-01-01', 1)"],
-    ["day timestamp with time zone, n integer", "('2026-01-01', 2)"],
-    ["day"],
-  );
-  expect(counts(day)).toEqual({ added: 0, removed: 0, changed: 1, unchanged: 0 });
-  const text = await compare(["id integer", "(1), (2)"], ['id text COLLATE "POSIX"', "('1'), ('x')"], ["id"]);
-  expect(counts(text)).toEqual({ added: 1, removed: 1, changed: 0, unchanged: 1 });
-  const lost = await compare(
-    ["id integer, doc json", "(1, '[]'), (2, '{}')"],
-    ["doc json", "('[]')"],
-    ["id"],
-  );
-  expect(lost).toMatchObject({
-    key: null,
-    removed: 1,
-    unchanged: 1,
-    samples: { removed: { rows: [["{}"]] } },
-  });
-  expect(counts(await compare(["x integer", "(1)"], ["y integer", "(1), (2)"]))).toMatchObject({
-    added: 2,
-    removed: 1,
-  });
-});
-
-test("rounding noise is counted apart, with a key or without", async () => {
-  const before = [
-    "id integer, x double precision",
-    "(1, 0.3), (2, 1), (3, 'NaN'), (4, 1700000000000000), (5, 7)",
-  ];
-  const after = [
-    before[0],
-    "(1, 0.1::float8 + 0.2), (2, 1.000001), (3, 'NaN'), (4, 1700000000000001), (5, NULL)",
-  ];
-  const keyed = await compare(before, after, ["id"]);
-  expect(keyed).toMatchObject({
-    changed: 3,
-    unchanged: 2,
-    rounded: 1,
-    columns: [{}, { changed: 3, rounded: 1 }],
-  });
-  expect(keyed.samples?.changed.map(({ key }) => key[0])).toEqual(["2", "4", "5"]);
-  expect(keyed.columns[1].after).toMatchObject({ sum: null, mean: null });
-  expect(await compare(before, after)).toMatchObject({ added: 3, removed: 3, unchanged: 2, rounded: 1 });
 });
 
 test("a table of 1,000 columns is compared", async () => {
@@ -427,99 +342,4 @@ test("a reviewer can run the SQL for a waiting delta's failing rows and breakdow
     "2,1,1",
     "3,0,1",
   ]);
-});
-
-async function replayOf(pipeline, changes, api = tidegate.api) {
-  const { definition } = await tidegate.api.get(`/pipelines/${pipeline.name}`);
-  return api.post(`/pipelines/${pipeline.name}/replay`, { ...definition, ...changes });
-}
-
-test("a replay judges kept versions, then profiles, and says what it could not judge", async () => {
-  const table = { name: "orders", key: ["id"], sensitive: ["secret"] };
-  const load = (...ids) => `${orders(...ids)}, 'hush' AS secret`;
-  const pipeline = await gate.pipeline({ approval: "auto", tables: [table] });
-  const [unprofiled, profiled] = [await pipeline.publish(load(1)), await pipeline.publish(load(50))];
-  await diffOf(profiled);
-  await pipeline.publish(load(2));
-  await pipeline.rollBack(await pipeline.publish(load(3, 60)));
-  await pipeline.load(load(4, 4));
-  await db().publish.updateMany({
-    where: { id: { in: [unprofiled.id, profiled.id] } },
-    data: { releasedAt: new Date() },
-  });
-  const checking = (...checks) => ({ tables: [{ ...table, checks }] });
-
-  const ranged = await replayOf(pipeline, checking({ type: "range", column: "id", max: 9 }));
-  expect(ranged.publishes.map(({ effect }) => effect)).toEqual([
-    "none",
-    "blocked",
-    "none",
-    "blocked",
-    "unknown",
-  ]);
-  expect(ranged.summary).toBe(
-    "This would have blocked 2 of the last 5 publishes, one of which was rolled back. 1 could not be judged.",
-  );
-  expect((await replayOf(pipeline, { tables: [{ name: "orders" }] })).summary).toContain(
-    "let through 1 of the last 5",
-  );
-  expect((await replayOf(pipeline, { approval: "manual" })).summary).toContain("held 4 of the last 5");
-  expect((await replayOf(pipeline, { requiredChecks: ["signed"] })).summary).toContain(
-    "blocked 5 of the last 5",
-  );
-  expect(await replayOf(pipeline, { owner: "finance" })).toMatchObject({ changed: false });
-  const leaky = await replayOf(pipeline, checking({ type: "expression", sql: "secret::int > 0" }));
-  expect(JSON.stringify(leaky)).toMatch(/^(?!.*hush).*invalid input syntax/);
-  const { token } = await tidegate.api.post("/tokens", { name: "replayer", pipelines: [pipeline.name] });
-  await expect(
-    replayOf(pipeline, { approval: "manual" }, testApi(tidegate.url, { authorization: `Bearer ${token}` })),
-  ).rejects.toThrow("admin role");
-});
-
-test("a replay meets a delta's table as it was then", async () => {
-  const table = { name: "orders", key: ["id"], load: "upsert" };
-  const pipeline = await gate.pipeline({ approval: "auto", tables: [table] });
-  for (const ids of [[1], [1, 2], [3]]) await pipeline.publish(orders(...ids));
-  const { publishes } = await replayOf(pipeline, {
-    tables: [{ ...table, checks: [{ type: "row_count", max: 2 }] }],
-  });
-  expect(publishes.map(({ effect }) => effect)).toEqual(["blocked", "none", "none"]);
-});
-
-type Row = (number | null)[];
-
-/** The same counts, worked out row by row. */
-function expectedCounts(before: Row[], after: Row[], keyLength: number) {
-  const keyOf = (row: Row) => JSON.stringify(row.slice(0, keyLength));
-  const isPairable = (row: Row) =>
-    keyLength > 0 &&
-    !row.slice(0, keyLength).includes(null) &&
-    [before, after].every((rows) => rows.filter((other) => keyOf(other) === keyOf(row)).length <= 1);
-  const left = [...before];
-  const found = { added: 0, changed: 0, unchanged: 0 };
-  for (const row of after) {
-    const isSame = (other: Row) => JSON.stringify(other) === JSON.stringify(row);
-    const at = left.findIndex((other) => (isPairable(row) ? keyOf(other) === keyOf(row) : isSame(other)));
-    const [match] = at < 0 ? [] : left.splice(at, 1);
-    found[match ? (isSame(match) ? "unchanged" : "changed") : "added"] += 1;
-  }
-  return { ...found, removed: left.length };
-}
-
-test("the counts are exact for any rows, with null keys, repeated keys or no key", async () => {
-  const cell = (max: number) => fc.option(fc.nat(max), { freq: 8 });
-  const rows = fc.array(fc.tuple(cell(4), cell(1), cell(1)), { maxLength: 7 });
-  const side = (given: Row[]): [string, string] => [
-    "a integer, c0 integer, was integer",
-    given.map((row) => `(${row.map(String)})`).join(),
-  ];
-  await fc.assert(
-    fc.asyncProperty(rows, rows, fc.nat(2), async (before, after, keyLength) => {
-      const comparison = await compare(side(before), side(after), ["a", "c0"].slice(0, keyLength));
-      expect(counts(comparison)).toEqual(expectedCounts(before, after, keyLength));
-      expect(comparison.samples?.changed).toHaveLength(comparison.changed);
-      expect(comparison.samples?.added.rows.length === 0).toBe(comparison.added === 0);
-    }),
-    { seed: 4, numRuns: 40 },
-  );
 });
