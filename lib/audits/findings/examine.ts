@@ -13,7 +13,7 @@ import { planAudit } from "../checks/plan";
 import { type Examination, examineTable } from "./examine-table";
 import { usualLoad } from "./judge/scenes";
 import type { TableSides } from "./measure/measure-table";
-import { FEWEST_LIVE_ROWS, FEWEST_NEW_ROWS } from "./measure/measures";
+import { FEWEST_LIVE_ROWS, FEWEST_NEW_ROWS, FEWEST_SCALED_ROWS } from "./measure/measures";
 import type { Profile } from "./signal";
 
 const TABLES_AT_ONCE = 2;
@@ -53,7 +53,7 @@ export async function examineVersion(
 ): Promise<Examined[]> {
   const { store, definition, version } = subject;
   const candidates = tables.filter(({ sqlBefore, rowsBefore, load, isSame }) => {
-    return sqlBefore && !isSame && (load !== "swap" || (rowsBefore ?? 0) >= FEWEST_LIVE_ROWS);
+    return sqlBefore && !isSame && (load !== "swap" || (rowsBefore ?? 0) >= FEWEST_SCALED_ROWS);
   });
   if (candidates.length === 0) return [];
   const change = changeOf(subject, tables);

@@ -53,6 +53,24 @@ test.each([
   expect(await pipeline.read("SELECT max(revenue) FROM sales")).toEqual([{ max: 99 }]);
 });
 
+test.each([
+  ["a key", { key: ["id"] }],
+  ["no key", { checks: [{ type: "not_null", column: "id" }] }],
+])("a mart of 50 rows with %s may triple, but a hundredfold revenue is held", async (_, table) => {
+  const pipeline = await gate.pipeline({ approval: "auto", tables: [{ name: "sales", ...table }] });
+  await pipeline.publish(sales(1, 50));
+  expect(await pipeline.load(sales(1, 50, `${REVENUE} * 3`))).toMatchObject({
+    state: "published",
+    findings: [],
+    comparedTables: 0,
+  });
+  expect(await pipeline.load(sales(1, 50, `${REVENUE} * 300`))).toMatchObject({
+    state: "pending",
+    findings: [{ kind: "scale", column: "revenue" }],
+  });
+  expect(await pipeline.read("SELECT max(revenue) < 300 AS is_sane FROM sales")).toEqual([{ is_sane: true }]);
+});
+
 test.each(["money", "information_schema.cardinal_number"])(
   "an amount of the type %s is judged as a number",
   async (type) => {

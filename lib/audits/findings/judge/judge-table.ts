@@ -1,6 +1,6 @@
 import { mean } from "es-toolkit";
 import type { Check } from "@/lib/model/pipelines/checks";
-import { FEWEST_LIVE_ROWS, type Measures } from "../measure/measures";
+import { FEWEST_LIVE_ROWS, FEWEST_SCALED_ROWS, type Measures } from "../measure/measures";
 import type { Profile, Signal } from "../signal";
 import { allows } from "./allowed";
 import { findCategories, findRemovedCategories } from "./categories";
@@ -17,6 +17,11 @@ import { findSwaps } from "./swaps";
 import { findOddLoad, spanOf } from "./volume";
 
 const MOST_SIGNALS = 200;
+/** The totals of a small mart swing widely, and this is past a month's total against its first day's. */
+const UNIT_RATIO = 40;
+
+const changesUnit = ({ kind, seen }: Signal): boolean =>
+  kind === "scale" && Math.max(seen, 1 / seen) >= UNIT_RATIO;
 
 /**
  * Rows change in order to take a new status, or to be paid down to nothing. Until a table's publishes have shown
@@ -71,17 +76,21 @@ export function judgeTable(
   checks: readonly Check[] = [],
 ): { unusual: Signal[]; profile: Profile; compared: boolean } {
   const { added, changed, live, fields } = measures;
-  if (live.count < FEWEST_LIVE_ROWS)
+  if (live.count < FEWEST_SCALED_ROWS)
     return { unusual: [], profile: profileOf(measures, []), compared: false };
   const scenes = live.rows.length > 0 ? scenesOf(measures, history) : [];
-  const signals = [
-    ...scenes.flatMap((scene) => signalsIn(scene, measures, history)),
-    ...findRemovedCategories(scenes[0]?.roles ?? rolesOf(fields, [live.rows]), measures),
-    ...[...findOddLoad(measures, history), ...findRewrites(measures, history)].filter(matters),
-  ];
+  const isSmall = live.count < FEWEST_LIVE_ROWS;
+  const signals = isSmall
+    ? scenes.flatMap(findShifts).filter(changesUnit)
+    : [
+        ...scenes.flatMap((scene) => signalsIn(scene, measures, history)),
+        ...findRemovedCategories(scenes[0]?.roles ?? rolesOf(fields, [live.rows]), measures),
+        ...[...findOddLoad(measures, history), ...findRewrites(measures, history)].filter(matters),
+      ];
   const isExcused = (signal: Signal) =>
     hasPrecedent(signal, history) || checks.some((check) => allows(check, signal, measures));
   const unusual = byCause(signals.filter((signal) => !isExcused(signal)));
-  const isTooLittle = scenes.length === 0 && unusual.length === 0 && added.count + changed.count > 0;
+  const isTooLittle =
+    unusual.length === 0 && (isSmall || (scenes.length === 0 && added.count + changed.count > 0));
   return { unusual, profile: profileOf(measures, signals), compared: !isTooLittle };
 }

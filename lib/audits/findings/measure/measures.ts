@@ -1,5 +1,7 @@
-/** With fewer live rows, nothing is usual yet. */
+/** With fewer live rows, too little is usual yet to tell more than a change of unit. */
 export const FEWEST_LIVE_ROWS = 100;
+/** With fewer, not even that. */
+export const FEWEST_SCALED_ROWS = 30;
 /** A smaller load says too little about its source. */
 export const FEWEST_NEW_ROWS = 30;
 
