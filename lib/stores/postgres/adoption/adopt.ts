@@ -75,7 +75,8 @@ async function survey(session: Session, scope: Scope, tables: readonly DeclaredT
 }
 
 function firstStep({ relation, view }: Candidate): string {
-  if (view) return "Keep it a view, which reads with the writer's rights and changes only by a publish";
+  if (view)
+    return "Keep it a view, which reads with the writer's rights, and whose SQL changes only by a publish";
   if (relation.kind === "table")
     return "Move the table, with its rows, keys and indexes, into the first version";
   return (
