@@ -31,6 +31,13 @@ test("no value in an error of Databricks is kept, or decides what the error mean
   fc.assert(property, mangledRuns(300));
 });
 
+test("a copy that an earlier call is still making on Databricks is waited for, and a name that is taken is not", () => {
+  const displayMessage = "[LOCATION_ALREADY_EXISTS] Cannot name the managed table as `a`. SQLSTATE: 42710";
+  const failure = (sql) => failureOf({ errorCode: "ERROR", response: { displayMessage } }, sql);
+  expect(failure("CREATE TABLE IF NOT EXISTS a DEEP CLONE b")).toBeInstanceOf(StoreOutage);
+  expect(failure("ALTER TABLE b RENAME TO a")).toBeInstanceOf(StatementFailed);
+});
+
 function fromSnowflake(error, { rows = [], promised = rows.length } = {}) {
   const statement = {
     getColumns: () => [{ getName: () => "N", getType: () => "fixed" }],

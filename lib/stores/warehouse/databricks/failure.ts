@@ -11,11 +11,14 @@ const REASONS: [StatementFailed["reason"], RegExp][] = [
   ["conflict", /CONCURRENT|METADATA_CHANGED/],
 ];
 
+const MAKES_ONCE = /^CREATE \w+ IF NOT EXISTS /;
+const BEING_MADE = /^(LOCATION|TABLE_OR_VIEW|SCHEMA)_ALREADY_EXISTS|CONCURRENT|PROTOCOL_CHANGED/;
+
 export const TURN_TAKEN = "Another operation took its turn";
 
 type ClientError = { errorCode?: string; response?: { displayMessage?: string; errorMessage?: string } };
 
-export function failureOf(error: unknown): Error {
+export function failureOf(error: unknown, sql = ""): Error {
   if (error instanceof MissingClient || error instanceof AppError) return error;
   const { errorCode, response } = error as ClientError;
   if (errorCode === "TIMEOUT")
@@ -28,6 +31,9 @@ export function failureOf(error: unknown): Error {
   const said =
     /\[[A-Z_][A-Z\d_.]*\] (?!org\.apache\.\S+: \n).*/.exec(whole)?.[0] ?? whole.trim().replace(/\n.*/s, "");
   const condition = /^\[?([A-Z\d_]+)/.exec(said)?.[1] ?? "";
+  // As when a replica froze, or its connection was cut, and Databricks went on with its statement.
+  if (MAKES_ONCE.test(sql) && BEING_MADE.test(condition))
+    return new StoreOutage(`Databricks is still at an earlier call for the same thing: ${said}`);
   const reason = REASONS.find(([, names]) => names.test(condition))?.[0];
   // Errors of class 42 are about a statement's text. Any other may quote a value.
   const isOfText = whole.match(/(?<=SQLSTATE: )../g)?.every((kind) => kind === "42");

@@ -56,7 +56,7 @@ export async function runStatement(config: DatabricksConfig, sql: string, call: 
     putBack();
     return result;
   } catch (error) {
-    const failure = failureOf(error);
+    const failure = failureOf(error, sql);
     if (failure instanceof StatementFailed) putBack();
     else lent.session.close().catch(noop);
     throw failure;
