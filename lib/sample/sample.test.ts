@@ -1,14 +1,32 @@
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { db } from "@/lib/platform/db/client";
+import { newId } from "@/lib/platform/ids";
+import { ADMIN_TOKEN } from "@/lib/testing/api";
+import { startNode } from "@/lib/testing/child";
 import { createPerson } from "@/lib/testing/people";
-import { clusterUrl, sql, urlFor } from "@/lib/testing/postgres";
+import { clusterUrl, createDatabase, sql, urlFor } from "@/lib/testing/postgres";
+import { READY } from "@/lib/testing/process";
+import { API_SERVER, CLI } from "@/lib/testing/programs";
 import { withTidegate } from "@/lib/testing/tidegate";
 import { loadSample } from "./load";
 import { getSample } from "./status";
 import { lineageProjected } from "./waiting";
 
-const tidegate = withTidegate();
-const SLOW = 240_000;
+/** Tidegate's role is no superuser here. */
+const owner = { name: `owner_${newId()}`, password: newId() };
+const tidegate = withTidegate(async () => {
+  const { name, drop } = await createDatabase();
+  await sql(
+    clusterUrl(),
+    `CREATE ROLE ${owner.name} LOGIN PASSWORD '${owner.password}'; ALTER DATABASE ${name} OWNER TO ${owner.name}`,
+  );
+  return {
+    name,
+    url: urlFor(name, owner),
+    drop: () => drop().then(() => sql(clusterUrl(), `DROP ROLE ${owner.name}`)),
+  };
+});
+const SLOW = 360_000;
 const HOUR_MS = 3_600_000;
 
 const get = (path) => tidegate.api.get(path);
@@ -36,12 +54,24 @@ const leftOnServer = (database) =>
     [database],
   );
 
-describe("beside a user's own pipeline and lineage", () => {
+const serveDemo = () => startNode([API_SERVER, "--demo"], { PORT: "0" });
+
+test("a role that cannot create a database is told what to grant", async () => {
+  const server = serveDemo();
+  onTestFinished(() => server.signal("SIGKILL"));
+  expect(await server.exited).toBe(1);
+  expect(server.output()).toContain(`ALTER ROLE ${owner.name} CREATEDB CREATEROLE`);
+});
+
+describe("loaded by `--demo` after a kill -9 midway, beside a user's own pipeline and lineage", () => {
+  let printed: string[];
   let before: Record<string, number>;
   let approver: Awaited<ReturnType<typeof createPerson>>;
   let own: unknown;
 
   beforeAll(async () => {
+    // Or else each server that starts would make a link for the first one.
+    await createPerson(tidegate.url, "admin");
     approver = await createPerson(tidegate.url, "approver");
     own = await tidegate.api.put("/pipelines/mine", { name: "mine" });
     await tidegate.api.post("/lineage", {
@@ -52,9 +82,20 @@ describe("beside a user's own pipeline and lineage", () => {
       outputs: [{ namespace: "mine", name: "table" }],
     });
     before = await rowCounts();
-    await load();
+    await sql(clusterUrl(), `ALTER ROLE ${owner.name} CREATEDB CREATEROLE`);
+    const killed = serveDemo();
+    await killed.waitFor(/day 5 of 30/).finally(() => killed.signal("SIGKILL"));
+    const loader = serveDemo();
+    await loader.waitFor(READY).finally(() => loader.signal("SIGTERM"));
+    printed = [killed.output(), loader.output()];
   }, SLOW);
   afterAll(() => tidegate.api.call("DELETE", "/sample"), SLOW);
+
+  test("there is one sample", async () => {
+    expect(printed).toEqual([expect.not.stringMatching(READY), expect.stringContaining("left incomplete")]);
+    const owned = "SELECT datname FROM pg_database WHERE datdba = $1::regrole AND datname LIKE 'sample%'";
+    expect(await sql(clusterUrl(), owned, [owner.name])).toEqual([{ datname: (await getSample()).database }]);
+  });
 
   test("one publish waits with a new column and a true finding, one is blocked, and one is rolled back", async () => {
     const waiting = await latest("sample_customers");
@@ -138,6 +179,7 @@ describe("beside a user's own pipeline and lineage", () => {
   test("it leaves no credential behind", async () => {
     const { users, sessions, pipeline_tokens } = before;
     expect(await rowCounts()).toMatchObject({ users, sessions, pipeline_tokens });
+    expect(printed.join()).not.toMatch(/tg_|session_token|postgresql:/);
   });
 
   test("loading it again adds nothing", async () => {
@@ -176,12 +218,13 @@ describe("beside a user's own pipeline and lineage", () => {
     "removing it, even twice, leaves what was there before and a line in the action log",
     async () => {
       const { database } = await getSample();
-      for (const _ of [1, 2]) {
-        expect(await tidegate.api.call("DELETE", "/sample")).toMatchObject({
-          status: 200,
-          body: { state: "absent" },
-        });
-      }
+      const env = { TIDEGATE_URL: tidegate.url, TIDEGATE_TOKEN: ADMIN_TOKEN };
+      const remove = startNode([CLI, "sample", "remove"], env);
+      expect([await remove.exited, remove.output()]).toEqual([0, expect.stringContaining(database)]);
+      expect(await tidegate.api.call("DELETE", "/sample")).toMatchObject({
+        status: 200,
+        body: { state: "absent" },
+      });
       expect(await rowCounts()).toEqual({ ...before, actions: before.actions + 1 });
       expect(await leftOnServer(database)).toEqual([]);
     },

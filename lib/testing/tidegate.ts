@@ -10,11 +10,11 @@ export type TestTidegate = { url: string; databaseUrl: string; api: TestApi };
  * Runs Tidegate inside this test file's process, on an empty database: the API, ingest and the
  * worker, with no pages. The fields are there once the first test starts.
  */
-export function withTidegate(): TestTidegate {
+export function withTidegate(createDatabase = createTidegateDatabase): TestTidegate {
   const tidegate = {} as TestTidegate;
   let stop: (() => Promise<void>) | undefined;
   beforeAll(async () => {
-    const database = await createTidegateDatabase();
+    const database = await createDatabase();
     Object.assign(process.env, {
       DATABASE_URL: database.url,
       TIDEGATE_SECRET: SECRET,
