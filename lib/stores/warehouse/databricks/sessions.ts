@@ -30,6 +30,9 @@ export type Lent = { session: SqlSession; settings: string[]; idleSince: number 
 /** Well inside the time after which a warehouse may stop, and end its sessions. */
 const IDLE_MS = 45_000;
 
+/** A long statement is polled, so no request is long. The client would wait 15 minutes for one that was lost. */
+const PATIENCE = { socketTimeout: 60_000, retriesTimeout: 120_000 };
+
 const pools = new LRUCache<string, { client: Promise<Client>; idle: Lent[] }>({ max: 50 });
 
 function signIn(
@@ -62,9 +65,9 @@ function poolOf(config: DatabricksConfig, asWriter: boolean) {
   const known = pools.get(key);
   if (known) return known;
   const { DBSQLClient } = loadClient<{ DBSQLClient: new (options: object) => Client }>(DATABRICKS_SQL);
-  const quiet = { telemetryEnabled: false, userAgentEntry: "Tidegate", retriesTimeout: 120_000 };
+  const quiet = { telemetryEnabled: false, userAgentEntry: "Tidegate" };
   const pool = {
-    client: new DBSQLClient({ logger: { log: noop } }).connect({ ...options, ...quiet }),
+    client: new DBSQLClient({ logger: { log: noop } }).connect({ ...options, ...quiet, ...PATIENCE }),
     idle: [],
   };
   pools.set(key, pool);
