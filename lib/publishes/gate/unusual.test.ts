@@ -104,13 +104,18 @@ test("a change is usual once it is approved, but not once it is rejected or roll
   expect(history.columns.find(({ name }) => name === "revenue").values[1]).toBeCloseTo(avg);
 });
 
-test("a new audit follows `onUnusual: show`, and NaN counts as missing", async () => {
+test("`onUnusual: show` lets the next load through but not one that waits, and NaN counts as missing", async () => {
   const pipeline = await published({ load: "append" });
-  const held = await pipeline.load(sales(201, 400, "(ARRAY['NaN', 'Infinity', '-Infinity'])[1 + n % 3]"));
-  expect(held.state).toBe("pending");
+  const rows = sales(201, 400, "(ARRAY['NaN', 'Infinity', '-Infinity'])[1 + n % 3]");
+  const held = await pipeline.load(rows);
   await pipeline.define({ onUnusual: "show" });
+  expect(await pipeline.settled(held)).toMatchObject({
+    state: "pending",
+    hold: "The definition changed after it was submitted.",
+  });
+  expect(await pipeline.ids("sales")).toHaveLength(200);
 
-  const shown = await pipeline.act(held, "reaudit");
+  const shown = await pipeline.load(rows);
   expect(shown).toMatchObject({ state: "published", findings: [{ kind: "nulls", column: "revenue" }] });
 });
 

@@ -10,6 +10,7 @@ import { refuseIfOvertaken } from "@/lib/pipelines/revisions";
 import type { Marker } from "@/lib/pipelines/sensitivity";
 import { lockName, type Tx, transaction } from "@/lib/platform/db/client";
 import { startAudit } from "../gate/evaluate";
+import { withFindings } from "../gate/unusual";
 import { lockTarget } from "../record/records";
 import { transition } from "../record/transition";
 import { refuseChangedMeaning } from "./changed-meaning";
@@ -18,7 +19,8 @@ import { blockUnshared } from "./unshare";
 
 export async function auditAfterRedefinition(tx: Tx, actor: Actor, publish: Publish): Promise<void> {
   const note = "The definition changed.";
-  const hold = publish.hold ?? "The definition changed after it was submitted.";
+  // The new audit decides afresh on findings, so a hold of theirs would not keep it waiting.
+  const hold = withFindings(publish.hold, []) ?? "The definition changed after it was submitted.";
   await tx.publish.update({ where: { id: publish.id }, data: { hold } });
   const isPending = publish.state === "pending";
   await startAudit(tx, isPending ? await transition(tx, actor, publish, "reaudit", { note }) : publish);
