@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { PublishView } from "@/lib/model/publishes/publish";
 import { connect } from "@/lib/testing/postgres";
 import { eventSeries } from "./support/events";
-import { type Benchmark, type Figure, mapFewAtOnce, median, ms, timed } from "./support/figures";
+import { type Benchmark, type Figure, inTurns, median, ms, timed } from "./support/figures";
 import { Gate } from "./support/gate";
 import { Sender } from "./support/load";
 import { count, scaled } from "./support/scale";
@@ -86,7 +86,7 @@ const compared =
       const tables = TABLES.map((name) => ({ name, checks: [{ type: "not_null" as const, column: "id" }] }));
       for (const name of ["small", "large"]) await gate.define({ name, tables });
       const others = await sides(gate);
-      const { idle = [], ...times } = await mapFewAtOnce<string>(ROUNDS, {
+      const { idle = [], ...times } = await inTurns<string>(ROUNDS, {
         idle: () => approval(gate, "small", SMALL),
         ...Object.fromEntries(others.map(({ label, time }) => [label, time])),
       });

@@ -7,7 +7,7 @@ import { packageRoot } from "@/lib/platform/paths";
 import { sql } from "@/lib/testing/postgres";
 import { runProgram } from "@/peers/support/programs";
 import { pythonTools } from "@/peers/support/python";
-import { type Benchmark, mapFewAtOnce, median, ms, timed } from "./support/figures";
+import { type Benchmark, inTurns, median, ms, timed } from "./support/figures";
 import { Gate } from "./support/gate";
 import { count, scaled } from "./support/scale";
 
@@ -89,7 +89,7 @@ export const audit: Benchmark = () =>
     await writeProject(folder, publish.version ?? "");
 
     const startUps: number[] = [];
-    const times = await mapFewAtOnce(ROUNDS, {
+    const times = await inTurns(ROUNDS, {
       ours: () =>
         timed(async () => {
           publish = await gate.act(publish, "reaudit", "blocked");

@@ -1,6 +1,6 @@
 import { parseSql } from "@/lib/sql/lineage/parse";
 import { resolve } from "@/lib/sql/lineage/resolve";
-import { type Benchmark, mapFewAtOnce, median, ms, timed } from "./support/figures";
+import { type Benchmark, inTurns, median, ms, timed } from "./support/figures";
 
 const CTES = 40;
 const NAMES = Array.from({ length: 100 }, (_, at) => `column_${at}`);
@@ -28,7 +28,7 @@ export const columns: Benchmark = async () => {
       throw new Error("The model's columns were not traced.");
     }
   };
-  const times = await mapFewAtOnce(ROUNDS, {
+  const times = await inTurns(ROUNDS, {
     parsing: () => timed(async () => parseSql(sql, "postgres")),
     tracing: () => timed(async () => trace()),
   });

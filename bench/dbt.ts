@@ -5,7 +5,7 @@ import { ADMIN_TOKEN } from "@/lib/testing/api";
 import { createWarehouse } from "@/lib/testing/warehouse";
 import { createProject, dbtEnv, type Files } from "@/peers/support/dbt";
 import { type Finished, runProgram, runTidegate } from "@/peers/support/programs";
-import { type Benchmark, mapFewAtOnce, median, ms, timed } from "./support/figures";
+import { type Benchmark, inTurns, median, ms, timed } from "./support/figures";
 import { Gate } from "./support/gate";
 import { count, scaled } from "./support/scale";
 
@@ -79,7 +79,7 @@ export const dbt: Benchmark = () =>
     const [plain, gated] = [await prepare(warehouse), await prepare(gate.warehouse)];
     try {
       await succeed(runTidegate(["dbt", "init", "--yes", "--approval", "auto"], gated.place));
-      const times = await mapFewAtOnce(ROUNDS, {
+      const times = await inTurns(ROUNDS, {
         async plain(round) {
           await plain.load(round);
           return timed(() => succeed(runProgram("dbt", ["build"], plain.place)));

@@ -9,7 +9,7 @@ import { sql } from "@/lib/testing/postgres";
 import { runProgram } from "@/peers/support/programs";
 import { pythonTools } from "@/peers/support/python";
 import { tables } from "./audit";
-import { type Benchmark, mapFewAtOnce, median, ms } from "./support/figures";
+import { type Benchmark, inTurns, median, ms } from "./support/figures";
 import { Gate } from "./support/gate";
 import { count, scaled } from "./support/scale";
 
@@ -92,7 +92,7 @@ export const diff: Benchmark = () =>
 
     const wholes: number[] = [];
     let found: RowChanges;
-    const times = await mapFewAtOnce(ROUNDS, {
+    const times = await inTurns(ROUNDS, {
       async ours(round) {
         // The round that warms up has the diff that the verdict started.
         if (round > 0) await sql(gate.tidegate.databaseUrl, "DELETE FROM table_diffs");

@@ -4,7 +4,7 @@ import type { PublishView } from "@/lib/model/publishes/publish";
 import { PostgresConfig } from "@/lib/stores/postgres/config";
 import { postgresEngine } from "@/lib/stores/postgres/engine";
 import { CHECKS, tables } from "./audit";
-import { type Benchmark, mapFewAtOnce, median, ms, timed } from "./support/figures";
+import { type Benchmark, inTurns, median, ms, timed } from "./support/figures";
 import { Gate } from "./support/gate";
 import { count, scaled } from "./support/scale";
 
@@ -50,7 +50,7 @@ export const findingsCost: Benchmark = () =>
       count: size,
     });
 
-    const times = await mapFewAtOnce(ROUNDS, {
+    const times = await inTurns(ROUNDS, {
       async audit() {
         const time = await timed(async () => {
           audited = await gate.act(audited, "reaudit", "blocked");

@@ -5,7 +5,7 @@ import type { GraphView } from "@/lib/model/lineage/nodes";
 import { runEvent } from "@/lib/testing/lineage-events";
 import { createPerson } from "@/lib/testing/people";
 import { spawnTidegate, type TidegateProcess } from "@/lib/testing/process";
-import { type Benchmark, mapFewAtOnce, median, ms, percentile, timed } from "./support/figures";
+import { type Benchmark, inTurns, median, ms, percentile, timed } from "./support/figures";
 import { count } from "./support/scale";
 import { projected } from "./support/servers";
 
@@ -64,7 +64,7 @@ export const graph: Benchmark = async () => {
     assert.equal(nodes, 2 * JOBS);
     const { cookie } = await createPerson(tidegate.url, "viewer");
     const frames: number[] = [];
-    const { open } = await mapFewAtOnce(ROUNDS, {
+    const { open } = await inTurns(ROUNDS, {
       async open() {
         // A new profile each time, so that no layout is cached.
         const page = await browser.newPage({

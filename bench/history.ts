@@ -4,7 +4,7 @@ import { sql, type TestDatabase } from "@/lib/testing/postgres";
 import { spawnTidegate, type TidegateProcess } from "@/lib/testing/process";
 import { assertAgreement, assertFreshness } from "./support/agreement";
 import { anomalyHistory } from "./support/anomaly-history";
-import { type Benchmark, type Figure, mapFewAtOnce, median, ms, timed } from "./support/figures";
+import { type Benchmark, type Figure, inTurns, median, ms, timed } from "./support/figures";
 import { fillHistory } from "./support/history";
 import { PAGES, RELEASE_PAGES } from "./support/pages";
 import { copyOf, createPast } from "./support/past";
@@ -23,7 +23,7 @@ async function againstRelease(today: TidegateProcess, release: TidegateProcess):
   await assertAgreement(today, release);
   const figures: Figure[] = [];
   for (const [page, paths] of Object.entries(RELEASE_PAGES)) {
-    const times = await mapFewAtOnce(RELEASE_ROUNDS, {
+    const times = await inTurns(RELEASE_ROUNDS, {
       release: () => open(release, paths),
       today: () => open(today, PAGES[page] ?? assert.fail(page)),
     });
@@ -46,7 +46,7 @@ async function againstTenth(
 ): Promise<Figure[]> {
   const figures: Figure[] = [];
   for (const [page, paths] of Object.entries(pages)) {
-    const times = await mapFewAtOnce(ROUNDS, {
+    const times = await inTurns(ROUNDS, {
       short: () => open(short, paths),
       long: () => open(long, paths),
     });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { eventSeries, runsIn } from "./support/events";
-import { type Benchmark, type Figure, mapFewAtOnce, median } from "./support/figures";
+import { type Benchmark, type Figure, inTurns, median } from "./support/figures";
 import { Sender } from "./support/load";
 import { count, scaled } from "./support/scale";
 import { derived, numberIn, projected, type Server, withServers } from "./support/servers";
@@ -22,7 +22,7 @@ async function measure(tidegate: Server, marquez: Server): Promise<Figure[]> {
 
   const figures: Figure[] = [];
   for (const { label, connections, ourEvents, theirEvents } of RUNS) {
-    const rates = await mapFewAtOnce(ROUNDS, {
+    const rates = await inTurns(ROUNDS, {
       ours: () =>
         ours.rate(scaled(ourEvents), connections, () => projected(tidegate)).finally(() => derived(tidegate)),
       theirs: () => theirs.rate(scaled(theirEvents), connections),

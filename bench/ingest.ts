@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { eventSeries, runsIn, type Variety } from "./support/events";
-import { type Benchmark, type Figure, mapFewAtOnce, median } from "./support/figures";
+import { type Benchmark, type Figure, inTurns, median } from "./support/figures";
 import { Sender } from "./support/load";
 import { spawnRelease } from "./support/release";
 import { count, scaled } from "./support/scale";
@@ -23,7 +23,7 @@ async function measure(run: Run, tidegate: Server, floor: Server, release?: Serv
   const earlier = release && new Sender(release.url, series);
   const rate = (sender: Sender, server?: Server): Promise<number> =>
     sender.rate(scaled(run.events), run.connections, server && (() => projected(server)));
-  const rates = await mapFewAtOnce(ROUNDS, {
+  const rates = await inTurns(ROUNDS, {
     ours: () => rate(ours, tidegate).finally(() => derived(tidegate)),
     bare: () => rate(bare),
     earlier: async () => (earlier ? rate(earlier, release) : 0),

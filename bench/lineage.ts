@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { testApi } from "@/lib/testing/api";
 import { sql } from "@/lib/testing/postgres";
 import { DOMAINS, eventSeries, JOBS, JOBS_PER_DOMAIN, NAMESPACE, rootOf } from "./support/events";
-import { type Benchmark, type Figure, mapFewAtOnce, median, ms, timed } from "./support/figures";
+import { type Benchmark, type Figure, inTurns, median, ms, timed } from "./support/figures";
 import { Sender } from "./support/load";
 import { count, scaled } from "./support/scale";
 import { derived, numberIn, projected, type Server, withServers } from "./support/servers";
@@ -43,7 +43,7 @@ async function measure(tidegate: Server, marquez: Server): Promise<Figure[]> {
     await tidegateJobs(tidegate, rootOf(round % DOMAINS));
     await marquezJobs(marquez, rootOf(round % DOMAINS));
   }
-  const times = await mapFewAtOnce(ROUNDS, {
+  const times = await inTurns(ROUNDS, {
     ours: (round) => timed(() => tidegateJobs(tidegate, rootOf(round % DOMAINS))),
     theirs: (round) => timed(() => marquezJobs(marquez, rootOf(round % DOMAINS))),
   });

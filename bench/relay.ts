@@ -6,7 +6,7 @@ import { startNode } from "@/lib/testing/child";
 import { spawnTidegate } from "@/lib/testing/process";
 import { CLI } from "@/lib/testing/programs";
 import { startBroker } from "@/peers/kafka/broker";
-import { type Benchmark, mapFewAtOnce, median, timed } from "./support/figures";
+import { type Benchmark, inTurns, median, timed } from "./support/figures";
 
 const RECORDS = 300_000;
 const PARTITIONS = 3;
@@ -96,7 +96,7 @@ export const relay: Benchmark = async () => {
     await tidegate.api.put("/stores/events", { kind: "kafka", brokers: [broker.address] });
     await tidegate.api.put("/pipelines/payments", PIPELINE);
 
-    const times = await mapFewAtOnce(ROUNDS, {
+    const times = await inTurns(ROUNDS, {
       bare: (round) => fill(kafka, shadow, round).then(() => copyBare(kafka, shadow, "bare")),
       relay: () =>
         timed(async () => {

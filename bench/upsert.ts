@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { type Benchmark, mapFewAtOnce, median, ms, timed } from "./support/figures";
+import { type Benchmark, inTurns, median, ms, timed } from "./support/figures";
 import { Gate } from "./support/gate";
 
 const DELTA = 30_000;
@@ -56,7 +56,7 @@ async function prepare(gate: Gate, size: number): Promise<(round: number) => Pro
 /** From submit until the rows are live, the seal and the audit included. */
 export const upsert: Benchmark = () =>
   Gate.with(async (gate) => {
-    const times = await mapFewAtOnce(ROUNDS, {
+    const times = await inTurns(ROUNDS, {
       small: await prepare(gate, 300_000),
       large: await prepare(gate, 3_000_000),
     });

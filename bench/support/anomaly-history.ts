@@ -6,7 +6,7 @@ import { PrismaClient } from "@/lib/generated/prisma/client";
 import type { Series } from "@/lib/model/audits/series";
 import { migrate } from "@/lib/platform/db/migrate";
 import { createDatabase, sql } from "@/lib/testing/postgres";
-import { type Figure, mapFewAtOnce, median, ms, timed } from "./figures";
+import { type Figure, inTurns, median, ms, timed } from "./figures";
 import { count } from "./scale";
 
 const ROUNDS = 9;
@@ -59,7 +59,7 @@ async function pastOf(days: number) {
 export async function anomalyHistory(): Promise<Figure[]> {
   const [short, long] = await Promise.all([pastOf(SHORT), pastOf(LONG)]);
   try {
-    const times = await mapFewAtOnce(ROUNDS, { short: short.read, long: long.read });
+    const times = await inTurns(ROUNDS, { short: short.read, long: long.read });
     return [
       {
         work: `anomaly history, with ${count(LONG * 24)} hourly publishes: against a tenth`,

@@ -32,7 +32,7 @@ export async function timed(work: () => Promise<unknown>): Promise<number> {
  * Measures the sides in turn, round after round, so that a slow spell of the machine falls on all of them.
  * The first round warms up, and is left out.
  */
-export async function mapFewAtOnce<Side extends string>(
+export async function inTurns<Side extends string>(
   rounds: number,
   sides: Record<Side, (round: number) => Promise<number>>,
 ): Promise<Record<Side, number[]>> {
