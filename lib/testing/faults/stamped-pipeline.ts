@@ -107,8 +107,11 @@ export class StampedPipeline {
     for (const began = Date.now(); ; await sleep(clamp((Date.now() - began) / 2, 200, 2000))) {
       const publish = await this.api.get<PublishView>(`/publishes/${id}?wait=20`);
       if (!IN_PROGRESS.includes(publish.state) && publish.state !== "unknown") return publish;
-      if (Date.now() > began + MOST_WAITING_MS)
-        throw new Error(`${id} stays ${publish.state}: ${publish.verdict} ${publish.progress}`);
+      if (Date.now() < began + MOST_WAITING_MS) continue;
+      const past = publish.timeline.map(({ at, event, note }) => `${at} ${event} ${note ?? ""}`);
+      throw new Error(
+        [`${id} stays ${publish.state}: ${publish.verdict} ${publish.progress}`, ...past].join("\n"),
+      );
     }
   }
 
