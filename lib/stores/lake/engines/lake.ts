@@ -61,6 +61,8 @@ export type DeclaredTable = {
   deletes?: DeleteFile[];
   /** The only fields that a query reads. By default it may read all. */
   read?: Field[];
+  /** Why its readers disagree on what it holds. No audit of such a version could hold for all of them. */
+  ambiguity?: string;
 };
 
 /** Plain files have the columns that they hold, and then those of their folders. */

@@ -8,7 +8,7 @@ import { folderTable } from "../engines/folder";
 import type { StoredObject, TableFiles } from "../engines/lake";
 import { pinnedTable } from "../engines/names";
 import { layoutChanges } from "../vetting/layout";
-import { type Vetted, vetFiles } from "../vetting/vet";
+import { refuseAmbiguous, type Vetted, vetFiles } from "../vetting/vet";
 import { whyUnhooked } from "./action-file";
 import { lakefs } from "./api";
 import type { LakefsConfig } from "./config";
@@ -51,6 +51,7 @@ export async function describeTable(
   try {
     const files = await filesOf(config, table, commit, signal);
     const { engine } = config;
+    if (files && vetted) refuseAmbiguous(files);
     if (files && vetted && engine.kind === "duckdb")
       await vetFiles(files, vetted, { memoryLimit: engine.memoryLimit, signal });
     return files && { files, columns: await tableColumns(engine, files, signal) };

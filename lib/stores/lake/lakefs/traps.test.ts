@@ -148,6 +148,21 @@ describe("without the hook", () => {
     expect(await scene.bypasses(live)).toEqual([{ ...uncommitted, description: commit }]);
   });
 
+  test("a Delta table with a partition of empty text cannot be audited", async () => {
+    const { scene, lake, store } = await newScene();
+    const opened = await scene.open(["orders"]);
+    const schemaString = JSON.stringify({ type: "struct", fields: [{ name: "region", type: "string" }] });
+    const log = [
+      { protocol: { minReaderVersion: 1, minWriterVersion: 2 } },
+      { metaData: { id: "t", schemaString, partitionColumns: ["region"], configuration: {} } },
+      { add: { path: "a.parquet", size: 1, partitionValues: { region: "" } } },
+    ].map((action) => JSON.stringify(action));
+    await lake.put(opened.branch.name, "orders/a.parquet", "x");
+    await lake.put(opened.branch.name, "orders/_delta_log/00000000000000000000.json", log.join("\n"));
+    const { change } = await scene.seal(opened);
+    await expect(store.inspect(change, "shop")).rejects.toThrow("empty text for `region`");
+  });
+
   test("a protected target takes a publish and a rollback", async () => {
     const { scene, lake, target } = await newScene();
     await lake.protect(target);

@@ -1,11 +1,16 @@
 import type { Definition } from "@/lib/model/pipelines/definition";
 import type { Reading } from "../engines/duckdb/tables";
-import type { TableFiles } from "../engines/lake";
+import { type TableFiles, UnreadableTable } from "../engines/lake";
 import { decodeAll } from "./decode";
 import { requireHeaders } from "./headers";
 import { requireTruePartitions } from "./partitions";
 
 export type Vetted = { name: string; definition?: Definition };
+
+/** For a version alone, as `vetFiles` is. It needs no engine. */
+export function refuseAmbiguous(table: TableFiles): void {
+  if (table.format === "declared" && table.ambiguity) throw new UnreadableTable(table.ambiguity);
+}
 
 /**
  * Throws for files in which a consumer could find what no check has seen. It is for a version alone: a live table

@@ -1,5 +1,12 @@
 import { listNames } from "@/lib/model/common/text";
-import { type DataFile, fileName, type StoredObject, type TableFiles, UnreadableTable } from "../lake";
+import {
+  type DataFile,
+  type Field,
+  fileName,
+  type StoredObject,
+  type TableFiles,
+  UnreadableTable,
+} from "../lake";
 import { deltaFields } from "./schema";
 import { type DeltaState, readState } from "./state";
 import { vectorOf } from "./vector";
@@ -29,6 +36,18 @@ function objection({ metaData, protocol }: DeltaState): string | undefined {
   return undefined;
 }
 
+/** By the protocol it means NULL, and `deltalake` reads it as empty text. */
+function emptyPartition({ files }: DeltaState, fields: Field[]): string | undefined {
+  const values = Array.from(files.values(), ({ partitionValues }) => partitionValues);
+  const column = fields.find(
+    ({ name, type }) => type === "varchar" && values.some((one) => one?.[name] === ""),
+  );
+  return (
+    column &&
+    `a partition has empty text for \`${column.name}\`, which some readers take for NULL. Write NULL or a value there`
+  );
+}
+
 /** A Delta table's rows. `objects` are those of its folder. */
 export function filesOfState(state: DeltaState, objects: StoredObject[]): TableFiles {
   const reason = objection(state);
@@ -50,7 +69,8 @@ export function filesOfState(state: DeltaState, objects: StoredObject[]): TableF
       vector: vectorOf(action, objectAt),
     };
   });
-  return { format: "declared", files, fields: deltaFields(state.metaData.schemaString) };
+  const fields = deltaFields(state.metaData.schemaString);
+  return { format: "declared", files, fields, ambiguity: emptyPartition(state, fields) };
 }
 
 /** The newest version of a Delta table, by its log. */
