@@ -121,10 +121,10 @@ async function resultOf(
 }
 
 /** A table's row count, and which of some of its columns hold a NULL. */
-async function countRows(meter: Meter, filled: Map<string, Measure>) {
-  const counts = await Promise.all([ROW_COUNT, ...filled.values()].map(meter));
+async function countRows(meter: Meter, nulls: Map<string, Measure>) {
+  const counts = await Promise.all([ROW_COUNT, ...nulls.values()].map(meter));
   const [rows = 0, ...values] = counts.map(({ value }) => Number(value));
-  return { rows, withNulls: [...filled.keys()].filter((_, at) => values[at] !== rows) };
+  return { rows, withNulls: [...nulls.keys()].filter((_, at) => values[at] !== 0) };
 }
 
 async function checkTable(subject: TableToCheck, context: Context): Promise<CheckedTable> {
@@ -132,19 +132,26 @@ async function checkTable(subject: TableToCheck, context: Context): Promise<Chec
   // Comparing a delta with its whole table would cost as much as the table is large.
   const live = delta ? null : subject.live;
   const { engine, query } = context;
-  const filledIn = (columns: string[]) =>
-    new Map(columns.map((name) => [name, { aggregate: `count(${engine.dialect.identifier(name)})` }]));
+  const { dialect } = engine;
+  // Spelled as `not_null` spells it, so that the scan counts a column once for both.
+  const nullsIn = (columns: string[]) =>
+    new Map(
+      columns.map((name) => [
+        name,
+        { aggregate: dialect.aggregate("count", "*", `${dialect.identifier(name)} IS NULL`) },
+      ]),
+    );
   const kept = namesOf(table.columns).filter((name) => live?.columns.some((was) => was.name === name));
   const compiled = checks.map((planned) => compile(planned, subject, context));
   const meter = meterFor(query, fromTable(engine, table.name, tableOf(context, table.name).name), [
     ROW_COUNT,
-    ...filledIn(kept).values(),
+    ...nullsIn(kept).values(),
     ...compiled.flatMap((entry) => ("probe" in entry ? [entry.rowCount, ...entry.probe.measures] : [])),
   ]);
   const compareWithLive = async () => {
-    const after = await countRows(meter, filledIn(kept));
+    const after = await countRows(meter, nullsIn(kept));
     if (!live) return { rows: { before: null, after: after.rows }, gainedNulls: [] };
-    const suspects = filledIn(after.withNulls);
+    const suspects = nullsIn(after.withNulls);
     const before = await countRows(meterFor(query, live.sql, [ROW_COUNT, ...suspects.values()]), suspects);
     return {
       rows: { before: before.rows, after: after.rows },
