@@ -6,13 +6,14 @@ import { clusterUrl, MIGRATED_TEMPLATE, sql, urlFor } from "@/lib/testing/postgr
 import { upgradeDatabase } from "@/lib/upkeep/upgrades/upgrade";
 import { run, signalChildren } from "./steps/step.mjs";
 
+// Playwright leaves part of a core idle, so it goes first, while CI has the peers to run beside it.
 const RUNNERS = [
-  { name: "Vitest", command: ["node_modules/vitest/vitest.mjs", "run"], allowNone: "--passWithNoTests" },
   {
     name: "Playwright",
     command: ["node_modules/@playwright/test/cli.js", "test"],
     allowNone: "--pass-with-no-tests",
   },
+  { name: "Vitest", command: ["node_modules/vitest/vitest.mjs", "run"], allowNone: "--passWithNoTests" },
 ];
 
 // Names of files narrow the run, and then one runner may well have nothing to do.
