@@ -35,15 +35,26 @@ const SETTINGS = [
   "spark.databricks.delta.stats.skipping=false",
 ].flatMap((setting) => ["--conf", setting]);
 
+/** A `short` run ends before Java's second compiler, or a large heap, would pay. */
+const JAVA = {
+  short: {
+    memory: "1500m",
+    options: "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:ReservedCodeCacheSize=256m",
+  },
+  long: { memory: "6g", options: "-XX:+UseParallelGC -Xmn2g -XX:ReservedCodeCacheSize=512m" },
+};
+type Length = keyof typeof JAVA;
+
 /** Spark's port listens on every interface, whatever it is told, so it gets a network of its own. */
-async function startSpark() {
+async function startSpark(length: Length) {
+  const { memory, options } = JAVA[length];
   const { bin, jars } = await sparkWithDelta();
   const cwd = await mkdtemp(join(tmpdir(), "tidegate-databricks-"));
   const socketFile = join(cwd, "thrift");
   const spark = [
-    ...[join(bin, "spark-submit"), "--master", "local[2]", "--driver-memory", "1500m", ...SETTINGS],
+    ...[join(bin, "spark-submit"), "--master", "local[2]", "--driver-memory", memory, ...SETTINGS],
     ...["--driver-class-path", jars.join(delimiter)],
-    ...["--driver-java-options", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:ReservedCodeCacheSize=256m"],
+    ...["--driver-java-options", options],
     ...["--class", "org.apache.spark.sql.hive.thriftserver.HiveThriftServer2", "spark-internal"],
     ...[
       "--hiveconf",
@@ -84,7 +95,9 @@ async function startSpark() {
 }
 
 /** Runs Spark with Delta for this test file. Gives a store's settings for it. */
-export function withDatabricks(): (changes?: Partial<DatabricksConfig>) => DatabricksConfig {
+export function withDatabricks(
+  length: Length = "short",
+): (changes?: Partial<DatabricksConfig>) => DatabricksConfig {
   let host = "";
   const fixed = { kind: "databricks", httpPath: "/cliservice", catalog: "spark_catalog", token: "a-token" };
   const settings = (changes = {}) =>
@@ -93,7 +106,7 @@ export function withDatabricks(): (changes?: Partial<DatabricksConfig>) => Datab
     const clients = await installClient(DATABRICKS_SQL);
     vi.stubEnv("TIDEGATE_CLIENTS", clients);
     speakToSpark(clients);
-    const spark = await startSpark();
+    const spark = await startSpark(length);
     host = `127.0.0.1:${spark.port}`;
     const answers = () =>
       runStatement(settings(), "SELECT 1", { tag: "test", timeoutMs: 60_000 }).catch(() => false);

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { loadClient } from "@/lib/stores/client-package";
@@ -11,9 +12,13 @@ const HIVE_PROTOCOL_V10 = 9;
 const COLUMN_BASED_SET = 1;
 
 /** Statements that only Databricks has, and what Spark runs in their place. */
-const STAND_INS: [RegExp, string][] = [
-  // Nothing changes a copy of Tidegate's own, and plain files take a fraction of the time.
-  [/^(CREATE TABLE IF NOT EXISTS \S+`tidegate_\S+) DEEP CLONE (.*)$/, "$1 USING PARQUET AS SELECT * FROM $2"],
+const standIns = (): [RegExp, string][] => [
+  // Nothing changes a copy of Tidegate's own, and plain files take a fraction of the time. A clone is atomic, so each
+  // try gets a folder of its own: two that shared one would leave every row twice.
+  [
+    /^(CREATE TABLE IF NOT EXISTS \S+`tidegate_\S+) DEEP CLONE (.*)$/,
+    `$1 USING PARQUET LOCATION '\${spark.sql.warehouse.dir}/${randomUUID()}' AS SELECT * FROM $2`,
+  ],
   [
     /^(CREATE .*) DEEP CLONE (.*)$/,
     "$1 USING DELTA TBLPROPERTIES ('delta.columnMapping.mode' = 'name') AS SELECT * FROM $2",
@@ -58,7 +63,7 @@ export function speakToSpark(clients: string): void {
     return { ...metadata, resultFormat: COLUMN_BASED_SET };
   });
   around<[{ statement: string }], unknown>(driver, "executeStatement", (call, request) => {
-    const statement = STAND_INS.reduce(
+    const statement = standIns().reduce(
       (sql, [pattern, standIn]) => sql.replace(pattern, standIn),
       request.statement,
     );

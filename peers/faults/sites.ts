@@ -131,5 +131,5 @@ export const SITES: Record<string, () => () => Promise<Site>> = {
   snowflake: () => emulated(withSnowflake().settings, /"COMMIT"/),
   "snowflake-swap": () => emulated(withSnowflake().settings, / SWAP WITH /, "swap"),
   bigquery: () => emulated(withBigQuery(), /BEGIN TRANSACTION/),
-  databricks: () => databricks(withDatabricks()),
+  databricks: () => databricks(withDatabricks("long")),
 };
