@@ -2,6 +2,7 @@ import { groupBy } from "@/lib/model/common/group-by";
 import { listNames, namesOf } from "@/lib/model/common/text";
 import { Definition } from "@/lib/model/pipelines/definition";
 import { type Scope, scopeOf, tableId } from "@/lib/model/pipelines/table-id";
+import { readBatched } from "@/lib/platform/db/batched";
 import { lockName, type Tx } from "@/lib/platform/db/client";
 import { datasetOf } from "@/lib/stores/dataset";
 import { usualNamespace } from "@/lib/stores/namespace";
@@ -87,7 +88,11 @@ export async function ownershipsOf(
   const datasets = twins
     .map(storeInfo)
     .flatMap((twin) => tables.map((id) => datasetOf(twin, scope, id, publisher.tables).name));
-  const rows = await tx.pipelineTable.findMany({ where: { datasetName: { in: datasets } } });
+  const rows = await readBatched(tx, datasets, {
+    name: ["claims on datasets"],
+    all: (lists) => tx.pipelineTable.findMany({ where: { datasetName: { in: [...new Set(lists.flat())] } } }),
+    isFor: ({ datasetName }, list) => list.includes(datasetName),
+  });
   if (rows.every(({ pipelineName }) => pipelineName === name)) return [];
 
   const pipelines = await tx.pipeline.findMany({
@@ -118,7 +123,12 @@ export async function ownershipsOf(
 }
 
 export async function claimedTables(tx: Tx, pipelineName: string): Promise<string[]> {
-  const rows = await tx.pipelineTable.findMany({ where: { pipelineName }, orderBy: { name: "asc" } });
+  const rows = await readBatched(tx, pipelineName, {
+    name: ["claims of pipelines"],
+    all: (names) =>
+      tx.pipelineTable.findMany({ where: { pipelineName: { in: [...names] } }, orderBy: { name: "asc" } }),
+    isFor: (row, name) => row.pipelineName === name,
+  });
   return namesOf(rows);
 }
 

@@ -56,6 +56,31 @@ test("the publish, the queue, the alert and the command all give every warning",
   expect(await reader.ids()).toEqual([666]);
 });
 
+test("in a list, each publish has its own warnings and no other's", async () => {
+  const checks = [{ type: "expression", name: "small", sql: "id < 100", severity: "warn" }];
+  const manual = { approval: "manual", tables: [{ name: "orders", checks }] };
+  const [plain, warned, wider] = await Promise.all([
+    auto("listed_plain", manual),
+    auto("listed_warned", manual),
+    auto("listed_wider"),
+  ]);
+  await wider.publish(orders(1));
+  await wider.rollBack(await wider.publish(orders(2)));
+  const publishes = [
+    await plain.load(orders(1)),
+    await warned.load(orders(666)),
+    await wider.load(`${orders(1)}; ALTER TABLE orders ADD extra int`),
+  ];
+  expect(publishes.map(({ warnings }) => warnings.map(({ kind }) => kind))).toEqual([
+    [],
+    ["check"],
+    ["hold", "table"],
+  ]);
+  const { items } = await tidegate.api.get<{ items: PublishSummary[] }>("/publishes?state=pending");
+  for (const { id, warnings } of publishes)
+    expect(items.find((item) => item.id === id)?.warnings).toEqual(warnings);
+});
+
 test("a publish that passes every check but loses most rows leads with that", async () => {
   const pipeline = await auto("halved");
   await pipeline.publish("CREATE TABLE orders AS SELECT generate_series(1, 100) AS id");

@@ -5,7 +5,7 @@ import { groupBy } from "@/lib/model/common/group-by";
 import { listNames, namesOf, plural } from "@/lib/model/common/text";
 import type { Warning } from "@/lib/model/publishes/publish";
 import { isRelayed } from "@/lib/model/publishes/relay";
-import { findPipeline } from "@/lib/pipelines/pipelines";
+import { readBatched } from "@/lib/platform/db/batched";
 import { snapshot, type Tx } from "@/lib/platform/db/client";
 import { readStoreInfo } from "@/lib/stores/stores";
 import { livePublishes } from "../record/history";
@@ -59,10 +59,15 @@ function describeChanges(changes: SchemaChange[]): string {
 }
 
 async function ofTables(tx: Tx, publish: Publish): Promise<Warning[]> {
-  const tables = await tx.publishTable.findMany({
-    where: { publishId: publish.id },
-    select: { name: true, schemaChanges: true, withheld: true },
-    orderBy: { name: "asc" },
+  const tables = await readBatched(tx, publish.id, {
+    name: ["table changes"],
+    all: (ids) =>
+      tx.publishTable.findMany({
+        where: { publishId: { in: [...ids] } },
+        select: { publishId: true, name: true, schemaChanges: true, withheld: true },
+        orderBy: { name: "asc" },
+      }),
+    isFor: ({ publishId }, id) => publishId === id,
   });
   const live = await livePublishes(tx, publish, namesOf(tables));
   return tables
@@ -117,11 +122,10 @@ export async function warningsOfEach(publishes: readonly Publish[]): Promise<Map
   if (publishes.length === 0) return new Map();
   return snapshot(async (tx) => {
     const upstreams = await upstreamOfEach(tx, publishes);
-    // Asked for at once, Prisma reads them in one statement, and the snapshot keeps them.
-    await Promise.all(publishes.map(({ pipelineName }) => findPipeline(tx, pipelineName)));
-    const found = new Map<string, Warning[]>();
-    for (const [at, publish] of publishes.entries())
-      found.set(publish.id, await warningsOf(tx, publish, upstreams[at]));
-    return found;
+    // Side by side, their reads of one kind share a statement.
+    const found = publishes.map(
+      async (one, at) => [one.id, await warningsOf(tx, one, upstreams[at])] as const,
+    );
+    return new Map(await Promise.all(found));
   });
 }

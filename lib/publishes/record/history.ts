@@ -3,6 +3,7 @@ import { Prisma, type Publish } from "@/lib/generated/prisma/client";
 import type { TableRead } from "@/lib/model/audits/results";
 import { listNames, namesOf } from "@/lib/model/common/text";
 import { idIn, schemasOf, scopeOf } from "@/lib/model/pipelines/table-id";
+import { readBatched } from "@/lib/platform/db/batched";
 import { oncePerSnapshot, type Tx } from "@/lib/platform/db/client";
 import { readStoreInfo } from "@/lib/stores/stores";
 import { newestSql, type Target, touchingSql, WANTED_ID, wantedSql } from "./schemas";
@@ -25,13 +26,16 @@ export async function tablesOf(
   { id }: Publish,
   where: Prisma.PublishTableWhereInput = {},
 ): Promise<string[]> {
-  const tables = await oncePerSnapshot(tx, ["tables", id, where], () =>
-    tx.publishTable.findMany({
-      where: { ...where, publishId: id },
-      select: { name: true },
-      orderBy: { name: "asc" },
-    }),
-  );
+  const tables = await readBatched(tx, id, {
+    name: ["tables", where],
+    all: (ids) =>
+      tx.publishTable.findMany({
+        where: { ...where, publishId: { in: [...ids] } },
+        select: { publishId: true, name: true },
+        orderBy: { name: "asc" },
+      }),
+    isFor: ({ publishId }, one) => publishId === one,
+  });
   return namesOf(tables);
 }
 

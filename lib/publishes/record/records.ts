@@ -5,7 +5,8 @@ import { notFound } from "@/lib/model/common/errors";
 import { Definition } from "@/lib/model/pipelines/definition";
 import { schemasOf, scopeOf } from "@/lib/model/pipelines/table-id";
 import { definitionAt } from "@/lib/pipelines/pipelines";
-import { db, lockName, oncePerSnapshot, type Tx, transaction } from "@/lib/platform/db/client";
+import { readBatched } from "@/lib/platform/db/batched";
+import { db, lockName, type Tx, transaction } from "@/lib/platform/db/client";
 import type { Branch, Opaque, Version } from "@/lib/stores/store";
 import { loadStore } from "@/lib/stores/stores";
 import { withManifestOf } from "./dbt-builds";
@@ -101,13 +102,21 @@ export function currentAudits(publishes: readonly Pick<Publish, "id" | "auditId"
   };
 }
 
-export function unpassedResults(tx: Tx, publish: Pick<Publish, "id" | "auditId">) {
-  return oncePerSnapshot(tx, ["unpassed", publish.id], () =>
-    tx.result.findMany({
-      where: { audit: currentAudits([publish]), status: { not: "pass" } },
-      omit: { sample: true, anomaly: true, reads: true },
-      orderBy: { id: "asc" },
-    }),
+export function unpassedResults(tx: Tx, { id, auditId }: Pick<Publish, "id" | "auditId">) {
+  return readBatched(
+    tx,
+    { id, auditId },
+    {
+      name: ["unpassed"],
+      all: (publishes) =>
+        tx.result.findMany({
+          where: { audit: currentAudits(publishes), status: { not: "pass" } },
+          omit: { sample: true, anomaly: true, reads: true },
+          include: { audit: { select: { publishId: true } } },
+          orderBy: { id: "asc" },
+        }),
+      isFor: ({ audit }, publish) => audit.publishId === publish.id,
+    },
   );
 }
 
