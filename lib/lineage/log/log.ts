@@ -58,8 +58,8 @@ export function toEntry(sent: string, sender: string): Entry {
 
 /** The next quality saves a tenth of the room, for twice the time. */
 const PACKING = { params: { [constants.BROTLI_PARAM_QUALITY]: 1 } };
-/** Up to here, packing takes less time than handing it to another thread. */
-const PACK_IN_PLACE_BYTES = 48 * 1024;
+/** Up to here, packing takes less time than waiting for another thread to get a core. */
+const PACK_IN_PLACE_BYTES = 256 * 1024;
 
 const compress = promisify(brotliCompress);
 const decompress = promisify(brotliDecompress);
