@@ -30,7 +30,6 @@ const HEADLINES: Record<string, Benchmark> = {
   history,
   dbt,
   columns,
-  "findings-cost": findingsCost,
   "findings-held-out": findingsHeldOut,
   relay,
 };
@@ -42,6 +41,7 @@ const ON_DEMAND: Record<string, Benchmark> = {
   "approve-large": approveLarge,
   "history-events": historyOfEvents,
   findings,
+  "findings-cost": findingsCost,
   upsert,
   graph,
   limits,
