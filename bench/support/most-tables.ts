@@ -11,13 +11,17 @@ import { createWarehouse } from "@/lib/testing/warehouse";
 import { type Figure, ms, timed } from "./figures";
 import { count, scaled } from "./scale";
 
-type Load = TableDefinition["load"];
+/** `adopts` begins with tables that were there before the gate, and ejects them in the end. */
+type Kind = { loads: TableDefinition["load"][]; adopts?: boolean };
 
 const NAMES = Array.from({ length: scaled(1000) }, (_, at) => `t${at}`);
 const DEFAULT_LOCKS = "64";
 
 /** Publishes, rolls back and cleans up, in a Postgres with default settings but for this one. Gives a refusal's advice. */
-async function tryWith(locks: string, loads: Load[]): Promise<{ figure: Figure; advised?: string }> {
+async function tryWith(
+  locks: string,
+  { loads, adopts }: Kind,
+): Promise<{ figure: Figure; advised?: string }> {
   const home = createHome();
   const postgres = await startPrivatePostgres(home, { max_locks_per_transaction: locks });
   const [{ api, stop }, { writer, admin, store }] = await Promise.all([
@@ -50,12 +54,13 @@ async function tryWith(locks: string, loads: Load[]): Promise<{ figure: Figure; 
       approval: "auto",
       tables,
     });
-    const work = `${count(NAMES.length)} tables (${loads.join(", ")}), max_locks_per_transaction ${locks}`;
+    const work = `${count(NAMES.length)} ${adopts ? "adopted " : ""}tables (${loads.join(", ")}), max_locks_per_transaction ${locks}`;
+    await writer.sql("CREATE SCHEMA most");
+    if (adopts || !loads.includes("swap")) await onEach("most", create(0));
     const began = performance.now();
     const open = () => api.call<PublishView>("POST", "/pipelines/most/publishes", { key: "1", fresh: true });
-    const advised = /`max_locks_per_transaction` from \d+ to (\d+)/.exec(
-      JSON.stringify((await open()).body),
-    )?.[1];
+    const first = await (adopts ? api.call("POST", "/pipelines/most/adopt", {}) : open());
+    const advised = /`max_locks_per_transaction` from \d+ to (\d+)/.exec(JSON.stringify(first.body))?.[1];
     if (advised) {
       const value = (performance.now() - began) / 1000;
       return {
@@ -63,8 +68,7 @@ async function tryWith(locks: string, loads: Load[]): Promise<{ figure: Figure; 
         figure: { work, measured: `refused, advising ${advised}`, value, unit: " s", target: { most: 2 } },
       };
     }
-    await writer.sql("CREATE SCHEMA most");
-    if (!loads.includes("swap")) await onEach("most", create(0));
+    assert(first.status < 300, JSON.stringify(first.body));
     const { body } = await open();
     await onEach(body.branch, create(1));
     const connected = postgresDriver.connect(postgresDriver.config.parse(store));
@@ -76,6 +80,9 @@ async function tryWith(locks: string, loads: Load[]): Promise<{ figure: Figure; 
       ),
     ];
     assert.deepEqual(await admin.sql(`SELECT nspname FROM pg_namespace WHERE nspname ~ '${body.id}'`), []);
+    if (adopts) await api.post("/pipelines/most/eject", {});
+    const plain = await admin.sql("SELECT FROM pg_tables WHERE schemaname = 'most'");
+    assert.equal(plain.length, adopts || !loads.includes("swap") ? NAMES.length : 0);
     const measured = `publish, rollback, clean-up: ${times.map(ms).join(", ")}`;
     return { figure: { work, measured, value: (performance.now() - began) / 1000, unit: " s" } };
   } finally {
@@ -87,14 +94,19 @@ async function tryWith(locks: string, loads: Load[]): Promise<{ figure: Figure; 
 
 /** A pipeline with as many tables as it may have works, or is refused at once with a setting under which it does. */
 export async function mostTables(
-  kinds: Load[][] = [["swap"], ["upsert"], ["partition", "replace", "append"]],
+  kinds: Kind[] = [
+    { loads: ["swap"] },
+    { loads: ["swap"], adopts: true },
+    { loads: ["upsert"] },
+    { loads: ["partition", "replace", "append"] },
+  ],
 ): Promise<Figure[]> {
   const figures: Figure[] = [];
-  for (const loads of kinds) {
-    const { figure, advised } = await tryWith(DEFAULT_LOCKS, loads);
+  for (const kind of kinds) {
+    const { figure, advised } = await tryWith(DEFAULT_LOCKS, kind);
     figures.push(figure);
     if (!advised) continue;
-    const second = await tryWith(advised, loads);
+    const second = await tryWith(advised, kind);
     assert.equal(second.advised, undefined);
     figures.push(second.figure);
   }
