@@ -26,8 +26,14 @@ function sessionOf(client: pg.PoolClient, config: PostgresConfig) {
     /** The second column of each row, by its first. */
     lookup: async <Value = string>(text: string, values?: unknown[]) =>
       new Map(await arrays<[string, Value]>(text, values)),
-    exists: async (query: string, values?: unknown[]): Promise<boolean> =>
-      (await arrays(`SELECT FROM (${query}) AS found LIMIT 1`, values)).length > 0,
+    /**
+     * Under a bare LIMIT, Postgres bets on an early hit and joins row by row, which is quadratic when there is none.
+     * A materialized query is planned for all of its rows, and is still read only as far as the first.
+     */
+    async exists(query: string, values?: unknown[]): Promise<boolean> {
+      const first = `WITH found AS MATERIALIZED (SELECT FROM (${query}) AS one) SELECT FROM found LIMIT 1`;
+      return (await arrays(first, values)).length > 0;
+    },
     async execute(statements: readonly string[]): Promise<void> {
       if (statements.length > 0) await client.query(statements.join(";\n"));
     },
