@@ -31,7 +31,7 @@ const HEADLINES: Record<string, Benchmark> = {
   dbt,
   columns,
   "findings-held-out": findingsHeldOut,
-  relay,
+  upsert,
 };
 
 /** These run by name, or with `--all`. */
@@ -42,7 +42,7 @@ const ON_DEMAND: Record<string, Benchmark> = {
   "history-events": historyOfEvents,
   findings,
   "findings-cost": findingsCost,
-  upsert,
+  relay,
   graph,
   limits,
   soak,
