@@ -91,7 +91,10 @@ export async function ownershipsOf(
   const rows = await readBatched(tx, datasets, {
     name: ["claims on datasets"],
     all: (lists) => tx.pipelineTable.findMany({ where: { datasetName: { in: [...new Set(lists.flat())] } } }),
-    isFor: ({ datasetName }, list) => list.includes(datasetName),
+    isFor(list) {
+      const wanted = new Set(list);
+      return (row) => wanted.has(row.datasetName);
+    },
   });
   if (rows.every(({ pipelineName }) => pipelineName === name)) return [];
 
@@ -127,7 +130,7 @@ export async function claimedTables(tx: Tx, pipelineName: string): Promise<strin
     name: ["claims of pipelines"],
     all: (names) =>
       tx.pipelineTable.findMany({ where: { pipelineName: { in: [...names] } }, orderBy: { name: "asc" } }),
-    isFor: (row, name) => row.pipelineName === name,
+    isFor: (name) => (row) => row.pipelineName === name,
   });
   return namesOf(rows);
 }

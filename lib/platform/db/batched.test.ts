@@ -14,7 +14,7 @@ function counting(tx: Tx, statements: number[][]) {
         return tx.$queryRaw<{ key: number }[]>`
           SELECT key FROM unnest(${keys}::int[]) key, generate_series(1, key)`;
       },
-      isFor: (row, key) => row.key === key,
+      isFor: (key) => (row) => row.key === key,
     }).then((rows) => rows.length);
 }
 

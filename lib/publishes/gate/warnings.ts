@@ -67,7 +67,7 @@ async function ofTables(tx: Tx, publish: Publish): Promise<Warning[]> {
         select: { publishId: true, name: true, schemaChanges: true, withheld: true },
         orderBy: { name: "asc" },
       }),
-    isFor: ({ publishId }, id) => publishId === id,
+    isFor: (id) => (row) => row.publishId === id,
   });
   const live = await livePublishes(tx, publish, namesOf(tables));
   return tables

@@ -34,7 +34,7 @@ export async function tablesOf(
         select: { publishId: true, name: true },
         orderBy: { name: "asc" },
       }),
-    isFor: ({ publishId }, one) => publishId === one,
+    isFor: (one) => (row) => row.publishId === one,
   });
   return namesOf(tables);
 }

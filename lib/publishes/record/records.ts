@@ -115,7 +115,7 @@ export function unpassedResults(tx: Tx, { id, auditId }: Pick<Publish, "id" | "a
           include: { audit: { select: { publishId: true } } },
           orderBy: { id: "asc" },
         }),
-      isFor: ({ audit }, publish) => audit.publishId === publish.id,
+      isFor: (publish) => (row) => row.audit.publishId === publish.id,
     },
   );
 }
